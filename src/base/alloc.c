@@ -1,0 +1,61 @@
+#include "base/alloc.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        fputs("pmdapapi: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *alloc_array(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *alloc_resize(void *array, size_t count, size_t size)
+{
+    return checked(reallocarray(array, count ? count : 1, size));
+}
+
+char *alloc_text(const char *text)
+{
+    return checked(strdup(text));
+}
+
+static __attribute__((format(printf, 1, 0))) char *format_arguments(const char *format, va_list arguments)
+{
+    char *text;
+
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *alloc_format(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *text = format_arguments(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void alloc_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *tail = format_arguments(format, arguments);
+    va_end(arguments);
+
+    char *joined = alloc_format("%s%s", *text ? *text : "", tail);
+    free(tail);
+    free(*text);
+    *text = joined;
+}

@@ -1,0 +1,240 @@
+#include "catalog/natives.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <perfmon/pfmlib_perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "catalog/name.h"
+
+static bool get_event(int index, pfm_event_info_t *info)
+{
+    *info = (pfm_event_info_t){.size = sizeof(*info)};
+    return pfm_get_event_info(index, PFM_OS_PERF_EVENT_EXT, info) == PFM_SUCCESS;
+}
+
+/* False past the event's last attribute. */
+static bool get_attribute(int event, int position, pfm_event_attr_info_t *info)
+{
+    *info = (pfm_event_attr_info_t){.size = sizeof(*info)};
+    return pfm_get_event_attr_info(event, position, PFM_OS_PERF_EVENT_EXT, info) == PFM_SUCCESS;
+}
+
+/* Advances *id to the next PMU of this machine that counts per CPU. */
+static bool next_pmu(int *id, pfm_pmu_info_t *info)
+{
+    for (;; (*id)++) {
+        *info = (pfm_pmu_info_t){.size = sizeof(*info)};
+
+        /* The library that runs may know more PMUs than PFM_PMU_MAX of its header. */
+        const pfm_err_t error = pfm_get_pmu_info((pfm_pmu_t)*id, info);
+        if (error == PFM_ERR_INVAL || error == PFM_ERR_NOINIT)
+            return false;
+        if (error == PFM_SUCCESS && info->is_present &&
+            (info->type == PFM_PMU_TYPE_CORE || info->type == PFM_PMU_TYPE_OS_GENERIC) &&
+            strcmp(info->name, "amd64_fam17h") != 0) /* an old second name of amd64_fam17h_zen1 */
+            return true;
+    }
+}
+
+const char *natives_default_pmu(void)
+{
+    const char *name = NULL;
+    pfm_pmu_info_t pmu;
+
+    for (int id = 0; next_pmu(&id, &pmu); id++) {
+        if (pmu.type != PFM_PMU_TYPE_CORE || strcmp(pmu.name, "ix86arch") == 0)
+            continue;
+        if (name)
+            return NULL;
+        name = pmu.name;
+    }
+    return name;
+}
+
+static pfm_err_t encode(const char *native, struct term *term)
+{
+    struct perf_event_attr attr = {.size = sizeof(attr)};
+    pfm_perf_encode_arg_t request = {.attr = &attr, .size = sizeof(request)};
+    const pfm_err_t error =
+        pfm_get_os_event_encoding(native, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &request);
+
+    *term = (struct term){
+        .native = (char *)native,
+        .encoding = {.type = attr.type,
+                     .mode = (attr.exclude_user ? 0 : MODE_USER) | (attr.exclude_kernel ? 0 : MODE_KERNEL),
+                     .config = attr.config,
+                     .config1 = attr.config1,
+                     .config2 = attr.config2},
+        .model_specific = !text_after(native, "perf_raw::"),
+    };
+    return error;
+}
+
+void natives_add_term(struct event *event, const char *native, double weight)
+{
+    struct term term;
+    const pfm_err_t error = encode(native, &term);
+
+    term.weight = weight;
+    if (error == PFM_SUCCESS)
+        event_add_term(event, &term);
+    else if (!event->refusal)
+        event->refusal = alloc_format("libpfm4 cannot encode %s (%s)", native, pfm_strerror(error));
+}
+
+static struct event *new_native(const char *spelling, const char *summary)
+{
+    struct event *event = event_new(spelling, summary);
+
+    natives_add_term(event, spelling, 1);
+    event->nanoseconds = event->term_count > 0 && encoding_is_clock(&event->terms[0].encoding);
+    return event;
+}
+
+/* Some modifiers pose as unit masks, as "ldlat=3". */
+static bool is_unit_mask(const pfm_event_attr_info_t *attribute)
+{
+    return attribute->type == PFM_ATTR_UMASK && !strchr(attribute->name, '=');
+}
+
+static void enumerate_event(const pfm_event_info_t *info, const char *pmu, struct list *events)
+{
+    char *spelling = pmu ? alloc_format("%s::%s", pmu, info->name) : alloc_text(info->name);
+    struct event *base = new_native(spelling, info->desc);
+    bool needs_mask = base->refusal != NULL;
+    pfm_event_attr_info_t mask;
+
+    list_append(events, base);
+    for (int i = 0; get_attribute(info->idx, i, &mask); i++) {
+        if (!is_unit_mask(&mask))
+            continue;
+
+        char *masked = alloc_format("%s:%s", spelling, mask.name);
+        char *summary = alloc_format("%s: %s", base->summary, mask.desc ? mask.desc : mask.name);
+        const struct event *event = new_native(masked, summary);
+
+        list_append(events, event);
+        if (needs_mask && !event->refusal) {
+            free(base->refusal);
+            base->refusal = alloc_format("it needs a unit mask, as in %s", event->name);
+            needs_mask = false;
+        }
+        free(summary);
+        free(masked);
+    }
+    free(spelling);
+}
+
+void natives_enumerate(struct list *events)
+{
+    pfm_pmu_info_t pmu;
+    pfm_event_info_t info;
+
+    pfm_initialize();
+    const char *default_pmu = natives_default_pmu();
+
+    for (int id = 0; next_pmu(&id, &pmu); id++) {
+        /* Its one event, r0000, only shows the syntax. */
+        if (strcmp(pmu.name, "perf_raw") == 0)
+            continue;
+        for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index))
+            if (get_event(index, &info) && !(info.desc && strcmp(info.desc, "tracepoint") == 0))
+                enumerate_event(&info, pmu.name == default_pmu ? NULL : pmu.name, events);
+    }
+}
+
+/* A word from a name against one attribute: "ANY_P" is a unit mask, and "i" and "c_2" are PMU modifiers. */
+static bool spell_attribute(char **spelling, const pfm_event_attr_info_t *attribute, const char *word)
+{
+    const char *rest = text_after(word, attribute->name);
+    uint32_t value;
+
+    /* The others make a counter sample, pin it or move it, and some kill the process that asks. */
+    if (!rest || attribute->ctrl != PFM_ATTR_CTRL_PMU)
+        return false;
+    if (!*rest)
+        alloc_append(spelling, ":%s", attribute->name);
+    else if (attribute->type != PFM_ATTR_UMASK && *rest == '_' && text_to_u32(rest + 1, &value))
+        alloc_append(spelling, ":%s=%u", attribute->name, value);
+    else
+        return false;
+    return true;
+}
+
+static bool spell_word(char **spelling, int event, const char *word)
+{
+    pfm_event_attr_info_t attribute;
+
+    for (int i = 0; get_attribute(event, i, &attribute); i++)
+        if (spell_attribute(spelling, &attribute, word))
+            return true;
+    return false;
+}
+
+struct event *natives_combine(const struct event *base, char *masks, struct reason *why)
+{
+    const int index = base->preset < 0 ? pfm_find_event(base->spelling) : -1;
+    char *spelling = alloc_text(base->spelling);
+    struct event *event = NULL;
+
+    for (char *word = masks, *end; word; word = end ? end + strlen(NAME_MASK_JOINT) : NULL) {
+        if ((end = strstr(word, NAME_MASK_JOINT)))
+            *end = '\0';
+        if (index < 0 || !spell_word(&spelling, index, word)) {
+            reason_set(why, -EINVAL, "%s has no unit mask or counting modifier %s", base->name,
+                       reason_quote(word).text);
+            goto out;
+        }
+    }
+
+    event = new_native(spelling, base->summary);
+    if (event->refusal) {
+        reason_set(why, -EINVAL, "%s", event->refusal);
+        event_free(event);
+        event = NULL;
+    }
+out:
+    free(spelling);
+    return event;
+}
+
+struct event *natives_raw(const char *code)
+{
+    const char *digits = text_after(code, "r");
+    const size_t length = digits ? strspn(digits, "0123456789abcdefABCDEF") : 0;
+
+    if (length == 0 || length > 2 * sizeof(uint64_t) || digits[length])
+        return NULL;
+
+    char *spelling = alloc_format("perf_raw::r%0*llx", (int)length, strtoull(digits, NULL, 16));
+    char *summary = alloc_format("Raw event code 0x%s of this CPU's PMU", strrchr(spelling, 'r') + 1);
+    struct event *event = new_native(spelling, summary);
+
+    free(summary);
+    free(spelling);
+    return event;
+}
+
+char *natives_spell_for_papi(const struct term *term)
+{
+    const bool user = term->encoding.mode & MODE_USER;
+    const bool kernel = term->encoding.mode & MODE_KERNEL;
+    /* PAPI overrides a mode unless it is spelled with "=". The last two take in guests and the host. */
+    const struct {
+        const char *name;
+        bool value;
+    } modifiers[] = {{"u", user}, {"k", kernel}, {"h", kernel}, {"mg", true}, {"mh", true}};
+    const int index = pfm_find_event(term->native);
+    char *spelling = alloc_text(term->native);
+    pfm_event_attr_info_t attribute;
+
+    for (int i = 0; get_attribute(index, i, &attribute); i++)
+        for (size_t m = 0; m < sizeof(modifiers) / sizeof(*modifiers); m++)
+            if (strcmp(attribute.name, modifiers[m].name) == 0)
+                alloc_append(&spelling, ":%s=%d", attribute.name, modifiers[m].value);
+    return spelling;
+}

@@ -1,0 +1,27 @@
+/* The events of the CPU and of the kernel, from libpfm4. Unlike PAPI, it works on any CPU and sysctl. */
+#pragma once
+
+#include "base/list.h"
+#include "base/reason.h"
+#include "catalog/event.h"
+
+/* Appends every event and each of its unit masks, not yet probed. */
+void natives_enumerate(struct list *events);
+
+/* The PMU whose events PAPI spells without a prefix, or NULL. */
+const char *natives_default_pmu(void);
+
+/* Adds the native event of that spelling as a term, or else gives the event a refusal. */
+void natives_add_term(struct event *event, const char *native, double weight);
+
+/*
+ * A native event with the unit masks and PMU modifiers that `masks` names, as "A__B__c_2", or NULL and why.
+ * Each is looked up first, so nothing that a user typed reaches libpfm4 or PAPI unchecked.
+ */
+struct event *natives_combine(const struct event *base, char *masks, struct reason *why);
+
+/* The event of a hexadecimal code, as "r0011", or NULL if it is none. */
+struct event *natives_raw(const char *code);
+
+/* The term as an EventSet must be given it to count what its encoding says. The caller frees it. */
+char *natives_spell_for_papi(const struct term *term);

@@ -1,0 +1,186 @@
+#include "host/pmu.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "host/host.h"
+
+/* Above any PMU; it ends the count on a driver that does not check its groups. */
+enum {
+    COUNTER_LIMIT = 64
+};
+
+/* Each has a fixed counter of its own on some PMU. */
+static const struct encoding common_events[] = {
+    {.type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_CPU_CYCLES},
+    {.type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_INSTRUCTIONS},
+    {.type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_REF_CPU_CYCLES},
+};
+
+bool encoding_equal(const struct encoding *a, const struct encoding *b)
+{
+    return a->config == b->config && a->type == b->type && a->mode == b->mode && a->config1 == b->config1 &&
+           a->config2 == b->config2;
+}
+
+bool encoding_is_software(const struct encoding *encoding)
+{
+    return encoding->type == PERF_TYPE_SOFTWARE;
+}
+
+bool encoding_is_clock(const struct encoding *encoding)
+{
+    return encoding_is_software(encoding) &&
+           (encoding->config == PERF_COUNT_SW_CPU_CLOCK || encoding->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+void encoding_include(struct list *encodings, const struct encoding *encoding)
+{
+    list_for_each (const struct encoding, other, encodings)
+        if (encoding_equal(other, encoding))
+            return;
+    list_append(encodings, encoding);
+}
+
+static int open_event(struct perf_event_attr *attr, int cpu, int leader)
+{
+    attr->size = sizeof(*attr);
+
+    const long fd = syscall(SYS_perf_event_open, attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    return fd < 0 ? -errno : (int)fd;
+}
+
+/* Guests and the hypervisor are part of the machine, though libpfm4 would leave them out. */
+static struct perf_event_attr attr_of(const struct encoding *encoding)
+{
+    return (struct perf_event_attr){
+        .type = encoding->type,
+        .config = encoding->config,
+        .config1 = encoding->config1,
+        .config2 = encoding->config2,
+        .exclude_user = encoding->mode == MODE_KERNEL,
+        .exclude_kernel = encoding->mode == MODE_USER,
+        .exclude_hv = encoding->mode == MODE_USER,
+    };
+}
+
+int pmu_open_leader(int cpu)
+{
+    struct perf_event_attr attr = {
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_DUMMY,
+        .disabled = 1,
+        .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+    };
+
+    return open_event(&attr, cpu, -1);
+}
+
+int pmu_open_member(const struct encoding *encoding, int cpu, int leader)
+{
+    struct perf_event_attr attr = attr_of(encoding);
+
+    return open_event(&attr, cpu, leader);
+}
+
+/* The leader goes last: its members would start to count without it. */
+static void close_group(int leader, const int *members, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        close(members[i]);
+    close(leader);
+}
+
+int pmu_try_group(const struct list *encodings, int cpu)
+{
+    const int leader = pmu_open_leader(cpu);
+    size_t count = 0;
+    int error = 0;
+
+    if (leader < 0)
+        return leader;
+
+    int *members = alloc_array(encodings->count, sizeof(*members));
+    list_for_each (const struct encoding, encoding, encodings) {
+        const int fd = pmu_open_member(encoding, cpu, leader);
+
+        if (fd < 0) {
+            error = fd;
+            break;
+        }
+        members[count++] = fd;
+    }
+    close_group(leader, members, count);
+    free(members);
+    return error;
+}
+
+uint32_t pmu_count_counters(int cpu)
+{
+    const int leader = pmu_open_leader(cpu);
+    int members[COUNTER_LIMIT];
+    uint32_t count = 0;
+
+    if (leader < 0)
+        return 0;
+    for (size_t i = 0; i < sizeof(common_events) / sizeof(*common_events); i++)
+        while (count < COUNTER_LIMIT &&
+               (members[count] = pmu_open_member(&common_events[i], cpu, leader)) >= 0)
+            count++;
+    close_group(leader, members, count);
+    return count > 0 && host_sysctl("nmi_watchdog") > 0 ? count - 1 : count;
+}
+
+int pmu_hold_driver(int cpu)
+{
+    struct perf_event_attr attr = attr_of(&common_events[0]);
+
+    attr.disabled = 1;
+    return open_event(&attr, cpu, -1);
+}
+
+static bool has_pmu(int cpu)
+{
+    const int fd = pmu_hold_driver(cpu);
+
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0 || fd == -EMFILE || fd == -ENFILE;
+}
+
+int pmu_explain(int error, const struct encoding *encoding, int cpu, struct reason *why)
+{
+    struct rlimit files = {0};
+
+    switch (error) {
+    case -EMFILE:
+    case -ENFILE:
+        getrlimit(RLIMIT_NOFILE, &files);
+        return reason_set(why, -EMFILE,
+                          "the agent is out of file descriptors (its limit is %llu, and each event takes one "
+                          "on each CPU); disable other events or raise pmcd's limit",
+                          (unsigned long long)files.rlim_cur);
+    case -EACCES:
+    case -EPERM:
+        return reason_set(
+            why, -EOPNOTSUPP,
+            "the kernel does not let uid %u count the whole machine (perf_event_paranoid is %d); "
+            "run the agent as root, and in a container allow perf_event_open",
+            geteuid(), host_sysctl("perf_event_paranoid"));
+    case -ENOSYS:
+        return reason_set(why, -EOPNOTSUPP, "the kernel has no perf_event support");
+    default:
+        break;
+    }
+    if (!encoding_is_software(encoding) && !has_pmu(cpu))
+        return reason_set(why, -EOPNOTSUPP,
+                          "the kernel offers no hardware PMU (a virtual machine?); only software events such "
+                          "as perf.PAGE.FAULTS count");
+    return reason_set(why, -EOPNOTSUPP, "the kernel does not accept it on cpu%d (%s)", cpu, strerror(-error));
+}
