@@ -1,0 +1,72 @@
+#include "counting/record.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "counting/total.h"
+
+struct cell {
+    struct gauge *gauge;
+    struct total total;
+};
+
+struct record *record_new(const struct event *event)
+{
+    struct record *record = alloc_array(1, sizeof(*record));
+
+    record->event = event;
+    return record;
+}
+
+void record_free(struct record *record)
+{
+    list_for_each (struct cell, cell, &record->cells)
+        if (cell)
+            free(cell->gauge);
+    list_free_items(&record->cells);
+    free(record);
+}
+
+static struct cell *cell_of(struct record *record, int cpu)
+{
+    struct cell *cell = list_get(&record->cells, (size_t)cpu);
+
+    if (!cell) {
+        cell = alloc_array(1, sizeof(*cell));
+        cell->gauge = gauge_new(record->event);
+        list_put(&record->cells, (size_t)cpu, cell);
+    }
+    return cell;
+}
+
+struct gauge *record_gauge(struct record *record, int cpu)
+{
+    return cell_of(record, cpu)->gauge;
+}
+
+static uint64_t cell_total(struct cell *cell)
+{
+    total_add(&cell->total, gauge_take(cell->gauge));
+    return cell->total.value;
+}
+
+uint64_t record_cpu_total(struct record *record, int cpu)
+{
+    return cell_total(cell_of(record, cpu));
+}
+
+struct sample record_total(struct record *record)
+{
+    struct sample sum = {0};
+
+    list_for_each (struct cell, cell, &record->cells) {
+        if (!cell)
+            continue;
+
+        const struct sample times = gauge_times(cell->gauge);
+        sum.value += cell_total(cell);
+        sum.enabled += times.enabled;
+        sum.running += times.running;
+    }
+    return sum;
+}

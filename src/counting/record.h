@@ -1,0 +1,24 @@
+/* What is known of one event since it was first enabled. It outlives disabling, pauses and hotplug. */
+#pragma once
+
+#include "base/list.h"
+#include "engine/gauge.h"
+
+struct record {
+    const struct event *event;
+    bool on;
+    bool leased;         /* on because it was fetched */
+    uint64_t last_fetch; /* by a controller */
+    uint64_t batch;      /* records with the same one were enabled together */
+    struct list cells;   /* by CPU number */
+};
+
+struct record *record_new(const struct event *event);
+/* Its gauges must be in no meter. */
+void record_free(struct record *record);
+
+struct gauge *record_gauge(struct record *record, int cpu);
+
+/* Of what the gauges have taken in so far. Totals over CPUs keep the part of those that went offline. */
+uint64_t record_cpu_total(struct record *record, int cpu);
+struct sample record_total(struct record *record);

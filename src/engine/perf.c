@@ -1,0 +1,128 @@
+/* The perf engine: groups opened with perf_event_open, changed one at a time while the rest run on. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "engine/engine.h"
+#include "engine/group.h"
+#include "engine/plan.h"
+
+/* The kernel gives the next group a turn every 1 to 10 ms, and other tools' groups are in the queue too. */
+#define PATIENCE_PER_GROUP (20 * MILLISECOND)
+#define LEAST_PATIENCE (150 * MILLISECOND)
+
+static void read_group(struct meter *meter, struct group *group)
+{
+    if (group->round != meter->round && !group_read(group))
+        meter->lost = true;
+    group->round = meter->round;
+}
+
+static void perf_read(struct meter *meter, struct sample *source)
+{
+    read_group(meter, counter_of(source)->group);
+}
+
+/* The new counter runs before the old one is read, so a term that moves misses next to nothing. */
+static void move_term(struct meter *meter, struct gauge *gauge, size_t index)
+{
+    struct gauge_term *term = &gauge->terms[index];
+    struct group *group = counter_of(term->planned)->group;
+
+    group_start(group);
+    if (term->source)
+        perf_read(meter, term->source);
+    read_group(meter, group);
+    gauge_bind(gauge, index, term->planned);
+    group->unproven = true;
+    group->stalled = 0;
+}
+
+static void close_unneeded(struct meter *meter)
+{
+    struct list *groups = meter->state;
+    size_t kept = 0;
+
+    list_for_each (struct group, group, groups)
+        list_for_each (struct counter, counter, &group->counters)
+            counter->needed = false;
+    list_for_each (const struct gauge, gauge, &meter->gauges)
+        for (size_t i = 0; i < gauge->event->term_count; i++)
+            if (gauge->terms[i].source)
+                counter_of(gauge->terms[i].source)->needed = true;
+
+    list_for_each (struct group, group, groups) {
+        group_prune(group);
+        if (group->counters.count > 0)
+            groups->items[kept++] = group;
+        else
+            group_close(group);
+    }
+    groups->count = kept;
+}
+
+/* Carries out the plan, or forgets one that failed. */
+static void conclude_plan(struct meter *meter, bool succeeded)
+{
+    meter->round++;
+    list_for_each (struct gauge, gauge, &meter->gauges) {
+        for (size_t i = 0; i < gauge->event->term_count; i++) {
+            if (succeeded && gauge->terms[i].planned && gauge->terms[i].planned != gauge->terms[i].source)
+                move_term(meter, gauge, i);
+            gauge->terms[i].planned = NULL;
+        }
+    }
+    close_unneeded(meter);
+    meter->round++;
+}
+
+static int perf_arrange(struct meter *meter, const struct list *together, struct reason *why)
+{
+    if (!meter->state)
+        meter->state = alloc_array(1, sizeof(struct list));
+
+    const int error = plan_together(meter, meter->state, together, why);
+    conclude_plan(meter, error == 0);
+
+    if (meter->gauges.count == 0) {
+        list_clear(meter->state);
+        free(meter->state);
+        meter->state = NULL;
+    }
+    return error;
+}
+
+/* The kernel accepts a group that fits an empty PMU. Beside the NMI watchdog it may then never run. */
+static bool perf_tend(struct meter *meter)
+{
+    struct list *groups = meter->state;
+    const uint64_t patience = MAX(LEAST_PATIENCE, groups->count * PATIENCE_PER_GROUP);
+    bool in_doubt = false;
+
+    meter->round++;
+    list_for_each (struct group, group, groups) {
+        if (group->software || group->counters.count < 2)
+            continue;
+        if (group->unproven || group->stalled > patience)
+            read_group(meter, group);
+        if (group->stalled > patience) {
+            const int error = plan_split(meter, groups, group);
+
+            group->stalled = 0;
+            group->unproven = true;
+            conclude_plan(meter, error == 0);
+            return true; /* the list of groups has changed */
+        }
+        in_doubt = in_doubt || group->unproven;
+    }
+    return in_doubt;
+}
+
+const struct engine perf_engine = {
+    .name = "perf",
+    .schedules_together = true,
+    .arrange = perf_arrange,
+    .read = perf_read,
+    .tend = perf_tend,
+};
