@@ -1,0 +1,1 @@
+#define PAPI 426

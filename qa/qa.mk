@@ -1,0 +1,60 @@
+# Tests, linters and the demo. Included by GNUmakefile.
+
+LAB ?= $(BUILD)/lab
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
+C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
+SHELL_FILES = Install Remove .ci/run qa/bench qa/demo qa/packages qa/run qa/lab/build qa/lab/cc qa/lab/init \
+	qa/lab/run $(wildcard qa/*/*.sh qa/*/*.bash qa/*/*.bats qa/lab/scenarios/*.sh)
+JOBS = -j$(shell nproc) --no-print-directory
+
+.PHONY: demo check lint bench tools unit-tests test-programs lab-programs
+
+demo:
+	@qa/packages demo
+	@$(MAKE) -s $(JOBS) all
+	@BUILD=$(abspath $(BUILD)) qa/demo
+
+check:
+	@qa/packages check
+	@$(MAKE) -s $(JOBS) test-programs lab-programs
+	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) qa/run $(SUITES)
+
+bench:
+	@qa/packages check
+	@$(MAKE) -s $(JOBS) all tools
+	@BUILD=$(abspath $(BUILD)) qa/bench
+
+lint:
+	@qa/packages lint
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all tools unit-tests
+	clang-format --dry-run -Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict
+	shellcheck -x $(SHELL_FILES)
+
+test-programs: all tools
+	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all tools unit-tests
+
+lab-programs: export LAB := $(abspath $(LAB))
+lab-programs: $(LAB)/initrd.cpio
+	@$(MAKE) BUILD=$(LAB)/programs CC=qa/lab/cc all tools
+	@$(MAKE) BUILD=$(LAB)/programs/sanitized CC=qa/lab/cc CFLAGS='$(SANITIZE)' all tools
+
+$(LAB)/initrd.cpio: qa/lab/build qa/lab/init
+	qa/lab/build
+
+tools: $(addprefix $(BUILD)/,workload spellings fetch_loop fake_pmu.so fake_papi.so)
+unit-tests: $(UNIT_TESTS)
+
+# Tools are never sanitized: their own page faults and instructions are what the tests count.
+TOOL = mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) -O2 $(filter -Werror,$(CFLAGS)) -o $@ $<
+
+$(BUILD)/%.so: qa/tools/%.c
+	$(TOOL) -shared -fPIC
+
+$(BUILD)/%: qa/tools/%.c
+	$(TOOL) -Wl,--as-needed -lpfm -lpcp
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka

@@ -1,0 +1,119 @@
+#include <pwd.h>
+#include <sys/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "../domain.h"
+#include "pmda/dispatch.h"
+
+/* One descriptor for each event and CPU soon passes the usual soft limit of 1,024. */
+static void raise_descriptor_limit(void)
+{
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+/* Keeps only the capability to count the whole machine. */
+static int become_user(const char *name)
+{
+    const struct passwd *user = getpwnam(name);
+
+    if (!user) {
+        pmNotifyErr(LOG_ERR, "there is no user %s", reason_quote(name).text);
+        return -ENOENT;
+    }
+    if (user->pw_uid == geteuid())
+        return 0;
+
+    prctl(PR_SET_KEEPCAPS, 1);
+    pmSetProcessIdentity(name);
+
+    cap_t kept = cap_from_text("cap_perfmon=ep");
+    const int error = cap_set_proc(kept) < 0 ? -errno : 0;
+    cap_free(kept);
+    if (error < 0)
+        pmNotifyErr(LOG_ERR, "cannot keep CAP_PERFMON as %s (%s); leave out -U", reason_quote(name).text,
+                    strerror(-error));
+    return error;
+}
+
+static int check(unsigned int domain, const char *config_path)
+{
+    struct agent *agent;
+    struct reason why;
+    size_t listed = 0;
+
+    if (agent_open(&agent, domain, config_path, &why) < 0) {
+        fprintf(stderr, "%s\n", why.text);
+        return EXIT_FAILURE;
+    }
+    list_for_each (const struct event, event, catalog_events(agent->catalog))
+        listed += event->listed;
+    printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n", agent->config.engine->name,
+           agent->config.settings.lease_seconds, agent->config.settings.multiplex ? "yes" : "no");
+    printf("%zu events count here, on %u hardware counters\n", listed,
+           catalog_hardware_counters(agent->catalog));
+
+    const struct event *instructions = catalog_find(agent->catalog, "TOT_INS");
+    if (instructions && event_check(instructions, &why) < 0)
+        printf("%s\n", why.text);
+
+    agent_check(agent);
+    fflush(stdout);
+    list_for_each (const char, problem, &agent->problems)
+        fprintf(stderr, "%s\n", problem);
+
+    const int status = agent->problems.count > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    agent_close(agent);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    pmLongOptions long_options[] = {
+        PMDA_OPTIONS_HEADER("Options"),
+        {"config", 1, 'c', "FILE", "read FILE, not $PCP_SYSCONF_DIR/papi/papi.conf"},
+        {"check", 0, 'C', NULL, "check the config against this machine, and exit"},
+        PMOPT_DEBUG,
+        PMDAOPT_DOMAIN,
+        PMDAOPT_HELPTEXT,
+        PMDAOPT_LOGFILE,
+        PMDAOPT_USERNAME,
+        PMOPT_HELP,
+        PMDA_OPTIONS_END,
+    };
+    pmdaOptions options = {.short_options = "c:CD:d:h:l:U:?", .long_options = long_options};
+    pmdaInterface dispatch = {0};
+    const char *config_path = NULL;
+    bool only_check = false;
+
+    pmSetProgname(argv[0]);
+    pmdaDaemon(&dispatch, PMDA_INTERFACE_7, pmGetProgname(), PAPI, AGENT_NAME ".log", NULL);
+    for (int option; (option = pmdaGetOptions(argc, argv, &options, &dispatch)) != EOF;) {
+        if (option == 'c')
+            config_path = options.optarg;
+        else if (option == 'C')
+            only_check = true;
+    }
+    if (options.errors || options.optind < argc) {
+        pmdaUsageMessage(&options);
+        return EXIT_FAILURE;
+    }
+
+    if (!only_check)
+        pmdaOpenLog(&dispatch);
+    raise_descriptor_limit();
+    if (options.username && become_user(options.username) < 0)
+        return EXIT_FAILURE;
+    if (only_check)
+        return check((unsigned int)dispatch.domain, config_path);
+
+    /* pmcd waits only 3 s for the connection, so that comes before any look at the machine. */
+    pmdaSetCommFlags(&dispatch, PMDA_FLAG_AUTHORIZE);
+    pmdaConnect(&dispatch);
+    return dispatch.status < 0 || dispatch_serve(&dispatch, config_path) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,68 @@
+#include "base/alloc.h"
+#include "pmda/fixed.h"
+#include "pmda/requests.h"
+
+static const struct {
+    const char *name;
+    const char *one_line;
+    const char *text;
+} built_in[] = {
+#include "help.inc"
+};
+
+static char *find_built_in(const char *name, bool one_line)
+{
+    for (size_t i = 0; i < sizeof(built_in) / sizeof(*built_in); i++)
+        if (strcmp(built_in[i].name, name) == 0)
+            return alloc_text(one_line ? built_in[i].one_line : built_in[i].text);
+    return NULL;
+}
+
+static char *describe_event(const struct agent *agent, struct metric metric, bool one_line)
+{
+    const struct event *event = metric.event;
+    struct reason why;
+
+    if (event_check(event, &why) < 0)
+        return one_line ? alloc_text(why.text) : alloc_format("%s\n%s\n", event->summary, why.text);
+    if (one_line)
+        return alloc_text(event->summary);
+
+    char *text = alloc_format("%s\n%sThe event %s, for all processes, %s.\n", event->summary,
+                              event->notes ? event->notes : "", event->spelling,
+                              metric.scope == SCOPE_SYSTEM ? "summed over the CPUs" : "on each CPU");
+    if (host_online_kinds(agent->host) & ~event->kinds) {
+        char *kinds = host_name_kinds(agent->host, event->kinds);
+
+        alloc_append(&text, "Only the %s cores have this event, and only they are counted.\n", kinds);
+        free(kinds);
+    }
+    return text;
+}
+
+static char *describe(struct agent *agent, unsigned int id, int type)
+{
+    const bool one_line = type & PM_TEXT_ONELINE;
+
+    if (!(type & PM_TEXT_PMID)) {
+        char name[32];
+
+        pmsprintf(name, sizeof(name), "PAPI.%u", pmInDom_serial(id));
+        return find_built_in(name, one_line);
+    }
+
+    const struct fixed_metric *fixed = fixed_by_pmid(agent, id);
+    if (fixed)
+        return find_built_in(fixed->name, one_line);
+
+    const struct metric metric = metrics_by_pmid(agent->metrics, id);
+    return metric.event ? describe_event(agent, metric, one_line) : NULL;
+}
+
+int help_text(struct agent *agent, unsigned int id, int type, char **text)
+{
+    free(agent->help);
+    agent->help = describe(agent, id, type);
+    *text = agent->help;
+    return *text ? 0 : PM_ERR_TEXT;
+}

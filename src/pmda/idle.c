@@ -1,0 +1,47 @@
+#include "pmda/idle.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "host/hotplug.h"
+
+/* A CPU that returns must count at once, not from the next fetch, which may be minutes away. */
+static void follow_hotplug(struct idle *idle, bool wanted)
+{
+    if (wanted && idle->hotplug_fd < 0) {
+        idle->hotplug_fd = hotplug_open();
+    } else if (!wanted && idle->hotplug_fd >= 0) {
+        close(idle->hotplug_fd);
+        idle->hotplug_fd = -1;
+    }
+}
+
+static int milliseconds_until(uint64_t deadline)
+{
+    const uint64_t now = monotonic_clock.now();
+
+    if (deadline == NEVER)
+        return -1;
+    return deadline > now ? (int)MIN((deadline - now) / MILLISECOND + 1, INT_MAX) : 0;
+}
+
+void idle_until_request(struct idle *idle, struct counters *counters)
+{
+    for (;;) {
+        const uint64_t deadline = counters_tend(counters);
+
+        follow_hotplug(idle, counters_running(counters));
+
+        struct pollfd watched[] = {{.fd = idle->request_fd, .events = POLLIN},
+                                   {.fd = idle->hotplug_fd, .events = POLLIN}};
+        if (poll(watched, 2, milliseconds_until(deadline)) < 0 && errno != EINTR)
+            return;
+        if (watched[1].revents && hotplug_drain(idle->hotplug_fd))
+            counters_inspect(counters);
+        if (watched[0].revents)
+            return;
+    }
+}

@@ -1,0 +1,183 @@
+#include "pmda/ids.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/list.h"
+#include "base/text.h"
+
+/* Far above the names of any machine, and far below IDS_END, so that a free id is always near. */
+enum {
+    FILE_LINE_LIMIT = 200000
+};
+
+struct binding {
+    char *name;
+    uint32_t id;
+    bool kept;
+};
+
+struct ids {
+    char *path;
+    struct list bindings;
+    void *by_name; /* tsearch() trees */
+    void *by_id;
+    bool unsaved;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct binding *)a)->name, ((const struct binding *)b)->name);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return (int)((const struct binding *)a)->id - (int)((const struct binding *)b)->id;
+}
+
+static struct binding *find_name(const struct ids *ids, const char *name)
+{
+    const struct binding key = {.name = (char *)name};
+    struct binding *const *found = tfind(&key, &ids->by_name, compare_names);
+
+    return found ? *found : NULL;
+}
+
+const char *ids_name(const struct ids *ids, uint32_t id)
+{
+    const struct binding key = {.id = id};
+    const struct binding *const *found = tfind(&key, &ids->by_id, compare_ids);
+
+    return found ? (*found)->name : NULL;
+}
+
+static struct binding *insert(struct ids *ids, const char *name, uint32_t id)
+{
+    struct binding *binding = alloc_array(1, sizeof(*binding));
+
+    *binding = (struct binding){.name = alloc_text(name), .id = id};
+    list_append(&ids->bindings, binding);
+    tsearch(binding, &ids->by_name, compare_names);
+    tsearch(binding, &ids->by_id, compare_ids);
+    return binding;
+}
+
+static void take_line(struct ids *ids, char *line)
+{
+    struct list words = {0};
+    uint32_t id;
+
+    text_split(line, &words);
+    if (words.count == 2 && text_to_u32(words.items[0], &id) && id >= IDS_FIRST && id < IDS_END &&
+        !ids_name(ids, id) && !find_name(ids, words.items[1]))
+        insert(ids, words.items[1], id)->kept = true;
+    list_clear(&words);
+}
+
+/* The pcp account owns the folder and the agent is root, so it follows no link and waits on no pipe. */
+static void merge_file(struct ids *ids)
+{
+    const int fd = open(ids->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+    char line[1024];
+
+    if (!file)
+        return;
+    for (size_t count = 0; count < FILE_LINE_LIMIT && fgets(line, sizeof(line), file); count++)
+        if (strchr(line, '\n') && ids->bindings.count < FILE_LINE_LIMIT)
+            take_line(ids, line);
+    fclose(file);
+}
+
+struct ids *ids_load(const char *path)
+{
+    struct ids *ids = alloc_array(1, sizeof(*ids));
+
+    ids->path = alloc_text(path);
+    merge_file(ids);
+    return ids;
+}
+
+static void free_name(void *binding)
+{
+    free(((struct binding *)binding)->name);
+}
+
+void ids_free(struct ids *ids)
+{
+    tdestroy(ids->by_name, free_name);
+    tdestroy(ids->by_id, free);
+    list_clear(&ids->bindings);
+    free(ids->path);
+    free(ids);
+}
+
+static struct binding *binding_of(struct ids *ids, const char *name)
+{
+    struct binding *binding = find_name(ids, name);
+
+    if (binding)
+        return binding;
+
+    uint32_t offset = text_hash(name) % (IDS_END - IDS_FIRST);
+    while (ids_name(ids, IDS_FIRST + offset))
+        offset = (offset + 1) % (IDS_END - IDS_FIRST);
+    return insert(ids, name, IDS_FIRST + offset);
+}
+
+uint32_t ids_of(struct ids *ids, const char *name)
+{
+    return binding_of(ids, name)->id;
+}
+
+void ids_keep(struct ids *ids, const char *name)
+{
+    struct binding *binding = binding_of(ids, name);
+
+    ids->unsaved = ids->unsaved || !binding->kept;
+    binding->kept = true;
+}
+
+/* Closes the descriptor. */
+static int write_bindings(const struct ids *ids, int fd)
+{
+    FILE *file = fdopen(fd, "w");
+
+    fputs("# pmdapapi metric ids, format 1. Archives depend on them: do not edit.\n", file);
+    list_for_each (const struct binding, binding, &ids->bindings)
+        if (binding->kept)
+            fprintf(file, "%u %s\n", binding->id, binding->name);
+
+    const int error = fflush(file) != 0 || ferror(file) || fchmod(fd, 0644) < 0 || fsync(fd) < 0 ? -errno : 0;
+    fclose(file);
+    return error;
+}
+
+int ids_save(struct ids *ids, struct reason *why)
+{
+    if (!ids->unsaved)
+        return 0;
+    ids->unsaved = false;
+    merge_file(ids); /* the DSO and the daemon share it */
+
+    char *draft = alloc_format("%s.XXXXXX", ids->path);
+    const int fd = mkostemp(draft, O_CLOEXEC);
+    int error = fd < 0 ? -errno : write_bindings(ids, fd);
+
+    if (error == 0 && rename(draft, ids->path) < 0)
+        error = -errno;
+    if (error < 0 && fd >= 0)
+        unlink(draft);
+    free(draft);
+    if (error < 0)
+        return reason_set(why, error, "the metric ids cannot be saved in %s (%s)",
+                          reason_quote(ids->path).text, strerror(-error));
+    return 0;
+}

@@ -1,0 +1,82 @@
+#include "base/alloc.h"
+#include "pmda/fixed.h"
+#include "pmda/requests.h"
+
+static pmdaNameSpace *listed_tree(struct agent *agent)
+{
+    if (agent->tree || pmdaTreeCreate(&agent->tree) < 0)
+        return agent->tree;
+
+    for (const struct fixed_metric *fixed = fixed_metrics; fixed->name; fixed++)
+        pmdaTreeInsert(agent->tree, fixed_desc(agent, fixed).pmid, fixed->name);
+    list_for_each (const struct event, event, catalog_events(agent->catalog)) {
+        for (enum scope scope = 0; scope < SCOPE_COUNT && event->listed; scope++) {
+            const struct metric metric = {event, scope};
+            char *name = metrics_name(metric);
+
+            pmdaTreeInsert(agent->tree, metrics_pmid(agent->metrics, metric), name);
+            free(name);
+        }
+    }
+    pmdaTreeRebuildHash(agent->tree, pmdaTreeSize(agent->tree));
+    return agent->tree;
+}
+
+int names_to_pmid(struct agent *agent, const char *name, pmID *pmid)
+{
+    const struct metric metric = metrics_by_name(agent->metrics, name);
+
+    if (!metric.event)
+        return pmdaTreePMID(listed_tree(agent), name, pmid);
+    *pmid = metrics_pmid(agent->metrics, metric);
+    return 0;
+}
+
+/* libpcp frees a list of names as one block. */
+static int list_one_name(struct metric metric, char ***names)
+{
+    char *name = metrics_name(metric);
+    const size_t size = strlen(name) + 1;
+
+    *names = alloc_array(1, sizeof(char *) + size);
+    (*names)[0] = memcpy(*names + 1, name, size);
+    free(name);
+    return 1;
+}
+
+int names_of_pmid(struct agent *agent, pmID pmid, char ***names)
+{
+    const struct metric metric = metrics_by_pmid(agent->metrics, pmid);
+
+    return metric.event ? list_one_name(metric, names) : pmdaTreeName(listed_tree(agent), pmid, names);
+}
+
+/* Those of the pmns file, which exist even with nothing in them. */
+static bool is_dynamic_root(const char *name)
+{
+    static const char *const roots[] = {"papi.system", "papi.percpu", "papi.process", "papi.cgroup"};
+
+    for (size_t i = 0; i < sizeof(roots) / sizeof(*roots); i++)
+        if (strcmp(name, roots[i]) == 0)
+            return true;
+    return false;
+}
+
+int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses)
+{
+    *names = NULL;
+    *statuses = NULL;
+
+    const int count = pmdaTreeChildren(listed_tree(agent), name, traverse, names, statuses);
+    if (count != PM_ERR_NAME)
+        return count;
+
+    const struct metric unlisted = metrics_by_name(agent->metrics, name);
+    if (!unlisted.event)
+        return is_dynamic_root(name) ? 0 : PM_ERR_NAME;
+    if (!traverse)
+        return 0;
+    *statuses = alloc_array(1, sizeof(**statuses));
+    **statuses = PMNS_LEAF_STATUS;
+    return list_one_name(unlisted, names);
+}

@@ -1,0 +1,20 @@
+/* The answers to pmcd's requests, each in the file of its name. They return PCP's error codes. */
+#pragma once
+
+#include "pmda/agent.h"
+
+int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext);
+/* One instance of one metric, for pmdaFetch(). */
+int fetch_value(struct agent *agent, pmID pmid, unsigned int instance, pmAtomValue *value);
+
+int store_metrics(struct agent *agent, const pmdaResult *result, int context);
+
+int names_to_pmid(struct agent *agent, const char *name, pmID *pmid);
+int names_of_pmid(struct agent *agent, pmID pmid, char ***names);
+int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses);
+
+int help_text(struct agent *agent, unsigned int id, int type, char **text);
+
+void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels);
+/* Returns how many it added. */
+int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels);

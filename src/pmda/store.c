@@ -1,0 +1,39 @@
+#include "pmda/fixed.h"
+#include "pmda/requests.h"
+
+static int store_value(struct agent *agent, const pmValueSet *values, struct reason *why)
+{
+    const struct fixed_metric *metric = fixed_by_pmid(agent, values->pmid);
+    pmAtomValue value;
+
+    if (!metric || !metric->store)
+        return reason_set(why, PM_ERR_PERMISSION, "%s is read-only", metric ? metric->name : "a counter");
+    if (values->numval != 1 ||
+        pmExtractValue(values->valfmt, &values->vlist[0], metric->type, &value, metric->type) < 0)
+        return reason_set(why, PM_ERR_BADSTORE, "%s takes one value of type %s", metric->name,
+                          pmTypeStr(metric->type));
+
+    counters_refresh(agent->counters);
+    const int error = metric->store(agent, &value, why);
+    if (metric->type == PM_TYPE_STRING)
+        free(value.cp);
+    return error == -EINVAL ? PM_ERR_BADSTORE : error;
+}
+
+int store_metrics(struct agent *agent, const pmdaResult *result, int context)
+{
+    struct reason why;
+
+    if (access_role(&agent->access, context) < ROLE_CONTROLLER)
+        return PM_ERR_PERMISSION;
+
+    /* A store is all or nothing, and a reset could not be undone if a second metric failed. */
+    const int error = result->numpmid == 1
+                          ? store_value(agent, result->vset[0], &why)
+                          : reason_set(&why, PM_ERR_BADSTORE, "store one papi.control metric at a time");
+
+    reason_set(&agent->error, 0, "%s", error < 0 ? why.text : "");
+    if (error < 0 && pmDebugOptions.appl0)
+        pmNotifyErr(LOG_DEBUG, "a store failed: %s", why.text);
+    return error;
+}
