@@ -4,8 +4,7 @@ LAB ?= $(BUILD)/lab
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
 C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
-SHELL_FILES = Install Remove .ci/run qa/bench qa/demo qa/packages qa/run qa/lab/build qa/lab/cc qa/lab/init \
-	qa/lab/run $(wildcard qa/*/*.sh qa/*/*.bash qa/*/*.bats qa/lab/scenarios/*.sh)
+SHELL_FILES = Install Remove .ci/run $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
 .PHONY: demo check lint bench tools unit-tests test-programs lab-programs
@@ -44,7 +43,7 @@ lab-programs: $(LAB)/initrd.cpio
 $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 	qa/lab/build
 
-tools: $(addprefix $(BUILD)/,workload spellings fetch_loop fake_pmu.so fake_papi.so)
+tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_pmu.so fake_papi.so)
 unit-tests: $(UNIT_TESTS)
 
 # Tools are never sanitized: their own page faults and instructions are what the tests count.
@@ -53,7 +52,7 @@ TOOL = mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) -O2 $(filter -Werror,$(CF
 $(BUILD)/%.so: qa/tools/%.c
 	$(TOOL) -shared -fPIC
 
-$(BUILD)/%: qa/tools/%.c
+$(BUILD)/%: qa/tools/%.c qa/tools/client.h
 	$(TOOL) -Wl,--as-needed -lpfm -lpcp
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(OBJECTS)

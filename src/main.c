@@ -87,7 +87,7 @@ int main(int argc, char **argv)
         PMDA_OPTIONS_END,
     };
     pmdaOptions options = {.short_options = "c:CD:d:h:l:U:?", .long_options = long_options};
-    pmdaInterface dispatch = {0};
+    static pmdaInterface dispatch;
     const char *config_path = NULL;
     bool only_check = false;
 

@@ -1,6 +1,5 @@
 /* For the benchmark: fetch_loop COUNT METRIC... prints the median microseconds of a fetch from pmcd. */
-#include <err.h>
-#include <pcp/pmapi.h>
+#include "client.h"
 
 static double microseconds(void)
 {
@@ -15,13 +14,6 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static int checked(int status)
-{
-    if (status < 0)
-        errx(EXIT_FAILURE, "%s", pmErrStr(status));
-    return status;
-}
-
 int main(int argc, char **argv)
 {
     const size_t count = argc > 2 ? strtoul(argv[1], NULL, 10) : 0;
@@ -30,18 +22,13 @@ int main(int argc, char **argv)
         errx(EXIT_FAILURE, "usage: fetch_loop COUNT METRIC...");
 
     double *durations = calloc(count, sizeof(*durations));
-    pmID *pmids = calloc((size_t)argc, sizeof(*pmids));
+    pmID *pmids = connect_and_look_up(argc - 2, argv + 2);
 
-    checked(pmNewContext(PM_CONTEXT_HOST, "local:"));
-    checked(pmLookupName(argc - 2, (const char **)argv + 2, pmids));
     for (size_t i = 0; i < count; i++) {
         const double start = microseconds();
-        pmResult *result;
 
-        checked(pmFetch(argc - 2, pmids, &result));
+        pmFreeResult(fetch_values(argc - 2, pmids));
         durations[i] = microseconds() - start;
-        checked(result->vset[0]->numval);
-        pmFreeResult(result);
     }
     qsort(durations, count, sizeof(*durations), compare_doubles);
     printf("%.0f\n", durations[count / 2]);

@@ -44,6 +44,12 @@ void list_remove(struct list *list, const void *item)
     memmove(&list->items[index], &list->items[index + 1], (list->count - index) * sizeof(*list->items));
 }
 
+void list_sort(struct list *list, int (*compare)(const void *a, const void *b))
+{
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof(*list->items), compare);
+}
+
 void *list_get(const struct list *list, size_t index)
 {
     return index < list->count ? list->items[index] : NULL;

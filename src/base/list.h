@@ -23,6 +23,8 @@ bool list_has(const struct list *list, const void *item);
 void list_include(struct list *list, const void *item);
 /* Keeps the order of the other items. */
 void list_remove(struct list *list, const void *item);
+/* As for qsort(), `compare` gets pointers to two items. */
+void list_sort(struct list *list, int (*compare)(const void *a, const void *b));
 
 /* A list can also serve as a table with gaps: an index that was never put holds NULL. */
 void *list_get(const struct list *list, size_t index);

@@ -11,19 +11,42 @@ struct group_reading {
     uint64_t count;
     uint64_t enabled;
     uint64_t running;
-    uint64_t leader_value;
     uint64_t values[];
 };
 
-int group_open(struct group **opened, int cpu, bool software)
+static struct counter *leader_of(const struct group *group)
 {
-    const int leader = pmu_open_leader(cpu);
+    return group->counters.items[0];
+}
 
-    if (leader < 0)
-        return leader;
-    *opened = alloc_array(1, sizeof(**opened));
-    **opened = (struct group){.cpu = cpu, .leader = leader, .software = software};
-    return 0;
+static void append_counter(struct group *group, const struct encoding *encoding, int fd)
+{
+    struct counter *counter = alloc_array(1, sizeof(*counter));
+
+    *counter = (struct counter){.encoding = *encoding, .group = group, .fd = fd};
+    list_append(&group->counters, counter);
+}
+
+int group_open(struct group **opened, int cpu, const struct list *encodings, const struct encoding **refused)
+{
+    const bool software = encoding_is_software(encodings->items[0]);
+    const struct encoding *leader = software ? &pmu_dummy : encodings->items[0];
+    const int fd = pmu_open_leader(leader, cpu);
+
+    *refused = encodings->items[0];
+    if (fd < 0)
+        return fd;
+
+    struct group *group = alloc_array(1, sizeof(*group));
+    *group = (struct group){.cpu = cpu, .software = software};
+    append_counter(group, leader, fd);
+
+    const int error = group_extend(group, encodings, refused);
+    if (error < 0)
+        group_close(group);
+    else
+        *opened = group;
+    return error;
 }
 
 static void counter_close(struct counter *counter)
@@ -42,7 +65,6 @@ void group_close(struct group *group)
 {
     truncate_counters(group, 0);
     list_clear(&group->counters);
-    close(group->leader);
     free(group);
 }
 
@@ -62,37 +84,40 @@ int group_extend(struct group *group, const struct list *encodings, const struct
         if (group_find(group, encoding))
             continue;
 
-        const int fd = pmu_open_member(encoding, group->cpu, group->leader);
+        const int fd = pmu_open_member(encoding, group->cpu, leader_of(group)->fd);
         if (fd < 0) {
             truncate_counters(group, count_before);
             *refused = encoding;
             return fd;
         }
-
-        struct counter *counter = alloc_array(1, sizeof(*counter));
-        *counter = (struct counter){.encoding = *encoding, .group = group, .fd = fd};
-        list_append(&group->counters, counter);
+        append_counter(group, encoding, fd);
     }
     return 0;
 }
 
-void group_prune(struct group *group)
+bool group_prune(struct group *group)
 {
     size_t kept = 0;
 
     list_for_each (struct counter, counter, &group->counters) {
-        if (counter->needed)
+        if (counter->needed || kept == 0)
             group->counters.items[kept++] = counter;
         else
             counter_close(counter);
     }
     group->counters.count = kept;
+    return kept > 1 || leader_of(group)->needed;
+}
+
+bool group_wastes_leader(const struct group *group)
+{
+    return !group->software && !leader_of(group)->needed;
 }
 
 void group_start(struct group *group)
 {
     if (!group->started)
-        ioctl(group->leader, PERF_EVENT_IOC_ENABLE, 0);
+        ioctl(leader_of(group)->fd, PERF_EVENT_IOC_ENABLE, 0);
     group->started = true;
 }
 
@@ -115,13 +140,15 @@ bool group_read(struct group *group)
 {
     const size_t size = sizeof(struct group_reading) + group->counters.count * sizeof(uint64_t);
     struct group_reading *reading = alloc_array(1, size);
-    const ssize_t length = read(group->leader, reading, size);
+    const ssize_t length = read(leader_of(group)->fd, reading, size);
     /* When a CPU goes offline the kernel takes its groups apart, and never restarts the pieces. */
     const bool whole = length == (ssize_t)size;
 
-    if (length >= (ssize_t)sizeof(*reading))
+    if (length > (ssize_t)sizeof(*reading)) {
         take_times(group, reading);
-    for (size_t i = 0; i < group->counters.count; i++) {
+        leader_of(group)->sample.value = reading->values[0];
+    }
+    for (size_t i = 1; i < group->counters.count; i++) {
         struct counter *counter = group->counters.items[i];
 
         if (whole || read(counter->fd, &reading->values[i], sizeof(uint64_t)) == sizeof(uint64_t))

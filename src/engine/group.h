@@ -1,4 +1,9 @@
-/* Counters on one CPU that the kernel schedules as a unit, and that one system call reads. */
+/*
+ * Counters on one CPU that the kernel schedules as a unit, and that one system call reads.
+ *
+ * The first counter leads, and cannot leave before the others. A software group has a dummy there. A hardware
+ * group has not: before Linux 6.2 its first member would wait for an RCU grace period, on every CPU in turn.
+ */
 #pragma once
 
 #include "base/list.h"
@@ -14,10 +19,9 @@ struct counter {
 
 struct group {
     int cpu;
-    int leader;
     bool software;
     bool started;
-    struct list counters;
+    struct list counters; /* never empty */
     uint64_t round;
     uint64_t enabled;
     uint64_t running;
@@ -30,15 +34,17 @@ static inline struct counter *counter_of(struct sample *source)
     return (struct counter *)source;
 }
 
-/* Stopped and empty. */
-int group_open(struct group **opened, int cpu, bool software);
+/* Stopped. The encodings are all software or all hardware, and the kernel's error is for *refused. */
+int group_open(struct group **opened, int cpu, const struct list *encodings, const struct encoding **refused);
 void group_close(struct group *group);
 
 struct counter *group_find(const struct group *group, const struct encoding *encoding);
 /* Adds the encodings that it lacks, or none. The kernel's error is for *refused. */
 int group_extend(struct group *group, const struct list *encodings, const struct encoding **refused);
-/* Closes the counters that are not `needed`; the others do not notice. */
-void group_prune(struct group *group);
+/* Closes the members that are not `needed`; the others do not notice. Returns whether the group is needed. */
+bool group_prune(struct group *group);
+/* Whether its leader takes up a hardware counter only to lead. */
+bool group_wastes_leader(const struct group *group);
 
 void group_start(struct group *group);
 /* Returns false if the kernel has stopped the group for good. The samples then hold the final counts. */

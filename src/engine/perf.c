@@ -53,8 +53,7 @@ static void close_unneeded(struct meter *meter)
                 counter_of(gauge->terms[i].source)->needed = true;
 
     list_for_each (struct group, group, groups) {
-        group_prune(group);
-        if (group->counters.count > 0)
+        if (group_prune(group))
             groups->items[kept++] = group;
         else
             group_close(group);
@@ -77,6 +76,17 @@ static void conclude_plan(struct meter *meter, bool succeeded)
     meter->round++;
 }
 
+/* If there is no descriptor for that, the group runs on as it is. */
+static void replace_idle_leaders(struct meter *meter)
+{
+    struct list *groups = meter->state;
+
+    /* Backwards, as each replacement takes a group out of the list and appends one. */
+    for (size_t i = groups->count; i-- > 0;)
+        if (group_wastes_leader(groups->items[i]))
+            conclude_plan(meter, plan_move(meter, groups, groups->items[i], 1) == 0);
+}
+
 static int perf_arrange(struct meter *meter, const struct list *together, struct reason *why)
 {
     if (!meter->state)
@@ -84,6 +94,7 @@ static int perf_arrange(struct meter *meter, const struct list *together, struct
 
     const int error = plan_together(meter, meter->state, together, why);
     conclude_plan(meter, error == 0);
+    replace_idle_leaders(meter);
 
     if (meter->gauges.count == 0) {
         list_clear(meter->state);
@@ -107,7 +118,7 @@ static bool perf_tend(struct meter *meter)
         if (group->unproven || group->stalled > patience)
             read_group(meter, group);
         if (group->stalled > patience) {
-            const int error = plan_split(meter, groups, group);
+            const int error = plan_move(meter, groups, group, plan_cut(meter, group));
 
             group->stalled = 0;
             group->unproven = true;

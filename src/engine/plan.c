@@ -60,17 +60,10 @@ static struct group *most_overlapping(const struct plan *plan, const struct list
 static int open_group(struct plan *plan, const struct list *encodings)
 {
     struct group *group;
+    const int error = group_open(&group, plan->meter->cpu, encodings, &plan->refused);
 
-    plan->refused = encodings->items[0];
-    int error = group_open(&group, plan->meter->cpu, encoding_is_software(plan->refused));
     if (error < 0)
         return error;
-
-    error = group_extend(group, encodings, &plan->refused);
-    if (error < 0) {
-        group_close(group);
-        return error;
-    }
     list_append(plan->groups, group);
     plan->filling = group;
     return 0;
@@ -234,7 +227,7 @@ static bool parts_an_event(const struct meter *meter, const struct group *group,
     return false;
 }
 
-static size_t choose_cut(const struct meter *meter, const struct group *group)
+size_t plan_cut(const struct meter *meter, const struct group *group)
 {
     const size_t count = group->counters.count;
     const size_t middle = (count + 1) / 2;
@@ -248,12 +241,12 @@ static size_t choose_cut(const struct meter *meter, const struct group *group)
     return middle;
 }
 
-int plan_split(const struct meter *meter, struct list *groups, const struct group *group)
+int plan_move(const struct meter *meter, struct list *groups, const struct group *group, size_t first)
 {
     struct plan plan = {.meter = meter, .groups = groups};
     struct list encodings = {0};
 
-    for (size_t i = choose_cut(meter, group); i < group->counters.count; i++)
+    for (size_t i = first; i < group->counters.count; i++)
         list_append(&encodings, &((const struct counter *)group->counters.items[i])->encoding);
 
     const int error = open_group(&plan, &encodings);

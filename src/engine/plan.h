@@ -15,5 +15,7 @@
 int plan_together(const struct meter *meter, struct list *groups, const struct list *together,
                   struct reason *why);
 
-/* Moves about half of a group's counters to a new one, between two events if it can. */
-int plan_split(const struct meter *meter, struct list *groups, const struct group *group);
+/* Moves a group's counters, from the one at `first` on, to a new group. */
+int plan_move(const struct meter *meter, struct list *groups, const struct group *group, size_t first);
+/* Where to split a group: near its middle, and between two events if it can. */
+size_t plan_cut(const struct meter *meter, const struct group *group);

@@ -23,6 +23,9 @@ static const struct encoding common_events[] = {
     {.type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_REF_CPU_CYCLES},
 };
 
+const struct encoding pmu_dummy = {
+    .type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = PERF_COUNT_SW_DUMMY};
+
 bool encoding_equal(const struct encoding *a, const struct encoding *b)
 {
     return a->config == b->config && a->type == b->type && a->mode == b->mode && a->config1 == b->config1 &&
@@ -70,15 +73,14 @@ static struct perf_event_attr attr_of(const struct encoding *encoding)
     };
 }
 
-int pmu_open_leader(int cpu)
+int pmu_open_leader(const struct encoding *encoding, int cpu)
 {
-    struct perf_event_attr attr = {
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_DUMMY,
-        .disabled = 1,
-        .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-    };
+    struct perf_event_attr attr = attr_of(encoding);
 
+    attr.disabled = 1;
+    /* Without it, Arm's driver leaves a stopped leader out when it checks that a group fits. */
+    attr.enable_on_exec = 1;
+    attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     return open_event(&attr, cpu, -1);
 }
 
@@ -89,60 +91,48 @@ int pmu_open_member(const struct encoding *encoding, int cpu, int leader)
     return open_event(&attr, cpu, leader);
 }
 
-/* The leader goes last: its members would start to count without it. */
-static void close_group(int leader, const int *members, size_t count)
+/* The first descriptor leads, and the others join it. */
+static int join(const struct encoding *encoding, int cpu, const int *fds, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        close(members[i]);
-    close(leader);
+    return count == 0 ? pmu_open_leader(encoding, cpu) : pmu_open_member(encoding, cpu, fds[0]);
+}
+
+/* The leader goes last: its members would start to count without it. */
+static void close_group(const int *fds, size_t count)
+{
+    while (count > 0)
+        close(fds[--count]);
 }
 
 int pmu_try_group(const struct list *encodings, int cpu)
 {
-    const int leader = pmu_open_leader(cpu);
+    int *fds = alloc_array(encodings->count, sizeof(*fds));
     size_t count = 0;
-    int error = 0;
 
-    if (leader < 0)
-        return leader;
+    while (count < encodings->count && (fds[count] = join(encodings->items[count], cpu, fds, count)) >= 0)
+        count++;
 
-    int *members = alloc_array(encodings->count, sizeof(*members));
-    list_for_each (const struct encoding, encoding, encodings) {
-        const int fd = pmu_open_member(encoding, cpu, leader);
-
-        if (fd < 0) {
-            error = fd;
-            break;
-        }
-        members[count++] = fd;
-    }
-    close_group(leader, members, count);
-    free(members);
+    const int error = count < encodings->count ? fds[count] : 0;
+    close_group(fds, count);
+    free(fds);
     return error;
 }
 
 uint32_t pmu_count_counters(int cpu)
 {
-    const int leader = pmu_open_leader(cpu);
-    int members[COUNTER_LIMIT];
+    int fds[COUNTER_LIMIT] = {0};
     uint32_t count = 0;
 
-    if (leader < 0)
-        return 0;
     for (size_t i = 0; i < sizeof(common_events) / sizeof(*common_events); i++)
-        while (count < COUNTER_LIMIT &&
-               (members[count] = pmu_open_member(&common_events[i], cpu, leader)) >= 0)
+        while (count < COUNTER_LIMIT && (fds[count] = join(&common_events[i], cpu, fds, count)) >= 0)
             count++;
-    close_group(leader, members, count);
+    close_group(fds, count);
     return count > 0 && host_sysctl("nmi_watchdog") > 0 ? count - 1 : count;
 }
 
 int pmu_hold_driver(int cpu)
 {
-    struct perf_event_attr attr = attr_of(&common_events[0]);
-
-    attr.disabled = 1;
-    return open_event(&attr, cpu, -1);
+    return pmu_open_leader(&common_events[0], cpu);
 }
 
 static bool has_pmu(int cpu)

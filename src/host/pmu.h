@@ -29,11 +29,14 @@ bool encoding_is_clock(const struct encoding *encoding);
 /* Appends to a list of encodings unless it has an equal one. */
 void encoding_include(struct list *encodings, const struct encoding *encoding);
 
+/* Counts nothing. */
+extern const struct encoding pmu_dummy;
+
 /*
- * A stopped group leader that counts nothing, so that any member can leave. Reading it gives the number of
- * values, the time enabled, the time running, its own value, and then its members' in the order they joined.
+ * A stopped group leader. Reading it gives the number of values, the time enabled, the time running, its own
+ * value, and then its members' in the order they joined.
  */
-int pmu_open_leader(int cpu);
+int pmu_open_leader(const struct encoding *encoding, int cpu);
 /* Reading a member gives its value alone. */
 int pmu_open_member(const struct encoding *encoding, int cpu, int leader);
 

@@ -40,8 +40,7 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
     }
 
     /* Sorted, so that collisions come out the same on every host of a model, and after the file is lost. */
-    if (names.count > 0)
-        qsort(names.items, names.count, sizeof(*names.items), compare_texts);
+    list_sort(&names, compare_texts);
     list_for_each (const char, name, &names)
         ids_keep(metrics->ids, name);
     list_clear(&names);

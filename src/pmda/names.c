@@ -2,22 +2,40 @@
 #include "pmda/fixed.h"
 #include "pmda/requests.h"
 
+/* pmdaTreeInsert() puts each name first, so this order lists them by the alphabet. */
+static int compare_backwards(const void *a, const void *b)
+{
+    return strcmp((*(const struct event *const *)b)->name, (*(const struct event *const *)a)->name);
+}
+
+static void insert_event(struct agent *agent, const struct event *event)
+{
+    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
+        const struct metric metric = {event, scope};
+        char *name = metrics_name(metric);
+
+        pmdaTreeInsert(agent->tree, metrics_pmid(agent->metrics, metric), name);
+        free(name);
+    }
+}
+
 static pmdaNameSpace *listed_tree(struct agent *agent)
 {
+    struct list listed = {0};
+
     if (agent->tree || pmdaTreeCreate(&agent->tree) < 0)
         return agent->tree;
 
     for (const struct fixed_metric *fixed = fixed_metrics; fixed->name; fixed++)
         pmdaTreeInsert(agent->tree, fixed_desc(agent, fixed).pmid, fixed->name);
-    list_for_each (const struct event, event, catalog_events(agent->catalog)) {
-        for (enum scope scope = 0; scope < SCOPE_COUNT && event->listed; scope++) {
-            const struct metric metric = {event, scope};
-            char *name = metrics_name(metric);
+    list_for_each (const struct event, event, catalog_events(agent->catalog))
+        if (event->listed)
+            list_append(&listed, event);
+    list_sort(&listed, compare_backwards);
+    list_for_each (const struct event, event, &listed)
+        insert_event(agent, event);
+    list_clear(&listed);
 
-            pmdaTreeInsert(agent->tree, metrics_pmid(agent->metrics, metric), name);
-            free(name);
-        }
-    }
     pmdaTreeRebuildHash(agent->tree, pmdaTreeSize(agent->tree));
     return agent->tree;
 }

@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+# assert_fault TEXT SENTENCE_GLOB: --check finds fault with that config.
+assert_fault() {
+    printf '%b' "$1" >"$CONFIG"
+    run -1 "$BUILD/pmdapapi" --check
+    assert_like "$output" "*papi.conf' $2*"
+}
+
+@test "a config saved with a BOM, CRLF and any letter case works like a clean one" {
+    printf '\xef\xbb\xbf[ Agent ]\r\n\r\n  AUTO_ENABLE=7 # seconds\r\nMultiplex = "No"\r\n[START]\r\nevents = Page-Faults, cs' >"$CONFIG"
+    pmcd_start
+    assert_like "$(value papi.control.status)" 'Papi is running, has multiplexing disabled, perf.PAGE.FAULTS(-1)*perf.CS(-1)*'
+    assert_equal "$(value papi.control.auto_enable)/$(value papi.control.error)" 7/
+}
+
+@test "a bad line is logged and shown, and the rest applies" {
+    printf '[agent]\nauto_enable = soon\n[start]\nevents = page-faults\n' >"$WORK/other.conf"
+    pmcd_start -c "$WORK/other.conf"
+    assert_equal "$(value papi.control.enable) $(value papi.control.auto_enable)" 'perf.PAGE.FAULTS 120'
+    assert_like "$(value papi.control.error)" "*other.conf' line 2: auto_enable is*not 'soon'"
+    grep -q "line 2: auto_enable" "$AGENT_LOG"
+}
+
+@test "--check names the file, the line and the text of each fault" {
+    run -0 "$BUILD/pmdapapi" --check
+    assert_fault '[agent]\nengine = turbo\n' "line 2: engine is perf or eventset, not 'turbo'"
+    assert_fault '[agent]\n\nengin = perf\n' "line 3: 'engin' is not a key"
+    assert_fault 'engine = perf\n' 'line 1: engine belongs under \[agent\]'
+    assert_fault '[agent]\nmultiplex = yes\nmultiplex = no\n' "line 3: multiplex is 'yes' already"
+    assert_fault '[agent]\nmultiplex\n' 'line 2: expected'
+    assert_fault '[start]\nevents = page-fault\n' "line 2: 'page-fault' is not an event"
+    assert_fault "[start]\nevents = $(printf 'cs,%.0s' {1..22000})\n" 'line 2: the line is longer than'
+    assert_fault '\xff\xfe[\0a\0' 'cannot be read: it has NUL bytes'
+    run -1 "$BUILD/pmdapapi" --check -c "$WORK/missing.conf"
+    assert_like "$output" '*No such file*'
+}

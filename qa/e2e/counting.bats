@@ -1,0 +1,179 @@
+#!/usr/bin/env bats
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+@test "300,000 faults of another process are in its CPU and in the total, as perf stat counts them" {
+    local last=$((${#CPUS[@]} - 1)) total
+    pmcd_start
+    control enable perf::PAGE-FAULTS
+    count_during papi.percpu.perf.PAGE.FAULTS "$FAULTS" -- \
+        perf stat -a -A -x, -e page-faults -o "$WORK/perf" -- "$BUILD/workload" faults "${CPUS[last]}" 300000
+
+    total=$(awk -F, '/page-faults/ { sum += $2 } END { print sum }' "$WORK/perf")
+    assert_near "${COUNTED[last]}" "$(awk -F, "/^CPU${CPUS[last]},/ { print \$2 }" "$WORK/perf")" 3
+    assert_near "${COUNTED[last + 1]}" "$total" 3
+    assert_between "${COUNTED[last]}" 300000 "${COUNTED[last + 1]}"
+    echo "# the agent counts ${COUNTED[last + 1]} faults, and perf stat $total" >&3
+}
+
+@test "every listed event can be enabled, and has a value, help text and a legal name" {
+    local metric
+    pmcd_start
+    assert_between "$(pminfo papi.system | wc -l)" 10 16000
+    for metric in $(pminfo papi.system); do
+        [[ $metric =~ ^papi(\.[A-Za-z][A-Za-z0-9_]*)+$ ]]
+        control enable "$metric"
+        eventually assert_counts "$metric"
+        assert_like "$(pminfo -t "$metric")" "$metric \[?*\]"
+        control disable "$metric"
+    done
+    assert_equal "$(pminfo -T papi 2>&1 | grep -c '^Help:')" "$(pminfo papi | wc -l)"
+}
+
+@test "presets and their formulas give known counts" {
+    need_papi_cpu_events
+    use_software_presets
+    pmcd_start
+    assert_formulas
+    assert_like "$(pminfo -T papi.system.FP_OPS)" '*Formula: perf::PAGE-FAULTS + 4 \* perf::MINOR-FAULTS*'
+    assert_refused enable DP_OPS "$NOT_SUPPORTED" 'DP_OPS cannot be counted here*not a sum of counts*'
+}
+
+@test "user and kernel mode add up to the whole" {
+    pmcd_start
+    control enable page-faults,page-faults:u,page-faults:k
+    count_during "$FAULTS"{,__u,__k} -- "$BUILD/workload" faults "${CPUS[0]}" 50000
+    assert_between "${COUNTED[1]}" 50000 "${COUNTED[0]}"
+    assert_near $((COUNTED[1] + COUNTED[2])) "${COUNTED[0]}" 0.1
+    assert_refused enable cpu-clock:u "$NOT_SUPPORTED" '*clocks do not tell user from kernel*'
+}
+
+@test "a clock is in nanoseconds, also when it joins running events" {
+    pmcd_start
+    control enable page-faults
+    control enable cpu-clock
+    assert_like "$(pminfo -d papi.percpu.perf.CPU.CLOCK)" '*64-bit unsigned int*counter*Units: nanosec*'
+    count_during papi.system.perf.CPU.CLOCK papi.event.time_enabled -- sleep 0.3
+    assert_near "${COUNTED[0]}" "${COUNTED[2]}" 10
+}
+
+@test "with no PMU, TOT_INS is not listed and says why it cannot count" {
+    pmcd_start
+    need_no_pmu
+    assert_equal "$(pminfo papi.system | grep -c TOT_INS)" 0
+    assert_refused enable TOT_INS "$NOT_SUPPORTED" 'TOT_INS cannot be counted here: the kernel offers no hardware PMU*'
+    assert_refused enable all "$NOT_SUPPORTED" '*no hardware PMU*'
+    assert_like "$(pminfo -ft papi.system.TOT_INS)" "*no hardware PMU*Error: $NOT_SUPPORTED*"
+}
+
+@test "with no PMU, the eventset engine says why it cannot count" {
+    printf '[agent]\nengine = eventset\n' >"$CONFIG"
+    pmcd_start
+    need_no_pmu
+    assert_refused enable page-faults "$NOT_SUPPORTED" 'the eventset engine cannot count here*no hardware PMU*engine = perf'
+}
+
+@test "a total goes on after disable and pause, and only reset zeroes it" {
+    local before
+    pmcd_start
+    control auto_enable 0
+    control enable page-faults
+    make_faults 100000
+    before=$(value "$FAULTS")
+
+    control disable page-faults
+    assert_equal "$(value "$FAULTS")$(instances papi.percpu.perf.PAGE.FAULTS)" ''
+    make_faults 100000
+    control enable page-faults
+    control pause 1
+    assert_equal "$(value "$FAULTS") $(open_counters) $(value papi.event.state)" ' 0 paused'
+    make_faults 100000
+    control pause 0
+    assert_between "$(value "$FAULTS")" "$before" $((before + 50000))
+
+    control reset 1
+    assert_equal "$(value papi.control.status)" 'Papi is stopped, has multiplexing enabled'
+    control enable page-faults
+    assert_between "$(value "$FAULTS")" 0 50000
+}
+
+@test "enabling and disabling one event leaves another's counters alone" {
+    pmcd_start
+    control enable page-faults
+    strace -qq -e trace=close,ioctl -o "$WORK/calls" -p "$AGENT_PID" 3>&- &
+    local tracer=$! held
+    held=$(find "/proc/$AGENT_PID/fd" -lname '*perf_event*' -printf '%f\n' | paste -sd'|')
+    eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
+    control enable context-switches
+    control disable context-switches
+    kill "$tracer"
+    wait "$tracer" || true
+    grep -q '^close' "$WORK/calls"
+    assert_equal "$(grep -cE "^[a-z]+\(($held)[,)]" "$WORK/calls")" 0
+}
+
+# The reads of kernel counters that a command makes the agent do.
+reads_for() {
+    strace -qq -y -e trace=read -o "$WORK/calls" -p "$AGENT_PID" 3>&- &
+    eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
+    "$@" >/dev/null
+    kill $!
+    wait $! || true
+    grep -c perf_event "$WORK/calls" || true
+}
+
+@test "a fetch reads each group once, and only on the CPUs that it asks for" {
+    pmcd_start
+    control enable page-faults,context-switches
+    control enable cpu-migrations
+    assert_equal "$(reads_for pminfo -f "$FAULTS" "$SWITCHES" papi.percpu.perf.PAGE.FAULTS)" ${#CPUS[@]}
+    assert_equal "$(reads_for pmval -r -s 1 -i "cpu${CPUS[0]}" papi.percpu.perf.PAGE.FAULTS)" 1
+    assert_equal "$(reads_for pminfo -f papi.control.enable papi.available)" 0
+}
+
+@test "with nothing enabled the agent holds no counter and never wakes" {
+    local before
+    pmcd_start
+    control enable page-faults
+    control disable page-faults
+    holds_no_counter
+    sleep 0.3
+    before=$(grep ctxt_switches "/proc/$AGENT_PID/status")
+    sleep 2
+    assert_equal "$(grep ctxt_switches "/proc/$AGENT_PID/status")" "$before"
+}
+
+@test "out of descriptors, a store fails whole and the running counters go on" {
+    AGENT_PRELUDE="ulimit -n $((12 + 4 * ${#CPUS[@]}))"
+    pmcd_start
+    control enable page-faults
+    assert_refused enable "$(printf '%s ' {page,minor,major}-faults:{u,k} {context-switches,cpu-migrations}{,:u,:k})" \
+        'Too many open files' '*out of file descriptors*'
+    assert_equal "$(value papi.control.enable) $(open_counters)" "perf.PAGE.FAULTS $((2 * ${#CPUS[@]}))"
+    count_during "$FAULTS" -- "$BUILD/workload" faults "${CPUS[0]}" 10000
+    assert_between "${COUNTED[0]}" 10000 1e9
+}
+
+@test "a CPU that sysfs no longer lists leaves, and returns with its total" {
+    ((${#CPUS[@]} > 1)) || skip "it takes two CPUs"
+    local second=cpu${CPUS[1]} each=papi.percpu.perf.PAGE.FAULTS
+    fake_sysfs "${CPUS[0]},${CPUS[1]}"
+    pmcd_start
+    control enable page-faults
+    "$BUILD/workload" faults "${CPUS[1]}" 50000
+    echo "${CPUS[0]}" >"$ONLINE_FILE"
+    assert_equal "$(instances $each)" "cpu${CPUS[0]}"
+    assert_between "$(value "$FAULTS")" 50000 1e9
+    echo "${CPUS[0]},${CPUS[1]}" >"$ONLINE_FILE"
+    assert_between "$(value $each "$second")" 50000 1e9
+}
+
+@test "pmlogger records as pcp, and pmval replays" {
+    pmcd_start
+    control enable page-faults
+    record archive "$FAULTS" papi.percpu.perf.PAGE.FAULTS "$SWITCHES"
+    assert_equal "$(value papi.control.status | grep -c SWITCHES)" 0
+    assert_between "$(pmval -r -U "$WORK/log/archive" "$FAULTS" |
+        awk '/^[0-9:.]+ +[0-9]+$/ { if (!count++) first = $2; last = $2 } END { print last - first }')" 20000 1e9
+    assert_like "$(pminfo -a "$WORK/log/archive" -lt papi.percpu.perf.PAGE.FAULTS)" '*\[?*\]*"event":"perf::PAGE-FAULTS"*'
+}

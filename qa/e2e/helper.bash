@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the tests use these variables
+# Each test gets a folder of its own, and ends by checking that the agent outlived it.
+
+bats_require_minimum_version 1.5.0
+SOURCE=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
+: "${BUILD:=$SOURCE/build}"
+# shellcheck source=qa/lib/pmcd.sh
+. "$SOURCE/qa/lib/pmcd.sh"
+# shellcheck source=qa/lib/checks.sh
+. "$SOURCE/qa/lib/checks.sh"
+
+FAULTS=papi.system.perf.PAGE.FAULTS SWITCHES=papi.system.perf.CONTEXT.SWITCHES
+NO_PERMISSION='No permission to perform requested operation' BAD_INPUT='Bad input to pmstore'
+NOT_SUPPORTED='Operation not supported'
+mapfile -t CPUS < <(lscpu --online --parse=CPU | grep -v '^#')
+
+setup() {
+    ((EUID == 0)) || skip "counting the whole machine takes root"
+    perf stat -a -e page-faults -o /dev/null true 2>/dev/null || skip "the kernel does not allow perf_event_open here"
+    pmcd_prepare
+}
+
+teardown() {
+    local status=0
+    [[ -n ${WORK:-} ]] || return 0
+    assert_clean_exit || status=1
+    rm -rf "$WORK"
+    return $status
+}
+
+make_faults() {
+    "$BUILD/workload" faults "${CPUS[0]}" "$1"
+}
+
+# as_user USER COMMAND...
+as_user() {
+    setpriv --reuid "$1" --regid "$(id -g "$1")" --init-groups "${@:2}"
+}
+
+need_papi_cpu_events() {
+    papi_component_avail | sed -n '/^Active/,$p' | grep -q 'Name: *perf_event ' ||
+        skip "PAPI has switched off its CPU events on this machine"
+}
+
+need_no_pmu() {
+    [[ $(value papi.available.num_counters) == 0 ]] || skip "this machine has a hardware PMU"
+}
+
+need_x86() {
+    [[ $(uname -m) == x86_64 ]] || skip "libpfm4 has Intel's tables only on x86"
+}
+
+# eventually COMMAND...: until it succeeds, for at most 10 s.
+eventually() {
+    local tries
+    for ((tries = 0; tries < 200; tries++)); do
+        "$@" 2>/dev/null && return
+        sleep 0.05
+    done
+    "$@"
+}
+
+holds_no_counter() {
+    assert_equal "$(open_counters)" 0
+}
+
+# record ARCHIVE METRIC...: five samples by a pmlogger that runs as pcp, with 20,000 faults in the middle.
+record() {
+    echo "log mandatory on 200 msec { ${*:2} }" >"$WORK/pmlogger.conf"
+    PMLOGGER_LOCAL=1 pmlogger -U pcp -c "$WORK/pmlogger.conf" -s 5 -l "$WORK/log/pmlogger.log" "$WORK/log/$1" 3>&- &
+    eventually grep -q 'Starting logger' "$WORK/log/pmlogger.log"
+    sleep 0.3
+    make_faults 20000
+    wait $!
+    rm "$WORK/log/pmlogger.log"
+}
+
+# in_sandbox SCRIPT [ARGUMENT...]: runs one of system/ on a throwaway copy of the system's PCP.
+in_sandbox() {
+    export BUILD
+    "$SOURCE/qa/e2e/sandbox" /dev/null 2>/dev/null || skip "this machine allows no namespaces with overlay mounts"
+    "$SOURCE/qa/e2e/sandbox" "$SOURCE/qa/e2e/system/$1.sh" "${@:2}" 3>&-
+}

@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the scenarios use them
+# What every scenario starts with, in the guest. A scenario fails at its first failing command.
+
+SOURCE=/source BUILD=/programs${SANITIZED:+/sanitized} ENGINE=${ENGINE:-perf}
+# shellcheck source=qa/lib/pmcd.sh
+. "$SOURCE/qa/lib/pmcd.sh"
+# shellcheck source=qa/lib/checks.sh
+. "$SOURCE/qa/lib/checks.sh"
+
+report_failure() {
+    local frame=0
+    ((BASH_SUBSHELL == 0)) || return 0
+    while caller $frame; do frame=$((frame + 1)); done
+    cat "$AGENT_LOG"
+}
+set -o errtrace
+trap report_failure ERR
+
+pmcd_prepare
+printf '[agent]\nengine = %s\nauto_enable = 0\n' "$ENGINE" >"$CONFIG"
+
+finish() {
+    assert_clean_exit
+}
+
+# The emulator counts only instructions and cycles, and these are their twelve distinct encodings.
+INSTRUCTIONS=(TOT_INS TOT_INS__u TOT_INS__k perf.INSTRUCTIONS perf.INSTRUCTIONS__u perf_raw.r0008)
+CYCLES=(TOT_CYC TOT_CYC__u TOT_CYC__k perf.CYCLES perf.CYCLES__u perf_raw.r0011)
+# These take a counter each and stay 0.
+IDLE=(BR_INS BR_MSP LD_INS SR_INS FP_INS VEC_INS L1_ICA L1_ICM L2_DCM L2_DCR)
+NO_ROOM='No space left on device' NOT_SUPPORTED='Operation not supported'
+
+# A measured result, which the test run prints.
+figure() {
+    echo "figure: $ENGINE: $*"
+}
+
+# count_loop CPU COUNT METRIC...: sets COUNTED to how much each value grows over a loop of COUNT instructions.
+count_loop() {
+    count_during "${@:3}" -- "$BUILD/workload" instructions "$1" "$2"
+}
+
+# share EVENT: the part of the next second that the event is measured.
+share() {
+    {
+        pminfo -f papi.event.time_enabled papi.event.time_running
+        sleep 1
+        pminfo -f papi.event.time_enabled papi.event.time_running
+    } | awk -v event="\"$1\"]" '$4 == event { time[count++] = $NF }
+        END { printf "%.4f", (time[3] - time[1]) / (time[2] - time[0]) }'
+}
+
+# hold_counters COUNT: another tool pins that many counters of each CPU until release_counters.
+hold_counters() {
+    local events=instructions:D i
+    for ((i = 1; i < $1; i++)); do events+=,instructions:D; done
+    perf stat -a -o /dev/null -e "$events" -- sh -c 'touch /tmp/held; while [ -e /tmp/held ]; do sleep 0.05; done' &
+    HOLDER=$!
+    until [[ -e /tmp/held ]]; do sleep 0.05; done
+}
+
+release_counters() {
+    rm /tmp/held
+    wait "$HOLDER"
+}
+
+set_online() {
+    echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
+}
+
+# Asserts that the metric is no lower than at the last call.
+declare -A HIGHEST
+assert_no_fall() {
+    local now
+    now=$(value "$@")
+    assert_between "$now" "${HIGHEST[$*]:-0}" 1e20
+    HIGHEST[$*]=$now
+}
+
+# log_rates INTERVALS EVENT...: has pmlogger sample every second, and sets RATES to a file with a line
+# "EVENT RATE" for each event and interval.
+log_rates() {
+    local events=("${@:2}")
+    RATES=/tmp/rates
+    echo "log mandatory on 1 second { ${events[*]/#/papi.system.} }" >/tmp/pmlogger.conf
+    PMLOGGER_LOCAL=1 pmlogger -c /tmp/pmlogger.conf -s $(($1 + 1)) -l /tmp/pmlogger.log /tmp/archive
+    pmdumplog -Z UTC /tmp/archive "${events[@]/#/papi.system.}" | awk '
+        /^[0-9]/ { split($1, time, ":"); now = time[1] * 3600 + time[2] * 60 + time[3] }
+        / value / && match($0, /papi\.system\.[^)]*/) {
+            event = substr($0, RSTART + 12, RLENGTH - 12)
+            if (event in then) printf "%s %.0f\n", event, ($NF - last[event]) / ((now - then[event] + 86400) % 86400)
+            then[event] = now
+            last[event] = $NF
+        }' >"$RATES"
+    assert_equal "$(wc -l <"$RATES")" $(($1 * ${#events[@]}))
+    assert_equal "$(grep -c ' -' "$RATES")" 0
+}
+
+# assert_rates TRUTH EVENT...: every rate that log_rates saw is true within the engine's bound.
+assert_rates() {
+    local low high bound=3
+    [[ $ENGINE == eventset ]] || bound=2
+    read -r low high < <(awk -v truth="$1" -v events=" ${*:2} " '
+        index(events, " " $1 " ") { if (!seen++ || $2 < low) low = $2; if ($2 > high) high = $2 }
+        END { printf "%.4f %.4f\n", low / truth, high / truth }' "$RATES")
+    figure "the rates of $2 and $(($# - 2)) more events are $low to $high of the truth"
+    assert_near "$low" 1 $bound
+    assert_near "$high" 1 $bound
+}

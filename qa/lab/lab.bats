@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# Each test boots a guest with an emulated PMU and runs one of scenarios/ in it.
+
+lab() {
+    local log=$BATS_TEST_TMPDIR/console status=0
+    [[ -e $LAB/initrd.cpio ]] || skip "the lab guest is not built; make check builds it on Debian"
+    "$BATS_TEST_DIRNAME/run" "$@" >"$log" 2>&1 || status=$?
+    cat "$log"
+    sed -n 's/^figure:/# emulated PMU,/p' "$log" >&3
+    return $status
+}
+
+@test "perf: a loop of 2e9 instructions reads within 1%" { lab exact; }
+@test "eventset: a loop of 2e9 instructions reads within 1%" { lab exact ENGINE=eventset; }
+
+@test "perf: user-mode work lands on the right CPU" { lab placement SMP=2; }
+@test "eventset: user-mode work lands on the right CPU" { lab placement SMP=2 ENGINE=eventset; }
+
+@test "perf: 14 events on 7 counters stay true for 400 samples" { lab multiplex; }
+@test "eventset: 14 events on 7 counters stay true for 400 samples" { lab multiplex ENGINE=eventset; }
+
+@test "perf: rates and IPC are true on a busy CPU with 14 events" { lab busy; }
+@test "eventset: rates and IPC are true on a busy CPU with 14 events" { lab busy ENGINE=eventset; }
+
+@test "perf: equal events share a counter, and those of one store run together" { lab together; }
+
+@test "perf: changing other events does not disturb a counter" { lab churn; }
+@test "eventset: totals carry over 200 rebuilds" { lab churn ENGINE=eventset; }
+@test "eventset: a failed rebuild restores the set, and rdpmc stays off" { lab rebuild SMP=2 ENGINE=eventset; }
+
+@test "perf: counters held by another tool" { lab crowded; }
+@test "eventset: counters held by another tool" { lab crowded ENGINE=eventset; }
+
+@test "perf: pause and the multiplex switch" { lab controls; }
+@test "eventset: pause and the multiplex switch" { lab controls ENGINE=eventset; }
+
+@test "perf: CPU hotplug and sparse CPU numbers" { lab hotplug SMP=3; }
+@test "eventset: CPU hotplug and sparse CPU numbers" { lab hotplug SMP=3 ENGINE=eventset; }
+
+@test "perf: two kinds of core" { lab mixed_cores SMP=2; }
+@test "eventset: two kinds of core" { lab mixed_cores SMP=2 ENGINE=eventset; }
+
+@test "perf: every listed event counts at once" { lab everything SMP=2; }
+@test "eventset: every listed event counts at once" { lab everything ENGINE=eventset; }
+
+@test "perf: formulas, and a CPU with no preset table" { lab tables; }
+@test "eventset: formulas, and a CPU with no preset table" { lab tables ENGINE=eventset; }
+
+@test "perf: TOT_INS counts on an unknown CPU at paranoid 3" { lab generic CPU=max PARANOID=3; }
+@test "perf: TOT_INS counts on a known CPU at paranoid 3" { lab generic PARANOID=3; }
+@test "eventset: it says why it cannot count at paranoid 3" { lab generic PARANOID=3 ENGINE=eventset; }
+
+@test "perf: splitting groups is clean under the sanitizers" { lab crowded SANITIZED=1; }
+@test "eventset: rebuilds are clean under the sanitizers" { lab rebuild SMP=2 ENGINE=eventset SANITIZED=1; }

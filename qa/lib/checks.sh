@@ -1,0 +1,133 @@
+# shellcheck shell=bash
+# What the tests ask of the private pmcd of pmcd.sh, and how they assert. It also runs under busybox.
+
+export ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=print_stacktrace=1
+export LSAN_OPTIONS=suppressions=$SOURCE/qa/data/library_leaks:print_suppressions=0
+
+fail() {
+    echo "FAILED: $*" >&2
+    return 1
+}
+
+control() {
+    pmstore "papi.control.$1" "$2" >"$WORK/pmstore.out" 2>&1 ||
+        fail "$(cat "$WORK/pmstore.out") $(value papi.control.error)"
+}
+
+# value METRIC [INSTANCE]: the value without its quotes, nothing if there is none, or pminfo's "Error: ...".
+value() {
+    pminfo -f "$1" | awk -v instance="${2:+\"$2\"]}" '
+        /Error: / { print; exit }
+        / value / && (instance == "" || $4 == instance) {
+            sub(/^ *(inst [^]]*] )?value "?/, ""); sub(/"$/, ""); print; exit
+        }'
+}
+
+# The instances that have a value, on one line.
+instances() {
+    pminfo -f "$1" | sed -n 's/^ *inst .* or "\([^"]*\)"] value.*/\1/p' | xargs
+}
+
+pmid() {
+    pminfo -m "$1" | sed 's/.* PMID: //'
+}
+
+# count_during METRIC... -- COMMAND...: sets COUNTED to how much each value grows while the command runs.
+count_during() {
+    "$BUILD/growth" "$@" >"$WORK/growth"
+    read -ra COUNTED <"$WORK/growth"
+}
+
+# Descriptors of kernel counters, leaders included.
+open_counters() {
+    # shellcheck disable=SC2012 # busybox's find cannot match the target of a link
+    ls -l "/proc/$AGENT_PID/fd" | awk '$NF == "anon_inode:[perf_event]" { count++ } END { print count + 0 }'
+}
+
+assert_equal() {
+    [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"
+}
+
+# assert_like TEXT GLOB
+assert_like() {
+    # shellcheck disable=SC2053 # the second is a pattern
+    [[ $1 == $2 ]] || fail "expected something like '$2', got '$1'"
+}
+
+# assert_between VALUE LOW HIGH
+assert_between() {
+    awk -v value="$1" -v low="$2" -v high="$3" \
+        'BEGIN { exit !(value ~ /^-?[0-9.e+]+$/ && value + 0 >= low + 0 && value + 0 <= high + 0) }' ||
+        fail "expected $2 to $3, got '$1'"
+}
+
+calculate() {
+    awk "BEGIN { printf \"%.6f\", $1 }"
+}
+
+# assert_near VALUE TRUTH PERCENT
+assert_near() {
+    assert_between "$1" "$(calculate "$2 * (1 - $3 / 100)")" "$(calculate "$2 * (1 + $3 / 100)")"
+}
+
+assert_counts() {
+    assert_between "$(value "$@")" 0 1e20
+}
+
+# assert_refused CONTROL VALUE ERROR_TEXT SENTENCE_GLOB
+assert_refused() {
+    local output
+    if output=$(pmstore "papi.control.$1" "$2" 2>&1); then
+        fail "papi.control.$1 took '$2'"
+    else
+        assert_like "$output" "*pmStore: $3*" && assert_like "$(value papi.control.error)" "$4"
+    fi
+}
+
+# Stops pmcd. The agent must have lived until then, and the sanitizers must have had nothing to say.
+assert_clean_exit() {
+    local died=''
+    [[ -z ${AGENT_PID:-} ]] || is_alive "$AGENT_PID" || died=yes
+    pmcd_stop
+    if [[ -n $died ]] || grep -qsE 'Sanitizer|runtime error' "$WORK"/log/*; then
+        cat "$AGENT_LOG" "$WORK/log/pmcd.out" >&2
+        fail "the agent did not end cleanly"
+    fi
+}
+
+# Makes PAPI define presets by software events, whose counts a test can know.
+use_software_presets() {
+    {
+        # PAPI applies the presets below the line that names the CPU's PMU.
+        papi_component_avail | sed -n '/PMUs supported:.*perf_raw/ {s/.*: //; s/, */\n/g; p}' | sed 's/^/CPU,/'
+        cat "$SOURCE/qa/data/software_presets.csv"
+    } >"$WORK/presets.csv"
+    AGENT_PRELUDE="export PAPI_CSV_EVENT_FILE=$WORK/presets.csv"
+}
+
+# With use_software_presets, each formula gives its multiple of 100,000 page faults.
+assert_formulas() {
+    local events=(TOT_INS L1_DCM L1_ICM FP_OPS SP_OPS LD_INS L2_DCM) i
+    # The last formula is negative, and a counter does not fall.
+    local multiples=(1 2 1 5 5 1 0)
+    control enable "${events[*]}"
+    count_during "${events[@]/#/papi.system.}" -- "$BUILD/workload" faults 0 100000
+    for i in "${!events[@]}"; do
+        assert_between "${COUNTED[i]}" $((multiples[i] * 100000)) $((multiples[i] * 103000))
+    done
+}
+
+# fake_sysfs ONLINE [PMU:CPUS:TYPE...]: shows the agent these CPUs and core PMUs, and sets ONLINE_FILE.
+fake_sysfs() {
+    local pmu name cpus type
+    ONLINE_FILE=$WORK/sys/devices/system/cpu/online
+    mkdir -p "${ONLINE_FILE%/*}"
+    echo "$1" >"$ONLINE_FILE"
+    for pmu in "${@:2}"; do
+        IFS=: read -r name cpus type <<<"$pmu"
+        mkdir -p "$WORK/sys/bus/event_source/devices/$name"
+        echo "$cpus" >"$WORK/sys/bus/event_source/devices/$name/cpus"
+        echo "$type" >"$WORK/sys/bus/event_source/devices/$name/type"
+    done
+    AGENT_PRELUDE="export PMDAPAPI_SYSFS=$WORK/sys"
+}

@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# A private pmcd with the agent in it, for the tests, the lab guest and the demo. It listens on a socket of
+# its own and on loopback, and keeps all its files under $WORK.
+#
+# Set SOURCE to the checkout and BUILD to the folder with the programs, and call pmcd_prepare first.
+
+pcp_setting() {
+    sed -n "s/^$1=//p" /etc/pcp.conf
+}
+
+pmcd_prepare() {
+    WORK=$(mktemp -d /tmp/pmdapapi.XXXXXX)
+    mkdir -p "$WORK"/{etc/papi,var/config/pmda,var/tmp/{pmcd,pmlogger},run,log}
+    chmod 755 "$WORK"
+    chown pcp "$WORK/var/config/pmda" "$WORK/var/tmp/pmlogger" "$WORK/log"
+    # shellcheck disable=SC2034 # for the callers
+    CONFIG=$WORK/etc/papi/papi.conf AGENT_LOG=$WORK/log/hwpapi.log IDS=$WORK/var/config/pmda/hwpapi.ids
+    # Shell commands that run just before the agent does, in its process.
+    AGENT_PRELUDE=
+
+    export PMCD_SOCKET=$WORK/run/pmcd.socket PMCD_ROOT_AGENT=0 PCP_DERIVED_CONFIG=''
+    export PCP_SYSCONF_DIR=$WORK/etc PCP_VAR_DIR=$WORK/var PCP_TMP_DIR=$WORK/var/tmp
+    export PCP_RUN_DIR=$WORK/run PCP_LOG_DIR=$WORK/log
+    PATH=$PATH:$(pcp_setting PCP_BINADM_DIR)
+    {
+        echo 'root { pmcd papi }'
+        # pmlogger needs the pmcd metrics.
+        sed -n '/^pmcd {/,$ {/^#/d; s/PMCD:/2:/; p}' "$(pcp_setting PCP_VAR_DIR)/pmns/root_pmcd"
+        sed 's/PAPI:/426:/' "$SOURCE/pmns"
+    } >"$WORK/pmns"
+}
+
+# pmcd_launch LINE: starts pmcd with LINE as the agent's entry in pmcd.conf.
+pmcd_launch() {
+    local tries
+    printf 'pmcd 2 dso pmcd_init %s\n%s\n' "$(pcp_setting PCP_PMDAS_DIR)/pmcd/pmda_pmcd.so" "$1" >"$WORK/pmcd.conf"
+    for ((tries = 0; tries < 5; tries++)); do
+        export PMCD_PORT=$((20000 + RANDOM % 10000))
+        LD_PRELOAD=${PMCD_PRELOAD:-} pmcd -f -A -U root -i 127.0.0.1 -p "$PMCD_PORT" -s "$PMCD_SOCKET" \
+            -c "$WORK/pmcd.conf" -n "$WORK/pmns" -l "$WORK/log/pmcd.log" -x /dev/stderr \
+            >"$WORK/log/pmcd.out" 2>&1 3>&- &
+        PMCD_PID=$!
+        while kill -0 "$PMCD_PID" 2>/dev/null; do
+            if [[ -S $PMCD_SOCKET ]] && pminfo -f papi.available.version >/dev/null 2>&1; then
+                return
+            fi
+            sleep 0.05
+        done
+    done
+    cat "$WORK"/log/* >&2
+    return 1
+}
+
+# pmcd_start [AGENT_OPTION...]
+pmcd_start() {
+    cat >"$WORK/agent" <<SCRIPT
+echo \$\$ >"$WORK/agent.pid"
+$AGENT_PRELUDE
+exec $(printf '%q ' "$BUILD/pmdapapi" -d 426 -l "$AGENT_LOG" "$@")
+SCRIPT
+    pmcd_launch "hwpapi 426 pipe binary /bin/bash $WORK/agent"
+    AGENT_PID=$(<"$WORK/agent.pid")
+}
+
+is_alive() {
+    grep -qs '^State:[[:space:]]*[^Z[:space:]]' "/proc/$1/status"
+}
+
+pmcd_stop() {
+    [[ -n ${PMCD_PID:-} ]] || return 0
+    kill "$PMCD_PID" 2>/dev/null || true
+    wait "$PMCD_PID" || true
+    while [[ -n ${AGENT_PID:-} ]] && is_alive "$AGENT_PID"; do sleep 0.02; done
+    PMCD_PID='' AGENT_PID=''
+}
+
+pmcd_clean_up() {
+    pmcd_stop
+    rm -rf "$WORK"
+}

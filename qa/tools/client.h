@@ -1,0 +1,34 @@
+/* For tools that fetch from the local pmcd, and end at the first error. */
+#pragma once
+
+#include <err.h>
+#include <pcp/pmapi.h>
+
+static inline int checked(int status)
+{
+    if (status < 0)
+        errx(EXIT_FAILURE, "%s", pmErrStr(status));
+    return status;
+}
+
+/* The caller frees the PMIDs. */
+static inline pmID *connect_and_look_up(int count, char **names)
+{
+    pmID *pmids = calloc((size_t)count, sizeof(*pmids));
+
+    checked(pmNewContext(PM_CONTEXT_HOST, "local:"));
+    checked(pmLookupName(count, (const char **)names, pmids));
+    return pmids;
+}
+
+/* Every metric must have a value. */
+static inline pmResult *fetch_values(int count, pmID *pmids)
+{
+    pmResult *result;
+
+    checked(pmFetch(count, pmids, &result));
+    for (int i = 0; i < count; i++)
+        if (checked(result->vset[i]->numval) == 0)
+            errx(EXIT_FAILURE, "metric %d has no value", i + 1);
+    return result;
+}

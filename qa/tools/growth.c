@@ -1,0 +1,50 @@
+/*
+ * growth METRIC... -- COMMAND...: prints how much each value grows while the command runs. The machine's
+ * count includes its clients, and starting pminfo twice would add 1% to a loop of 2e9 instructions.
+ */
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include "client.h"
+
+static uint64_t value_of(const pmValueSet *values, int index)
+{
+    pmAtomValue value;
+
+    checked(pmExtractValue(values->valfmt, &values->vlist[index], PM_TYPE_U64, &value, PM_TYPE_U64));
+    return value.ull;
+}
+
+static void run(char **command)
+{
+    pid_t child;
+    int status;
+
+    if (posix_spawnp(&child, command[0], NULL, NULL, command, environ) != 0 ||
+        waitpid(child, &status, 0) < 0 || status != 0)
+        errx(EXIT_FAILURE, "%s failed", command[0]);
+}
+
+int main(int argc, char **argv)
+{
+    int count = 0;
+
+    while (count + 1 < argc && strcmp(argv[count + 1], "--") != 0)
+        count++;
+    if (count == 0 || count + 2 >= argc)
+        errx(EXIT_FAILURE, "usage: growth METRIC... -- COMMAND...");
+
+    pmID *pmids = connect_and_look_up(count, argv + 1);
+    pmResult *before = fetch_values(count, pmids);
+    run(argv + count + 2);
+    pmResult *after = fetch_values(count, pmids);
+
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < before->vset[i]->numval && j < after->vset[i]->numval; j++)
+            printf("%" PRId64 " ", (int64_t)(value_of(after->vset[i], j) - value_of(before->vset[i], j)));
+    putchar('\n');
+    pmFreeResult(after);
+    pmFreeResult(before);
+    free(pmids);
+    return EXIT_SUCCESS;
+}
