@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "../domain.h"
+#include "pmda/check.h"
 #include "pmda/dispatch.h"
 
 /* One descriptor for each event and CPU soon passes the usual soft limit of 1,024. */
@@ -39,37 +40,6 @@ static int become_user(const char *name)
         pmNotifyErr(LOG_ERR, "cannot keep CAP_PERFMON as %s (%s); leave out -U", reason_quote(name).text,
                     strerror(-error));
     return error;
-}
-
-static int check(unsigned int domain, const char *config_path)
-{
-    struct agent *agent;
-    struct reason why;
-    size_t listed = 0;
-
-    if (agent_open(&agent, domain, config_path, &why) < 0) {
-        fprintf(stderr, "%s\n", why.text);
-        return EXIT_FAILURE;
-    }
-    list_for_each (const struct event, event, catalog_events(agent->catalog))
-        listed += event->listed;
-    printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n", agent->config.engine->name,
-           agent->config.settings.lease_seconds, agent->config.settings.multiplex ? "yes" : "no");
-    printf("%zu events count here, on %u hardware counters\n", listed,
-           catalog_hardware_counters(agent->catalog));
-
-    const struct event *instructions = catalog_find(agent->catalog, "TOT_INS");
-    if (instructions && event_check(instructions, &why) < 0)
-        printf("%s\n", why.text);
-
-    agent_check(agent);
-    fflush(stdout);
-    list_for_each (const char, problem, &agent->problems)
-        fprintf(stderr, "%s\n", problem);
-
-    const int status = agent->problems.count > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
-    agent_close(agent);
-    return status;
 }
 
 int main(int argc, char **argv)
@@ -110,7 +80,7 @@ int main(int argc, char **argv)
     if (options.username && become_user(options.username) < 0)
         return EXIT_FAILURE;
     if (only_check)
-        return check((unsigned int)dispatch.domain, config_path);
+        return check_config((unsigned int)dispatch.domain, config_path);
 
     /* pmcd waits only 3 s for the connection, so that comes before any look at the machine. */
     pmdaSetCommFlags(&dispatch, PMDA_FLAG_AUTHORIZE);

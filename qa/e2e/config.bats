@@ -30,7 +30,7 @@ assert_fault() {
     assert_fault '[agent]\n\nengin = perf\n' "line 3: 'engin' is not a key"
     assert_fault 'engine = perf\n' 'line 1: engine belongs under \[agent\]'
     assert_fault '[agent]\nmultiplex = yes\nmultiplex = no\n' "line 3: multiplex is 'yes' already"
-    assert_fault '[agent]\nmultiplex\n' 'line 2: expected'
+    assert_fault '[agent]\nmultiplex\n' "line 2: 'multiplex' is neither"
     assert_fault '[start]\nevents = page-fault\n' "line 2: 'page-fault' is not an event"
     assert_fault "[start]\nevents = $(printf 'cs,%.0s' {1..22000})\n" 'line 2: the line is longer than'
     assert_fault '\xff\xfe[\0a\0' 'cannot be read: it has NUL bytes'

@@ -100,6 +100,8 @@ TEST(an_interval_that_was_not_measured_gives_no_value_until_it_is)
 
     assert_int_equal(gauge_state(gauge), GAUGE_CLOSED);
     gauge_bind(gauge, 0, &source);
+    source.enabled = MILLISECOND;
+    gauge_advance(gauge);
     assert_int_equal(gauge_state(gauge), GAUGE_WAITING);
 
     source = (struct sample){.value = 1, .enabled = SECOND, .running = 1};

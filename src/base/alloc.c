@@ -5,35 +5,64 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *checked(void *memory)
+/* Never touched, so it takes address space and no memory. */
+#define RESERVE_BYTES ((size_t)16 << 20)
+
+static void *reserve;
+
+bool alloc_restock(void)
 {
-    if (!memory) {
+    if (!reserve)
+        reserve = malloc(RESERVE_BYTES);
+    return reserve != NULL;
+}
+
+void alloc_release_reserve(void)
+{
+    if (!reserve) {
         fputs("pmdapapi: out of memory\n", stderr);
         abort();
     }
-    return memory;
+    free(reserve);
+    reserve = NULL;
 }
 
 void *alloc_array(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    void *array;
+
+    while (!(array = calloc(count ? count : 1, size)))
+        alloc_release_reserve();
+    return array;
 }
 
 void *alloc_resize(void *array, size_t count, size_t size)
 {
-    return checked(reallocarray(array, count ? count : 1, size));
+    void *resized;
+
+    while (!(resized = reallocarray(array, count ? count : 1, size)))
+        alloc_release_reserve();
+    return resized;
 }
 
 char *alloc_text(const char *text)
 {
-    return checked(strdup(text));
+    const size_t size = strlen(text) + 1;
+
+    return memcpy(alloc_array(size, 1), text, size);
 }
 
 static __attribute__((format(printf, 1, 0))) char *format_arguments(const char *format, va_list arguments)
 {
-    char *text;
+    va_list again;
 
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    va_copy(again, arguments);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+
+    char *text = alloc_array(size, 1);
+    vsnprintf(text, size, format, arguments);
+    return text;
 }
 
 char *alloc_format(const char *format, ...)

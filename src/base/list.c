@@ -44,6 +44,16 @@ void list_remove(struct list *list, const void *item)
     memmove(&list->items[index], &list->items[index + 1], (list->count - index) * sizeof(*list->items));
 }
 
+void list_filter(struct list *list, bool (*keep)(void *item, void *context), void *context)
+{
+    size_t kept = 0;
+
+    list_for_each (void, item, list)
+        if (keep(item, context))
+            list->items[kept++] = item;
+    list->count = kept;
+}
+
 void list_sort(struct list *list, int (*compare)(const void *a, const void *b))
 {
     if (list->count > 1)

@@ -23,6 +23,8 @@ bool list_has(const struct list *list, const void *item);
 void list_include(struct list *list, const void *item);
 /* Keeps the order of the other items. */
 void list_remove(struct list *list, const void *item);
+/* Keeps the items for which `keep` returns true, in their order. */
+void list_filter(struct list *list, bool (*keep)(void *item, void *context), void *context);
 /* As for qsort(), `compare` gets pointers to two items. */
 void list_sort(struct list *list, int (*compare)(const void *a, const void *b));
 

@@ -7,7 +7,8 @@ enum {
     QUOTED_BYTES = 64
 };
 
-_Static_assert(QUOTED_BYTES * 4 + sizeof("'...'") <= sizeof(struct quoted), "room to escape every byte");
+_Static_assert((size_t)QUOTED_BYTES * 4 + sizeof("'...'") <= sizeof(struct quoted),
+               "room to escape every byte");
 
 int reason_set(struct reason *reason, int code, const char *format, ...)
 {

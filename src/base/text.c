@@ -1,7 +1,10 @@
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/alloc.h"
 
 const char *text_after(const char *text, const char *prefix)
 {
@@ -10,15 +13,25 @@ const char *text_after(const char *text, const char *prefix)
     return strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
-bool text_to_u32(const char *text, uint32_t *number)
+bool text_to_u64(const char *text, uint64_t *number)
 {
     if (!*text || text[strspn(text, "0123456789")])
         return false;
+    errno = 0;
 
-    const unsigned long long value = strtoull(text, NULL, 10);
-    if (value > UINT32_MAX)
+    const uint64_t parsed = strtoull(text, NULL, 10);
+    if (errno == 0)
+        *number = parsed;
+    return errno == 0;
+}
+
+bool text_to_u32(const char *text, uint32_t *number)
+{
+    uint64_t wide;
+
+    if (!text_to_u64(text, &wide) || wide > UINT32_MAX)
         return false;
-    *number = (uint32_t)value;
+    *number = (uint32_t)wide;
     return true;
 }
 
@@ -41,4 +54,18 @@ void text_split(char *text, struct list *words)
     while ((word = strsep(&text, ", \t\r\n")))
         if (*word)
             list_append(words, word);
+}
+
+char *text_join(const struct list *words, const char *separator)
+{
+    size_t size = 1;
+
+    list_for_each (const char, word, words)
+        size += strlen(word) + strlen(separator);
+
+    char *text = alloc_array(size, 1);
+    char *end = text;
+    list_for_each (const char, word, words)
+        end = stpcpy(stpcpy(end, word_index > 0 ? separator : ""), word);
+    return text;
 }

@@ -1,6 +1,6 @@
 #include "catalog/catalog.h"
 
-#include <search.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -8,15 +8,23 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "base/tree.h"
 #include "catalog/name.h"
 #include "catalog/natives.h"
 #include "catalog/presets.h"
+#include "catalog/sensors.h"
+
+/* Anyone may look up a name, so only the latest of those events stay. */
+enum {
+    UNKEPT_LIMIT = 1024
+};
 
 struct catalog {
-    const struct host *host;
+    struct host *host;
     struct list events;
-    void *by_name; /* a tsearch() tree */
-    size_t count_at_start;
+    struct list unkept; /* the oldest first */
+    void *by_name;
+    size_t kept_on_demand;
     uint32_t hardware_counters;
 };
 
@@ -25,18 +33,43 @@ static int compare_names(const void *a, const void *b)
     return strcasecmp(((const struct event *)a)->name, ((const struct event *)b)->name);
 }
 
+static int compare_prefix(const void *prefix, const void *event)
+{
+    return strncasecmp(prefix, ((const struct event *)event)->name, strlen(prefix));
+}
+
 static void insert(struct catalog *catalog, struct event *event)
 {
     event->index = catalog->events.count;
     list_append(&catalog->events, event);
-    tsearch(event, &catalog->by_name, compare_names);
+    tree_add(&catalog->by_name, event, compare_names);
 }
 
-static void insert_at_start(struct catalog *catalog, const struct list *events, struct list *warnings)
+/* A component may have both an event "a" and an event "a:b", and a leaf cannot be a folder. */
+static void step_around_leaves(const struct catalog *catalog, struct event *event)
+{
+    for (size_t at = 0; event->name[at]; at++) {
+        if (event->name[at] != '.')
+            continue;
+
+        char *folder = alloc_format("%.*s", (int)at, event->name);
+        if (catalog_find(catalog, folder)) {
+            alloc_append(&folder, NAME_MASK_JOINT "%s", event->name + at + 1);
+            free(event->name);
+            event->name = folder;
+        } else {
+            free(folder);
+        }
+    }
+}
+
+static void insert_at_start(struct catalog *catalog, struct list *events, struct list *warnings)
 {
     list_for_each (struct event, event, events) {
-        const struct event *holder = catalog_find(catalog, event->name);
+        if (event->origin == ORIGIN_COMPONENT)
+            step_around_leaves(catalog, event);
 
+        const struct event *holder = catalog_find(catalog, event->name);
         if (!holder) {
             event->listed = !event->refusal;
             insert(catalog, event);
@@ -44,19 +77,22 @@ static void insert_at_start(struct catalog *catalog, const struct list *events, 
         }
         /* libpfm4 lists a few unit masks twice. */
         if (strcasecmp(holder->spelling, event->spelling) != 0)
-            list_append(warnings, alloc_format("%s is left out: %s has the name %s already", event->spelling,
-                                               holder->spelling, holder->name));
+            list_append(warnings, alloc_format("%s is left out: %s has the name %s already",
+                                               reason_quote(event->spelling).text,
+                                               reason_quote(holder->spelling).text, holder->name));
         event_free(event);
     }
+    list_clear(events);
 }
 
-struct catalog *catalog_new(const struct host *host, struct list *warnings)
+struct catalog *catalog_new(struct host *host, struct list *warnings)
 {
     struct catalog *catalog = alloc_array(1, sizeof(*catalog));
     const int first_cpu = cpu_list_next(host_online(host), 0);
     const int driver = pmu_hold_driver(first_cpu);
     struct list natives = {0};
     struct list presets = {0};
+    struct list sensors = {0};
 
     catalog->host = host;
     catalog->hardware_counters = pmu_count_counters(first_cpu);
@@ -69,9 +105,8 @@ struct catalog *catalog_new(const struct host *host, struct list *warnings)
 
     insert_at_start(catalog, &presets, warnings);
     insert_at_start(catalog, &natives, warnings);
-    catalog->count_at_start = catalog->events.count;
-    list_clear(&presets);
-    list_clear(&natives);
+    sensors_enumerate(&sensors, warnings);
+    insert_at_start(catalog, &sensors, warnings);
     return catalog;
 }
 
@@ -83,6 +118,7 @@ static void free_event(void *event)
 void catalog_free(struct catalog *catalog)
 {
     tdestroy(catalog->by_name, free_event);
+    list_clear(&catalog->unkept);
     list_clear(&catalog->events);
     free(catalog);
 }
@@ -92,9 +128,9 @@ const struct list *catalog_events(const struct catalog *catalog)
     return &catalog->events;
 }
 
-size_t catalog_extra_count(const struct catalog *catalog)
+const struct host *catalog_host(const struct catalog *catalog)
 {
-    return catalog->events.count - catalog->count_at_start;
+    return catalog->host;
 }
 
 uint32_t catalog_hardware_counters(const struct catalog *catalog)
@@ -104,10 +140,25 @@ uint32_t catalog_hardware_counters(const struct catalog *catalog)
 
 const struct event *catalog_find(const struct catalog *catalog, const char *name)
 {
-    const struct event key = {.name = (char *)name};
-    const struct event *const *found = tfind(&key, &catalog->by_name, compare_names);
+    return tree_find(&catalog->by_name, &(struct event){.name = (char *)name}, compare_names);
+}
 
-    return found ? *found : NULL;
+bool catalog_is_free(const struct catalog *catalog, const char *name)
+{
+    char *folder = alloc_format("%s.", name);
+    const bool is_folder =
+        tree_find(&catalog->by_name, folder, compare_prefix) || strcasecmp(name, "perf_raw") == 0;
+
+    free(folder);
+    return !is_folder && !catalog_find(catalog, name);
+}
+
+/* The distance, or more than `enough` where the lengths show that it is. */
+static size_t distance_within(const char *a, const char *b, size_t enough)
+{
+    const size_t gap = MAX(strlen(a), strlen(b)) - MIN(strlen(a), strlen(b));
+
+    return gap > enough ? gap : name_distance(a, b);
 }
 
 const struct event *catalog_nearest(const struct catalog *catalog, const char *name)
@@ -115,11 +166,10 @@ const struct event *catalog_nearest(const struct catalog *catalog, const char *n
     const struct event *nearest = NULL;
     size_t least = strlen(name) / 2 + 1;
 
-    for (size_t i = 0; i < catalog->count_at_start; i++) {
-        const struct event *event = catalog->events.items[i];
+    list_for_each (const struct event, event, &catalog->events) {
         const char *short_name = text_after(event->name, "perf.");
-        const size_t in_full = name_distance(name, event->name);
-        const size_t in_short = short_name ? name_distance(name, short_name) : in_full;
+        const size_t in_full = distance_within(name, event->name, least);
+        const size_t in_short = short_name ? distance_within(name, short_name, least) : in_full;
         const size_t distance = MIN(in_full, in_short);
 
         if (distance < least || (distance == least && nearest && !nearest->listed && event->listed)) {
@@ -138,9 +188,43 @@ const struct event *catalog_adopt(struct catalog *catalog, struct event *event)
         event_free(event);
         return holder;
     }
+    if (event->origin == ORIGIN_UNCORE && !event->refusal)
+        host_find_uncore(catalog->host, event->terms[0].encoding.type);
     event_probe(event, catalog->host);
-    insert(catalog, event);
-    return event;
+    list_append(&catalog->unkept, event);
+    return tree_add(&catalog->by_name, event, compare_names);
+}
+
+int catalog_keep(struct catalog *catalog, const struct event *event, size_t limit, struct reason *why)
+{
+    if (event->index != EVENT_UNKEPT)
+        return 0;
+    if (catalog->kept_on_demand >= limit)
+        return reason_set(
+            why, -ENOSPC,
+            "the agent has met its limit of %zu events that are not listed at start; restart it", limit);
+    catalog->kept_on_demand++;
+    list_remove(&catalog->unkept, event);
+    insert(catalog, (struct event *)event);
+    return 0;
+}
+
+struct event *catalog_evict(struct catalog *catalog)
+{
+    struct event *oldest = catalog->unkept.count > UNKEPT_LIMIT ? catalog->unkept.items[0] : NULL;
+
+    if (oldest) {
+        list_remove(&catalog->unkept, oldest);
+        tdelete(oldest, &catalog->by_name, compare_names);
+    }
+    return oldest;
+}
+
+void catalog_add_alias(struct catalog *catalog, struct event *alias)
+{
+    alias->is_alias = true;
+    alias->listed = !alias->refusal;
+    insert(catalog, alias);
 }
 
 void catalog_list(struct catalog *catalog, const struct event *event)

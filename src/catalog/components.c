@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <papi.h>
+#include <strings.h>
 
 #include "base/alloc.h"
 
@@ -34,6 +35,14 @@ const char *components_name(int index)
     return PAPI_get_component_info(index)->name;
 }
 
+int components_find(const char *name)
+{
+    for (int index = 0; index < components_count(); index++)
+        if (strcasecmp(components_name(index), name) == 0)
+            return index;
+    return -1;
+}
+
 const char *components_trouble(int index)
 {
     const PAPI_component_info_t *component = PAPI_get_component_info(index);
@@ -47,7 +56,7 @@ const char *components_trouble(int index)
 
 int components_cpu(void)
 {
-    return PAPI_get_component_index("perf_event");
+    return components_find("perf_event");
 }
 
 const char *components_cpu_trouble(void)

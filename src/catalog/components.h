@@ -11,6 +11,8 @@ char *components_version(void);
 
 int components_count(void);
 const char *components_name(int index);
+/* By name, in any letter case, or -1. */
+int components_find(const char *name);
 /* Why the component is off, or NULL if it is active. */
 const char *components_trouble(int index);
 

@@ -17,7 +17,35 @@ struct event *event_new(const char *spelling, const char *summary)
     for (char *line_end = event->summary; (line_end = strpbrk(line_end, "\r\n"));)
         *line_end = ' ';
     event->preset = -1;
+    event->index = EVENT_UNKEPT;
+    event->kinds = UINT32_MAX;
     return event;
+}
+
+static char *copy_if_any(const char *text)
+{
+    return text ? alloc_text(text) : NULL;
+}
+
+struct event *event_copy(const struct event *event, const char *name)
+{
+    struct event *copy = alloc_array(1, sizeof(*copy));
+
+    *copy = *event;
+    copy->index = EVENT_UNKEPT;
+    copy->preset = -1;
+    copy->is_alias = copy->listed = false;
+    copy->name = alloc_text(name);
+    copy->spelling = alloc_text(event->spelling);
+    copy->summary = alloc_text(event->summary);
+    copy->notes = copy_if_any(event->notes);
+    copy->refusal = copy_if_any(event->refusal);
+    copy->unit_name = copy_if_any(event->unit_name);
+    copy->term_count = 0;
+    copy->terms = NULL;
+    for (size_t i = 0; i < event->term_count; i++)
+        event_add_term(copy, &event->terms[i]);
+    return copy;
 }
 
 void event_free(struct event *event)
@@ -25,6 +53,7 @@ void event_free(struct event *event)
     for (size_t i = 0; i < event->term_count; i++)
         free(event->terms[i].native);
     free(event->terms);
+    free(event->unit_name);
     free(event->refusal);
     free(event->notes);
     free(event->summary);
@@ -51,10 +80,24 @@ static int try_terms(const struct event *event, int cpu, struct reason *why)
         list_clear(&alone);
 
         /* A passing shortage says nothing of the event, and a refusal is for good. */
-        if (error < 0 && error != -EMFILE && error != -ENFILE)
+        if (error < 0 && error != -EMFILE && error != -ENFILE && error != -ENOMEM)
             return pmu_explain(error, &event->terms[i].encoding, cpu, why);
     }
     return 0;
+}
+
+static void probe_uncore(struct event *event, const struct host *host)
+{
+    struct reason why = {"the kernel names no CPU to read its PMU"};
+
+    cpu_list_for_each (cpu, host_online(host)) {
+        if (!event_covers(event, host, cpu))
+            continue;
+        if (try_terms(event, cpu, &why) == 0)
+            return;
+        break;
+    }
+    event->refusal = alloc_text(why.text);
 }
 
 void event_probe(struct event *event, const struct host *host)
@@ -62,8 +105,13 @@ void event_probe(struct event *event, const struct host *host)
     struct reason why = {"no online CPU is of the kind that has it"};
     struct cpu_list cpus;
 
-    if (event->refusal)
+    /* A tracepoint that exists counts, and closing a trial would take an RCU grace period. */
+    if (event->refusal || event->origin == ORIGIN_TRACEPOINT || event->origin == ORIGIN_COMPONENT)
         return;
+    if (event->origin == ORIGIN_UNCORE) {
+        probe_uncore(event, host);
+        return;
+    }
     event->kinds = UINT32_MAX;
     for (size_t i = 0; i < event->term_count; i++)
         event->kinds &= host_kinds_for(host, event->terms[i].encoding.type, event->terms[i].model_specific);
@@ -77,6 +125,18 @@ void event_probe(struct event *event, const struct host *host)
         event->kinds = 0;
         event->refusal = alloc_text(why.text);
     }
+}
+
+bool event_covers(const struct event *event, const struct host *host, int cpu)
+{
+    if (event->origin == ORIGIN_UNCORE)
+        return host_reads_uncore(host, event->terms[0].encoding.type, cpu);
+    return event->origin != ORIGIN_COMPONENT && (event->kinds & host_kind_of(host, cpu));
+}
+
+bool event_follows_tasks(const struct event *event)
+{
+    return event->origin == ORIGIN_CORE || event->origin == ORIGIN_TRACEPOINT;
 }
 
 int event_check(const struct event *event, struct reason *why)

@@ -6,32 +6,20 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "catalog/components.h"
 #include "catalog/mode.h"
 #include "catalog/name.h"
 #include "catalog/natives.h"
+#include "catalog/tracepoints.h"
 
 static const char spelling_characters[] =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.:=-";
 
 struct lookup {
     struct catalog *catalog;
-    size_t extra_limit;
+    int error;            /* for when there is no event */
     struct reason detail; /* empty, or what is wrong beyond being unknown */
 };
-
-static const struct event *adopt(struct lookup *lookup, struct event *event)
-{
-    if (!event)
-        return NULL;
-    if (catalog_extra_count(lookup->catalog) < lookup->extra_limit ||
-        catalog_find(lookup->catalog, event->name))
-        return catalog_adopt(lookup->catalog, event);
-
-    event_free(event);
-    reason_set(&lookup->detail, -EINVAL,
-               "the agent has met its limit of %zu modified and raw events; restart it", lookup->extra_limit);
-    return NULL;
-}
 
 /* PAPI lets the prefix of a PMU be left out, or be given where its own spelling has none. */
 static const struct event *find_known(const struct catalog *catalog, const char *name)
@@ -52,28 +40,49 @@ static const struct event *find_known(const struct catalog *catalog, const char 
     return event;
 }
 
-static const struct event *find_without_mode(struct lookup *lookup, const char *name)
+static struct event *make_tracepoint(struct lookup *lookup, const char *name)
 {
-    const struct event *event = find_known(lookup->catalog, name);
+    const bool in_full = text_after(name, "perf.") || text_after(name, "perf_");
+    char *full_name = alloc_format("%s%s", in_full ? "" : "perf.", name);
+    struct event *event;
 
-    if (event)
-        return event;
+    /* Without its prefix, the name is as likely that of a misspelt event with a unit mask. */
+    if (tracepoints_find(catalog_host(lookup->catalog), full_name, &event, &lookup->detail) == -EOPNOTSUPP &&
+        in_full)
+        lookup->error = -EOPNOTSUPP;
+    free(full_name);
+    return event;
+}
 
-    char *base_name = alloc_text(name);
-    char *joint = strstr(base_name, NAME_MASK_JOINT);
-    if (joint) {
-        *joint = '\0';
+static struct event *make_masked(struct lookup *lookup, const char *name, const char *joint)
+{
+    char *base_name = alloc_format("%.*s", (int)(joint - name), name);
+    char *masks = alloc_text(joint + strlen(NAME_MASK_JOINT));
+    const struct event *known = find_known(lookup->catalog, base_name);
+    struct event *uncore = known ? NULL : natives_uncore(base_name);
+    struct event *event = known || uncore ? natives_combine(known ? known : uncore, masks, &lookup->detail)
+                                          : make_tracepoint(lookup, name);
 
-        const struct event *base = find_known(lookup->catalog, base_name);
-        if (base)
-            event = adopt(lookup, natives_combine(base, joint + strlen(NAME_MASK_JOINT), &lookup->detail));
-    } else {
-        const char *code = text_after(name, "perf_raw.");
-
-        event = adopt(lookup, natives_raw(code ? code : name));
-    }
+    if (uncore)
+        event_free(uncore);
+    free(masks);
     free(base_name);
     return event;
+}
+
+static const struct event *find_without_mode(struct lookup *lookup, const char *name)
+{
+    const struct event *known = find_known(lookup->catalog, name);
+
+    if (known)
+        return known;
+
+    const char *joint = strstr(name, NAME_MASK_JOINT);
+    const char *code = text_after(name, "perf_raw.");
+    struct event *event = joint ? make_masked(lookup, name, joint) : natives_raw(code ? code : name);
+    if (!event && !joint)
+        event = natives_uncore(name);
+    return event ? catalog_adopt(lookup->catalog, event) : NULL;
 }
 
 /* Cuts the mode off `name`. */
@@ -87,7 +96,7 @@ static const struct event *find(struct lookup *lookup, char *name)
     }
 
     const struct event *event = find_without_mode(lookup, name);
-    return event && mode != MODE_ALL ? adopt(lookup, mode_restrict(event, mode)) : event;
+    return event && mode != MODE_ALL ? catalog_adopt(lookup->catalog, mode_restrict(event, mode)) : event;
 }
 
 const struct event *lookup_metric(struct catalog *catalog, const char *name)
@@ -95,16 +104,16 @@ const struct event *lookup_metric(struct catalog *catalog, const char *name)
     const struct event *event = catalog_find(catalog, name);
 
     if (!event && strlen(name) <= NAME_BYTE_LIMIT) {
-        struct lookup lookup = {.catalog = catalog, .extra_limit = LOOKUP_METRIC_EXTRA_LIMIT};
+        struct lookup lookup = {.catalog = catalog};
         char *scratch = alloc_text(name);
 
         event = find(&lookup, scratch);
         free(scratch);
     }
-    return event && strcmp(event->name, name) == 0 ? event : NULL;
+    return event && (event->is_alias ? strcasecmp : strcmp)(event->name, name) == 0 ? event : NULL;
 }
 
-static int check_syntax(const char *word, struct reason *why)
+int lookup_check_syntax(const char *word, struct reason *why)
 {
     static const char *const sampling[] = {":period", ":freq", ":precise"};
     const size_t length = strlen(word);
@@ -113,6 +122,10 @@ static int check_syntax(const char *word, struct reason *why)
     if (length > NAME_BYTE_LIMIT)
         return reason_set(why, -EINVAL, "%s is %zu bytes long, and an event name has at most %d",
                           reason_quote(word).text, length, NAME_BYTE_LIMIT);
+    if (*word == '!')
+        return reason_set(why, -EINVAL,
+                          "%s has a !, which only starts an alternative of an alias in [events]",
+                          reason_quote(word).text);
     if (plain < length)
         return reason_set(why, -EINVAL, "%s is not an event name: it has the character %s",
                           reason_quote(word).text, reason_quote((const char[]){word[plain], '\0'}).text);
@@ -130,10 +143,11 @@ static int check_syntax(const char *word, struct reason *why)
 /* A name, a full metric name and PAPI's spelling all come out as the name. */
 static char *name_from_word(const char *word)
 {
-    const char *rest;
+    static const char *const prefixes[] = {"papi.system.", "papi.percpu.", "papi.process.", "papi.cgroup."};
 
-    if ((rest = text_after(word, "papi.system.")) || (rest = text_after(word, "papi.percpu.")))
-        word = rest;
+    for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes); i++)
+        if (text_after(word, prefixes[i]))
+            word += strlen(prefixes[i]);
 
     char *spelling = alloc_text(word);
     for (char *dot = spelling; (dot = strchr(dot, '.'));)
@@ -144,70 +158,52 @@ static char *name_from_word(const char *word)
     return name;
 }
 
-static int explain_unknown(const struct lookup *lookup, const char *word, const char *name,
-                           struct reason *why)
+void lookup_suggest(const struct catalog *catalog, const char *word, struct reason *why)
 {
-    const struct event *nearest = catalog_nearest(lookup->catalog, name);
-
-    reason_set(why, -EINVAL, "%s is not an event", reason_quote(word).text);
-    if (*lookup->detail.text)
-        reason_set(why, -EINVAL, "%s: %s", why->text, lookup->detail.text);
-    if (nearest)
-        return reason_set(why, -EINVAL, "%s; the nearest name is %s", why->text, nearest->name);
-    return reason_set(why, -EINVAL, "%s; pminfo papi.system lists the events", why->text);
-}
-
-/* With no preset to count, "all" stands for TOT_INS, whose refusal tells why. */
-static void include_all_presets(const struct catalog *catalog, struct list *events)
-{
-    const struct event *example = catalog_find(catalog, "TOT_INS");
-    bool found = false;
-
-    list_for_each (const struct event, event, catalog_events(catalog)) {
-        if (event->preset >= 0 && !event->refusal) {
-            list_include(events, event);
-            found = true;
-        }
-    }
-    if (!found && example)
-        list_include(events, example);
-}
-
-static int include_word(struct catalog *catalog, const char *word, struct list *events, struct reason *why)
-{
-    struct lookup lookup = {.catalog = catalog, .extra_limit = LOOKUP_LIST_EXTRA_LIMIT};
-    int error = check_syntax(word, why);
-
-    if (error < 0)
-        return error;
-    if (strcasecmp(word, "all") == 0) {
-        include_all_presets(catalog, events);
-        return 0;
-    }
-
     char *name = name_from_word(word);
-    const struct event *event = find(&lookup, name);
-    if (event)
-        list_include(events, event);
+    const struct event *nearest = catalog_nearest(catalog, name);
+
+    if (nearest)
+        reason_set(why, 0, "%s; the nearest name is %s", why->text, nearest->name);
     else
-        error = explain_unknown(&lookup, word, name, why);
+        reason_set(why, 0, "%s; pminfo papi.system lists the events", why->text);
     free(name);
-    return error;
 }
 
-int lookup_list(struct catalog *catalog, const char *text, struct list *events, struct reason *why)
+static const struct event *find_in_component(struct lookup *lookup, const char *word)
 {
-    char *copy = alloc_text(text);
-    struct list words = {0};
-    int error = 0;
+    list_for_each (const struct event, event, catalog_events(lookup->catalog))
+        if (!event->is_alias && strcasecmp(event->spelling, word) == 0)
+            return event;
+    return NULL;
+}
 
-    text_split(copy, &words);
-    if (words.count > LOOKUP_LIST_LIMIT)
-        error = reason_set(why, -EINVAL, "the list has %zu names, and the limit is %d", words.count,
-                           LOOKUP_LIST_LIMIT);
-    for (size_t i = 0; i < words.count && error == 0; i++)
-        error = include_word(catalog, words.items[i], events, why);
-    list_clear(&words);
-    free(copy);
-    return error;
+/* For a word that starts as a component's events do. */
+static void blame_component(struct lookup *lookup, const char *word)
+{
+    char *name = alloc_format("%.*s", (int)strcspn(word, ":."), word);
+    const int component = components_find(name);
+
+    if (component >= 0 && components_trouble(component))
+        lookup->error = reason_set(&lookup->detail, -EOPNOTSUPP, "PAPI's %s component is off (%s)",
+                                   components_name(component), components_trouble(component));
+    else if (component < 0 && strstr(word, ":::"))
+        reason_set(&lookup->detail, 0, "this PAPI was built without a component %s", reason_quote(name).text);
+    free(name);
+}
+
+int lookup_word(struct catalog *catalog, const char *word, const struct event **found, struct reason *why)
+{
+    struct lookup lookup = {.catalog = catalog, .error = -ENOENT};
+    char *name = name_from_word(word);
+
+    *found = strstr(word, ":::") ? find_in_component(&lookup, word) : find(&lookup, name);
+    free(name);
+    if (*found)
+        return 0;
+
+    blame_component(&lookup, word);
+    return reason_set(why, lookup.error, "%s %s%s%s", reason_quote(word).text,
+                      lookup.error == -ENOENT ? "is not an event" : "cannot be counted here",
+                      *lookup.detail.text ? ": " : "", lookup.detail.text);
 }

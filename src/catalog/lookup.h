@@ -1,20 +1,17 @@
-/* From what users type to events. Modified and raw events come into being here. */
+/* From one name to its event. Modified, raw and uncore events and tracepoints come into being here. */
 #pragma once
 
 #include "catalog/catalog.h"
 
-enum {
-    LOOKUP_LIST_LIMIT = 1024,
-    /* Anyone may look up a metric name, so that has a lower limit, which leaves room for controllers. */
-    LOOKUP_METRIC_EXTRA_LIMIT = 4096,
-    LOOKUP_LIST_EXTRA_LIMIT = 16384,
-};
-
-/* The event whose name is exactly this, or NULL. */
+/* The event whose name is exactly this, or NULL. An alias takes any letter case. */
 const struct event *lookup_metric(struct catalog *catalog, const char *name);
 
+/* Returns -EINVAL for a word that no machine could take for a name. */
+int lookup_check_syntax(const char *word, struct reason *why);
 /*
- * Appends the events of a list, each once. They may have refusals. Returns -EINVAL for an unknown name or bad
- * syntax; the caller clears `events` either way.
+ * A word as users type it, past lookup_check_syntax(). The event may have a refusal. Returns -ENOENT if it is
+ * unknown, and -EOPNOTSUPP if its source is off.
  */
-int lookup_list(struct catalog *catalog, const char *text, struct list *events, struct reason *why);
+int lookup_word(struct catalog *catalog, const char *word, const struct event **found, struct reason *why);
+/* Adds the nearest real name to the reason why a word is unknown. */
+void lookup_suggest(const struct catalog *catalog, const char *word, struct reason *why);

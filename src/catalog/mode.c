@@ -38,28 +38,35 @@ enum mode mode_take(char *name)
     return (enum mode)((on ? on : MODE_ALL) & ~off);
 }
 
+static const char *why_no_mode(const struct event *event, enum mode mode)
+{
+    if (event->origin == ORIGIN_TRACEPOINT)
+        return mode == MODE_USER ? "a tracepoint is hit in the kernel" : NULL;
+    if (event->origin != ORIGIN_CORE)
+        return "only the events of a CPU's core tell user from kernel mode";
+    for (size_t i = 0; i < event->term_count; i++) {
+        /* The kernel accepts a mode on its clocks, and then counts all the time. */
+        if (encoding_is_clock(&event->terms[i].encoding))
+            return "the kernel's clocks do not tell user from kernel mode";
+        if (event->terms[i].encoding.mode != MODE_ALL)
+            return "it has a mode already";
+    }
+    return NULL;
+}
+
 struct event *mode_restrict(const struct event *base, enum mode mode)
 {
-    char *spelling = alloc_format("%s:%s", base->spelling, mode == MODE_USER ? "u" : "k");
-    char *summary = alloc_format("%s (%s mode only)", base->summary, mode == MODE_USER ? "user" : "kernel");
-    struct event *event = event_new(spelling, summary);
-    const char *refusal = base->refusal;
+    const char *letter = mode == MODE_USER ? "u" : "k";
+    const char *refusal = why_no_mode(base, mode);
+    char *name = alloc_format("%s" NAME_MASK_JOINT "%s", base->name, letter);
+    struct event *event = event_copy(base, name);
 
-    for (size_t i = 0; i < base->term_count; i++) {
-        struct term term = base->terms[i];
-
-        /* The kernel accepts a mode on its clocks, and then counts all the time. */
-        if (encoding_is_clock(&term.encoding))
-            refusal = "the kernel's clocks do not tell user from kernel mode";
-        else if (term.encoding.mode != MODE_ALL)
-            refusal = "PAPI's formula for it sets a mode already";
-        term.encoding.mode = mode;
-        event_add_term(event, &term);
-    }
-    event->nanoseconds = base->nanoseconds;
-    event->notes = base->notes ? alloc_text(base->notes) : NULL;
-    event->refusal = refusal ? alloc_text(refusal) : NULL;
-    free(summary);
-    free(spelling);
+    alloc_append(&event->spelling, ":%s", letter);
+    alloc_append(&event->summary, " (%s mode only)", mode == MODE_USER ? "user" : "kernel");
+    for (size_t i = 0; i < event->term_count && event->origin == ORIGIN_CORE; i++)
+        event->terms[i].encoding.mode = mode;
+    if (refusal && !event->refusal)
+        event->refusal = alloc_text(refusal);
+    free(name);
     return event;
 }

@@ -23,8 +23,8 @@ static bool get_attribute(int event, int position, pfm_event_attr_info_t *info)
     return pfm_get_event_attr_info(event, position, PFM_OS_PERF_EVENT_EXT, info) == PFM_SUCCESS;
 }
 
-/* Advances *id to the next PMU of this machine that counts per CPU. */
-static bool next_pmu(int *id, pfm_pmu_info_t *info)
+/* Advances *id to this machine's next uncore PMU, or to its next other one. */
+static bool next_pmu(int *id, bool uncore, pfm_pmu_info_t *info)
 {
     for (;; (*id)++) {
         *info = (pfm_pmu_info_t){.size = sizeof(*info)};
@@ -33,8 +33,7 @@ static bool next_pmu(int *id, pfm_pmu_info_t *info)
         const pfm_err_t error = pfm_get_pmu_info((pfm_pmu_t)*id, info);
         if (error == PFM_ERR_INVAL || error == PFM_ERR_NOINIT)
             return false;
-        if (error == PFM_SUCCESS && info->is_present &&
-            (info->type == PFM_PMU_TYPE_CORE || info->type == PFM_PMU_TYPE_OS_GENERIC) &&
+        if (error == PFM_SUCCESS && info->is_present && (info->type == PFM_PMU_TYPE_UNCORE) == uncore &&
             strcmp(info->name, "amd64_fam17h") != 0) /* an old second name of amd64_fam17h_zen1 */
             return true;
     }
@@ -45,7 +44,7 @@ const char *natives_default_pmu(void)
     const char *name = NULL;
     pfm_pmu_info_t pmu;
 
-    for (int id = 0; next_pmu(&id, &pmu); id++) {
+    for (int id = 0; next_pmu(&id, false, &pmu); id++) {
         if (pmu.type != PFM_PMU_TYPE_CORE || strcmp(pmu.name, "ix86arch") == 0)
             continue;
         if (name)
@@ -91,7 +90,8 @@ static struct event *new_native(const char *spelling, const char *summary)
     struct event *event = event_new(spelling, summary);
 
     natives_add_term(event, spelling, 1);
-    event->nanoseconds = event->term_count > 0 && encoding_is_clock(&event->terms[0].encoding);
+    if (event->term_count > 0 && encoding_is_clock(&event->terms[0].encoding))
+        event->unit = UNIT_NANOSECONDS;
     return event;
 }
 
@@ -137,7 +137,7 @@ void natives_enumerate(struct list *events)
     pfm_initialize();
     const char *default_pmu = natives_default_pmu();
 
-    for (int id = 0; next_pmu(&id, &pmu); id++) {
+    for (int id = 0; next_pmu(&id, false, &pmu); id++) {
         /* Its one event, r0000, only shows the syntax. */
         if (strcmp(pmu.name, "perf_raw") == 0)
             continue;
@@ -145,6 +145,38 @@ void natives_enumerate(struct list *events)
             if (get_event(index, &info) && !(info.desc && strcmp(info.desc, "tracepoint") == 0))
                 enumerate_event(&info, pmu.name == default_pmu ? NULL : pmu.name, events);
     }
+}
+
+static struct event *find_in_uncore_pmu(const pfm_pmu_info_t *pmu, const char *name)
+{
+    struct event *event = NULL;
+    pfm_event_info_t info;
+
+    for (int index = pmu->first_event; index != -1 && !event; index = pfm_get_event_next(index)) {
+        if (!get_event(index, &info))
+            continue;
+
+        char *spelling = alloc_format("%s::%s", pmu->name, info.name);
+        char *mapped = name_from_spelling(spelling);
+        if (strcasecmp(mapped, name) == 0)
+            event = new_native(spelling, info.desc);
+        free(mapped);
+        free(spelling);
+    }
+    return event;
+}
+
+struct event *natives_uncore(const char *name)
+{
+    struct event *event = NULL;
+    pfm_pmu_info_t pmu;
+
+    for (int id = 0; !event && next_pmu(&id, true, &pmu); id++)
+        if (text_after(name, pmu.name))
+            event = find_in_uncore_pmu(&pmu, name);
+    if (event)
+        event->origin = ORIGIN_UNCORE;
+    return event;
 }
 
 /* A word from a name against one attribute: "ANY_P" is a unit mask, and "i" and "c_2" are PMU modifiers. */
@@ -177,7 +209,8 @@ static bool spell_word(char **spelling, int event, const char *word)
 
 struct event *natives_combine(const struct event *base, char *masks, struct reason *why)
 {
-    const int index = base->preset < 0 ? pfm_find_event(base->spelling) : -1;
+    const bool native = base->preset < 0 && !base->is_alias && base->origin != ORIGIN_COMPONENT;
+    const int index = native ? pfm_find_event(base->spelling) : -1;
     char *spelling = alloc_text(base->spelling);
     struct event *event = NULL;
 
@@ -192,7 +225,9 @@ struct event *natives_combine(const struct event *base, char *masks, struct reas
     }
 
     event = new_native(spelling, base->summary);
-    if (event->refusal) {
+    event->origin = base->origin;
+    /* An uncore event also fails to encode where the kernel has no driver for its PMU. */
+    if (event->refusal && event->origin != ORIGIN_UNCORE) {
         reason_set(why, -EINVAL, "%s", event->refusal);
         event_free(event);
         event = NULL;

@@ -5,8 +5,11 @@
 #include "base/reason.h"
 #include "catalog/event.h"
 
-/* Appends every event and each of its unit masks, not yet probed. */
+/* Appends every event of the cores and each of its unit masks, not yet probed. */
 void natives_enumerate(struct list *events);
+
+/* The uncore event with that name, which has no unit mask, or NULL. There are too many to list. */
+struct event *natives_uncore(const char *name);
 
 /* The PMU whose events PAPI spells without a prefix, or NULL. */
 const char *natives_default_pmu(void);

@@ -4,5 +4,11 @@
 #include "base/reason.h"
 #include "host/host.h"
 
-/* Returns -ENOSPC unless an otherwise empty PMU can count all the events at once. Disturbs no counter. */
-int fit_check(const struct host *host, const struct list *events, struct reason *why);
+struct load {
+    struct list events;
+    size_t copies;       /* of them at once: the machine's, a cgroup's, a process's */
+    struct list sampled; /* events with a threshold, which takes a counter of its own */
+};
+
+/* Returns -ENOSPC unless an otherwise empty PMU can count it all at once. Disturbs no counter. */
+int fit_check(const struct host *host, const struct load *load, struct reason *why);

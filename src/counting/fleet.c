@@ -4,60 +4,52 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "counting/record.h"
 #include "engine/meter.h"
 
-/* pmcd drops an agent that takes 5 s over a request, and undoing the work takes time as well. */
-#define WORK_BUDGET (2 * SECOND)
-#define RETRY_AFTER SECOND
+#define TEND_INTERVAL (50 * MILLISECOND)
 /* The kernel puts a waiting group on a free counter only at its next rotation. */
 #define ONE_ROTATION (12 * MILLISECOND)
 
 struct station {
     struct meter meter;
-    bool open;         /* the meter has every record that it should */
-    uint64_t retry_at; /* of a closed station; 0 unless opening it failed */
-    char *trouble;
+    struct progress progress;
+    uint64_t batch; /* the last that the engine was asked to schedule together */
+    uint64_t round;
 };
 
 struct fleet {
+    struct common *common;
     const struct engine *engine;
-    struct host *host;
-    const struct clock *clock;
+    unsigned int origins;
+    struct site site;
     struct list stations; /* by CPU number */
-    struct list records;  /* those of one batch are adjacent */
-    uint64_t last_batch;
-    bool paused;
+    struct list records;  /* by slot */
 };
 
-struct fleet *fleet_new(const struct engine *engine, struct host *host, const struct clock *clock)
+struct fleet *fleet_new(struct common *common, const struct engine *engine, unsigned int origins,
+                        struct site site)
 {
     struct fleet *fleet = alloc_array(1, sizeof(*fleet));
 
-    *fleet = (struct fleet){.engine = engine, .host = host, .clock = clock};
+    *fleet = (struct fleet){.common = common, .engine = engine, .origins = origins, .site = site};
     return fleet;
 }
 
 void fleet_free(struct fleet *fleet)
 {
-    fleet_pause(fleet);
+    list_for_each (struct station, station, &fleet->stations) {
+        if (station) {
+            meter_clear(&station->meter);
+            free(station->progress.trouble);
+        }
+    }
     list_free_items(&fleet->stations);
+    list_for_each (struct record, record, &fleet->records)
+        if (record)
+            record_free(record);
     list_clear(&fleet->records);
     free(fleet);
-}
-
-const struct list *fleet_records(const struct fleet *fleet)
-{
-    return &fleet->records;
-}
-
-bool fleet_paused(const struct fleet *fleet)
-{
-    return fleet->paused;
-}
-
-bool fleet_covers(const struct fleet *fleet, const struct record *record, int cpu)
-{
-    return record->event->kinds & host_kind_of(fleet->host, cpu);
 }
 
 static struct station *station_of(struct fleet *fleet, int cpu)
@@ -66,222 +58,129 @@ static struct station *station_of(struct fleet *fleet, int cpu)
 
     if (!station) {
         station = alloc_array(1, sizeof(*station));
-        station->meter = (struct meter){.engine = fleet->engine, .cpu = cpu};
+        station->meter = (struct meter){.engine = fleet->engine, .site = fleet->site};
+        station->meter.site.cpu = cpu;
         list_put(&fleet->stations, (size_t)cpu, station);
     }
     return station;
 }
 
-static void station_close(struct station *station)
+static struct record *record_of(struct fleet *fleet, const struct order *order)
 {
-    meter_clear(&station->meter);
-    free(station->trouble);
-    *station = (struct station){.meter = station->meter};
+    if (!list_get(&fleet->records, order->slot))
+        list_put(&fleet->records, order->slot, record_new(order->event));
+    return fleet->records.items[order->slot];
 }
 
-static void collect_gauges(struct fleet *fleet, const struct list *records, int cpu, struct list *gauges)
+static bool covers(const struct fleet *fleet, const struct event *event, int cpu)
 {
-    list_for_each (struct record, record, records)
-        if (fleet_covers(fleet, record, cpu))
-            list_append(gauges, record_gauge(record, cpu));
+    const struct host *host = fleet->common->host;
+
+    return (fleet->origins >> event->origin & 1) && cpu_list_has(host_online(host), cpu) &&
+           event_covers(event, host, cpu);
 }
 
-static int station_add(struct fleet *fleet, struct station *station, const struct list *records,
-                       struct reason *why)
+static bool wants(const struct fleet *fleet, const struct order *order, int cpu)
 {
+    return order && roster_wants(&fleet->common->roster, order) && covers(fleet, order->event, cpu);
+}
+
+static void remove_surplus(struct fleet *fleet, struct station *station)
+{
+    struct list surplus = {0};
+
+    list_for_each (const struct gauge, gauge, &station->meter.gauges)
+        if (!wants(fleet, roster_find(&fleet->common->roster, gauge->event), station->meter.site.cpu))
+            list_append(&surplus, gauge);
+    meter_remove(&station->meter, &surplus);
+    list_clear(&surplus);
+    if (station->meter.lost)
+        meter_clear(&station->meter);
+}
+
+/* Takes the orders from *next on that go to the engine in one step. */
+static int add_batch(struct fleet *fleet, struct station *station, size_t *next, struct reason *why)
+{
+    const struct list *on = &fleet->common->roster.on;
+    const uint64_t batch = ((const struct order *)on->items[*next])->batch;
+    const int cpu = station->meter.site.cpu;
     struct list gauges = {0};
+    bool has_work = false;
 
-    collect_gauges(fleet, records, station->meter.cpu, &gauges);
-    const int error = meter_add(&station->meter, &gauges, why);
+    for (; *next < on->count; (*next)++) {
+        const struct order *order = on->items[*next];
+
+        if (order->batch != batch && fleet->engine->schedules_together)
+            break;
+        if (!wants(fleet, order, cpu))
+            continue;
+
+        const struct gauge *gauge = record_gauge(record_of(fleet, order), cpu);
+        list_append(&gauges, gauge);
+        has_work = has_work || order->batch > station->batch || gauge_state(gauge) == GAUGE_CLOSED;
+    }
+
+    const int error = has_work ? meter_add(&station->meter, &gauges, why) : 0;
     list_clear(&gauges);
     return error;
 }
 
-/* The records from `first` on that go to the engine in one step. */
-static struct list batch_at(const struct fleet *fleet, size_t first)
-{
-    struct list batch = {.items = &fleet->records.items[first], .count = 1};
-    const struct record *head = batch.items[0];
-
-    while (first + batch.count < fleet->records.count &&
-           (!fleet->engine->schedules_together ||
-            ((const struct record *)batch.items[batch.count])->batch == head->batch))
-        batch.count++;
-    return batch;
-}
-
-static int station_open(struct fleet *fleet, struct station *station, struct reason *why)
-{
-    station_close(station);
-    for (size_t first = 0; first < fleet->records.count;) {
-        const struct list batch = batch_at(fleet, first);
-        const int error = station_add(fleet, station, &batch, why);
-
-        if (error < 0) {
-            station_close(station);
-            station->trouble = alloc_text(why->text);
-            station->retry_at = fleet->clock->now() + RETRY_AFTER;
-            return error;
-        }
-        first += batch.count;
-    }
-    station->open = true;
-    return 0;
-}
-
-static void station_recover(struct fleet *fleet, struct station *station)
-{
-    struct reason why;
-
-    if (!station->meter.lost)
-        return;
-    station_close(station);
-    if (cpu_list_has(host_online(fleet->host), station->meter.cpu))
-        station_open(fleet, station, &why);
-}
-
-static int station_check_exclusive(struct fleet *fleet, struct station *station, struct reason *why)
+static int check_exclusive(struct fleet *fleet, struct station *station, struct reason *why)
 {
     if (meter_runs_everything(&station->meter))
         return 0;
-    fleet->clock->sleep(ONE_ROTATION);
+    fleet->common->clock->sleep(ONE_ROTATION);
     if (meter_runs_everything(&station->meter))
         return 0;
     return reason_set(
         why, -ENOSPC,
         "the events do not all fit the PMU of cpu%d, where the NMI watchdog or another tool holds "
         "counters; use fewer, or keep papi.control.multiplex at 1",
-        station->meter.cpu);
+        station->meter.site.cpu);
 }
 
-/* Opens what it can in the time of one request, and leaves the rest to fleet_tend(). */
-static int open_stations(struct fleet *fleet, bool exclusive, struct reason *why)
+/* One batch that fails does not keep the others out. */
+static int station_sync(struct fleet *fleet, struct station *station, struct reason *why)
 {
-    const uint64_t start = fleet->clock->now();
+    struct common *common = fleet->common;
     int result = 0;
 
-    cpu_list_for_each (cpu, host_online(fleet->host)) {
+    remove_surplus(fleet, station);
+    for (size_t next = 0; next < common->roster.on.count;) {
+        const int error = add_batch(fleet, station, &next, why);
+
+        result = error < 0 ? error : result;
+    }
+    station->batch = common->roster.last_batch;
+    if (result == 0 && common->exclusive && !fleet->site.in_cgroup)
+        result = check_exclusive(fleet, station, why);
+    return progress_note(&station->progress, common, result, why);
+}
+
+int fleet_sync(struct fleet *fleet, struct reason *why)
+{
+    struct common *common = fleet->common;
+    const struct cpu_list *online = host_online(common->host);
+
+    /* First, because the kernel has moved their uncore counters to a CPU that is about to open its own. */
+    list_for_each (struct station, station, &fleet->stations)
+        if (station && !cpu_list_has(online, station->meter.site.cpu))
+            meter_clear(&station->meter);
+
+    cpu_list_for_each (cpu, online) {
         struct station *station = station_of(fleet, cpu);
+        const int error = progress_is_due(&station->progress, common) ? station_sync(fleet, station, why) : 0;
 
-        if (station->open || station->retry_at > start)
-            continue;
-        if (fleet->clock->now() - start > WORK_BUDGET)
-            break;
-
-        int error = station_open(fleet, station, why);
-        if (error == 0 && exclusive && result == 0)
-            error = station_check_exclusive(fleet, station, why);
-        if (error < 0)
-            result = error;
-    }
-    return result;
-}
-
-static void remove_from_stations(struct fleet *fleet, const struct list *records)
-{
-    list_for_each (struct station, station, &fleet->stations) {
-        struct list gauges = {0};
-
-        if (!station || !station->open)
-            continue;
-        collect_gauges(fleet, records, station->meter.cpu, &gauges);
-        meter_remove(&station->meter, &gauges);
-        list_clear(&gauges);
-        station_recover(fleet, station);
-    }
-}
-
-static int add_to_stations(struct fleet *fleet, const struct list *records, bool exclusive,
-                           struct reason *why)
-{
-    const uint64_t start = fleet->clock->now();
-
-    list_for_each (struct station, station, &fleet->stations) {
-        if (!station || !station->open)
-            continue;
-        if (fleet->clock->now() - start > WORK_BUDGET)
-            return reason_set(
-                why, -ETIMEDOUT,
-                "opening %zu events on every CPU takes longer than pmcd waits; enable fewer at a "
-                "time",
-                records->count);
-
-        int error = station_add(fleet, station, records, why);
-        if (error == 0 && exclusive)
-            error = station_check_exclusive(fleet, station, why);
         if (error < 0)
             return error;
+        if (common_has_time(common) && meter_tend(&station->meter))
+            common_wake_in(common, TEND_INTERVAL);
+        if (station->meter.lost) {
+            station->progress.version = 0;
+            common_wake_in(common, TEND_INTERVAL);
+        }
     }
     return 0;
-}
-
-int fleet_add(struct fleet *fleet, const struct list *records, bool exclusive, struct reason *why)
-{
-    const int error = add_to_stations(fleet, records, exclusive, why);
-
-    if (error < 0) {
-        struct list fresh = {0};
-
-        list_for_each (const struct record, record, records)
-            if (!record->on)
-                list_append(&fresh, record);
-        remove_from_stations(fleet, &fresh);
-        list_clear(&fresh);
-        return error;
-    }
-
-    fleet->last_batch++;
-    list_for_each (struct record, record, records) {
-        if (record->on)
-            list_remove(&fleet->records, record);
-        list_append(&fleet->records, record);
-        record->on = true;
-        record->batch = fleet->last_batch;
-    }
-    return 0;
-}
-
-void fleet_remove(struct fleet *fleet, const struct list *records)
-{
-    list_for_each (struct record, record, records) {
-        list_remove(&fleet->records, record);
-        record->on = false;
-    }
-    remove_from_stations(fleet, records);
-}
-
-void fleet_pause(struct fleet *fleet)
-{
-    list_for_each (struct station, station, &fleet->stations)
-        if (station)
-            station_close(station);
-    fleet->paused = true;
-}
-
-int fleet_resume(struct fleet *fleet, bool exclusive, struct reason *why)
-{
-    const int error = open_stations(fleet, exclusive, why);
-
-    fleet->paused = false;
-    if (error < 0)
-        fleet_pause(fleet);
-    return error;
-}
-
-void fleet_refresh(struct fleet *fleet)
-{
-    struct reason why;
-
-    host_refresh(fleet->host);
-    list_for_each (struct station, station, &fleet->stations) {
-        if (!station)
-            continue;
-        if (station->meter.lost || !cpu_list_has(host_online(fleet->host), station->meter.cpu))
-            station_close(station);
-        meter_expire(&station->meter);
-    }
-    if (!fleet->paused)
-        open_stations(fleet, false, &why);
 }
 
 void fleet_inspect(struct fleet *fleet)
@@ -289,45 +188,93 @@ void fleet_inspect(struct fleet *fleet)
     list_for_each (struct station, station, &fleet->stations)
         if (station)
             meter_read_all(&station->meter);
-    fleet_refresh(fleet);
 }
 
-bool fleet_tend(struct fleet *fleet)
+void fleet_zero(struct fleet *fleet)
 {
-    bool closed = false;
-    bool again = false;
-
-    if (fleet->paused || fleet->records.count == 0)
-        return false;
-    cpu_list_for_each (cpu, host_online(fleet->host)) {
-        struct station *station = station_of(fleet, cpu);
-
-        if (meter_tend(&station->meter))
-            again = true;
-        if (!station->open || station->meter.lost)
-            closed = true;
-    }
-    if (closed)
-        fleet_refresh(fleet);
-    return again || closed;
+    list_for_each (struct record, record, &fleet->records)
+        if (record)
+            record_zero(record);
 }
 
-enum gauge_state fleet_read(struct fleet *fleet, struct record *record, int cpu)
+static enum gauge_state read_cpu(struct fleet *fleet, struct record *record, int cpu)
 {
     struct station *station = station_of(fleet, cpu);
     struct gauge *gauge = record_gauge(record, cpu);
 
+    if (station->round != fleet->common->round)
+        meter_expire(&station->meter);
+    station->round = fleet->common->round;
     meter_read(&station->meter, gauge);
     if (station->meter.lost) {
-        station_recover(fleet, station);
+        struct reason why;
+
+        station_sync(fleet, station, &why);
         meter_read(&station->meter, gauge);
     }
-    return gauge_state(gauge);
+
+    const enum gauge_state state = gauge_state(gauge);
+    /* The engine may be able to split a group that does not run. */
+    if (state == GAUGE_WAITING || state == GAUGE_STARVED)
+        common_wake_in(fleet->common, 0);
+    return state;
 }
 
-const char *fleet_trouble(struct fleet *fleet, int cpu)
+static void describe(struct fleet *fleet, enum gauge_state state, int cpu, struct reason *words)
 {
-    const char *trouble = station_of(fleet, cpu)->trouble;
+    if (cpu < 0)
+        reason_set(words, 0, "no online CPU has this event");
+    else if (state == GAUGE_CLOSED)
+        reason_set(words, 0, "cpu%d has no counters: %s", cpu,
+                   progress_trouble(&station_of(fleet, cpu)->progress));
+    else if (state == GAUGE_STARVED)
+        reason_set(words, 0,
+                   "gets no time on the PMU of cpu%d: another tool or other events hold its counters", cpu);
+    else if (state == GAUGE_WAITING)
+        reason_set(words, 0, "waiting for its first turn on the PMU of cpu%d", cpu);
+    else
+        reason_set(words, 0, "counting");
+}
 
-    return trouble ? trouble : "they are still being opened";
+enum gauge_state fleet_read(struct fleet *fleet, const struct order *order, struct reason *words)
+{
+    struct record *record = record_of(fleet, order);
+    enum gauge_state worst = GAUGE_CLOSED;
+    int where = -1;
+
+    cpu_list_for_each (cpu, host_online(fleet->common->host)) {
+        if (!covers(fleet, order->event, cpu))
+            continue;
+
+        const enum gauge_state state = read_cpu(fleet, record, cpu);
+        if (where < 0 || state > worst) {
+            worst = state;
+            where = cpu;
+        }
+    }
+    if (words)
+        describe(fleet, worst, where, words);
+    return worst;
+}
+
+bool fleet_cpu_value(struct fleet *fleet, const struct order *order, int cpu, uint64_t *value)
+{
+    struct record *record = record_of(fleet, order);
+
+    if (!covers(fleet, order->event, cpu) || read_cpu(fleet, record, cpu) != GAUGE_COUNTING)
+        return false;
+    *value = record_cpu_total(record, cpu);
+    return true;
+}
+
+uint64_t fleet_total(struct fleet *fleet, const struct order *order)
+{
+    struct record *record = list_get(&fleet->records, order->slot);
+
+    return record ? record_total(record) : 0;
+}
+
+struct sample fleet_times(struct fleet *fleet, const struct order *order)
+{
+    return record_times(record_of(fleet, order));
 }

@@ -55,18 +55,35 @@ uint64_t record_cpu_total(struct record *record, int cpu)
     return cell_total(cell_of(record, cpu));
 }
 
-struct sample record_total(struct record *record)
+uint64_t record_total(struct record *record)
+{
+    uint64_t sum = 0;
+
+    list_for_each (struct cell, cell, &record->cells)
+        if (cell)
+            sum += cell_total(cell);
+    return sum;
+}
+
+struct sample record_times(const struct record *record)
 {
     struct sample sum = {0};
 
-    list_for_each (struct cell, cell, &record->cells) {
-        if (!cell)
-            continue;
+    list_for_each (const struct cell, cell, &record->cells) {
+        const struct sample times = cell ? gauge_times(cell->gauge) : (struct sample){0};
 
-        const struct sample times = gauge_times(cell->gauge);
-        sum.value += cell_total(cell);
         sum.enabled += times.enabled;
         sum.running += times.running;
     }
     return sum;
+}
+
+void record_zero(struct record *record)
+{
+    list_for_each (struct cell, cell, &record->cells) {
+        if (cell) {
+            gauge_zero(cell->gauge);
+            cell->total = (struct total){0};
+        }
+    }
 }

@@ -1,4 +1,4 @@
-/* What is known of one event since it was first enabled. It outlives disabling, pauses and hotplug. */
+/* What a fleet knows of one event since it was first enabled. It outlives disabling, pauses and hotplug. */
 #pragma once
 
 #include "base/list.h"
@@ -6,19 +6,17 @@
 
 struct record {
     const struct event *event;
-    bool on;
-    bool leased;         /* on because it was fetched */
-    uint64_t last_fetch; /* by a controller */
-    uint64_t batch;      /* records with the same one were enabled together */
-    struct list cells;   /* by CPU number */
+    struct list cells; /* by CPU number */
 };
 
 struct record *record_new(const struct event *event);
 /* Its gauges must be in no meter. */
 void record_free(struct record *record);
+void record_zero(struct record *record);
 
 struct gauge *record_gauge(struct record *record, int cpu);
 
-/* Of what the gauges have taken in so far. Totals over CPUs keep the part of those that went offline. */
+/* Of what the gauges have taken in so far. Sums over CPUs keep the part of those that went offline. */
 uint64_t record_cpu_total(struct record *record, int cpu);
-struct sample record_total(struct record *record);
+uint64_t record_total(struct record *record);
+struct sample record_times(const struct record *record);

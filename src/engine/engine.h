@@ -1,5 +1,5 @@
 /*
- * A way to count. An engine keeps kernel counters open for the gauges of one meter, which is one CPU, and
+ * A way to count. An engine keeps kernel counters open for the gauges of one meter, which is one site, and
  * gives each term of each gauge a sample as its source. It knows nothing of totals, other CPUs or PCP.
  */
 #pragma once
@@ -14,7 +14,7 @@ struct engine;
 
 struct meter {
     const struct engine *engine;
-    int cpu;
+    struct site site;
     struct list gauges;
     /* A sample that was read in this round is fresh enough. */
     uint64_t round;
@@ -28,6 +28,8 @@ struct engine {
 
     /* Whether `together` matters to arrange(). If not, many gauges are cheaper to add at once. */
     bool schedules_together;
+
+    bool counts_cgroups;
 
     /* Optional: returns -EOPNOTSUPP if the engine can count nothing on this machine. */
     int (*check)(int cpu, struct reason *why);

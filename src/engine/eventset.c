@@ -85,7 +85,7 @@ static int replace_set(struct meter *meter, const struct list *terms, struct rea
     struct eventset *state = meter->state;
     struct papi_set *old = state->set;
     struct papi_set *set;
-    int error = papi_set_build(&set, meter->cpu, terms, why);
+    int error = papi_set_build(&set, meter->site.cpu, terms, why);
 
     if (error < 0)
         return error;

@@ -67,6 +67,13 @@ void gauge_advance(struct gauge *gauge)
         advance_term(gauge, i);
 }
 
+void gauge_zero(struct gauge *gauge)
+{
+    gauge->count = 0;
+    for (size_t i = 0; i < gauge->event->term_count; i++)
+        gauge->terms[i].enabled = gauge->terms[i].running = 0;
+}
+
 long double gauge_take(struct gauge *gauge)
 {
     const long double count = gauge->count;
@@ -86,7 +93,7 @@ enum gauge_state gauge_state(const struct gauge *gauge)
             return GAUGE_CLOSED;
         if (term->unscaled.enabled > STALE_AFTER)
             state = GAUGE_STARVED;
-        else if (!term->has_run && state == GAUGE_COUNTING)
+        else if (!term->has_run && term->unscaled.enabled > 0 && state == GAUGE_COUNTING)
             state = GAUGE_WAITING;
     }
     return state;

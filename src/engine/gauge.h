@@ -11,13 +11,6 @@
 
 #include "catalog/event.h"
 
-/* A kernel counter's value, and the nanoseconds that it was wanted and that it ran. All only grow. */
-struct sample {
-    uint64_t value;
-    uint64_t enabled;
-    uint64_t running;
-};
-
 struct gauge_term {
     struct sample *source;  /* the engine's; NULL while nothing counts the term */
     struct sample *planned; /* the engine's to use while it rearranges counters */
@@ -35,9 +28,9 @@ struct gauge {
 };
 
 enum gauge_state {
-    GAUGE_COUNTING,
-    GAUGE_WAITING, /* for its first turn on the PMU */
-    GAUGE_STARVED, /* it has run, but not for so long that its total is out of date */
+    GAUGE_COUNTING, /* also in a process or cgroup that has not run yet */
+    GAUGE_WAITING,  /* for its first turn on the PMU */
+    GAUGE_STARVED,  /* it has run, but not for so long that its total is out of date */
     GAUGE_CLOSED,
 };
 
@@ -49,6 +42,9 @@ void gauge_bind(struct gauge *gauge, size_t term, struct sample *source);
 void gauge_unbind(struct gauge *gauge);
 /* Takes in what the sources have counted since the last call. */
 void gauge_advance(struct gauge *gauge);
+
+/* Forgets all counts and times so far. */
+void gauge_zero(struct gauge *gauge);
 
 /* A formula that subtracts can make it negative. */
 long double gauge_take(struct gauge *gauge);

@@ -27,18 +27,19 @@ static void append_counter(struct group *group, const struct encoding *encoding,
     list_append(&group->counters, counter);
 }
 
-int group_open(struct group **opened, int cpu, const struct list *encodings, const struct encoding **refused)
+int group_open(struct group **opened, struct site site, const struct list *encodings,
+               const struct encoding **refused)
 {
     const bool software = encoding_is_software(encodings->items[0]);
     const struct encoding *leader = software ? &pmu_dummy : encodings->items[0];
-    const int fd = pmu_open_leader(leader, cpu);
+    const int fd = pmu_open_leader(leader, site);
 
     *refused = encodings->items[0];
     if (fd < 0)
         return fd;
 
     struct group *group = alloc_array(1, sizeof(*group));
-    *group = (struct group){.cpu = cpu, .software = software};
+    *group = (struct group){.site = site, .software = software};
     append_counter(group, leader, fd);
 
     const int error = group_extend(group, encodings, refused);
@@ -84,7 +85,7 @@ int group_extend(struct group *group, const struct list *encodings, const struct
         if (group_find(group, encoding))
             continue;
 
-        const int fd = pmu_open_member(encoding, group->cpu, leader_of(group)->fd);
+        const int fd = pmu_open_member(encoding, group->site, leader_of(group)->fd);
         if (fd < 0) {
             truncate_counters(group, count_before);
             *refused = encoding;

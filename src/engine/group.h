@@ -18,7 +18,7 @@ struct counter {
 };
 
 struct group {
-    int cpu;
+    struct site site;
     bool software;
     bool started;
     struct list counters; /* never empty */
@@ -35,7 +35,8 @@ static inline struct counter *counter_of(struct sample *source)
 }
 
 /* Stopped. The encodings are all software or all hardware, and the kernel's error is for *refused. */
-int group_open(struct group **opened, int cpu, const struct list *encodings, const struct encoding **refused);
+int group_open(struct group **opened, struct site site, const struct list *encodings,
+               const struct encoding **refused);
 void group_close(struct group *group);
 
 struct counter *group_find(const struct group *group, const struct encoding *encoding);

@@ -48,19 +48,17 @@ static void shrink(struct meter *meter)
 
 void meter_remove(struct meter *meter, const struct list *gauges)
 {
-    const size_t count_before = meter->gauges.count;
-
+    if (gauges->count == 0)
+        return;
     meter_expire(meter);
     list_for_each (struct gauge, gauge, gauges) {
-        if (!is_added(gauge))
-            continue;
         meter_read(meter, gauge);
         gauge_unbind(gauge);
         list_remove(&meter->gauges, gauge);
     }
     if (meter->gauges.count == 0)
         meter_clear(meter);
-    else if (meter->gauges.count < count_before)
+    else
         shrink(meter);
 }
 

@@ -8,7 +8,7 @@ const struct engine *meter_find_engine(const char *name);
 
 /* All or nothing. Gauges that the meter has already are scheduled with the new ones. */
 int meter_add(struct meter *meter, const struct list *gauges, struct reason *why);
-/* Reads them a last time. Those that the meter does not have are skipped. */
+/* Reads them a last time. */
 void meter_remove(struct meter *meter, const struct list *gauges);
 void meter_clear(struct meter *meter);
 

@@ -162,14 +162,7 @@ int papi_set_build(struct papi_set **built, int cpu, const struct list *terms, s
     return error;
 }
 
-/* A multiplexed event's descriptor reads as a sample does. */
-static bool read_descriptor(const struct member *member, struct sample *reading)
-{
-    return read(member->fd, reading, sizeof(*reading)) == sizeof(*reading);
-}
-
-/* The kernel numbers events as they are opened, so rising ids show that the descriptors are the right ones.
- */
+/* The kernel numbers events as they are opened, so rising ids show that these are the right descriptors. */
 static bool descriptors_match(const struct papi_set *set)
 {
     uint64_t previous = 0;
@@ -179,7 +172,7 @@ static bool descriptors_match(const struct papi_set *set)
         uint64_t id = 0;
 
         if (ioctl(set->members[i].fd, PERF_EVENT_IOC_ID, &id) < 0 || id <= previous ||
-            !read_descriptor(&set->members[i], &reading))
+            !pmu_read(set->members[i].fd, &reading))
             return false;
         previous = id;
     }
@@ -247,13 +240,13 @@ bool papi_set_read(struct papi_set *set)
     struct sample after;
 
     memset(set->values, 0, set->count * sizeof(*set->values));
-    if (!read_descriptor(&set->members[0], &before) || PAPI_accum(set->handle, set->values) != PAPI_OK)
+    if (!pmu_read(set->members[0].fd, &before) || PAPI_accum(set->handle, set->values) != PAPI_OK)
         return false;
 
     for (size_t i = 0; i < set->count; i++) {
         struct sample *sample = &set->members[i].sample;
 
-        if (!read_descriptor(&set->members[i], &after))
+        if (!pmu_read(set->members[i].fd, &after))
             return false;
         sample->value += unscale((uint64_t)set->values[i], &after);
         sample->enabled = after.enabled;

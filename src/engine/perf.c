@@ -115,6 +115,8 @@ static bool perf_tend(struct meter *meter)
     list_for_each (struct group, group, groups) {
         if (group->software || group->counters.count < 2)
             continue;
+
+        const uint64_t enabled_before = group->enabled;
         if (group->unproven || group->stalled > patience)
             read_group(meter, group);
         if (group->stalled > patience) {
@@ -125,7 +127,8 @@ static bool perf_tend(struct meter *meter)
             conclude_plan(meter, error == 0);
             return true; /* the list of groups has changed */
         }
-        in_doubt = in_doubt || group->unproven;
+        /* Time stands still for a cgroup with nothing to run, and that is no reason to keep looking. */
+        in_doubt = in_doubt || (group->unproven && group->enabled > enabled_before);
     }
     return in_doubt;
 }
@@ -133,6 +136,7 @@ static bool perf_tend(struct meter *meter)
 const struct engine perf_engine = {
     .name = "perf",
     .schedules_together = true,
+    .counts_cgroups = true,
     .arrange = perf_arrange,
     .read = perf_read,
     .tend = perf_tend,

@@ -60,7 +60,7 @@ static struct group *most_overlapping(const struct plan *plan, const struct list
 static int open_group(struct plan *plan, const struct list *encodings)
 {
     struct group *group;
-    const int error = group_open(&group, plan->meter->cpu, encodings, &plan->refused);
+    const int error = group_open(&group, plan->meter->site, encodings, &plan->refused);
 
     if (error < 0)
         return error;
@@ -185,7 +185,7 @@ static int explain(const struct plan *plan, int error, const struct list *gauges
             if (!*name && encoding_equal(&gauge->event->terms[i].encoding, plan->refused))
                 name = gauge->event->name;
 
-    error = pmu_explain(error, plan->refused, plan->meter->cpu, why);
+    error = pmu_explain(error, plan->refused, plan->meter->site.cpu, why);
     return reason_set(why, error, "%s cannot be counted: %s", name, why->text);
 }
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 
 enum {
     /* The next bit of the mask stands for CPUs that no PMU lists, as on x86 with one kind of core. */
@@ -17,7 +18,8 @@ enum {
     CPU_LIST_BYTES = 32768,
 };
 
-struct core_pmu {
+/* `cpus` are those behind a core PMU, or those that read an uncore one. */
+struct pmu {
     char *folder;
     uint32_t type;
     struct cpu_list cpus;
@@ -27,46 +29,10 @@ struct host {
     char *sysfs;
     int online_fd; /* stays open: it is read on every request, even when descriptors have run out */
     struct cpu_list online;
-    struct core_pmu pmus[CORE_PMU_LIMIT];
+    struct pmu pmus[CORE_PMU_LIMIT];
     size_t pmu_count;
+    struct list uncore_pmus; /* those asked about */
 };
-
-static int read_text(int fd, char *text, size_t size)
-{
-    const ssize_t length = pread(fd, text, size - 1, 0);
-
-    if (length < 0)
-        return -errno;
-    text[length] = '\0';
-    return 0;
-}
-
-static int open_in(const char *folder, const char *name)
-{
-    char *path = alloc_format("%s/%s", folder, name);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-    free(path);
-    return fd;
-}
-
-static int read_file(const char *folder, const char *name, char *text, size_t size)
-{
-    const int fd = open_in(folder, name);
-
-    if (fd < 0)
-        return -1;
-    const int result = read_text(fd, text, size);
-    close(fd);
-    return result;
-}
-
-static int read_number(const char *folder, const char *name, int if_missing)
-{
-    char text[32];
-
-    return read_file(folder, name, text, sizeof(text)) == 0 ? (int)strtol(text, NULL, 10) : if_missing;
-}
 
 static void find_files(const char *folder, const char *pattern, glob_t *found)
 {
@@ -84,10 +50,10 @@ static void find_core_pmus(struct host *host)
 
     find_files(host->sysfs, "bus/event_source/devices/*/cpus", &found);
     for (size_t i = 0; i < found.gl_pathc && i < CORE_PMU_LIMIT; i++) {
-        struct core_pmu *pmu = &host->pmus[host->pmu_count++];
+        struct pmu *pmu = &host->pmus[host->pmu_count++];
 
         pmu->folder = alloc_text(dirname(found.gl_pathv[i]));
-        pmu->type = (uint32_t)read_number(pmu->folder, "type", -1);
+        pmu->type = (uint32_t)file_number(-1, pmu->folder, "type");
     }
     globfree(&found);
 }
@@ -95,9 +61,11 @@ static void find_core_pmus(struct host *host)
 int host_open(struct host **opened, const char *sysfs, struct reason *why)
 {
     struct host *host = alloc_array(1, sizeof(*host));
+    char *online_path = alloc_format("%s/devices/system/cpu/online", sysfs);
 
     host->sysfs = alloc_text(sysfs);
-    host->online_fd = open_in(sysfs, "devices/system/cpu/online");
+    host->online_fd = open(online_path, O_RDONLY | O_CLOEXEC);
+    free(online_path);
     find_core_pmus(host);
     host_refresh(host);
     if (host->online.end == 0) {
@@ -115,24 +83,41 @@ void host_close(struct host *host)
         close(host->online_fd);
     for (size_t i = 0; i < host->pmu_count; i++)
         free(host->pmus[i].folder);
+    list_for_each (struct pmu, pmu, &host->uncore_pmus)
+        free(pmu->folder);
+    list_free_items(&host->uncore_pmus);
     free(host->sysfs);
     free(host);
 }
 
-void host_refresh(struct host *host)
+static void read_cpus(struct pmu *pmu, const char *file)
+{
+    char text[CPU_LIST_BYTES];
+
+    if (file_read(text, sizeof(text), "%s/%s", pmu->folder, file) == 0)
+        cpu_list_parse(&pmu->cpus, text);
+}
+
+void host_refresh_pmus(struct host *host)
+{
+    /* Intel's hybrid PMUs list only the CPUs that are online. */
+    for (size_t i = 0; i < host->pmu_count; i++)
+        read_cpus(&host->pmus[i], "cpus");
+    list_for_each (struct pmu, pmu, &host->uncore_pmus)
+        read_cpus(pmu, "cpumask");
+}
+
+bool host_refresh(struct host *host)
 {
     char text[CPU_LIST_BYTES];
     struct cpu_list online;
 
-    if (read_text(host->online_fd, text, sizeof(text)) < 0 || cpu_list_parse(&online, text) < 0 ||
+    if (file_reread(host->online_fd, text, sizeof(text)) < 0 || cpu_list_parse(&online, text) < 0 ||
         online.end == 0 || cpu_list_equal(&online, &host->online))
-        return;
+        return false;
     host->online = online;
-
-    /* Intel's hybrid PMUs list only the CPUs that are online. */
-    for (size_t i = 0; i < host->pmu_count; i++)
-        if (read_file(host->pmus[i].folder, "cpus", text, sizeof(text)) == 0)
-            cpu_list_parse(&host->pmus[i].cpus, text);
+    host_refresh_pmus(host);
+    return true;
 }
 
 const struct cpu_list *host_online(const struct host *host)
@@ -144,8 +129,8 @@ struct cpu_place host_place(const struct host *host, int cpu)
 {
     char *folder = alloc_format("%s/devices/system/cpu/cpu%d", host->sysfs, cpu);
     struct cpu_place place = {
-        .core = read_number(folder, "topology/core_id", -1),
-        .socket = read_number(folder, "topology/physical_package_id", -1),
+        .core = (int)file_number(-1, folder, "topology/core_id"),
+        .socket = (int)file_number(-1, folder, "topology/physical_package_id"),
         .node = -1,
     };
     glob_t found;
@@ -215,7 +200,49 @@ char *host_name_kinds(const struct host *host, uint32_t kinds)
     return names ? names : alloc_text("other");
 }
 
+static const struct pmu *uncore_pmu_of(const struct host *host, uint32_t type)
+{
+    list_for_each (const struct pmu, pmu, &host->uncore_pmus)
+        if (pmu->type == type)
+            return pmu;
+    return NULL;
+}
+
+bool host_find_uncore(struct host *host, uint32_t type)
+{
+    glob_t found;
+
+    if (uncore_pmu_of(host, type))
+        return true;
+    find_files(host->sysfs, "bus/event_source/devices/*/cpumask", &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *folder = dirname(found.gl_pathv[i]);
+
+        if (file_number(-1, folder, "type") != type)
+            continue;
+
+        struct pmu *pmu = alloc_array(1, sizeof(*pmu));
+        *pmu = (struct pmu){.folder = alloc_text(folder), .type = type};
+        read_cpus(pmu, "cpumask");
+        list_append(&host->uncore_pmus, pmu);
+    }
+    globfree(&found);
+    return uncore_pmu_of(host, type) != NULL;
+}
+
+bool host_reads_uncore(const struct host *host, uint32_t type, int cpu)
+{
+    const struct pmu *pmu = uncore_pmu_of(host, type);
+
+    return pmu && cpu_list_has(&pmu->cpus, cpu);
+}
+
+const char *host_sysfs(const struct host *host)
+{
+    return host->sysfs;
+}
+
 int host_sysctl(const char *name)
 {
-    return read_number("/proc/sys/kernel", name, 0);
+    return (int)file_number(0, "/proc/sys/kernel", name);
 }

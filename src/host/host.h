@@ -24,8 +24,10 @@ struct cpu_place {
 int host_open(struct host **opened, const char *sysfs, struct reason *why);
 void host_close(struct host *host);
 
-/* Reads again which CPUs are online. */
-void host_refresh(struct host *host);
+/* Reads again which CPUs are online, and returns whether that changed. */
+bool host_refresh(struct host *host);
+/* For a CPU that went and came back unseen: its uncore PMUs have moved to another. */
+void host_refresh_pmus(struct host *host);
 const struct cpu_list *host_online(const struct host *host);
 struct cpu_place host_place(const struct host *host, int cpu);
 
@@ -38,5 +40,11 @@ uint32_t host_kinds_for(const struct host *host, uint32_t type, bool model_speci
 /* As "cpu_core, cpu_atom". The caller frees it. */
 char *host_name_kinds(const struct host *host, uint32_t kinds);
 
+/* Whether sysfs has an uncore PMU of that perf event type. Call it before host_reads_uncore(). */
+bool host_find_uncore(struct host *host, uint32_t type);
+/* An uncore PMU serves many CPUs, and the kernel names one of them to read it. */
+bool host_reads_uncore(const struct host *host, uint32_t type, int cpu);
+
+const char *host_sysfs(const struct host *host);
 /* A number under /proc/sys/kernel, or 0 if this kernel lacks it. */
 int host_sysctl(const char *name);

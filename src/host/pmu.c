@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -34,12 +35,12 @@ bool encoding_equal(const struct encoding *a, const struct encoding *b)
 
 bool encoding_is_software(const struct encoding *encoding)
 {
-    return encoding->type == PERF_TYPE_SOFTWARE;
+    return encoding->type == PERF_TYPE_SOFTWARE || encoding->type == PERF_TYPE_TRACEPOINT;
 }
 
 bool encoding_is_clock(const struct encoding *encoding)
 {
-    return encoding_is_software(encoding) &&
+    return encoding->type == PERF_TYPE_SOFTWARE &&
            (encoding->config == PERF_COUNT_SW_CPU_CLOCK || encoding->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
@@ -51,12 +52,19 @@ void encoding_include(struct list *encodings, const struct encoding *encoding)
     list_append(encodings, encoding);
 }
 
-static int open_event(struct perf_event_attr *attr, int cpu, int leader)
+static int open_event(struct perf_event_attr *attr, int pid, int cpu, int leader, unsigned long flags)
 {
     attr->size = sizeof(*attr);
 
-    const long fd = syscall(SYS_perf_event_open, attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    const long fd = syscall(SYS_perf_event_open, attr, pid, cpu, leader, flags | PERF_FLAG_FD_CLOEXEC);
     return fd < 0 ? -errno : (int)fd;
+}
+
+static int open_at(struct perf_event_attr *attr, struct site site, int leader)
+{
+    if (site.in_cgroup)
+        return open_event(attr, site.cgroup_fd, site.cpu, leader, PERF_FLAG_PID_CGROUP);
+    return open_event(attr, -1, site.cpu, leader, 0);
 }
 
 /* Guests and the hypervisor are part of the machine, though libpfm4 would leave them out. */
@@ -73,7 +81,7 @@ static struct perf_event_attr attr_of(const struct encoding *encoding)
     };
 }
 
-int pmu_open_leader(const struct encoding *encoding, int cpu)
+int pmu_open_leader(const struct encoding *encoding, struct site site)
 {
     struct perf_event_attr attr = attr_of(encoding);
 
@@ -81,20 +89,50 @@ int pmu_open_leader(const struct encoding *encoding, int cpu)
     /* Without it, Arm's driver leaves a stopped leader out when it checks that a group fits. */
     attr.enable_on_exec = 1;
     attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return open_event(&attr, cpu, -1);
+    return open_at(&attr, site, -1);
 }
 
-int pmu_open_member(const struct encoding *encoding, int cpu, int leader)
+int pmu_open_member(const struct encoding *encoding, struct site site, int leader)
 {
     struct perf_event_attr attr = attr_of(encoding);
 
-    return open_event(&attr, cpu, leader);
+    return open_at(&attr, site, leader);
+}
+
+int pmu_open_task(const struct encoding *encoding, pid_t task)
+{
+    struct perf_event_attr attr = attr_of(encoding);
+
+    attr.inherit = 1;
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    return open_event(&attr, task, -1, -1, 0);
+}
+
+int pmu_open_sampler(const struct encoding *encoding, uint64_t period, int cpu)
+{
+    struct perf_event_attr attr = attr_of(encoding);
+
+    attr.disabled = 1;
+    attr.sample_period = period;
+    attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+    attr.wakeup_events = 1;
+    attr.use_clockid = 1;
+    attr.clockid = CLOCK_MONOTONIC;
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    return open_event(&attr, -1, cpu, -1, 0);
+}
+
+bool pmu_read(int fd, struct sample *sample)
+{
+    return read(fd, sample, sizeof(*sample)) == sizeof(*sample);
 }
 
 /* The first descriptor leads, and the others join it. */
 static int join(const struct encoding *encoding, int cpu, const int *fds, size_t count)
 {
-    return count == 0 ? pmu_open_leader(encoding, cpu) : pmu_open_member(encoding, cpu, fds[0]);
+    const struct site site = {.cpu = cpu};
+
+    return count == 0 ? pmu_open_leader(encoding, site) : pmu_open_member(encoding, site, fds[0]);
 }
 
 /* The leader goes last: its members would start to count without it. */
@@ -132,7 +170,7 @@ uint32_t pmu_count_counters(int cpu)
 
 int pmu_hold_driver(int cpu)
 {
-    return pmu_open_leader(&common_events[0], cpu);
+    return pmu_open_leader(&common_events[0], (struct site){.cpu = cpu});
 }
 
 static bool has_pmu(int cpu)
@@ -152,10 +190,11 @@ int pmu_explain(int error, const struct encoding *encoding, int cpu, struct reas
     case -EMFILE:
     case -ENFILE:
         getrlimit(RLIMIT_NOFILE, &files);
-        return reason_set(why, -EMFILE,
-                          "the agent is out of file descriptors (its limit is %llu, and each event takes one "
-                          "on each CPU); disable other events or raise pmcd's limit",
-                          (unsigned long long)files.rlim_cur);
+        return reason_set(
+            why, -EMFILE,
+            "the agent is out of file descriptors (its limit is %llu, and each event takes one "
+            "on each CPU and thread that it counts on); disable or detach something, or raise pmcd's limit",
+            (unsigned long long)files.rlim_cur);
     case -EACCES:
     case -EPERM:
         return reason_set(
@@ -163,6 +202,8 @@ int pmu_explain(int error, const struct encoding *encoding, int cpu, struct reas
             "the kernel does not let uid %u count the whole machine (perf_event_paranoid is %d); "
             "run the agent as root, and in a container allow perf_event_open",
             geteuid(), host_sysctl("perf_event_paranoid"));
+    case -ENOMEM:
+        return reason_set(why, -ENOMEM, "the kernel is out of memory for counters");
     case -ENOSYS:
         return reason_set(why, -EOPNOTSUPP, "the kernel has no perf_event support");
     default:

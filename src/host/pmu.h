@@ -1,8 +1,9 @@
-/* perf_event_open, for counters that see every process on one CPU. Descriptors or negative errnos. */
+/* perf_event_open, in the forms that the agent needs. Descriptors or negative errnos. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/list.h"
 #include "base/reason.h"
@@ -22,8 +23,22 @@ struct encoding {
     uint64_t config2;
 };
 
+/* One CPU, and on it every process or those of one cgroup. */
+struct site {
+    int cpu;
+    bool in_cgroup;
+    int cgroup_fd;
+};
+
+/* A kernel counter's value, and the nanoseconds that it was wanted and that it ran. All only grow. */
+struct sample {
+    uint64_t value;
+    uint64_t enabled;
+    uint64_t running;
+};
+
 bool encoding_equal(const struct encoding *a, const struct encoding *b);
-/* Software events take no counter of the PMU, so they never wait for a turn. */
+/* Software events and tracepoints take no counter of the PMU, so they never wait for a turn. */
 bool encoding_is_software(const struct encoding *encoding);
 bool encoding_is_clock(const struct encoding *encoding);
 /* Appends to a list of encodings unless it has an equal one. */
@@ -36,9 +51,16 @@ extern const struct encoding pmu_dummy;
  * A stopped group leader. Reading it gives the number of values, the time enabled, the time running, its own
  * value, and then its members' in the order they joined.
  */
-int pmu_open_leader(const struct encoding *encoding, int cpu);
+int pmu_open_leader(const struct encoding *encoding, struct site site);
 /* Reading a member gives its value alone. */
-int pmu_open_member(const struct encoding *encoding, int cpu, int leader);
+int pmu_open_member(const struct encoding *encoding, struct site site, int leader);
+
+/* A running counter for a thread and for the threads and processes that it will start. */
+int pmu_open_task(const struct encoding *encoding, pid_t task);
+/* A stopped counter whose records hold the address, the process and thread, and the monotonic time. */
+int pmu_open_sampler(const struct encoding *encoding, uint64_t period, int cpu);
+/* For those two. */
+bool pmu_read(int fd, struct sample *sample);
 
 /* Whether the kernel takes these encodings as one group, were the PMU empty. Counts nothing. */
 int pmu_try_group(const struct list *encodings, int cpu);

@@ -52,6 +52,17 @@ int access_grant(struct access *access, const char *who, enum role role, struct 
     return 0;
 }
 
+void access_print(const struct access *access, FILE *out)
+{
+    list_for_each (const struct grant, grant, &access->grants) {
+        fputs(grant->role == ROLE_READER ? "read = " : "control = ", out);
+        if (grant->to == GRANT_ALL)
+            fputs("all\n", out);
+        else
+            fprintf(out, "%s %u\n", grant->to == GRANT_USER ? "uid" : "gid", grant->id);
+    }
+}
+
 void access_clear(struct access *access)
 {
     list_free_items(&access->grants);

@@ -3,15 +3,23 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/list.h"
 #include "base/reason.h"
+#include "counting/counters.h"
 
 /* Each may do all that the ones before it may. */
 enum role {
     ROLE_ANYONE,
     ROLE_READER,
     ROLE_CONTROLLER,
+};
+
+/* How far a client has read the records of one threshold. */
+struct cursor {
+    uint64_t serial;
+    uint64_t next;
 };
 
 struct client {
@@ -22,6 +30,8 @@ struct client {
     bool has_role;
     enum role role;
     uint64_t surveying_until;
+    bool follows_records;
+    struct cursor cursors[COUNTERS_THRESHOLD_LIMIT];
 };
 
 /* Zeroed, it lets only root in. */
@@ -33,6 +43,8 @@ struct access {
 
 /* `who` is a user, @group or, for readers, "all". */
 int access_grant(struct access *access, const char *who, enum role role, struct reason *why);
+/* One line for each grant. */
+void access_print(const struct access *access, FILE *out);
 void access_clear(struct access *access);
 
 struct client *access_client(struct access *access, int context);

@@ -1,18 +1,19 @@
 #include "pmda/agent.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "catalog/components.h"
-#include "catalog/lookup.h"
-#include "counting/fit.h"
+#include "catalog/resolve.h"
+#include "pmda/records.h"
 
 static void read_config(struct agent *agent, const char *path)
 {
     struct reason why;
+    char *default_path = alloc_format("%s/papi/papi.conf", pmGetConfig("PCP_SYSCONF_DIR"));
     char *pcp_account;
 
-    agent->config_path =
-        path ? alloc_text(path) : alloc_format("%s/papi/papi.conf", pmGetConfig("PCP_SYSCONF_DIR"));
-    config_read(&agent->config, agent->config_path, path != NULL, &agent->access, &agent->problems);
+    config_read(&agent->config, path ? path : default_path, path != NULL, &agent->access, &agent->problems);
+    free(default_path);
     if (!agent->config.names_readers) {
         pmGetUsername(&pcp_account);
         access_grant(&agent->access, pcp_account, ROLE_READER, &why);
@@ -28,6 +29,11 @@ static void read_catalog(struct agent *agent)
     list_for_each (const char, warning, &warnings)
         pmNotifyErr(LOG_WARNING, "%s", warning);
     list_free_items(&warnings);
+
+    resolve_definitions(&agent->config.definitions, agent->catalog);
+    list_for_each (const struct definition, definition, &agent->config.definitions.all)
+        if (definition->faulty && definition->line > 0)
+            config_report(&agent->config, &agent->problems, definition->line, definition->refusal);
 
     agent->metrics = metrics_new(agent->catalog, agent->domain, ids_path);
     free(ids_path);
@@ -48,7 +54,6 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     read_config(agent, config_path);
     read_catalog(agent);
     agent->counters = counters_new(agent->config.engine, host, &monotonic_clock, agent->config.settings);
-    indoms_init(&agent->indoms);
 
     if (counters_check_engine(agent->counters, why) < 0)
         list_append(&agent->problems, alloc_text(why->text));
@@ -66,6 +71,7 @@ static void forget_tree(struct agent *agent)
 void agent_close(struct agent *agent)
 {
     forget_tree(agent);
+    records_release(agent);
     indoms_clear(&agent->indoms);
     counters_free(agent->counters);
     metrics_free(agent->metrics);
@@ -74,7 +80,6 @@ void agent_close(struct agent *agent)
     access_clear(&agent->access);
     list_free_items(&agent->problems);
     config_clear(&agent->config);
-    free(agent->config_path);
     free(agent->help);
     free(agent);
 }
@@ -93,55 +98,41 @@ void agent_publish(struct agent *agent, const struct list *events)
             agent->names_changed = true;
         }
     }
-    metrics_save_ids(agent->metrics, &unlisted);
+    if (agent->serves)
+        metrics_save_ids(agent->metrics, &unlisted);
     list_clear(&unlisted);
+}
+
+int agent_keep(struct agent *agent, const struct list *events, struct reason *why)
+{
+    int error = 0;
+
+    for (size_t i = 0; i < events->count && error == 0; i++)
+        error = catalog_keep(agent->catalog, events->items[i], CATALOG_CONTROLLER_LIMIT, why);
+    return error;
 }
 
 int agent_enable(struct agent *agent, const char *text, struct reason *why)
 {
     struct list events = {0};
-    int error = lookup_list(agent->catalog, text, &events, why);
+    int error = definitions_expand(&agent->config.definitions, text, &events, why);
 
-    if (error == 0 && (error = counters_enable(agent->counters, &events, why)) == 0)
+    if (error == 0 && (error = agent_keep(agent, &events, why)) == 0 &&
+        (error = counters_enable(agent->counters, &events, why)) == 0)
         agent_publish(agent, &events);
     list_clear(&events);
     return error;
 }
 
-void agent_start(struct agent *agent)
+int agent_attach(struct agent *agent, const char *text, bool must_exist, struct reason *why)
 {
-    const struct list none = {0};
-    struct reason why;
+    char *copy = alloc_text(text);
+    struct list words = {0};
 
-    counters_refresh(agent->counters);
-    list_for_each (const struct start_line, line, &agent->config.start)
-        if (agent_enable(agent, line->events, &why) < 0)
-            config_report(&agent->problems, agent->config_path, line->number, why.text);
-    metrics_save_ids(agent->metrics, &none);
+    text_split(copy, &words);
 
-    list_for_each (const char, problem, &agent->problems)
-        pmNotifyErr(LOG_WARNING, "%s", problem);
-    if (agent->problems.count > 0)
-        reason_set(&agent->error, 0, "%s", (const char *)agent->problems.items[0]);
-}
-
-void agent_check(struct agent *agent)
-{
-    struct list events = {0};
-    struct reason why;
-
-    list_for_each (const struct start_line, line, &agent->config.start) {
-        const size_t count_before = events.count;
-        int error = lookup_list(agent->catalog, line->events, &events, &why);
-
-        for (size_t i = count_before; i < events.count && error == 0; i++)
-            error = event_check(events.items[i], &why);
-        if (error == 0 && !agent->config.settings.multiplex)
-            error = fit_check(agent->host, &events, &why);
-        if (error < 0) {
-            config_report(&agent->problems, agent->config_path, line->number, why.text);
-            events.count = count_before;
-        }
-    }
-    list_clear(&events);
+    const int error = counters_attach(agent->counters, &words, must_exist, why);
+    list_clear(&words);
+    free(copy);
+    return error;
 }

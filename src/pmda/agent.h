@@ -19,26 +19,25 @@ struct agent {
     struct counters *counters;
     struct metrics *metrics;
     struct indoms indoms;
-    struct idle idle;    /* of the daemon */
-    pmdaNameSpace *tree; /* of the listed metrics; NULL until it is needed again */
-    bool names_changed;  /* since clients were last told */
-    char *config_path;
-    char *help;          /* the last help text handed to libpcp_pmda, which does not free it */
-    enum role role;      /* of the client whose fetch is being answered */
-    struct reason error; /* papi.control.error */
+    struct idle idle;          /* of the daemon */
+    pmdaNameSpace *tree;       /* of the listed metrics; NULL until it is needed again */
+    bool serves;               /* false in a trial, which saves nothing */
+    bool names_changed;        /* since clients were last told */
+    char *help;                /* the last help text handed to libpcp_pmda, which does not free it */
+    struct client *client;     /* whose fetch is being answered */
+    struct list record_arrays; /* handed to libpcp_pmda in the last fetch */
+    struct reason error;       /* papi.control.error */
 };
 
-/* Reads the config (the default one if the path is NULL) and the machine. Opens no counter, writes no file.
- */
+/* Reads the config (the default one for a NULL path) and the machine. Opens no counter and writes no file. */
 int agent_open(struct agent **opened, unsigned int domain, const char *config_path, struct reason *why);
 void agent_close(struct agent *agent);
 
-/* Saves the metric ids, starts the config's events and logs the problems. */
-void agent_start(struct agent *agent);
-/* Adds the problems that agent_start() would meet, without counting. */
-void agent_check(struct agent *agent);
-
-/* Starts the events of a list, or none. */
+/* Each takes a list as users type it, and applies all of it or none. */
 int agent_enable(struct agent *agent, const char *text, struct reason *why);
-/* For events that a permitted client has used: saves their ids, and lists those that are on. */
+int agent_attach(struct agent *agent, const char *text, bool must_exist, struct reason *why);
+
+/* Makes the events last, as those that a controller's store names must. */
+int agent_keep(struct agent *agent, const struct list *events, struct reason *why);
+/* For kept events that a permitted client has used: saves their ids, and lists those that are on. */
 void agent_publish(struct agent *agent, const struct list *events);

@@ -1,25 +1,23 @@
 #include "pmda/config.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "engine/meter.h"
+#include "pmda/ini_file.h"
 
 enum {
-    PROBLEM_LIMIT = 50
+    PROBLEM_LIMIT = 100,
+    START_LINE_LIMIT = 1024,
 };
 
 struct parser {
     struct config *config;
     struct access *access;
     struct list *problems;
-    const char *path;
-    const char *rest; /* of the file */
     int line;
     struct list first_values; /* by index in keys[] */
 };
@@ -59,14 +57,13 @@ static int set_multiplex(struct parser *parser, char *value, struct reason *why)
 static int grant_each(struct parser *parser, char *value, enum role role, struct reason *why)
 {
     struct list names = {0};
-    int result = 0;
 
     text_split(value, &names);
     list_for_each (const char, name, &names)
         if (access_grant(parser->access, name, role, why) < 0)
-            result = -EINVAL;
+            config_report(parser->config, parser->problems, parser->line, why->text);
     list_clear(&names);
-    return result;
+    return 0;
 }
 
 static int add_readers(struct parser *parser, char *value, struct reason *why)
@@ -80,18 +77,29 @@ static int add_controllers(struct parser *parser, char *value, struct reason *wh
     return grant_each(parser, value, ROLE_CONTROLLER, why);
 }
 
-static int add_start_events(struct parser *parser, char *value, struct reason *why)
+static int add_start_line(const struct parser *parser, struct list *lines, const char *value,
+                          struct reason *why)
 {
     const size_t size = strlen(value) + 1;
 
-    if (parser->config->start.count == COUNTERS_EVENT_LIMIT)
-        return reason_set(why, -EINVAL, "there are more than %d events lines", COUNTERS_EVENT_LIMIT);
+    if (lines->count == START_LINE_LIMIT)
+        return reason_set(why, -EINVAL, "there are more than %d lines with this key", START_LINE_LIMIT);
 
     struct start_line *line = alloc_array(1, sizeof(*line) + size);
     line->number = parser->line;
-    memcpy(line->events, value, size);
-    list_append(&parser->config->start, line);
+    memcpy(line->text, value, size);
+    list_append(lines, line);
     return 0;
+}
+
+static int add_start_events(struct parser *parser, char *value, struct reason *why)
+{
+    return add_start_line(parser, &parser->config->start_events, value, why);
+}
+
+static int add_start_targets(struct parser *parser, char *value, struct reason *why)
+{
+    return add_start_line(parser, &parser->config->start_targets, value, why);
 }
 
 static const struct key {
@@ -103,6 +111,7 @@ static const struct key {
     {"agent", "engine", set_engine, false},       {"agent", "auto_enable", set_auto_enable, false},
     {"agent", "multiplex", set_multiplex, false}, {"access", "read", add_readers, true},
     {"access", "control", add_controllers, true}, {"start", "events", add_start_events, true},
+    {"start", "attach", add_start_targets, true},
 };
 
 static int apply_key(struct parser *parser, const char *section, const char *name, char *value,
@@ -113,11 +122,13 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
 
     while (index < count && strcasecmp(keys[index].name, name) != 0)
         index++;
+    if (index == count && strcmp(section, "events") == 0)
+        return definitions_add(&parser->config->definitions, name, value, parser->line, why);
     if (index == count)
         return reason_set(
             why, -EINVAL,
             "%s is not a key; [agent] has engine, auto_enable and multiplex, [access] has read and "
-            "control, and [start] has events",
+            "control, [start] has events and attach, and other names go under [events]",
             reason_quote(name).text);
 
     const struct key *key = &keys[index];
@@ -135,110 +146,52 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
     return error;
 }
 
-/* A copy without the white space and the pair of quotes around it. */
-static char *bare(const char *text)
+static void take_problem(void *context, int line, const char *sentence)
 {
-    size_t length;
+    const struct parser *parser = context;
 
-    text += strspn(text, " \t");
-    for (length = strlen(text); length > 0 && isspace((unsigned char)text[length - 1]);)
-        length--;
-    if (length >= 2 && strchr("\"'", *text) && text[length - 1] == *text)
-        return alloc_format("%.*s", (int)length - 2, text + 1);
-    return alloc_format("%.*s", (int)length, text);
+    config_report(parser->config, parser->problems, line, sentence);
 }
 
-static int handle_pair(void *user, const char *section, const char *name, const char *value)
+static void take_pair(void *context, int line, const char *section, const char *name, char *value)
 {
-    struct parser *parser = user;
-    char *bare_section = bare(section);
-    char *bare_value = bare(value);
+    struct parser *parser = context;
     struct reason why;
 
-    if (apply_key(parser, bare_section, name, bare_value, &why) < 0)
-        config_report(parser->problems, parser->path, parser->line, why.text);
-    free(bare_value);
-    free(bare_section);
-    return 1;
-}
-
-/* inih tells its handler no line numbers, and would take the rest of a long line for the next one. */
-static char *next_line(char *buffer, int size, void *stream)
-{
-    struct parser *parser = stream;
-    const size_t length = strcspn(parser->rest, "\r\n");
-
-    if (!*parser->rest)
-        return NULL;
-    parser->line++;
-    if (length < (size_t)size) {
-        *(char *)mempcpy(buffer, parser->rest, length) = '\0';
-    } else {
-        config_report(parser->problems, parser->path, parser->line, "the line is longer than 65,536 bytes");
-        *buffer = '\0';
-    }
-    parser->rest += length;
-    if (*parser->rest)
-        parser->rest += text_after(parser->rest, "\r\n") ? 2 : 1;
-    return buffer;
-}
-
-static void parse(struct parser *parser)
-{
-    ini_max_line = CONFIG_LINE_LIMIT + 1;
-    ini_allow_multiline = false; /* so that keys may be indented */
-    ini_inline_comment_prefixes = "#;";
-
-    const int bad_line = ini_parse_stream(next_line, parser, handle_pair, parser);
-    if (bad_line > 0)
-        config_report(parser->problems, parser->path, bad_line, "expected [section] or key = value");
-    list_free_items(&parser->first_values);
-}
-
-static int read_whole(const char *path, char *text, struct reason *why)
-{
-    FILE *file = fopen(path, "re");
-
-    if (!file)
-        return reason_set(why, -errno, "%s", strerror(errno));
-
-    const size_t length = fread(text, 1, CONFIG_BYTE_LIMIT + 1, file);
-    const int error = ferror(file) ? -errno : 0;
-    fclose(file);
-
-    if (error < 0)
-        return reason_set(why, error, "%s", strerror(-error));
-    if (length > CONFIG_BYTE_LIMIT)
-        return reason_set(why, -EFBIG, "it is larger than %d bytes", CONFIG_BYTE_LIMIT);
-    if (strlen(text) < length)
-        return reason_set(why, -EINVAL, "it has NUL bytes (UTF-16?); save it as UTF-8");
-    return 0;
+    parser->line = line;
+    if (apply_key(parser, section, name, value, &why) < 0)
+        take_problem(parser, line, why.text);
 }
 
 void config_read(struct config *config, const char *path, bool must_exist, struct access *access,
                  struct list *problems)
 {
-    char *text = alloc_array(CONFIG_BYTE_LIMIT + 2, 1);
-    struct parser parser = {
-        .config = config, .access = access, .problems = problems, .path = path, .rest = text};
+    static const char *const sections[] = {"agent", "access", "start", "events", NULL};
+    struct parser parser = {.config = config, .access = access, .problems = problems};
     struct reason why;
-    const int error = read_whole(path, text, &why);
 
-    *config = (struct config){.engine = &perf_engine, .settings = {.lease_seconds = 120, .multiplex = true}};
-    if (error == 0)
-        parse(&parser);
-    else if (error != -ENOENT || must_exist)
+    *config = (struct config){.path = alloc_text(path),
+                              .engine = &perf_engine,
+                              .settings = {.lease_seconds = 120, .multiplex = true}};
+
+    const int error =
+        ini_file_read(path, &(struct ini_reader){sections, take_pair, take_problem, &parser}, &why);
+    if (error < 0 && (error != -ENOENT || must_exist))
         list_append(problems, alloc_format("%s cannot be read: %s", reason_quote(path).text, why.text));
-    free(text);
+    list_free_items(&parser.first_values);
 }
 
 void config_clear(struct config *config)
 {
-    list_free_items(&config->start);
+    definitions_clear(&config->definitions);
+    list_free_items(&config->start_events);
+    list_free_items(&config->start_targets);
+    free(config->path);
 }
 
-void config_report(struct list *problems, const char *path, int line, const char *sentence)
+void config_report(const struct config *config, struct list *problems, int line, const char *sentence)
 {
     if (problems->count < PROBLEM_LIMIT)
-        list_append(problems, alloc_format("%s line %d: %s", reason_quote(path).text, line, sentence));
+        list_append(problems,
+                    alloc_format("%s line %d: %s", reason_quote(config->path).text, line, sentence));
 }

@@ -2,24 +2,23 @@
 #pragma once
 
 #include "base/list.h"
+#include "catalog/definitions.h"
 #include "counting/counters.h"
 #include "pmda/access.h"
 
-enum {
-    CONFIG_BYTE_LIMIT = 1 << 20,
-    CONFIG_LINE_LIMIT = 1 << 16,
-};
-
 struct start_line {
     int number;
-    char events[];
+    char text[];
 };
 
 struct config {
+    char *path;
     const struct engine *engine;
     struct counters_settings settings;
-    bool names_readers; /* and so replaces the default */
-    struct list start;  /* of struct start_line */
+    bool names_readers;       /* and so replaces the default */
+    struct list start_events; /* of struct start_line */
+    struct list start_targets;
+    struct definitions definitions;
 };
 
 /* Sets the defaults, then what the file says. Appends a sentence to `problems` for each thing wrong. */
@@ -28,4 +27,4 @@ void config_read(struct config *config, const char *path, bool must_exist, struc
 void config_clear(struct config *config);
 
 /* Appends "PATH line N: SENTENCE", up to a limit. */
-void config_report(struct list *problems, const char *path, int line, const char *sentence);
+void config_report(const struct config *config, struct list *problems, int line, const char *sentence);

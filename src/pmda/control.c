@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "catalog/lookup.h"
+#include "base/alloc.h"
+#include "base/text.h"
 
 int control_fetch_empty(UNUSED struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {
@@ -10,55 +11,50 @@ int control_fetch_empty(UNUSED struct agent *agent, UNUSED unsigned int instance
     return PMDA_FETCH_STATIC;
 }
 
-/* Makes the value of what `print` writes about the events that are on. */
-static int fetch_printed(struct agent *agent, pmAtomValue *value,
-                         void (*print)(FILE *out, struct counters *counters, const struct list *events))
+int control_fetch_enable(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {
     struct list events = {0};
-    size_t length;
-    FILE *out = open_memstream(&value->cp, &length);
+    struct list names = {0};
 
-    if (!out)
-        return -ENOMEM;
     counters_list(agent->counters, &events);
-    print(out, agent->counters, &events);
+    list_for_each (const struct event, event, &events)
+        if (counters_seconds_left(agent->counters, event) < 0)
+            list_append(&names, event->name);
+    value->cp = text_join(&names, ",");
+    list_clear(&names);
     list_clear(&events);
-    fclose(out);
     return PMDA_FETCH_DYNAMIC;
 }
 
-static void print_enabled(FILE *out, struct counters *counters, const struct list *events)
+static char *describe_total(struct counters *counters, const struct event *event)
 {
-    list_for_each (const struct event, event, events)
-        if (counters_seconds_left(counters, event) < 0)
-            fprintf(out, "%s%s", ftell(out) > 0 ? "," : "", event->name);
-}
+    char *text = alloc_format("%s(%" PRId64 "): ", event->name, counters_seconds_left(counters, event));
+    long double total;
 
-int control_fetch_enable(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
-{
-    return fetch_printed(agent, value, print_enabled);
-}
-
-static void print_status(FILE *out, struct counters *counters, const struct list *events)
-{
-    const char *idle = counters_paused(counters) ? "paused" : "stopped";
-
-    fprintf(out, "Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
-            counters_settings(counters).multiplex ? "enabled" : "disabled");
-    list_for_each (const struct event, event, events) {
-        uint64_t total;
-
-        fprintf(out, ", %s(%" PRId64 "): ", event->name, counters_seconds_left(counters, event));
-        if (counters_value(counters, event, &total))
-            fprintf(out, "%" PRIu64, total);
-        else
-            fputs("no value", out);
-    }
+    if (counters_value(counters, event, &total))
+        alloc_append(&text, event->number == NUMBER_REAL ? "%.15Lg" : "%.0Lf", total);
+    else
+        alloc_append(&text, "no value");
+    return text;
 }
 
 int control_fetch_status(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {
-    return fetch_printed(agent, value, print_status);
+    struct counters *counters = agent->counters;
+    const char *idle = counters_paused(counters) ? "paused" : "stopped";
+    struct list events = {0};
+    struct list parts = {0};
+
+    list_append(&parts,
+                alloc_format("Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
+                             counters_settings(counters).multiplex ? "enabled" : "disabled"));
+    counters_list(counters, &events);
+    list_for_each (const struct event, event, &events)
+        list_append(&parts, describe_total(counters, event));
+    value->cp = text_join(&parts, ", ");
+    list_free_items(&parts);
+    list_clear(&events);
+    return PMDA_FETCH_DYNAMIC;
 }
 
 int control_fetch_auto_enable(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
@@ -85,6 +81,12 @@ int control_fetch_pause(struct agent *agent, UNUSED unsigned int instance, pmAto
     return PMDA_FETCH_STATIC;
 }
 
+int control_fetch_problem(struct agent *agent, unsigned int instance, pmAtomValue *value)
+{
+    value->cp = indoms_find(&agent->indoms, INDOM_PROBLEM, instance);
+    return PMDA_FETCH_STATIC;
+}
+
 int control_store_enable(struct agent *agent, const pmAtomValue *value, struct reason *why)
 {
     return agent_enable(agent, value->cp, why);
@@ -99,8 +101,11 @@ int control_store_reset(struct agent *agent, UNUSED const pmAtomValue *value, UN
 int control_store_disable(struct agent *agent, const pmAtomValue *value, struct reason *why)
 {
     struct list events = {0};
-    const int error = lookup_list(agent->catalog, value->cp, &events, why);
+    int error = definitions_expand(&agent->config.definitions, value->cp, &events, why);
 
+    /* What cannot count here is off already, and a fleet's script disables the same list everywhere. */
+    if (error == -EOPNOTSUPP)
+        error = 0;
     if (error == 0)
         counters_disable(agent->counters, &events);
     list_clear(&events);

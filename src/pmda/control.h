@@ -10,6 +10,7 @@ int control_fetch_auto_enable(struct agent *agent, unsigned int instance, pmAtom
 int control_fetch_multiplex(struct agent *agent, unsigned int instance, pmAtomValue *value);
 int control_fetch_error(struct agent *agent, unsigned int instance, pmAtomValue *value);
 int control_fetch_pause(struct agent *agent, unsigned int instance, pmAtomValue *value);
+int control_fetch_problem(struct agent *agent, unsigned int instance, pmAtomValue *value);
 
 int control_store_enable(struct agent *agent, const pmAtomValue *value, struct reason *why);
 int control_store_reset(struct agent *agent, const pmAtomValue *value, struct reason *why);

@@ -1,8 +1,10 @@
 #include "pmda/dispatch.h"
 
+#include "base/text.h"
 #include "pmda/fixed.h"
 #include "pmda/idle.h"
 #include "pmda/requests.h"
+#include "pmda/start.h"
 
 /* Several of PCP's callbacks have no parameter that could lead to it. */
 static struct agent *agent;
@@ -19,6 +21,7 @@ static int on_value(pmdaMetric *metric, unsigned int instance, pmAtomValue *valu
 
 static int on_store(pmdaResult *result, pmdaExt *ext)
 {
+    metrics_trim(agent->metrics);
     return store_metrics(agent, result, ext->e_context);
 }
 
@@ -42,6 +45,14 @@ static void refresh_instances(void)
 
 static int on_instance(pmInDom indom, int instance, char *name, pmInResult **result, pmdaExt *ext)
 {
+    char padded[16];
+    uint32_t pid;
+
+    /* As for proc.*, a PID alone names its instance. */
+    if (name && indom == indoms_id(agent->domain, INDOM_PROCESS) && text_to_u32(name, &pid)) {
+        pmsprintf(padded, sizeof(padded), "%06u", pid);
+        name = padded;
+    }
     refresh_instances();
     return pmdaInstance(indom, instance, name, result, ext);
 }
@@ -56,6 +67,7 @@ static int on_text(int id, int type, char **text, pmdaExt *ext)
 
 static int on_pmid(const char *name, pmID *pmid, UNUSED pmdaExt *ext)
 {
+    metrics_trim(agent->metrics);
     return names_to_pmid(agent, name, pmid);
 }
 
@@ -66,6 +78,7 @@ static int on_name(pmID pmid, char ***names, UNUSED pmdaExt *ext)
 
 static int on_children(const char *name, int traverse, char ***names, int **statuses, UNUSED pmdaExt *ext)
 {
+    metrics_trim(agent->metrics);
     return names_below(agent, name, traverse, names, statuses);
 }
 
@@ -109,7 +122,7 @@ static int attach(pmdaInterface *dispatch, const char *config_path)
             pmNotifyErr(LOG_ERR, "%s", why.text);
             return dispatch->status;
         }
-        agent_start(agent);
+        start_serving(agent);
     }
 
     dispatch->version.seven.fetch = on_fetch;

@@ -1,4 +1,4 @@
-/* The metrics that the pmns file spells out: papi.control, papi.available and papi.event. */
+/* The metrics that the pmns file spells out. */
 #pragma once
 
 #include "pmda/agent.h"

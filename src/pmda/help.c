@@ -18,6 +18,23 @@ static char *find_built_in(const char *name, bool one_line)
     return NULL;
 }
 
+static const char *describe_scope(struct metric metric)
+{
+    static const char *const scopes[SCOPE_COUNT] = {
+        "for all processes, summed over the CPUs",
+        "for all processes, on each CPU",
+        "for each attached process, with its threads and descendants",
+        "for each attached cgroup, with its descendants",
+    };
+
+    if (metric.event->origin == ORIGIN_COMPONENT)
+        return metric.event->instant ? "as PAPI reads it now" : "summed while it is enabled";
+    if (metric.event->origin == ORIGIN_UNCORE)
+        return metric.scope == SCOPE_SYSTEM ? "summed over the sockets"
+                                            : "for each socket, on the CPU that reads it";
+    return scopes[metric.scope];
+}
+
 static char *describe_event(const struct agent *agent, struct metric metric, bool one_line)
 {
     const struct event *event = metric.event;
@@ -28,10 +45,9 @@ static char *describe_event(const struct agent *agent, struct metric metric, boo
     if (one_line)
         return alloc_text(event->summary);
 
-    char *text = alloc_format("%s\n%sThe event %s, for all processes, %s.\n", event->summary,
-                              event->notes ? event->notes : "", event->spelling,
-                              metric.scope == SCOPE_SYSTEM ? "summed over the CPUs" : "on each CPU");
-    if (host_online_kinds(agent->host) & ~event->kinds) {
+    char *text = alloc_format("%s\n%sThe event %s, %s.\n", event->summary, event->notes ? event->notes : "",
+                              event->spelling, describe_scope(metric));
+    if (event->origin == ORIGIN_CORE && host_online_kinds(agent->host) & ~event->kinds) {
         char *kinds = host_name_kinds(agent->host, event->kinds);
 
         alloc_append(&text, "Only the %s cores have this event, and only they are counted.\n", kinds);

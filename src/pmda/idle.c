@@ -32,12 +32,17 @@ void idle_until_request(struct idle *idle, struct counters *counters)
 {
     for (;;) {
         const uint64_t deadline = counters_tend(counters);
+        int fds[COUNTERS_WATCH_COUNT];
 
         follow_hotplug(idle, counters_running(counters));
+        counters_watch(counters, fds);
 
-        struct pollfd watched[] = {{.fd = idle->request_fd, .events = POLLIN},
-                                   {.fd = idle->hotplug_fd, .events = POLLIN}};
-        if (poll(watched, 2, milliseconds_until(deadline)) < 0 && errno != EINTR)
+        struct pollfd watched[] = {{idle->request_fd, POLLIN, 0},
+                                   {idle->hotplug_fd, POLLIN, 0},
+                                   {fds[0], POLLIN, 0},
+                                   {fds[1], POLLIN, 0}};
+        if (poll(watched, sizeof(watched) / sizeof(*watched), milliseconds_until(deadline)) < 0 &&
+            errno != EINTR)
             return;
         if (watched[1].revents && hotplug_drain(idle->hotplug_fd))
             counters_inspect(counters);

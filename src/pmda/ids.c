@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include "base/alloc.h"
 #include "base/list.h"
 #include "base/text.h"
+#include "base/tree.h"
 
 /* Far above the names of any machine, and far below IDS_END, so that a free id is always near. */
 enum {
@@ -26,8 +26,8 @@ struct binding {
 
 struct ids {
     char *path;
-    struct list bindings;
-    void *by_name; /* tsearch() trees */
+    struct list kept; /* bindings, in the order of the file */
+    void *by_name;
     void *by_id;
     bool unsaved;
 };
@@ -44,18 +44,14 @@ static int compare_ids(const void *a, const void *b)
 
 static struct binding *find_name(const struct ids *ids, const char *name)
 {
-    const struct binding key = {.name = (char *)name};
-    struct binding *const *found = tfind(&key, &ids->by_name, compare_names);
-
-    return found ? *found : NULL;
+    return tree_find(&ids->by_name, &(struct binding){.name = (char *)name}, compare_names);
 }
 
 const char *ids_name(const struct ids *ids, uint32_t id)
 {
-    const struct binding key = {.id = id};
-    const struct binding *const *found = tfind(&key, &ids->by_id, compare_ids);
+    const struct binding *binding = tree_find(&ids->by_id, &(struct binding){.id = id}, compare_ids);
 
-    return found ? (*found)->name : NULL;
+    return binding ? binding->name : NULL;
 }
 
 static struct binding *insert(struct ids *ids, const char *name, uint32_t id)
@@ -63,10 +59,14 @@ static struct binding *insert(struct ids *ids, const char *name, uint32_t id)
     struct binding *binding = alloc_array(1, sizeof(*binding));
 
     *binding = (struct binding){.name = alloc_text(name), .id = id};
-    list_append(&ids->bindings, binding);
-    tsearch(binding, &ids->by_name, compare_names);
-    tsearch(binding, &ids->by_id, compare_ids);
-    return binding;
+    tree_add(&ids->by_name, binding, compare_names);
+    return tree_add(&ids->by_id, binding, compare_ids);
+}
+
+static void keep(struct ids *ids, struct binding *binding)
+{
+    binding->kept = true;
+    list_append(&ids->kept, binding);
 }
 
 static void take_line(struct ids *ids, char *line)
@@ -77,7 +77,7 @@ static void take_line(struct ids *ids, char *line)
     text_split(line, &words);
     if (words.count == 2 && text_to_u32(words.items[0], &id) && id >= IDS_FIRST && id < IDS_END &&
         !ids_name(ids, id) && !find_name(ids, words.items[1]))
-        insert(ids, words.items[1], id)->kept = true;
+        keep(ids, insert(ids, words.items[1], id));
     list_clear(&words);
 }
 
@@ -91,7 +91,7 @@ static void merge_file(struct ids *ids)
     if (!file)
         return;
     for (size_t count = 0; count < FILE_LINE_LIMIT && fgets(line, sizeof(line), file); count++)
-        if (strchr(line, '\n') && ids->bindings.count < FILE_LINE_LIMIT)
+        if (strchr(line, '\n') && ids->kept.count < FILE_LINE_LIMIT)
             take_line(ids, line);
     fclose(file);
 }
@@ -114,7 +114,7 @@ void ids_free(struct ids *ids)
 {
     tdestroy(ids->by_name, free_name);
     tdestroy(ids->by_id, free);
-    list_clear(&ids->bindings);
+    list_clear(&ids->kept);
     free(ids->path);
     free(ids);
 }
@@ -137,12 +137,26 @@ uint32_t ids_of(struct ids *ids, const char *name)
     return binding_of(ids, name)->id;
 }
 
+void ids_forget(struct ids *ids, const char *name)
+{
+    struct binding *binding = find_name(ids, name);
+
+    if (!binding || binding->kept)
+        return;
+    tdelete(binding, &ids->by_name, compare_names);
+    tdelete(binding, &ids->by_id, compare_ids);
+    free(binding->name);
+    free(binding);
+}
+
 void ids_keep(struct ids *ids, const char *name)
 {
     struct binding *binding = binding_of(ids, name);
 
-    ids->unsaved = ids->unsaved || !binding->kept;
-    binding->kept = true;
+    if (binding->kept)
+        return;
+    keep(ids, binding);
+    ids->unsaved = true;
 }
 
 /* Closes the descriptor. */
@@ -150,10 +164,13 @@ static int write_bindings(const struct ids *ids, int fd)
 {
     FILE *file = fdopen(fd, "w");
 
+    if (!file) {
+        close(fd);
+        return -ENOMEM;
+    }
     fputs("# pmdapapi metric ids, format 1. Archives depend on them: do not edit.\n", file);
-    list_for_each (const struct binding, binding, &ids->bindings)
-        if (binding->kept)
-            fprintf(file, "%u %s\n", binding->id, binding->name);
+    list_for_each (const struct binding, binding, &ids->kept)
+        fprintf(file, "%u %s\n", binding->id, binding->name);
 
     const int error = fflush(file) != 0 || ferror(file) || fchmod(fd, 0644) < 0 || fsync(fd) < 0 ? -errno : 0;
     fclose(file);

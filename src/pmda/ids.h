@@ -24,6 +24,8 @@ uint32_t ids_of(struct ids *ids, const char *name);
 /* NULL if no name has the id. */
 const char *ids_name(const struct ids *ids, uint32_t id);
 
+/* Frees the id of a name, unless it is marked for saving. */
+void ids_forget(struct ids *ids, const char *name);
 /* Marks the name's id for saving. */
 void ids_keep(struct ids *ids, const char *name);
 /* Replaces the file in one step, if any id was newly marked. */

@@ -1,29 +1,39 @@
 /* The instance domains. Archives hold their serial numbers and instance ids, so those cannot change. */
 #pragma once
 
-#include "host/cpu_list.h"
+#include "base/list.h"
 #include "pmda/pcp.h"
 
+/* With what gives the instance id, and what indoms_find() returns. */
 enum indom {
     INDOM_NONE = -1,
-    INDOM_CPU = 0,       /* by CPU number */
-    INDOM_COMPONENT = 1, /* by a hash of the name, since PAPI's index depends on its build */
-    INDOM_EVENT = 2,     /* by event id */
+    INDOM_CPU = 0,        /* its number; NULL */
+    INDOM_COMPONENT = 1,  /* a hash of the name, since PAPI's index depends on its build; the name */
+    INDOM_EVENT = 2,      /* its event id; struct event */
+    INDOM_DEFINITION = 3, /* a hash of the name; struct definition */
+    INDOM_PROBLEM = 4,    /* its place, from 1; the sentence */
+    INDOM_PROCESS = 5,    /* its PID; struct target */
+    INDOM_CGROUP = 6,     /* a hash of the path; struct target */
+    INDOM_THRESHOLD = 7,  /* its event's id; struct threshold */
     INDOM_COUNT,
 };
 
 struct indoms {
     pmdaIndom table[INDOM_COUNT];
-    struct cpu_list cpus; /* those in the table */
+    void *members[INDOM_COUNT]; /* trees, by instance id */
+    uint64_t counters_version;
+    uint64_t targets_version;
 };
 
 struct agent;
 
 pmInDom indoms_id(unsigned int domain, enum indom indom);
-/* PAPI's index of the component with that instance id, or -1. */
-int indoms_component(unsigned int instance);
 
-void indoms_init(struct indoms *indoms);
-/* Brings the table up to date with the CPUs and the events that are on. */
+/* Once the agent has started. */
+void indoms_init(struct agent *agent);
+/* Brings them up to date with the counters. */
 void indoms_refresh(struct agent *agent);
 void indoms_clear(struct indoms *indoms);
+
+/* What an instance stands for, as of the last refresh. */
+void *indoms_find(const struct indoms *indoms, enum indom indom, unsigned int instance);

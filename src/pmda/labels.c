@@ -1,7 +1,7 @@
 #include "base/alloc.h"
 #include "pmda/requests.h"
 
-/* pmdaAddLabels() takes JSON as it comes, and PAPI's tables can be edited. */
+/* pmdaAddLabels() takes JSON as it comes. */
 static char *escape_json(const char *text)
 {
     char *escaped = alloc_array(strlen(text) + 1, sizeof("\\u0000"));
@@ -18,16 +18,13 @@ static char *escape_json(const char *text)
     return escaped;
 }
 
-void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels)
+static int add_text(pmLabelSet **labels, const char *name, const char *text)
 {
-    const struct event *event = metrics_by_pmid(agent->metrics, pmid).event;
+    char *escaped = escape_json(text);
+    const int added = pmdaAddLabels(labels, "{\"%s\":\"%s\"}", name, escaped) > 0;
 
-    if (!event)
-        return;
-
-    char *spelling = escape_json(event->spelling);
-    pmdaAddLabels(labels, "{\"event\":\"%s\"}", spelling);
-    free(spelling);
+    free(escaped);
+    return added;
 }
 
 static int add_known(pmLabelSet **labels, const char *name, int value)
@@ -35,15 +32,39 @@ static int add_known(pmLabelSet **labels, const char *name, int value)
     return value >= 0 && pmdaAddLabels(labels, "{\"%s\":%d}", name, value) > 0;
 }
 
-int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels)
+void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels)
 {
-    if (indom != indoms_id(agent->domain, INDOM_CPU))
-        return 0;
+    const struct event *event = metrics_by_pmid(agent->metrics, pmid).event;
 
-    const struct cpu_place place = host_place(agent->host, (int)instance);
-    int count = add_known(labels, "cpu", (int)instance);
+    if (event)
+        add_text(labels, "event", event->spelling);
+    if (event && event->unit_name)
+        add_text(labels, "units", event->unit_name);
+}
+
+static int add_place(const struct host *host, int cpu, pmLabelSet **labels)
+{
+    const struct cpu_place place = host_place(host, cpu);
+    int count = add_known(labels, "cpu", cpu);
 
     count += add_known(labels, "core", place.core);
     count += add_known(labels, "socket", place.socket);
     return count + add_known(labels, "node", place.node);
+}
+
+int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels)
+{
+    const unsigned int serial = pmInDom_serial(indom);
+
+    if (serial == INDOM_CPU)
+        return add_place(agent->host, (int)instance, labels);
+    if (serial != INDOM_PROCESS && serial != INDOM_CGROUP)
+        return 0;
+
+    const struct target *target = indoms_find(&agent->indoms, (enum indom)serial, instance);
+    if (target->kind == TARGET_CGROUP)
+        return add_text(labels, "cgroup", target->name);
+
+    const int count = add_known(labels, "pid", target->id);
+    return count + add_text(labels, "command", target->name);
 }

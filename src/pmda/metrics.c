@@ -8,42 +8,60 @@
 enum {
     ITEM_BITS = 10,
     SCOPE_BITS = 2,
-    /* Clusters 8 to 11, where the item is PAPI's preset index. */
-    FIRST_PRESET_ID = 2 << ITEM_BITS,
+    /* A preset's item is PAPI's index of it. */
+    FIRST_PRESET_ID = FIRST_EVENT_CLUSTER >> SCOPE_BITS << ITEM_BITS,
 };
 
-static const char *const prefixes[SCOPE_COUNT] = {"papi.system.", "papi.percpu."};
+static const struct {
+    const char *prefix;
+    enum indom indom;
+} scopes[SCOPE_COUNT] = {
+    {"papi.system.", INDOM_NONE},
+    {"papi.percpu.", INDOM_CPU},
+    {"papi.process.", INDOM_PROCESS},
+    {"papi.cgroup.", INDOM_CGROUP},
+};
 
 struct metrics {
     struct catalog *catalog;
     unsigned int domain;
     struct ids *ids;
     struct list presets; /* by preset index */
+    pmID last_pmid;      /* a fetch asks again for each instance */
+    struct metric last;
 };
 
-static int compare_texts(const void *a, const void *b)
+/* Which of two names that collide gets the id. The config and PAPI's build must not move a CPU event's. */
+static int compare_claims(const void *a, const void *b)
 {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+    const struct event *left = *(const struct event *const *)a;
+    const struct event *right = *(const struct event *const *)b;
+
+    if (left->is_alias != right->is_alias)
+        return left->is_alias - right->is_alias;
+    if (left->origin != right->origin)
+        return (int)left->origin - (int)right->origin;
+    return strcmp(left->name, right->name);
 }
 
 struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const char *ids_path)
 {
     struct metrics *metrics = alloc_array(1, sizeof(*metrics));
-    struct list names = {0};
+    struct list hashed = {0};
 
     *metrics = (struct metrics){.catalog = catalog, .domain = domain, .ids = ids_load(ids_path)};
     list_for_each (const struct event, event, catalog_events(catalog)) {
         if (event->preset >= 0)
             list_put(&metrics->presets, (size_t)event->preset, event);
         else
-            list_append(&names, event->name);
+            list_append(&hashed, event);
     }
 
     /* Sorted, so that collisions come out the same on every host of a model, and after the file is lost. */
-    list_sort(&names, compare_texts);
-    list_for_each (const char, name, &names)
-        ids_keep(metrics->ids, name);
-    list_clear(&names);
+    list_sort(&hashed, compare_claims);
+    list_for_each (const struct event, event, &hashed)
+        ids_keep(metrics->ids, event->name);
+    list_clear(&hashed);
     return metrics;
 }
 
@@ -59,7 +77,7 @@ uint32_t metrics_event_id(struct metrics *metrics, const struct event *event)
     return event->preset >= 0 ? FIRST_PRESET_ID + (uint32_t)event->preset : ids_of(metrics->ids, event->name);
 }
 
-const struct event *metrics_event_by_id(struct metrics *metrics, uint32_t id)
+static const struct event *event_by_id(struct metrics *metrics, uint32_t id)
 {
     if (id < FIRST_PRESET_ID)
         return NULL;
@@ -86,30 +104,53 @@ void metrics_save_ids(struct metrics *metrics, const struct list *events)
         pmNotifyErr(LOG_WARNING, "%s", why.text);
 }
 
+void metrics_trim(struct metrics *metrics)
+{
+    for (struct event *event; (event = catalog_evict(metrics->catalog));) {
+        metrics->last.event = NULL;
+        ids_forget(metrics->ids, event->name);
+        event_free(event);
+    }
+}
+
+bool metrics_has_scope(const struct event *event, enum scope scope)
+{
+    return scope == SCOPE_SYSTEM || event_follows_tasks(event) ||
+           (scope == SCOPE_PERCPU && event->origin == ORIGIN_UNCORE);
+}
+
+static struct metric metric_of(const struct event *event, enum scope scope)
+{
+    return (struct metric){event && metrics_has_scope(event, scope) ? event : NULL, scope};
+}
+
 struct metric metrics_by_name(struct metrics *metrics, const char *name)
 {
     for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
-        const size_t length = strlen(prefixes[scope]);
+        const size_t length = strlen(scopes[scope].prefix);
 
-        if (strncmp(name, prefixes[scope], length) == 0)
-            return (struct metric){lookup_metric(metrics->catalog, name + length), scope};
+        if (strncmp(name, scopes[scope].prefix, length) == 0)
+            return metric_of(lookup_metric(metrics->catalog, name + length), scope);
     }
     return (struct metric){0};
 }
 
 struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid)
 {
-    const unsigned int scope = pmID_cluster(pmid) & ((1U << SCOPE_BITS) - 1);
-    const uint32_t id = pmID_cluster(pmid) >> SCOPE_BITS << ITEM_BITS | pmID_item(pmid);
-
-    if (scope >= SCOPE_COUNT || pmID_domain(pmid) != metrics->domain)
+    if (metrics->last.event && metrics->last_pmid == pmid)
+        return metrics->last;
+    if (pmID_domain(pmid) != metrics->domain)
         return (struct metric){0};
-    return (struct metric){metrics_event_by_id(metrics, id), (enum scope)scope};
+
+    const uint32_t id = pmID_cluster(pmid) >> SCOPE_BITS << ITEM_BITS | pmID_item(pmid);
+    metrics->last_pmid = pmid;
+    metrics->last = metric_of(event_by_id(metrics, id), pmID_cluster(pmid) & ((1U << SCOPE_BITS) - 1));
+    return metrics->last;
 }
 
 char *metrics_name(struct metric metric)
 {
-    return alloc_format("%s%s", prefixes[metric.scope], metric.event->name);
+    return alloc_format("%s%s", scopes[metric.scope].prefix, metric.event->name);
 }
 
 pmID metrics_pmid(struct metrics *metrics, struct metric metric)
@@ -120,14 +161,30 @@ pmID metrics_pmid(struct metrics *metrics, struct metric metric)
                       id & ((1U << ITEM_BITS) - 1));
 }
 
+int metrics_type(const struct event *event)
+{
+    if (event->number == NUMBER_REAL)
+        return PM_TYPE_DOUBLE;
+    return event->instant && event->number == NUMBER_SIGNED ? PM_TYPE_64 : PM_TYPE_U64;
+}
+
 pmDesc metrics_desc(struct metrics *metrics, struct metric metric)
 {
+    static const pmUnits units[] = {
+        [UNIT_COUNT] = {.dimCount = 1},
+        [UNIT_BYTES] = {.dimSpace = 1, .scaleSpace = PM_SPACE_BYTE},
+        [UNIT_NANOSECONDS] = {.dimTime = 1, .scaleTime = PM_TIME_NSEC},
+        [UNIT_MICROSECONDS] = {.dimTime = 1, .scaleTime = PM_TIME_USEC},
+        [UNIT_MILLISECONDS] = {.dimTime = 1, .scaleTime = PM_TIME_MSEC},
+        [UNIT_SECONDS] = {.dimTime = 1, .scaleTime = PM_TIME_SEC},
+        [UNIT_OTHER] = {0},
+    };
+
     return (pmDesc){
         .pmid = metrics_pmid(metrics, metric),
-        .type = PM_TYPE_U64,
-        .indom = indoms_id(metrics->domain, metric.scope == SCOPE_PERCPU ? INDOM_CPU : INDOM_NONE),
-        .sem = PM_SEM_COUNTER,
-        .units = metric.event->nanoseconds ? (pmUnits){.dimTime = 1, .scaleTime = PM_TIME_NSEC}
-                                           : (pmUnits){.dimCount = 1},
+        .type = metrics_type(metric.event),
+        .indom = indoms_id(metrics->domain, scopes[metric.scope].indom),
+        .sem = metric.event->instant ? PM_SEM_INSTANT : PM_SEM_COUNTER,
+        .units = units[metric.event->unit],
     };
 }

@@ -9,12 +9,16 @@
 #include "catalog/catalog.h"
 #include "pmda/pcp.h"
 
-/* 2 and 3 are set aside for papi.process and papi.cgroup. */
 enum scope {
     SCOPE_SYSTEM = 0,
     SCOPE_PERCPU = 1,
+    SCOPE_PROCESS = 2,
+    SCOPE_CGROUP = 3,
     SCOPE_COUNT,
 };
+
+/* Those below are for the fixed metrics. */
+#define FIRST_EVENT_CLUSTER 8U
 
 struct metric {
     const struct event *event; /* NULL if there is no such metric */
@@ -27,14 +31,17 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
 void metrics_free(struct metrics *metrics);
 
 uint32_t metrics_event_id(struct metrics *metrics, const struct event *event);
-/* NULL if no event here has the id. */
-const struct event *metrics_event_by_id(struct metrics *metrics, uint32_t id);
 /* Saves the ids of these events, and of all that the catalog had at start. */
 void metrics_save_ids(struct metrics *metrics, const struct list *events);
+/* Drops the oldest events that were only looked up. Call it while nothing points to one. */
+void metrics_trim(struct metrics *metrics);
 
+bool metrics_has_scope(const struct event *event, enum scope scope);
 struct metric metrics_by_name(struct metrics *metrics, const char *name);
 struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid);
 /* The caller frees it. */
 char *metrics_name(struct metric metric);
 pmID metrics_pmid(struct metrics *metrics, struct metric metric);
+/* One of PM_TYPE_U64, PM_TYPE_64 and PM_TYPE_DOUBLE. */
+int metrics_type(const struct event *event);
 pmDesc metrics_desc(struct metrics *metrics, struct metric metric);

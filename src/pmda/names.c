@@ -14,7 +14,8 @@ static void insert_event(struct agent *agent, const struct event *event)
         const struct metric metric = {event, scope};
         char *name = metrics_name(metric);
 
-        pmdaTreeInsert(agent->tree, metrics_pmid(agent->metrics, metric), name);
+        if (metrics_has_scope(event, scope))
+            pmdaTreeInsert(agent->tree, metrics_pmid(agent->metrics, metric), name);
         free(name);
     }
 }

@@ -1,0 +1,13 @@
+/* A sorted set of pointers that does not own them, on tsearch(). A NULL root is an empty tree. */
+#pragma once
+
+#include <search.h>
+
+/* Returns the item that the tree holds, which is an earlier one if that compares equal. */
+void *tree_add(void **root, const void *item, int (*compare)(const void *a, const void *b));
+void *tree_find(void *const *root, const void *key, int (*compare)(const void *a, const void *b));
+void tree_clear(void **root);
+
+/* For trees of pointers, and of strings. */
+int tree_by_address(const void *a, const void *b);
+int tree_by_text(const void *a, const void *b);

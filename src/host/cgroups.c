@@ -1,0 +1,327 @@
+#include "host/cgroups.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <mntent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/tree.h"
+
+#define WILDCARDS "*?["
+
+/* Inside this file the root's name is "", so that a child's is always its parent's, a slash and a part. */
+struct watch {
+    int handle;
+    char *name;
+};
+
+struct cgroups {
+    char *root;
+    int fd;
+    void *by_handle;
+    void *by_name;
+};
+
+static int compare_handles(const void *a, const void *b)
+{
+    return ((const struct watch *)a)->handle - ((const struct watch *)b)->handle;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct watch *)a)->name, ((const struct watch *)b)->name);
+}
+
+int cgroups_open(struct cgroups **opened, struct reason *why)
+{
+    FILE *mounts = setmntent("/proc/self/mounts", "re");
+    const int fd = mounts ? inotify_init1(IN_CLOEXEC | IN_NONBLOCK) : -1;
+    const int error = -errno;
+    char *root = NULL;
+
+    for (const struct mntent *mount; fd >= 0 && !root && (mount = getmntent(mounts));)
+        if (strcmp(mount->mnt_type, "cgroup2") == 0)
+            root = alloc_text(mount->mnt_dir);
+    if (mounts)
+        endmntent(mounts);
+    if (fd < 0)
+        return reason_set(why, error, "the agent cannot watch for cgroups (%s)", strerror(-error));
+    if (!root) {
+        close(fd);
+        return reason_set(why, -EOPNOTSUPP, "no cgroup v2 file system is mounted");
+    }
+    *opened = alloc_array(1, sizeof(**opened));
+    **opened = (struct cgroups){.root = root, .fd = fd};
+    return 0;
+}
+
+static void free_watch(void *watch)
+{
+    free(((struct watch *)watch)->name);
+    free(watch);
+}
+
+void cgroups_close(struct cgroups *cgroups)
+{
+    tree_clear(&cgroups->by_name);
+    tdestroy(cgroups->by_handle, free_watch);
+    close(cgroups->fd);
+    free(cgroups->root);
+    free(cgroups);
+}
+
+int cgroups_fd(const struct cgroups *cgroups)
+{
+    return cgroups->fd;
+}
+
+/* Each stretch between wildcards gets the one spelling that names have. Returns false for a bad part. */
+static bool append_part(char **pattern, const char *part)
+{
+    bool good = true;
+
+    alloc_append(pattern, "/");
+    while (*part) {
+        const size_t length = strcspn(part, WILDCARDS);
+        char *stretch = alloc_format("%.*s", (int)length, part);
+        char *raw = escape_undo(stretch);
+        char *escaped = escape_text(raw, "");
+
+        good = good && !strchr(raw, '/');
+        alloc_append(pattern, "%s%.1s", escaped, part + length);
+        part += part[length] ? length + 1 : length;
+        free(escaped);
+        free(raw);
+        free(stretch);
+    }
+
+    const char *added = strrchr(*pattern, '/');
+    return good && strcmp(added, "/.") != 0 && strcmp(added, "/..") != 0;
+}
+
+char *cgroups_pattern(const struct cgroups *cgroups, const char *word, struct reason *why)
+{
+    const size_t root_length = strlen(cgroups->root);
+    const bool in_full = strncmp(word, cgroups->root, root_length) == 0 && strchr("/", word[root_length]);
+
+    if (strlen(word) >= PATH_MAX) {
+        reason_set(why, -EINVAL, "%s is longer than the %d bytes of a path", reason_quote(word).text,
+                   PATH_MAX - 1);
+        return NULL;
+    }
+
+    char *copy = alloc_text(in_full ? word + root_length : word);
+    char *pattern = NULL;
+    bool good = true;
+
+    for (char *rest = copy, *part; good && (part = strsep(&rest, "/"));)
+        good = !*part || append_part(&pattern, part);
+    free(copy);
+    if (good)
+        return pattern ? pattern : alloc_text("/");
+    free(pattern);
+    reason_set(why, -EINVAL, "%s is not a plain path below the cgroup root", reason_quote(word).text);
+    return NULL;
+}
+
+bool cgroups_is_glob(const char *pattern)
+{
+    return strpbrk(pattern, WILDCARDS) != NULL;
+}
+
+bool cgroups_match(const char *pattern, const char *name)
+{
+    /* The root has no part for a wildcard to stand for. */
+    if (strcmp(name, "/") == 0)
+        return strcmp(pattern, name) == 0;
+    return fnmatch(pattern, name, FNM_PATHNAME | FNM_NOESCAPE) == 0;
+}
+
+static char *path_of(const struct cgroups *cgroups, const char *name)
+{
+    char *raw = escape_undo(name);
+    char *path = alloc_format("%s%s", cgroups->root, raw);
+
+    free(raw);
+    return path;
+}
+
+/* cgroupfs does not end the watch of a folder that is removed. */
+static void unwatch(struct cgroups *cgroups, const char *name)
+{
+    struct watch *watch = tree_find(&cgroups->by_name, &(struct watch){.name = (char *)name}, compare_names);
+
+    if (!watch)
+        return;
+    inotify_rm_watch(cgroups->fd, watch->handle);
+    tdelete(watch, &cgroups->by_name, compare_names);
+    tdelete(watch, &cgroups->by_handle, compare_handles);
+    free_watch(watch);
+}
+
+static int add_watch(struct cgroups *cgroups, const char *name, const char *path)
+{
+    const struct watch key = {.handle =
+                                  inotify_add_watch(cgroups->fd, path, IN_CREATE | IN_DELETE | IN_ONLYDIR)};
+
+    if (key.handle < 0)
+        return -errno;
+    if (tree_find(&cgroups->by_handle, &key, compare_handles))
+        return 0;
+    unwatch(cgroups, name);
+
+    struct watch *watch = alloc_array(1, sizeof(*watch));
+    *watch = (struct watch){.handle = key.handle, .name = alloc_text(name)};
+    tree_add(&cgroups->by_handle, watch, compare_handles);
+    tree_add(&cgroups->by_name, watch, compare_names);
+    return 0;
+}
+
+static char *child_name(const char *parent, const char *raw_part)
+{
+    char *part = escape_text(raw_part, "");
+    char *name = alloc_format("%s/%s", parent, part);
+
+    free(part);
+    return name;
+}
+
+static int list_children(const char *path, const char *part, struct list *raw_parts)
+{
+    if (cgroups_is_glob(part))
+        return file_list_folders(path, raw_parts);
+    list_append(raw_parts, escape_undo(part));
+    return 0;
+}
+
+static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct list *names);
+
+/* The watch comes before the listing, so that no child is made unseen between the two. */
+static int descend_into_children(struct cgroups *cgroups, const char *name, const char *path,
+                                 const char *rest, struct list *names)
+{
+    char *part = alloc_format("%.*s", (int)strcspn(rest + 1, "/"), rest + 1);
+    struct list children = {0};
+    int error = add_watch(cgroups, name, path);
+
+    if (error == 0)
+        error = list_children(path, part, &children);
+    list_for_each (const char, raw_part, &children) {
+        char *child = child_name(name, raw_part);
+
+        if (error == 0 && cgroups_match(part, child + strlen(name) + 1))
+            error = descend(cgroups, child, rest + 1 + strlen(part), names);
+        free(child);
+    }
+    list_free_items(&children);
+    free(part);
+    return error;
+}
+
+/* `rest` is what is left of the pattern below the cgroup. */
+static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct list *names)
+{
+    char *path = path_of(cgroups, name);
+    struct stat status;
+    int error = 0;
+
+    if (*rest && rest[1])
+        error = descend_into_children(cgroups, name, path, rest, names);
+    else if (stat(path, &status) < 0)
+        error = -errno;
+    else if (S_ISDIR(status.st_mode))
+        list_append(names, alloc_text(*name ? name : "/"));
+    free(path);
+    return error == -ENOENT || error == -ENOTDIR || error == -ENAMETOOLONG ? 0 : error;
+}
+
+int cgroups_find(struct cgroups *cgroups, const char *pattern, struct list *names)
+{
+    return descend(cgroups, "", pattern, names);
+}
+
+/* What follows as many parts of the pattern as the name has, or NULL if those do not match. */
+static const char *rest_below(const char *pattern, const char *name)
+{
+    const char *rest = pattern;
+
+    for (const char *slash = name; slash; slash = strchr(slash + 1, '/')) {
+        if (!*rest)
+            return NULL;
+        rest = strchrnul(rest + 1, '/');
+    }
+
+    char *head = alloc_format("%.*s", (int)(rest - pattern), pattern);
+    const bool matches = cgroups_match(head, name);
+    free(head);
+    return matches ? rest : NULL;
+}
+
+static int take_news(struct cgroups *cgroups, const struct inotify_event *news, const struct list *patterns,
+                     struct list *names)
+{
+    const struct watch *parent =
+        tree_find(&cgroups->by_handle, &(struct watch){.handle = news->wd}, compare_handles);
+    int result = 0;
+
+    if (!parent || !(news->mask & IN_ISDIR))
+        return 0;
+
+    char *name = child_name(parent->name, news->name);
+    if (news->mask & IN_DELETE) {
+        unwatch(cgroups, name);
+        list_append(names, name);
+        return 0;
+    }
+    list_for_each (const char, pattern, patterns) {
+        const char *rest = rest_below(pattern, name);
+        const int error = rest ? descend(cgroups, name, rest, names) : 0;
+
+        result = error < 0 ? error : result;
+    }
+    free(name);
+    return result;
+}
+
+int cgroups_drain(struct cgroups *cgroups, const struct list *patterns, struct list *names)
+{
+    _Alignas(struct inotify_event) char buffer[4096];
+    const ssize_t length = read(cgroups->fd, buffer, sizeof(buffer));
+    int result = 0;
+
+    for (const char *at = buffer; length > 0 && at < buffer + length;) {
+        const struct inotify_event *news = (const struct inotify_event *)at;
+        const int error = news->mask & IN_Q_OVERFLOW ? -EOVERFLOW : take_news(cgroups, news, patterns, names);
+
+        result = error < 0 && result != -EOVERFLOW ? error : result;
+        at += sizeof(*news) + news->len;
+    }
+    if (result == -EOVERFLOW)
+        list_for_each (const char, pattern, patterns)
+            cgroups_find(cgroups, pattern, names);
+    return result;
+}
+
+int cgroups_open_folder(const struct cgroups *cgroups, const char *name)
+{
+    char *path = path_of(cgroups, name);
+    const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int result = fd < 0 ? -errno : fd;
+
+    free(path);
+    return result;
+}
+
+bool cgroups_folder_lives(int fd)
+{
+    return faccessat(fd, "cgroup.procs", F_OK, 0) == 0 || errno != ENOENT;
+}

@@ -1,0 +1,124 @@
+#include "pmda/records.h"
+
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "pmda/overflow.h"
+
+static bool is_set(const struct agent *agent, uint64_t serial)
+{
+    list_for_each (const struct threshold, threshold, counters_thresholds(agent->counters))
+        if (threshold->serial == serial)
+            return true;
+    return false;
+}
+
+static struct cursor *cursor_of(const struct agent *agent, const struct threshold *threshold)
+{
+    struct cursor *cursors = agent->client->cursors;
+    size_t spare = 0;
+
+    for (size_t i = 0; i < COUNTERS_THRESHOLD_LIMIT; i++) {
+        if (cursors[i].serial == threshold->serial)
+            return &cursors[i];
+        if (!is_set(agent, cursors[i].serial))
+            spare = i;
+    }
+    cursors[spare] =
+        (struct cursor){threshold->serial, agent->client->follows_records ? 0 : threshold->taken};
+    return &cursors[spare];
+}
+
+/* What turns a time of the monotonic clock into the time of day. */
+static uint64_t epoch_offset(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec - monotonic_clock.now();
+}
+
+static struct timeval timeval_of(uint64_t time)
+{
+    return (struct timeval){(time_t)(time / SECOND), (suseconds_t)(time % SECOND / 1000)};
+}
+
+static int add_record(const struct agent *agent, int array, const struct event *event,
+                      const struct overflow_record *record, uint64_t offset)
+{
+    char *command = escape_text(record->command, " ,");
+    struct timeval time = timeval_of(record->overflow.time + offset);
+    struct {
+        unsigned int item;
+        int type;
+        pmAtomValue value;
+    } parameters[] = {
+        {OVERFLOW_EVENT, PM_TYPE_STRING, {.cp = event->name}},
+        {OVERFLOW_CPU, PM_TYPE_U32, {.ul = (uint32_t)record->overflow.cpu}},
+        {OVERFLOW_PID, PM_TYPE_U32, {.ul = (uint32_t)record->overflow.pid}},
+        {OVERFLOW_COMMAND, PM_TYPE_STRING, {.cp = command}},
+        {OVERFLOW_ADDRESS, PM_TYPE_U64, {.ull = record->overflow.address}},
+    };
+    int error = pmdaEventAddRecord(array, &time, PM_EVENT_FLAG_POINT);
+
+    for (size_t i = 0; i < sizeof(parameters) / sizeof(*parameters) && error >= 0; i++)
+        error = pmdaEventAddParam(array, pmID_build(agent->domain, OVERFLOW_CLUSTER, parameters[i].item),
+                                  parameters[i].type, &parameters[i].value);
+    free(command);
+    return error;
+}
+
+static int pack(const struct agent *agent, int array, const struct threshold *threshold, uint64_t next)
+{
+    const uint64_t offset = epoch_offset();
+    int error = 0;
+
+    if (threshold->taken - next > THRESHOLD_BACKLOG) {
+        const uint64_t missed = threshold->taken - next - THRESHOLD_BACKLOG;
+        struct timeval time =
+            timeval_of(threshold->records[threshold->taken % THRESHOLD_BACKLOG].overflow.time + offset);
+
+        error = pmdaEventAddMissedRecord(array, &time, missed > INT32_MAX ? INT32_MAX : (int)missed);
+        next += missed;
+    }
+    for (; next < threshold->taken && error >= 0; next++)
+        error =
+            add_record(agent, array, threshold->event, &threshold->records[next % THRESHOLD_BACKLOG], offset);
+    return error;
+}
+
+int records_fetch(struct agent *agent, unsigned int instance, pmAtomValue *value)
+{
+    const struct threshold *threshold = indoms_find(&agent->indoms, INDOM_THRESHOLD, instance);
+    struct cursor *cursor = cursor_of(agent, threshold);
+
+    if (cursor->next == threshold->taken)
+        return PMDA_FETCH_NOVALUES;
+
+    const int array = pmdaEventNewArray();
+    if (array < 0)
+        return array;
+
+    int *held = alloc_array(1, sizeof(*held));
+    *held = array;
+    list_append(&agent->record_arrays, held);
+
+    const int error = pack(agent, array, threshold, cursor->next);
+    if (error < 0)
+        return error;
+    cursor->next = threshold->taken;
+    value->vbp = (pmValueBlock *)pmdaEventGetAddr(array);
+    return PMDA_FETCH_STATIC;
+}
+
+int records_fetch_parameter(UNUSED struct agent *agent, UNUSED unsigned int instance,
+                            UNUSED pmAtomValue *value)
+{
+    return PMDA_FETCH_NOVALUES;
+}
+
+void records_release(struct agent *agent)
+{
+    list_for_each (const int, array, &agent->record_arrays)
+        pmdaEventReleaseArray(*array);
+    list_free_items(&agent->record_arrays);
+}
