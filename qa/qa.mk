@@ -1,6 +1,7 @@
 # Tests, linters and the demo. Included by GNUmakefile.
 
 LAB ?= $(BUILD)/lab
+LIBPAPI ?= $(BUILD)/libpapi
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
 C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
@@ -16,8 +17,8 @@ demo:
 
 check:
 	@qa/packages check
-	@$(MAKE) -s $(JOBS) test-programs lab-programs
-	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) qa/run $(SUITES)
+	@$(MAKE) -s $(JOBS) test-programs $(if $(shell command -v apt-get),lab-programs $(LIBPAPI)/libpapi.so)
+	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) LIBPAPI=$(abspath $(LIBPAPI)) qa/run $(SUITES)
 
 bench:
 	@qa/packages check
@@ -43,7 +44,10 @@ lab-programs: $(LAB)/initrd.cpio
 $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 	qa/lab/build
 
-tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_pmu.so fake_papi.so)
+$(LIBPAPI)/libpapi.so: qa/libpapi
+	qa/libpapi $(abspath $(LIBPAPI))
+
+tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_pmu.so fake_papi.so fake_sensor.so)
 unit-tests: $(UNIT_TESTS)
 
 # Tools are never sanitized: their own page faults and instructions are what the tests count.

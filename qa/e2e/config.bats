@@ -32,8 +32,28 @@ assert_fault() {
     assert_fault '[agent]\nmultiplex = yes\nmultiplex = no\n' "line 3: multiplex is 'yes' already"
     assert_fault '[agent]\nmultiplex\n' "line 2: 'multiplex' is neither"
     assert_fault '[start]\nevents = page-fault\n' "line 2: 'page-fault' is not an event"
-    assert_fault "[start]\nevents = $(printf 'cs,%.0s' {1..22000})\n" 'line 2: the line is longer than'
+    assert_fault "[start]\nevents = $(printf 'cs,%.0s' {1..22000})\n" "line 2: 'events = cs,*the line is longer than"
+    assert_fault '[agent]\none\ntwo\n' "line 2: 'one'*line 3: 'two'"
+    assert_fault '[strat]\nevents = cs\n' "line 1: '?strat]' is not a section"
+    assert_fault '[start] events = cs\n' "line 1: '?start] events = cs' has text after"
+    assert_fault '[start]\nattach = system.slice\n' "line 2: 'system.slice' is neither a PID nor"
     assert_fault '\xff\xfe[\0a\0' 'cannot be read: it has NUL bytes'
     run -1 "$BUILD/pmdapapi" --check -c "$WORK/missing.conf"
     assert_like "$output" '*No such file*'
+}
+
+@test "keys under a broken header are not taken for those of [access]" {
+    printf '[access]\nread = pcp\n[events\nread = all\n' >"$CONFIG"
+    pmcd_start
+    assert_like "$(as_user nobody pminfo -f papi.control.status)" "*$NO_PERMISSION*"
+    assert_like "$(value papi.control.problems)" '*line 3:*lacks its ]*'
+}
+
+@test "the shipped config changes nothing, and its examples have no fault but what this host lacks" {
+    run -0 "$BUILD/pmdapapi" --check -c "$SOURCE/etc/papi.conf"
+    assert_equal "$output" "$("$BUILD/pmdapapi" --check)"
+    sed -E 's/^#([a-z])/\1/' "$SOURCE/etc/papi.conf" >"$CONFIG"
+    run --separate-stderr "$BUILD/pmdapapi" --check
+    assert_like "$output" '*die_temp*perf.PAGE.FAULTS*/system.slice/*'
+    assert_equal "$(grep -v 'counts here' <<<"${stderr?}")" ''
 }

@@ -5,6 +5,7 @@
 bats_require_minimum_version 1.5.0
 SOURCE=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 : "${BUILD:=$SOURCE/build}"
+: "${LIBPAPI:=$SOURCE/build/libpapi}"
 # shellcheck source=qa/lib/pmcd.sh
 . "$SOURCE/qa/lib/pmcd.sh"
 # shellcheck source=qa/lib/checks.sh
@@ -25,6 +26,8 @@ teardown() {
     local status=0
     [[ -n ${WORK:-} ]] || return 0
     assert_clean_exit || status=1
+    ((${#WAITING[@]} == 0)) || kill "${WAITING[@]}" 2>/dev/null || true
+    remove_cgroups
     rm -rf "$WORK"
     return $status
 }
@@ -47,6 +50,25 @@ need_no_pmu() {
     [[ $(value papi.available.num_counters) == 0 ]] || skip "this machine has a hardware PMU"
 }
 
+need_two_cpus() {
+    ((${#CPUS[@]} > 1)) || skip "this machine has one CPU"
+}
+
+# with_mounts COMMANDS: runs them before the agent, in a mount namespace that only it has.
+with_mounts() {
+    unshare --mount bash -ec "$1" 2>/dev/null || skip "this machine does not allow: $1"
+    AGENT_PRELUDE="[[ -n \${UNSHARED:-} ]] || UNSHARED=1 exec unshare --mount bash \$0"$'\n'$1$'\n'$AGENT_PRELUDE
+}
+
+with_tracefs() {
+    with_mounts 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+        test -e /sys/kernel/tracing/events/syscalls'
+}
+
+need_cgroups() {
+    prepare_cgroups || skip "this machine lets no v2 cgroup be made and counted"
+}
+
 need_x86() {
     [[ $(uname -m) == x86_64 ]] || skip "libpfm4 has Intel's tables only on x86"
 }
@@ -59,6 +81,16 @@ eventually() {
         sleep 0.05
     done
     "$@"
+}
+
+# assert_value METRIC VALUE
+assert_value() {
+    assert_equal "$(value "$1")" "$2"
+}
+
+# label METRIC NAME: of its last instance, as a JSON parser reads it.
+label() {
+    pminfo -l "$1" | sed -n '$s/^[^{]*//p' | jq -r ".$2"
 }
 
 holds_no_counter() {

@@ -116,3 +116,16 @@ assert_table_maps() {
     control enable page-faults:u
     assert_like "$(diff <(echo "$before") "$IDS" | grep '^[<>]')" '> +([0-9]) perf.PAGE.FAULTS__u'
 }
+
+@test "a crash at any step of saving the ids loses none" {
+    local call before
+    for call in fchmod fsync rename; do
+        pmcd_start
+        before=$(<"$IDS")
+        strace -qq -o /dev/null -e "inject=/^$call:signal=KILL" -p "$AGENT_PID" 3>&- &
+        eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
+        run -1 pmstore papi.control.enable page-faults:u
+        pmcd_stop
+        assert_equal "$(<"$IDS")" "$before"
+    done
+}

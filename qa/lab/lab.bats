@@ -50,5 +50,13 @@ lab() {
 @test "perf: TOT_INS counts on a known CPU at paranoid 3" { lab generic PARANOID=3; }
 @test "eventset: it says why it cannot count at paranoid 3" { lab generic PARANOID=3 ENGINE=eventset; }
 
+@test "perf: two processes and two cgroups get their own counts" { lab culprits; }
+@test "eventset: two processes get their own counts" { lab culprits ENGINE=eventset; }
+
+@test "perf: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2; }
+@test "eventset: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2 ENGINE=eventset; }
+
+@test "--check tells whether the set needs multiplexing" { lab check; }
+
 @test "perf: splitting groups is clean under the sanitizers" { lab crowded SANITIZED=1; }
 @test "eventset: rebuilds are clean under the sanitizers" { lab rebuild SMP=2 ENGINE=eventset SANITIZED=1; }

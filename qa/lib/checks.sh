@@ -15,10 +15,11 @@ control() {
 }
 
 # value METRIC [INSTANCE]: the value without its quotes, nothing if there is none, or pminfo's "Error: ...".
+# An instance goes by its id or its name.
 value() {
-    pminfo -f "$1" | awk -v instance="${2:+\"$2\"]}" '
+    pminfo -f "$1" | instance=${2:-} awk '
         /Error: / { print; exit }
-        / value / && (instance == "" || $4 == instance) {
+        / value / && (ENVIRON["instance"] == "" || $2 == "[" ENVIRON["instance"] || $4 == "\"" ENVIRON["instance"] "\"]") {
             sub(/^ *(inst [^]]*] )?value "?/, ""); sub(/"$/, ""); print; exit
         }'
 }
@@ -130,4 +131,51 @@ fake_sysfs() {
         echo "$type" >"$WORK/sys/bus/event_source/devices/$name/type"
     done
     AGENT_PRELUDE="export PMDAPAPI_SYSFS=$WORK/sys"
+}
+
+# Makes a cgroup for the caller's own. Its path is CGROUP, and its folder CGROUP_FOLDER.
+prepare_cgroups() {
+    local root
+    root=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
+    [[ -n $root ]] && ! grep -qE '^perf_event[[:space:]]+[1-9]' /proc/cgroups || return
+    CGROUP=/${WORK##*/}
+    mkdir "$root$CGROUP" && CGROUP_FOLDER=$root$CGROUP
+}
+
+remove_cgroups() {
+    [[ -z ${CGROUP_FOLDER:-} ]] || find "$CGROUP_FOLDER" -depth -type d -delete
+}
+
+# in_cgroup NAME COMMAND...: replaces the shell that it runs in.
+in_cgroup() {
+    echo $BASHPID >"$CGROUP_FOLDER/$1/cgroup.procs"
+    exec "${@:2}"
+}
+
+# start_family THREADS COMMAND...: starts a workload that waits with that many threads, and sets FAMILY.
+WAITING=()
+start_family() {
+    "${@:2}" "$1" 3>&- &
+    FAMILY=$!
+    WAITING+=("$FAMILY")
+    until grep -qx "Threads:.$(($1 + 1))" "/proc/$FAMILY/status"; do sleep 0.02; done
+}
+
+# finish_family PID...: lets them work, all at once.
+finish_family() {
+    local pid
+    kill -USR1 "$@"
+    for pid; do
+        wait "$pid"
+        mapfile -t WAITING < <(printf '%s\n' "${WAITING[@]}" | grep -vx "$pid")
+    done
+}
+
+open_descriptors() {
+    local fds=("/proc/$AGENT_PID/fd/"*)
+    echo ${#fds[@]}
+}
+
+resident_kb() {
+    awk '/^VmRSS:/ { print $2 }' "/proc/$AGENT_PID/status"
 }

@@ -1,11 +1,25 @@
-/* Work whose count is known: workload faults|instructions CPU COUNT */
+/*
+ * Work whose count is known: workload KIND CPU COUNT [THREADS]
+ *
+ * With THREADS it starts that many and waits for SIGUSR1. Then they, the main thread, one new thread and one
+ * child each do the work.
+ */
 #include <err.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+struct job {
+    void (*work)(uint64_t count);
+    uint64_t count;
+    pthread_barrier_t start;
+};
 
 static void make_faults(uint64_t count)
 {
@@ -36,16 +50,97 @@ static void run_instructions(uint64_t count)
 #endif
 }
 
+static void call_getsid(uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++)
+        getsid(0);
+}
+
+/* Two processes hand a byte to and fro, so each round is two context switches. */
+static void switch_context(uint64_t count)
+{
+    int there[2];
+    int back[2];
+    char byte = 0;
+
+    if (pipe(there) < 0 || pipe(back) < 0)
+        err(EXIT_FAILURE, "pipe");
+
+    const pid_t child = fork();
+    for (uint64_t i = 0; i < count / 2; i++)
+        if (child == 0 ? read(there[0], &byte, 1) != 1 || write(back[1], &byte, 1) != 1
+                       : write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
+            err(EXIT_FAILURE, "pipe");
+    if (child == 0)
+        _exit(EXIT_SUCCESS);
+    waitpid(child, NULL, 0);
+}
+
+static void *work_now(void *context)
+{
+    const struct job *job = context;
+
+    job->work(job->count);
+    return NULL;
+}
+
+static void *work_at_start(void *job)
+{
+    pthread_barrier_wait(&((struct job *)job)->start);
+    return work_now(job);
+}
+
+static void work_as_family(struct job *job, unsigned int early)
+{
+    pthread_t *threads = calloc(early + 1, sizeof(*threads));
+    sigset_t go;
+
+    sigemptyset(&go);
+    sigaddset(&go, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &go, NULL);
+    pthread_barrier_init(&job->start, NULL, early + 1);
+    for (unsigned int i = 0; i < early; i++)
+        if (pthread_create(&threads[i], NULL, work_at_start, job) != 0)
+            errx(EXIT_FAILURE, "cannot start thread %u", i);
+    sigwaitinfo(&go, NULL);
+
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(work_now(job) != NULL);
+    pthread_create(&threads[early], NULL, work_now, job);
+    work_at_start(job);
+    for (unsigned int i = 0; i <= early; i++)
+        pthread_join(threads[i], NULL);
+    waitpid(child, NULL, 0);
+    free(threads);
+}
+
 int main(int argc, char **argv)
 {
+    static const struct {
+        const char *name;
+        void (*work)(uint64_t count);
+    } kinds[] = {{"faults", make_faults},
+                 {"instructions", run_instructions},
+                 {"getsid", call_getsid},
+                 {"switches", switch_context}};
+    struct job job = {0};
     cpu_set_t cpus;
 
-    if (argc != 4)
-        errx(EXIT_FAILURE, "usage: workload faults|instructions CPU COUNT");
+    for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds) && argc >= 4; i++)
+        if (strcmp(argv[1], kinds[i].name) == 0)
+            job.work = kinds[i].work;
+    if (!job.work)
+        errx(EXIT_FAILURE, "usage: workload faults|instructions|getsid|switches CPU COUNT [THREADS]");
     CPU_ZERO(&cpus);
     CPU_SET(strtoul(argv[2], NULL, 10), &cpus);
     if (sched_setaffinity(0, sizeof(cpus), &cpus) < 0)
         err(EXIT_FAILURE, "cpu%s", argv[2]);
-    (strcmp(argv[1], "faults") == 0 ? make_faults : run_instructions)(strtoull(argv[3], NULL, 10));
+
+    job.count = strtoull(argv[3], NULL, 10);
+    if (argc > 4)
+        work_as_family(&job, (unsigned int)strtoul(argv[4], NULL, 10));
+    else
+        work_now(&job);
     return EXIT_SUCCESS;
 }

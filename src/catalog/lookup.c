@@ -45,11 +45,13 @@ static struct event *make_tracepoint(struct lookup *lookup, const char *name)
     const bool in_full = text_after(name, "perf.") || text_after(name, "perf_");
     char *full_name = alloc_format("%s%s", in_full ? "" : "perf.", name);
     struct event *event;
+    const int error = tracepoints_find(catalog_host(lookup->catalog), full_name, &event, &lookup->detail);
 
     /* Without its prefix, the name is as likely that of a misspelt event with a unit mask. */
-    if (tracepoints_find(catalog_host(lookup->catalog), full_name, &event, &lookup->detail) == -EOPNOTSUPP &&
-        in_full)
-        lookup->error = -EOPNOTSUPP;
+    if (error == -EOPNOTSUPP && in_full)
+        lookup->error = error;
+    else if (error == -EOPNOTSUPP)
+        reason_set(&lookup->detail, 0, "if a tracepoint is meant, %s", lookup->detail.text);
     free(full_name);
     return event;
 }

@@ -69,8 +69,7 @@ int tracepoints_find(const struct host *host, const char *name, struct event **f
     free(folder);
 
     if (error == -ENOENT)
-        return reason_set(why, -EOPNOTSUPP,
-                          "tracepoints need tracefs: mount -t tracefs none /sys/kernel/tracing");
+        return reason_set(why, -EOPNOTSUPP, "tracefs is needed: mount -t tracefs none /sys/kernel/tracing");
     if (error < 0)
         return reason_set(why, -EOPNOTSUPP, "the agent cannot read the tracepoints in tracefs (%s)",
                           strerror(-error));

@@ -1,0 +1,131 @@
+#!/usr/bin/env bats
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+OF_CGROUP=papi.cgroup.perf.PAGE.FAULTS
+
+start_counting() {
+    need_cgroups
+    pmcd_start
+    control enable page-faults
+}
+
+holds_descriptors() {
+    assert_equal "$(open_descriptors)" "$1"
+}
+
+@test "a cgroup made after the attach counts within 100 ms, with its descendants and no stranger" {
+    local stranger
+    start_counting
+    control attach "$CGROUP/job*"
+    mkdir -p "$CGROUP_FOLDER"/{job1/step,other}
+    start_family 1 in_cgroup other "$BUILD/workload" faults "${CPUS[-1]}" 25000
+    stranger=$FAMILY
+    sleep 0.1
+    start_family 1 in_cgroup job1/step "$BUILD/workload" faults "${CPUS[0]}" 25000
+    finish_family "$FAMILY" "$stranger"
+    echo "# the cgroup reads $(value $OF_CGROUP) faults" >&3
+    assert_near "$(value $OF_CGROUP)" 100000 1
+    assert_equal "$(instances $OF_CGROUP) $(label $OF_CGROUP cgroup)" "$CGROUP/job1 $CGROUP/job1"
+}
+
+@test "watching for cgroups does not wake the agent" {
+    local before
+    start_counting
+    control attach "$CGROUP/*/*"
+    sleep 0.3
+    before=$(grep ctxt_switches "/proc/$AGENT_PID/status")
+    sleep 1.2
+    assert_equal "$(grep ctxt_switches "/proc/$AGENT_PID/status")" "$before"
+    mkdir -p "$CGROUP_FOLDER/user/job"
+    assert_equal "$(instances papi.attached.cgroups)" "$CGROUP/user/job"
+}
+
+@test "a removed cgroup keeps its count and closes its descriptors, and goes on if it is made again" {
+    local descriptors total
+    start_counting
+    control attach "$CGROUP/*"
+    descriptors=$(open_descriptors)
+    mkdir "$CGROUP_FOLDER/a"
+    assert_equal "$(value $OF_CGROUP)" 0
+    (in_cgroup a "$BUILD/workload" faults "${CPUS[0]}" 100000)
+    rmdir "$CGROUP_FOLDER/a"
+    eventually holds_descriptors "$descriptors"
+    total=$(value $OF_CGROUP)
+    assert_near "$total" 100000 1
+    assert_equal "$(value papi.attached.cgroups)" removed
+    mkdir "$CGROUP_FOLDER/a"
+    assert_equal "$(value papi.attached.cgroups) $(value $OF_CGROUP)" "counting $total"
+}
+
+@test "the config attaches, and a cgroup's instance id is the same after a restart" {
+    local first
+    need_cgroups
+    mkdir "$CGROUP_FOLDER"/{b,c}
+    printf '[start]\nevents = page-faults\nattach = %s/*, /not/yet\n' "$CGROUP" >"$CONFIG"
+    pmcd_start
+    first=$(pminfo -f $OF_CGROUP | grep '/c"')
+    assert_clean_exit
+    mkdir "$CGROUP_FOLDER/a"
+    pmcd_start
+    assert_equal "$(pminfo -f $OF_CGROUP | grep '/c"')$(value papi.control.problems)" "${first:?}"
+    assert_equal "$(value papi.control.attach)" "$CGROUP/*,/not/yet"
+}
+
+@test "a missing path is refused, and detach takes what was attached" {
+    local descriptors
+    start_counting
+    descriptors=$(open_descriptors)
+    mkdir "$CGROUP_FOLDER/a"
+    assert_refused attach "$CGROUP/a $CGROUP/b" 'No such file' "there is no cgroup '$CGROUP/b'*"
+    assert_refused attach "$CGROUP/../.." "$BAD_INPUT" '*..*'
+    holds_descriptors "$descriptors"
+    control attach "$CGROUP_FOLDER/*/"
+    assert_refused detach "$CGROUP/a" 'No such file' '*is attached only through*'
+    control detach "$CGROUP/*"
+    assert_equal "$(instances $OF_CGROUP)$(value papi.control.attach)" ''
+    holds_descriptors "$descriptors"
+}
+
+@test "a name with quotes, spaces and invalid UTF-8 stays text, and can be stored as it is shown" {
+    local shown='a%22b%20c%2C\x2d%FF%09%27'
+    start_counting
+    mkdir "$CGROUP_FOLDER/"$'a"b c,\\x2d\xff\t\''
+    control attach "$CGROUP/$shown"
+    assert_equal "$(value $OF_CGROUP "$CGROUP/$shown") $(label $OF_CGROUP cgroup)" "0 $CGROUP/$shown"
+    assert_refused attach $'/no\x1bc\xff' 'No such file' '+([ -~])'
+}
+
+@test "the eventset engine says why it counts no cgroup" {
+    printf '[agent]\nengine = eventset\n' >"$CONFIG"
+    pmcd_start
+    assert_refused attach '/*' "$NOT_SUPPORTED" '*PAPI knows no cgroups; set engine = perf'
+}
+
+# bats test_tags=once
+@test "a glob that outgrows the limit shows it, and a store past the limit fails whole" {
+    need_cgroups
+    pmcd_start
+    (($(ulimit -Hn) > 5000)) || skip "the hard limit on descriptors is below 5,000"
+    control attach "$CGROUP/*"
+    mkdir "$CGROUP_FOLDER"/{1..4100}
+    eventually assert_value papi.attached.missed 4
+    control detach "$CGROUP/*"
+    assert_refused attach "$CGROUP/*" 'No space left' 'more than 4096 *'
+    assert_between "$(open_descriptors)" 0 20
+}
+
+# bats test_tags=once
+@test "2,000 short-lived cgroups leave no descriptor behind, and little memory while they stay" {
+    local descriptors memory round
+    start_counting
+    control attach "$CGROUP/*"
+    descriptors=$(open_descriptors) memory=$(resident_kb)
+    for ((round = 0; round < 100; round++)); do
+        mkdir "$CGROUP_FOLDER/$round."{1..20}
+        assert_equal "$(value papi.attached.cgroups "$CGROUP/$round.20")" counting
+        rmdir "$CGROUP_FOLDER/$round."{1..20}
+    done
+    assert_equal "$(pminfo -f papi.attached.cgroups | grep -c removed) $(open_descriptors)" "2000 $descriptors"
+    assert_between "$(resident_kb)" 0 $((memory + 2500 + 100 * ${#CPUS[@]}))
+}

@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+with_components() {
+    [[ -e $LIBPAPI/libpapi.so ]] || skip "there is no PAPI with more components; make check builds it on Debian"
+    AGENT_PRELUDE+=$'\n'"export LD_LIBRARY_PATH=$LIBPAPI"
+}
+
+# with_class NAME [MOUNT]: the agent sees $WORK/class/NAME as all of /sys/class.
+with_class() {
+    mkdir -p "$WORK/class/$1"
+    with_mounts "mount --bind $WORK/class /sys/class; ${2:-}"
+}
+
+loopback_bytes() {
+    awk '$1 == "lo:" { print $2 }' /proc/net/dev
+}
+
+# Through pmcd's own port, which answers with the names.
+use_loopback() {
+    local i
+    for ((i = 0; i < 20; i++)); do pminfo -h "127.0.0.1:$PMCD_PORT" -T papi >/dev/null; done
+}
+
+@test "net:::lo:rx:bytes matches /proc/net/dev, in bytes" {
+    local metric=papi.system.net.lo.rx.bytes ours theirs
+    with_components
+    pmcd_start
+    control enable net:::lo:rx:bytes
+    assert_like "$(pminfo -d $metric)" '*64-bit unsigned*counter  Units: byte'
+    sleep 1.1
+    ours=$(value $metric) theirs=$(loopback_bytes)
+    use_loopback
+    sleep 1.1
+    ours=$(($(value $metric) - ours)) theirs=$(($(loopback_bytes) - theirs))
+    echo "# the agent counts $ours bytes, and /proc/net/dev $theirs" >&3
+    assert_between "$theirs" 100000 1e12
+    assert_near "$ours" "$theirs" 1
+    assert_like "$(pminfo papi.percpu.net 2>&1)" '*Unknown metric name*'
+}
+
+@test "an io event is the agent's own, and its help says so" {
+    local metric=papi.system.io.wchar ours theirs
+    with_components
+    pmcd_start
+    control enable io:::wchar
+    ours=$(value $metric) theirs=$(awk '/^wchar/ { print $2 }' "/proc/$AGENT_PID/io")
+    use_loopback
+    assert_near $(($(value $metric) - ours)) $(($(awk '/^wchar/ { print $2 }' "/proc/$AGENT_PID/io") - theirs)) 1
+    assert_like "$(pminfo -dT $metric)" "*Units: byte*the agent's own process*"
+}
+
+@test "a total carries over changes of its component's set, and pause" {
+    local metric=papi.system.io.wchar before
+    with_components
+    pmcd_start
+    control enable io:::wchar
+    use_loopback
+    before=$(value $metric)
+    control enable io.rchar,cs
+    control pause 1
+    assert_equal "$(value $metric)" ''
+    use_loopback
+    control pause 0
+    assert_between "$(value $metric)" "$before" $((before + 10000))
+}
+
+@test "a temperature is an instant value that can fall, and a failed reading is none" {
+    local metric=papi.system.coretemp.hwmon0.temp1_input sensor=$WORK/class/hwmon/hwmon0
+    with_class hwmon/hwmon0
+    echo coretemp >"$sensor/name"
+    echo 54000 >"$sensor/temp1_input"
+    with_components
+    pmcd_start
+    assert_equal "$(value $metric)" 54000
+    echo 41000 >"$sensor/temp1_input"
+    assert_equal "$(value $metric)" 41000
+    assert_like "$(pminfo -dl $metric)" '*Semantics: instant*"units":"millidegrees C"*'
+    rm "$sensor/temp1_input"
+    assert_equal "$(value $metric)/$(value papi.event.state)" '/PAPI cannot read this sensor'
+}
+
+@test "energy counts from 0, in microjoules" {
+    local metric=papi.system.powercap.ENERGY_UJ.ZONE0 zone=$WORK/class/powercap/intel-rapl:0
+    need_x86
+    sed 's/^\(vendor_id.*: \).*/\1GenuineIntel/' /proc/cpuinfo >"$WORK/cpuinfo"
+    with_class powercap/intel-rapl:0 "mount --bind $WORK/cpuinfo /proc/cpuinfo"
+    echo 7000000 >"$zone/energy_uj"
+    echo 262143328850 >"$zone/max_energy_range_uj"
+    with_components
+    pmcd_start
+    assert_equal "$(value $metric)" 0
+    echo 7500000 >"$zone/energy_uj"
+    assert_equal "$(value $metric)" 500000
+    assert_like "$(pminfo -dl $metric)" '*Semantics: counter*"units":"uJ"*'
+}
+
+@test "! makes an instant value, a double reads right, and a failing component harms no other" {
+    printf '[events]\npower = !example:::EXAMPLE_CONSTANT\n[start]\nevents = power io:::syscr cs\n' >"$CONFIG"
+    AGENT_PRELUDE="export LD_PRELOAD=$BUILD/fake_sensor.so FAKE_SENSOR_FAULT=$WORK/fault"
+    with_components
+    pmcd_start
+    assert_like "$(pminfo -dfl papi.system.power)" '*double*Semantics: instant*"units":"W"*value 42.5'
+    touch "$WORK/fault"
+    assert_equal "$(value papi.system.power)" ''
+    assert_like "$(value papi.available.components example)" 'PAPI cannot read*'
+    assert_counts papi.system.io.syscr
+    assert_counts papi.system.perf.CS
+    rm "$WORK/fault"
+    assert_equal "$(value papi.system.power) $(value papi.available.components example)" '42.5 active'
+}
+
+@test "a component that is off shows its reason, and so does a store" {
+    with_class nothing
+    with_components
+    pmcd_start
+    assert_equal "$(value papi.available.components net)" active
+    assert_like "$(value papi.available.components coretemp)" '*coretemp*'
+    assert_refused enable coretemp:::hwmon0:temp1_input "$NOT_SUPPORTED" "*PAPI's coretemp component is off*"
+}
+
+@test "every listed event of the components has a value, and a set that does not fit is refused" {
+    with_components
+    pmcd_start
+    control enable "$(pminfo papi.system.{io,net,stealtime})"
+    assert_equal "$(pminfo -f papi.event.state | grep ' value ' | grep -v '"counting"')" ''
+    # This component has four events and three counters.
+    control enable example.EXAMPLE_CONSTANT
+    assert_refused enable "$(pminfo papi.system.example)" 'No space left' 'PAPI cannot add example*'
+    assert_counts papi.system.example.EXAMPLE_CONSTANT
+}
+
+@test "another PAPI build changes no PMID" {
+    pmcd_start
+    pminfo -m papi | sort >"$WORK/before"
+    assert_clean_exit
+    with_components
+    pmcd_start
+    assert_equal "$(pminfo -m papi | sort | comm -13 - "$WORK/before")" ''
+}
