@@ -1,5 +1,9 @@
 BUILD ?= build
-CFLAGS ?= -O2 -g
+# The hardening flags are Debian's.
+CFLAGS ?= -O2 -g -fstack-protector-strong -Werror=format-security -D_FORTIFY_SOURCE=2
+LDFLAGS ?= -Wl,-z,relro,-z,now
+prefix ?= /usr/local
+PCP_PMDAS_DIR ?= $(shell . $${PCP_DIR}/etc/pcp.env && echo $$PCP_PMDAS_DIR)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD)
@@ -8,10 +12,10 @@ LIBRARIES := -lpcp_pmda -lpcp -lpapi -lpfm -linih -lm
 
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
 
-.PHONY: all clean
+.PHONY: all install deb clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/pmdapapi $(BUILD)/pmda_papi.so
+all: $(BUILD)/pmdapapi $(BUILD)/pmda_papi.so $(BUILD)/derived.conf $(BUILD)/root
 
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
@@ -29,6 +33,41 @@ $(BUILD)/src/pmda/help.o: $(BUILD)/help.inc
 $(BUILD)/help.inc: src/pmda/help.awk help
 	@mkdir -p $(@D)
 	awk -f $^ >$@
+
+# The machine's metrics have no scope in their names: papi.derived.ipc.
+$(BUILD)/derived.conf: etc/derived.in
+	@mkdir -p $(@D)
+	grep '^papi' $< | grep -v SCOPE >$@
+	for scope in system percpu process cgroup; do sed -n "/^papi/s/SCOPE/$$scope/gp" $<; done | \
+		sed 's/derived.system/derived/' >>$@
+
+# A whole namespace: newhelp and pminfo -n read it, and PCP rebuilds a lost one from its root_* files.
+$(BUILD)/root: pmns domain.h
+	@mkdir -p $(@D)
+	printf 'root {\n    papi\n}\n\n' >$@
+	sed "s/PAPI:/$$(awk '{ print $$3 }' domain.h):/" pmns >>$@
+
+# Only copies files. Running Install in that folder then adds the agent, and what is under etc, to PCP.
+install: FOLDER = $(DESTDIR)$(PCP_PMDAS_DIR)/hwpapi
+install: all
+	install -D -t $(FOLDER) $(BUILD)/pmdapapi Install Remove
+	install -m 644 -t $(FOLDER) $(BUILD)/pmda_papi.so $(BUILD)/root help pmns domain.h
+	rm -rf $(FOLDER)/etc
+	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
+	for file in $$(find etc -type f ! -name '*.in'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done
+	install -m 644 -D -t $(DESTDIR)$(prefix)/share/man/man1 docs/pmdapapi.1
+	install -d $(DESTDIR)$(prefix)/bin
+	ln -sf $(PCP_PMDAS_DIR)/hwpapi/pmdapapi $(DESTDIR)$(prefix)/bin/
+
+# From a copy, because dpkg-buildpackage writes beside and above the source.
+deb:
+	@qa/packages deb
+	rm -rf $(BUILD)/deb
+	mkdir -p $(BUILD)/deb/source
+	cp -r $(filter-out build $(BUILD),$(wildcard *)) $(BUILD)/deb/source
+	cd $(BUILD)/deb/source && env -u BUILD MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	rm -r $(BUILD)/deb/source
+	@ls $(BUILD)/deb/pcp-pmda-hwpapi_*.deb
 
 clean:
 	rm -rf $(BUILD)

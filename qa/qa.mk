@@ -2,10 +2,11 @@
 
 LAB ?= $(BUILD)/lab
 LIBPAPI ?= $(BUILD)/libpapi
+PROMETHEUS ?= $(BUILD)/prometheus/prometheus
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
 C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
-SHELL_FILES = Install Remove .ci/run $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
+SHELL_FILES = Install Remove .ci/run $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
 .PHONY: demo check lint bench tools unit-tests test-programs lab-programs
@@ -17,8 +18,9 @@ demo:
 
 check:
 	@qa/packages check
-	@$(MAKE) -s $(JOBS) test-programs $(if $(shell command -v apt-get),lab-programs $(LIBPAPI)/libpapi.so)
-	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) LIBPAPI=$(abspath $(LIBPAPI)) qa/run $(SUITES)
+	@$(MAKE) -s $(JOBS) test-programs $(if $(shell command -v apt-get),lab-programs $(LIBPAPI)/libpapi.so $(PROMETHEUS))
+	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) LIBPAPI=$(abspath $(LIBPAPI)) \
+		PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run $(SUITES)
 
 bench:
 	@qa/packages check
@@ -27,7 +29,7 @@ bench:
 
 lint:
 	@qa/packages lint
-	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all tools unit-tests
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror' all tools unit-tests
 	clang-format --dry-run -Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict
@@ -46,6 +48,9 @@ $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 
 $(LIBPAPI)/libpapi.so: qa/libpapi
 	qa/libpapi $(abspath $(LIBPAPI))
+
+$(PROMETHEUS): qa/prometheus
+	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_pmu.so fake_papi.so fake_sensor.so)
 unit-tests: $(UNIT_TESTS)

@@ -5,9 +5,11 @@
 bats_require_minimum_version 1.5.0
 SOURCE=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 : "${BUILD:=$SOURCE/build}"
-: "${LIBPAPI:=$SOURCE/build/libpapi}"
+: "${LIBPAPI:=$SOURCE/build/libpapi}" "${PROMETHEUS:=$SOURCE/build/prometheus/prometheus}"
 # shellcheck source=qa/lib/pmcd.sh
 . "$SOURCE/qa/lib/pmcd.sh"
+# shellcheck source=qa/lib/extras.sh
+. "$SOURCE/qa/lib/extras.sh"
 # shellcheck source=qa/lib/checks.sh
 . "$SOURCE/qa/lib/checks.sh"
 
@@ -26,7 +28,7 @@ teardown() {
     local status=0
     [[ -n ${WORK:-} ]] || return 0
     assert_clean_exit || status=1
-    ((${#WAITING[@]} == 0)) || kill "${WAITING[@]}" 2>/dev/null || true
+    ((${#WAITING[@]} == 0)) || { kill "${WAITING[@]}" && wait "${WAITING[@]}"; } 2>/dev/null || true
     remove_cgroups
     rm -rf "$WORK"
     return $status

@@ -6,3 +6,15 @@
 @test "Install and Remove where pmcd has never started" { in_sandbox install never; }
 @test "Install and Remove where pmcd is running" { in_sandbox install running; }
 @test "Install and Remove through systemctl" { in_sandbox install systemd; }
+@test "the README's commands work in a clone" { in_sandbox readme; }
+
+@test "the package is clean, counts, and keeps the config and the ids in an upgrade" {
+    command -v lintian >/dev/null || skip "this is not Debian"
+    in_sandbox package
+}
+
+@test "make install writes only under DESTDIR" {
+    env -u PCP_VAR_DIR make -s -C "$SOURCE" install BUILD="$BUILD" DESTDIR="$WORK/root" prefix=/opt PCP_PMDAS_DIR=/pmdas
+    assert_equal "$(cd "$WORK/root" && echo */*)" 'opt/bin opt/share pmdas/hwpapi'
+    "$WORK/root/pmdas/hwpapi/pmdapapi" --check
+}

@@ -60,3 +60,29 @@ lab() {
 
 @test "perf: splitting groups is clean under the sanitizers" { lab crowded SANITIZED=1; }
 @test "eventset: rebuilds are clean under the sanitizers" { lab rebuild SMP=2 ENGINE=eventset SANITIZED=1; }
+
+@test "the derived IPC is true live and replayed, and the rules, reports and views work on the archive" {
+    local view archive=$BATS_TEST_TMPDIR/archive
+    lab derived SHIFT=2 KEEP="$BATS_TEST_TMPDIR"
+    SOURCE=$BATS_TEST_DIRNAME/../..
+    # shellcheck disable=SC1090 # each is checked by itself
+    for library in pmcd checks extras; do . "$SOURCE/qa/lib/$library.sh"; done
+    pmcd_prepare
+    add_extras
+
+    for metric in papi.derived.{,percpu.,cgroup.}ipc; do
+        assert_near "$(pmval -a "$archive" -f 4 -t 1 -s 4 "$metric" | awk 'END { print $NF }')" 0.25 1
+    done
+    assert_like "$(pmrep -a "$archive" -s 4 :papi-stat)" '* 0.25 *'
+    assert_like "$(pmrep -a "$archive" -s 4 :papi-cgroups)" '*/job * 0.25*'
+    for view in "$SOURCE"/etc/pmchart/*; do assert_draws "${view##*/}" -a "$archive"; done
+
+    enable_rules
+    pmie -a "$archive" -c "$WORK/rules" >"$WORK/fired" 2>&1
+    assert_like "$(<"$WORK/fired")" '*Low instructions per cycle 0.25*ipc*'
+    assert_like "$(<"$WORK/fired")" '*heavily multiplexed*%measured?TOT_INS]*'
+}
+
+teardown() {
+    rm -rf "${WORK:-}"
+}

@@ -36,7 +36,7 @@ pmcd_launch() {
     printf 'pmcd 2 dso pmcd_init %s\n%s\n' "$(pcp_setting PCP_PMDAS_DIR)/pmcd/pmda_pmcd.so" "$1" >"$WORK/pmcd.conf"
     for ((tries = 0; tries < 5; tries++)); do
         export PMCD_PORT=$((20000 + RANDOM % 10000))
-        LD_PRELOAD=${PMCD_PRELOAD:-} pmcd -f -A -U root -i 127.0.0.1 -p "$PMCD_PORT" -s "$PMCD_SOCKET" \
+        LD_PRELOAD=${PMCD_PRELOAD:-} pmcd -f -A -U root ${PMCD_HOST:+-H "$PMCD_HOST"} -i 127.0.0.1 -p "$PMCD_PORT" -s "$PMCD_SOCKET" \
             -c "$WORK/pmcd.conf" -n "$WORK/pmns" -l "$WORK/log/pmcd.log" -x /dev/stderr \
             >"$WORK/log/pmcd.out" 2>&1 3>&- &
         PMCD_PID=$!

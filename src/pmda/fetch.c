@@ -39,9 +39,8 @@ static int explain_absence(struct agent *agent, pmID pmid, int start_error)
         return PM_ERR_PMID;
     if (agent->client->role < ROLE_READER)
         return PM_ERR_PERMISSION;
-    if (event->refusal)
-        return -EOPNOTSUPP;
-    return counters_is_on(agent->counters, event) ? 0 : start_error;
+    /* An event that cannot count here is no error, or derived metrics and views would report one at each sample. */
+    return event->refusal || counters_is_on(agent->counters, event) ? 0 : start_error;
 }
 
 /* Appends the events that the metrics are of, unless the catalog has no more room for them. */

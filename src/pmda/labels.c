@@ -10,7 +10,9 @@ static char *escape_json(const char *text)
     for (; *text; text++) {
         const unsigned char byte = (unsigned char)*text;
 
-        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\')
+        if (byte == '"' || byte == '\\')
+            out += sprintf(out, "\\%c", byte);
+        else if (byte < ' ' || byte > '~')
             out += sprintf(out, "\\u%04x", byte);
         else
             *out++ = *text;

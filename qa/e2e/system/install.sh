@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Install and Remove. The argument says how pmcd stands before: never, running or systemd.
-rc_pmcd=/etc/init.d/pmcd
+# shellcheck source=qa/e2e/system/common.sh
+. "$SOURCE/qa/e2e/system/common.sh"
 
 if [[ $1 == systemd ]]; then
     # No systemd can run here, so a stand-in takes its orders.
@@ -15,19 +16,12 @@ else
     rm -f /var/lib/pcp/pmns/root
 fi
 
-assert_serves() {
-    pmcd_wait -t 10
-    control enable page-faults
-    count_during papi.system.perf.PAGE.FAULTS -- "$BUILD/workload" faults 0 10000
-    assert_between "${COUNTED[0]}" 10000 1e9
-}
-PATH=$PATH:/usr/lib/pcp/bin
-
 mkdir -p /etc/pcp/papi
 printf '[agent]\nauto_enable = 77\n' >/etc/pcp/papi/papi.conf
 "$SOURCE/Install" </dev/null
 assert_equal "$(value papi.control.status)" 'Papi is stopped, has multiplexing enabled'
 assert_serves
+assert_has_extras
 [[ $1 != systemd ]] || grep -q 'restart pmcd' /run/orders
 
 $rc_pmcd restart
@@ -41,8 +35,4 @@ assert_serves
 assert_equal "$(value papi.control.auto_enable) $(grep -c hwpapi /etc/pcp/pmcd/pmcd.conf)" '77 1'
 
 "$SOURCE/Remove" </dev/null
-assert_like "$(pminfo papi 2>&1)" '*Unknown metric name*'
-assert_counts pmcd.numagents
-assert_equal "$(cd /run/layers && find . -path '*papi*' -type f | sort | xargs)" \
-    './etc/upper/pcp/papi/papi.conf ./var/upper/lib/pcp/config/pmda/hwpapi.ids'
-assert_equal "$(grep -rlw -e papi -e hwpapi /etc/pcp/pmcd /var/lib/pcp/pmns)" ''
+assert_leaves_only /etc/pcp/papi/papi.conf /var/lib/pcp/config/pmda/hwpapi.ids

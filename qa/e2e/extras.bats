@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# The derived metrics, views, reports and rules, in PCP's own tools.
+# bats file_tags=once
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+@test "every derived metric loads, and none is an error where its operands cannot count" {
+    add_extras
+    pmcd_start
+    assert_equal "$(pminfo papi.derived 2>&1 | sort)" "$(cut -d' ' -f1 "$BUILD/derived.conf" | sort)"
+    assert_equal "$({ pminfo -f papi.derived; pmval -s2 -t0.1 papi.derived.ipc; } 2>&1 | grep -iE 'error|pmFetch')" ''
+    assert_equal "$(pmprobe papi.derived 2>&1 | grep -v ' [0-9]*$')" ''
+    control enable os
+    assert_like "$(pmval -s2 -t0.1 -i perf.PAGE.FAULTS papi.derived.measured)" '* 1.000*'
+}
+
+@test "the derived metrics disturb no tool on an archive that lacks them" {
+    add_extras
+    pmcd_start
+    record archive pmcd.numagents
+    assert_equal "$(pminfo -dfa "$WORK/log/archive" 2>&1 | grep -iE 'error|unknown')" ''
+    assert_equal "$(pmrep -a "$WORK/log/archive" pmcd.numagents 2>&1 >/dev/null)" ''
+}
+
+@test "pmchart draws each view" {
+    local view
+    add_extras
+    pmcd_start
+    control enable os
+    record archive papi.system papi.percpu
+    for view in "$SOURCE"/etc/pmchart/*; do assert_draws "${view##*/}" -s 2 -v 2 -t 0.2; done
+    assert_draws PAPI.Software -a "$WORK/log/archive" -t 0.2
+}
+
+@test "pmrep runs each report, and the busiest cgroup and process come first" {
+    need_cgroups
+    add_extras
+    pmcd_start
+    mkdir "$CGROUP_FOLDER"/{idle{1..12},busy}
+    start_family 1 in_cgroup idle1 "$BUILD/workload" faults "${CPUS[0]}" 1
+    in_cgroup busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000 3>&- &
+    WAITING+=($!)
+    control attach "$CGROUP/* $FAMILY $!"
+
+    report() { pmrep -s2 -t0.5 ":papi-$1" 2>&1; }
+    assert_like "$(report stat)" '*ctxsw/s*faults/s*instr/s*IPC*br-miss*'
+    assert_between "$(report stat | awk 'END { print $4 }')" 1000 1e9
+    assert_between "$(report cpus | awk -v cpu="cpu${CPUS[0]}" '$2 == cpu { faults = $5 } END { print faults }')" 1000 1e9
+    assert_like "$(report cgroups | tail -n11 | head -n2)" "*cgroup +( )CPUs*$CGROUP/busy +( )[01].[0-9][0-9] *"
+    assert_like "$(report processes | tail -n2 | head -n1)" "*$! workload +( )[01].[0-9][0-9] *"
+}
+
+@test "pmlogconf's probe starts nothing, and its group archives whatever is enabled, also later" {
+    add_extras
+    pmcd_start
+    pmlogconf -c "$WORK/log/config" </dev/null >/dev/null
+    holds_no_counter
+    control enable cs
+    PMLOGGER_LOCAL=1 pmlogger -U pcp -c "$WORK/log/config" -t 0.2 -s 12 -l "$WORK/log/pmlogger.log" "$WORK/log/a" 3>&- &
+    eventually grep -q 'Starting logger' "$WORK/log/pmlogger.log"
+    control enable page-faults:u
+    wait $!
+    assert_value papi.control.enable perf.CS,perf.PAGE.FAULTS__u
+    assert_equal "$(pmdumplog "$WORK/log/a" | sed -n 's/.*(\(papi.system.*\)): value.*/\1/p' | sort -u | xargs)" \
+        "papi.system.perf.CS ${FAULTS}__u"
+    assert_equal "$(grep -iE 'error|warning' "$WORK/log/pmlogger.log")" ''
+}
+
+@test "the pmie rules are off by default, and load and stay quiet on a calm host" {
+    add_extras
+    pmcd_start
+    assert_equal "$(pmieconf -f "$WORK/rules" list hwpapi enabled | grep -c 'enabled = no')" 2
+    enable_rules
+    control enable os
+    assert_equal "$(pmie -T 2.5 -c "$WORK/rules" 2>&1 | grep -v 'evaluator exiting')" ''
+}
+
+@test "archives from before and after a restart with a changed config merge and replay" {
+    printf '[start]\nevents = faults, cs:u\n[events]\nfaults = page-faults\n' >"$CONFIG"
+    pmcd_start
+    record first papi.{system,percpu,event,available}
+    assert_clean_exit
+    printf '[start]\nevents = os more faults\n[events]\nmore = cs\nfaults = minor-faults\n' >"$CONFIG"
+    pmcd_start
+    record second papi.{system,percpu,event,available}
+
+    pmlogextract "$WORK"/log/{first,second,merged}
+    pmlogcheck "$WORK/log/merged"
+    assert_equal "$(pmdumplog "$WORK/log/merged" papi.system.faults | grep -c ' value ')" 10
+    assert_between "$(pmval -a "$WORK/log/merged" -t 0.2 papi.system.faults | awk '$2 + 0 > 10000' | wc -l)" 2 6
+}

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# Prometheus and Redis, through PCP's own machinery. Each server listens on loopback.
+# bats file_tags=once
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+# serve LOG COMMAND...: until the end of the test.
+serve() {
+    "${@:2}" >"$WORK/log/$1.out" 2>&1 3>&- &
+    WAITING+=($!)
+}
+
+start_pmproxy() {
+    PROXY=127.0.0.1:$((PMCD_PORT + 10000))
+    printf '[pmproxy]\nredis.enabled = false\nsecure.enabled = false\n' >"$WORK/pmproxy.conf"
+    printf '[%s]\nenabled = false\n' redis discover pmseries pmsearch >>"$WORK/pmproxy.conf"
+    serve pmproxy pmproxy -f -A -U root -i 127.0.0.1 -p "${PROXY#*:}" -s "$WORK/run/pmproxy.socket" \
+        -c "$WORK/pmproxy.conf" -l "$WORK/log/pmproxy.log"
+    eventually get "$PROXY/metrics?names=pmcd.numagents" >/dev/null
+}
+
+get() {
+    curl --noproxy '*' -sSf "$@"
+}
+
+@test "a full scrape has the enabled counters with their labels, starts none and fills no log" {
+    local counters
+    need_cgroups
+    mkdir "$CGROUP_FOLDER/"'a\x2d"b'
+    printf '[access]\nread = all\n[start]\nevents = page-faults\nattach = %s/*\n' "$CGROUP" >"$CONFIG"
+    pmcd_start
+    start_pmproxy
+    counters=$(open_counters)
+    wc -l "$WORK"/log/*.log >"$WORK/before"
+    for _ in {1..5}; do get "$PROXY/metrics" >"$WORK/scrape"; done
+    assert_like "$(grep '^papi_percpu' "$WORK/scrape")" "papi_percpu_perf_PAGE_FAULTS{*cpu=\"${CPUS[0]}\"*} [0-9]*"
+    assert_equal "$(grep -c '^papi_system' "$WORK/scrape") $(open_counters)" "1 $counters"
+    wc -l "$WORK"/log/*.log | diff "$WORK/before" -
+}
+
+@test "Prometheus scrapes pmproxy, and sees a known count" {
+    local address
+    [[ -x $PROMETHEUS ]] || skip "there is no Prometheus; make check unpacks Debian's"
+    need_cgroups
+    mkdir "$CGROUP_FOLDER/"'a\x2d"b'
+    printf '[access]\nread = all\n[start]\nevents = page-faults\nattach = %s/*\n' "$CGROUP" >"$CONFIG"
+    pmcd_start
+    start_pmproxy
+    address=127.0.0.1:$((PMCD_PORT + 20000))
+    printf 'scrape_configs:\n- job_name: pcp\n  scrape_interval: 1s\n  static_configs:\n  - targets: ["%s"]\n' "$PROXY" \
+        >"$WORK/prometheus.yml"
+    serve prometheus "$PROMETHEUS" --config.file="$WORK/prometheus.yml" --storage.tsdb.path="$WORK/tsdb" \
+        --web.listen-address="$address"
+    (in_cgroup 'a\x2d"b' "$BUILD/workload" faults "${CPUS[0]}" 100000)
+
+    query() { get "$address/api/v1/query" --data-urlencode "query=$1" | jq -er ".data.result[0].$2"; }
+    eventually query up 'value[1]' >/dev/null || eventually query up 'value[1]'
+    assert_equal "$(query up 'value[1]')" 1
+    assert_near "$(query papi_cgroup_perf_PAGE_FAULTS 'value[1]')" 100000 1
+    assert_between "$(query "papi_percpu_perf_PAGE_FAULTS{cpu=\"${CPUS[0]}\"}" 'value[1]')" 100000 1e9
+    assert_equal "$(query papi_cgroup_perf_PAGE_FAULTS metric.instname)" "$CGROUP/"'a\x2d%22b'
+}
+
+@test "archives of two hosts load into Redis, and pmseries tells them apart" {
+    local host port
+    for host in node1 node2; do
+        PMCD_HOST=$host pmcd_start
+        control enable page-faults
+        record $host "$FAULTS" papi.percpu.perf.PAGE.FAULTS
+        assert_clean_exit
+    done
+    port=$((PMCD_PORT + 10000))
+    # Debian's redis-server is this program under another name.
+    ln -s "$(command -v redis-check-rdb)" "$WORK/redis-server"
+    serve redis "$WORK/redis-server" --bind 127.0.0.1 --port $port --dir "$WORK" --save ''
+    eventually redis-cli -p $port ping >/dev/null
+    printf '[redis]\nenabled = true\nservers = 127.0.0.1:%s\n[pmseries]\nenabled = true\n' $port >"$WORK/pmseries.conf"
+    series() { pmseries -c "$WORK/pmseries.conf" -h 127.0.0.1 -p $port "$@"; }
+
+    for host in node1 node2; do series --load "$WORK/log/$host"; done
+    assert_equal "$(series "$FAULTS" | wc -l)" 2
+    assert_equal "$(series "$FAULTS{hostname == \"node2\"}[samples: 5]" | awk '/\] [0-9]/ { print $NF }' | sort -n)" \
+        "$(pmdumplog "$WORK/log/node2" "$FAULTS" | awk '/ value / { print $NF }')"
+}

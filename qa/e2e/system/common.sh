@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# For the scripts that run in the sandbox, on its copy of the system's PCP.
+# shellcheck disable=SC2034 # they use it
+rc_pmcd=/etc/init.d/pmcd
+PATH=$PATH:/usr/local/bin:/usr/lib/pcp/bin
+
+assert_serves() {
+    pmcd_wait -t 10
+    control enable page-faults
+    count_during papi.system.perf.PAGE.FAULTS -- "$BUILD/workload" faults 0 10000
+    assert_between "${COUNTED[0]}" 10000 1e9
+}
+
+# Each tool finds them with no option.
+assert_has_extras() {
+    pmdapapi --check >/dev/null
+    assert_like "$(man pmdapapi)" '*papi.control.enable*'
+    assert_like "$(pminfo papi.derived)" '*papi.derived.percpu.ipc*'
+    assert_like "$(pmrep -s1 :papi-stat)" '*IPC*'
+    assert_like "$(pmieconf -f "$WORK/rules" rules)" '*hwpapi.low_ipc*'
+    assert_like "$(pmlogconf -s /var/lib/pcp/config/pmlogconf/hwpapi/counters 2>&1)" '*hwpapi/counters:y*'
+    [[ -e /var/lib/pcp/config/pmchart/PAPI.Overview ]]
+}
+
+# assert_leaves_only FILE...: of all that was written in the sandbox.
+assert_leaves_only() {
+    assert_like "$(pminfo papi 2>&1)" '*Unknown metric name*'
+    assert_counts pmcd.numagents
+    assert_equal "$(cd /run/layers && find . -ipath '*papi*' -type f,l ! -path '*/dpkg/*' ! -path '*/cache/*' |
+        sed 's|^\.||; s|/upper||' | sort | xargs)" "$*"
+    assert_equal "$(grep -rlw -e papi -e hwpapi /etc/pcp/pmcd /var/lib/pcp/pmns)" ''
+}
+
+# A git repository in $WORK/origin with the files as they are now, committed or not.
+make_origin() {
+    mkdir "$WORK/origin"
+    tar c -C "$SOURCE" --exclude=./build --exclude=./.git . | tar x -C "$WORK/origin" --no-same-owner
+    git -C "$WORK/origin" init -q
+    git -C "$WORK/origin" add .
+    git -C "$WORK/origin" -c user.name=test -c user.email=test@localhost commit -qm test
+}
