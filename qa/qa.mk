@@ -5,11 +5,12 @@ LIBPAPI ?= $(BUILD)/libpapi
 PROMETHEUS ?= $(BUILD)/prometheus/prometheus
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
+FUZZERS := $(patsubst qa/fuzz/%.c,$(BUILD)/fuzz_%,$(wildcard qa/fuzz/*.c))
 C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
 SHELL_FILES = Install Remove .ci/run $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
-.PHONY: demo check lint bench tools unit-tests test-programs lab-programs
+.PHONY: demo check lint bench soak tools unit-tests fuzzers test-programs lab-programs
 
 demo:
 	@qa/packages demo
@@ -24,8 +25,13 @@ check:
 
 bench:
 	@qa/packages check
+	@$(MAKE) -s $(JOBS) all tools $(BUILD)/pmdapapi_fake lab-programs
+	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) qa/bench/run $(PARTS)
+
+soak:
+	@qa/packages demo
 	@$(MAKE) -s $(JOBS) all tools
-	@BUILD=$(abspath $(BUILD)) qa/bench
+	@BUILD=$(abspath $(BUILD)) qa/soak $(REQUESTS)
 
 lint:
 	@qa/packages lint
@@ -37,6 +43,7 @@ lint:
 
 test-programs: all tools
 	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all tools unit-tests
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzzers
 
 lab-programs: export LAB := $(abspath $(LAB))
 lab-programs: $(LAB)/initrd.cpio
@@ -52,8 +59,9 @@ $(LIBPAPI)/libpapi.so: qa/libpapi
 $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
-tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_pmu.so fake_papi.so fake_sensor.so)
+tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_pmu.so fake_papi.so fake_sensor.so sabotage.so hammer)
 unit-tests: $(UNIT_TESTS)
+fuzzers: $(FUZZERS)
 
 # Tools are never sanitized: their own page faults and instructions are what the tests count.
 TOOL = mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) -O2 $(filter -Werror,$(CFLAGS)) -o $@ $<
@@ -64,5 +72,13 @@ $(BUILD)/%.so: qa/tools/%.c
 $(BUILD)/%: qa/tools/%.c qa/tools/client.h
 	$(TOOL) -Wl,--as-needed -lpfm -lpcp
 
-$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(OBJECTS)
+WITH_FAKE_ENGINE := $(patsubst %/src/engine/perf.o,%/qa/tools/fake_engine.o,$(OBJECTS))
+
+$(BUILD)/pmdapapi_fake: $(BUILD)/src/main.o $(WITH_FAKE_ENGINE)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
+
+$(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
+
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(WITH_FAKE_ENGINE)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka

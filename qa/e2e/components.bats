@@ -2,11 +2,6 @@
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
-with_components() {
-    [[ -e $LIBPAPI/libpapi.so ]] || skip "there is no PAPI with more components; make check builds it on Debian"
-    AGENT_PRELUDE+=$'\n'"export LD_LIBRARY_PATH=$LIBPAPI"
-}
-
 # with_class NAME [MOUNT]: the agent sees $WORK/class/NAME as all of /sys/class.
 with_class() {
     mkdir -p "$WORK/class/$1"

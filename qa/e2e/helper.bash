@@ -67,6 +67,11 @@ with_tracefs() {
         test -e /sys/kernel/tracing/events/syscalls'
 }
 
+with_components() {
+    [[ -e $LIBPAPI/libpapi.so ]] || skip "there is no PAPI with more components; make check builds it on Debian"
+    AGENT_PRELUDE+=$'\n'"export LD_LIBRARY_PATH=$LIBPAPI"
+}
+
 need_cgroups() {
     prepare_cgroups || skip "this machine lets no v2 cgroup be made and counted"
 }

@@ -57,3 +57,8 @@ SCRIPT
     socket=$(sed -n 's/.*on the socket \(.*\)\.$/\1/p' <<<"$output")
     [[ -n $socket && ! -e ${socket%/run/*} ]]
 }
+
+# bats test_tags=once
+@test "a short soak" {
+    env -i PATH="$PATH" BUILD="$BUILD" "$SOURCE/qa/soak" 60000 3>&-
+}

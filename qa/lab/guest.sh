@@ -108,3 +108,10 @@ assert_rates() {
     assert_near "$low" 1 $bound
     assert_near "$high" 1 $bound
 }
+
+# As an init system does.
+mount_cgroups() {
+    mount -t cgroup2 none /sys/fs/cgroup
+    echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+    prepare_cgroups
+}

@@ -56,6 +56,15 @@ lab() {
 @test "perf: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2; }
 @test "eventset: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2 ENGINE=eventset; }
 
+@test "a process and a cgroup stay for two minutes, and a reused PID is a stranger" { lab linger; }
+
+@test "perf: -U pcp counts kernel mode" { lab unprivileged; }
+@test "perf: -U pcp says why it cannot count at paranoid 3" { lab unprivileged PARANOID=3; }
+@test "eventset: -U pcp says why it cannot count kernel mode" { lab unprivileged ENGINE=eventset; }
+
+@test "perf: a failure at any step of an enable loses nothing" { lab sabotage; }
+@test "eventset: a failure at any step of a rebuild loses nothing" { lab sabotage ENGINE=eventset; }
+
 @test "--check tells whether the set needs multiplexing" { lab check; }
 
 @test "perf: splitting groups is clean under the sanitizers" { lab crowded SANITIZED=1; }

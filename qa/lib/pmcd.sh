@@ -51,14 +51,15 @@ pmcd_launch() {
     return 1
 }
 
-# pmcd_start [AGENT_OPTION...]
+# pmcd_start [AGENT_OPTION...]: AGENT may name another program, and OTHER_AGENTS more lines of pmcd.conf.
 pmcd_start() {
     cat >"$WORK/agent" <<SCRIPT
 echo \$\$ >"$WORK/agent.pid"
 $AGENT_PRELUDE
-exec $(printf '%q ' "$BUILD/pmdapapi" -d 426 -l "$AGENT_LOG" "$@")
+exec $(printf '%q ' "${AGENT:-$BUILD/pmdapapi}" -d 426 -l "$AGENT_LOG" "$@")
 SCRIPT
-    pmcd_launch "hwpapi 426 pipe binary /bin/bash $WORK/agent"
+    pmcd_launch "hwpapi 426 pipe binary /bin/bash $WORK/agent
+${OTHER_AGENTS:-}"
     AGENT_PID=$(<"$WORK/agent.pid")
 }
 

@@ -32,3 +32,11 @@ static inline pmResult *fetch_values(int count, pmID *pmids)
             errx(EXIT_FAILURE, "metric %d has no value", i + 1);
     return result;
 }
+
+static inline uint64_t value_of(const pmValueSet *values, int index)
+{
+    pmAtomValue value;
+
+    checked(pmExtractValue(values->valfmt, &values->vlist[index], PM_TYPE_U64, &value, PM_TYPE_U64));
+    return value.ull;
+}

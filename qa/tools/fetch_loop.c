@@ -31,7 +31,7 @@ int main(int argc, char **argv)
         durations[i] = microseconds() - start;
     }
     qsort(durations, count, sizeof(*durations), compare_doubles);
-    printf("%.0f\n", durations[count / 2]);
+    printf("%.1f\n", durations[count / 2]);
     free(pmids);
     free(durations);
     return EXIT_SUCCESS;

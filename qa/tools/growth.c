@@ -7,14 +7,6 @@
 
 #include "client.h"
 
-static uint64_t value_of(const pmValueSet *values, int index)
-{
-    pmAtomValue value;
-
-    checked(pmExtractValue(values->valfmt, &values->vlist[index], PM_TYPE_U64, &value, PM_TYPE_U64));
-    return value.ull;
-}
-
 static void run(char **command)
 {
     pid_t child;

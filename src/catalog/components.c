@@ -63,3 +63,14 @@ const char *components_cpu_trouble(void)
 {
     return components_trouble(components_cpu());
 }
+
+int components_new_set(int index, int *handle)
+{
+    *handle = PAPI_NULL;
+
+    int status = PAPI_create_eventset(handle);
+    /* Out of memory here, PAPI frees the set and keeps the handle, so any use of that would crash. */
+    if (status == PAPI_OK && (status = PAPI_assign_eventset_component(*handle, index)) == PAPI_ENOMEM)
+        *handle = PAPI_NULL;
+    return status;
+}

@@ -16,6 +16,9 @@ int components_find(const char *name);
 /* Why the component is off, or NULL if it is active. */
 const char *components_trouble(int index);
 
+/* An empty EventSet of the component. Returns PAPI's status; destroy *handle unless it is PAPI_NULL. */
+int components_new_set(int index, int *handle);
+
 /* The index of the perf_event component, or a negative number. */
 int components_cpu(void);
 const char *components_cpu_trouble(void);

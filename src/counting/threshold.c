@@ -114,12 +114,13 @@ static int open_post(struct threshold *threshold, int cpu, struct reason *why)
         close_post(threshold, post);
         error = -ENOMEM;
     }
+    if (error == 0 && (error = ring_set_running(post->ring, !threshold->throttled)) < 0)
+        close_post(threshold, post);
     if (error < 0) {
         error = pmu_explain(error, encoding, cpu, why);
         return reason_set(why, error, "%s can have no threshold: %s", threshold->event->name, why->text);
     }
     post->period = threshold->period;
-    ring_set_running(post->ring, !threshold->throttled);
     return 0;
 }
 
@@ -149,11 +150,15 @@ static bool wants(const struct threshold *threshold, int cpu)
 
 static void set_throttled(struct threshold *threshold, bool throttled)
 {
-    if (threshold->throttled != throttled)
-        list_for_each (struct post, post, &threshold->posts)
-            if (post && post->ring)
-                ring_set_running(post->ring, !throttled);
+    if (threshold->throttled == throttled)
+        return;
     threshold->throttled = throttled;
+    list_for_each (struct post, post, &threshold->posts) {
+        if (post && post->ring && ring_set_running(post->ring, !throttled) < 0) {
+            threshold_close(threshold);
+            common_wake_in(threshold->common, 0);
+        }
+    }
 }
 
 static void keep_time(struct threshold *threshold)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "catalog/components.h"
 
 struct component_set {
     int handle;
@@ -36,19 +37,18 @@ static int fill(struct component_set *set, const struct list *events, struct rea
 
 int component_set_start(struct component_set **started, const struct list *events, struct reason *why)
 {
-    const char *first = ((const struct event *)events->items[0])->name;
+    const struct event *first = events->items[0];
     struct component_set *set = alloc_array(1, sizeof(*set));
 
     *set = (struct component_set){
-        .handle = PAPI_NULL,
         .positions = alloc_array(events->count, sizeof(*set->positions)),
         .values = alloc_array(events->count, sizeof(*set->values)),
     };
 
-    int status = PAPI_create_eventset(&set->handle);
+    int status = components_new_set(first->component, &set->handle);
     int error = status == PAPI_OK ? fill(set, events, why) : 0;
     if (error == 0 && (status != PAPI_OK || (status = PAPI_start(set->handle)) != PAPI_OK))
-        error = reason_set(why, -EOPNOTSUPP, "PAPI cannot start the EventSet of %s (%s)", first,
+        error = reason_set(why, -EOPNOTSUPP, "PAPI cannot start the EventSet of %s (%s)", first->name,
                            PAPI_strerror(status));
     if (error < 0)
         component_set_destroy(set);

@@ -1,5 +1,6 @@
 #include "engine/group.h"
 
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -115,11 +116,12 @@ bool group_wastes_leader(const struct group *group)
     return !group->software && !leader_of(group)->needed;
 }
 
-void group_start(struct group *group)
+int group_start(struct group *group)
 {
-    if (!group->started)
-        ioctl(leader_of(group)->fd, PERF_EVENT_IOC_ENABLE, 0);
+    if (!group->started && ioctl(leader_of(group)->fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
+        return -errno;
     group->started = true;
+    return 0;
 }
 
 static void take_times(struct group *group, const struct group_reading *reading)

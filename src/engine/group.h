@@ -47,6 +47,6 @@ bool group_prune(struct group *group);
 /* Whether its leader takes up a hardware counter only to lead. */
 bool group_wastes_leader(const struct group *group);
 
-void group_start(struct group *group);
+int group_start(struct group *group);
 /* Returns false if the kernel has stopped the group for good. The samples then hold the final counts. */
 bool group_read(struct group *group);

@@ -76,10 +76,8 @@ static int attach(int handle, int cpu)
     PAPI_option_t granularity = {.granularity = {.eventset = handle, .granularity = PAPI_GRN_SYS}};
     PAPI_option_t place = {.cpu = {.eventset = handle, .cpu_num = (unsigned int)cpu}};
     PAPI_option_t domain = {.domain = {.eventset = handle, .domain = PAPI_DOM_ALL}};
-    int error = PAPI_assign_eventset_component(handle, components_cpu());
+    int error = PAPI_set_opt(PAPI_GRANUL, &granularity);
 
-    if (error == PAPI_OK)
-        error = PAPI_set_opt(PAPI_GRANUL, &granularity);
     if (error == PAPI_OK)
         error = PAPI_set_opt(PAPI_CPU_ATTACH, &place);
     if (error == PAPI_OK)
@@ -120,7 +118,7 @@ static int fill(struct papi_set *set, const struct list *terms, struct reason *w
 
     if (error < 0)
         return error;
-    if ((error = PAPI_create_eventset(&set->handle)) != PAPI_OK ||
+    if ((error = components_new_set(components_cpu(), &set->handle)) != PAPI_OK ||
         (error = attach(set->handle, set->cpu)) != PAPI_OK)
         return fail(why, error, "attach an EventSet", set->cpu);
 

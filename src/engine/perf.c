@@ -1,5 +1,7 @@
 /* The perf engine: groups opened with perf_event_open, changed one at a time while the rest run on. */
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -30,7 +32,6 @@ static void move_term(struct meter *meter, struct gauge *gauge, size_t index)
     struct gauge_term *term = &gauge->terms[index];
     struct group *group = counter_of(term->planned)->group;
 
-    group_start(group);
     if (term->source)
         perf_read(meter, term->source);
     read_group(meter, group);
@@ -61,9 +62,23 @@ static void close_unneeded(struct meter *meter)
     groups->count = kept;
 }
 
-/* Carries out the plan, or forgets one that failed. */
-static void conclude_plan(struct meter *meter, bool succeeded)
+static int start_planned(const struct meter *meter)
 {
+    int error = 0;
+
+    list_for_each (const struct gauge, gauge, &meter->gauges)
+        for (size_t i = 0; i < gauge->event->term_count && error == 0; i++)
+            if (gauge->terms[i].planned)
+                error = group_start(counter_of(gauge->terms[i].planned)->group);
+    return error;
+}
+
+/* Carries out the plan, or forgets one that failed. Returns the error of a group that does not start. */
+static int conclude_plan(struct meter *meter, bool is_planned)
+{
+    const int error = is_planned ? start_planned(meter) : 0;
+    const bool succeeded = is_planned && error == 0;
+
     meter->round++;
     list_for_each (struct gauge, gauge, &meter->gauges) {
         for (size_t i = 0; i < gauge->event->term_count; i++) {
@@ -74,6 +89,7 @@ static void conclude_plan(struct meter *meter, bool succeeded)
     }
     close_unneeded(meter);
     meter->round++;
+    return error;
 }
 
 /* If there is no descriptor for that, the group runs on as it is. */
@@ -92,8 +108,12 @@ static int perf_arrange(struct meter *meter, const struct list *together, struct
     if (!meter->state)
         meter->state = alloc_array(1, sizeof(struct list));
 
-    const int error = plan_together(meter, meter->state, together, why);
-    conclude_plan(meter, error == 0);
+    int error = plan_together(meter, meter->state, together, why);
+    const int start_error = conclude_plan(meter, error == 0);
+
+    if (start_error < 0)
+        error = reason_set(why, -EOPNOTSUPP, "the kernel does not start the counters of cpu%d (%s)",
+                           meter->site.cpu, strerror(-start_error));
     replace_idle_leaders(meter);
 
     if (meter->gauges.count == 0) {

@@ -185,7 +185,13 @@ static int explain(const struct plan *plan, int error, const struct list *gauges
             if (!*name && encoding_equal(&gauge->event->terms[i].encoding, plan->refused))
                 name = gauge->event->name;
 
-    error = pmu_explain(error, plan->refused, plan->meter->site.cpu, why);
+    /* Linux starts the controller in new cgroups only once the root's controllers have been set. */
+    if (error == -ENOENT && plan->meter->site.in_cgroup)
+        error = reason_set(why, -EOPNOTSUPP,
+                           "the cgroup is gone or lacks the perf_event controller; enable any controller "
+                           "in the root's cgroup.subtree_control");
+    else
+        error = pmu_explain(error, plan->refused, plan->meter->site.cpu, why);
     return reason_set(why, error, "%s cannot be counted: %s", name, why->text);
 }
 

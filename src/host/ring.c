@@ -103,9 +103,9 @@ bool ring_take(struct ring *ring, struct overflow *overflow, struct ring_losses 
     return false;
 }
 
-void ring_set_running(struct ring *ring, bool running)
+int ring_set_running(struct ring *ring, bool running)
 {
-    ioctl(ring->fd, running ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    return ioctl(ring->fd, running ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) < 0 ? -errno : 0;
 }
 
 struct sample ring_read(const struct ring *ring)

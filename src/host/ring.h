@@ -27,5 +27,5 @@ int ring_fd(const struct ring *ring);
 /* Returns false if there is none. Adds to the losses that it learns of on the way. */
 bool ring_take(struct ring *ring, struct overflow *overflow, struct ring_losses *losses);
 
-void ring_set_running(struct ring *ring, bool running);
+int ring_set_running(struct ring *ring, bool running);
 struct sample ring_read(const struct ring *ring);

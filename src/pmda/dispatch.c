@@ -25,6 +25,14 @@ static int on_store(pmdaResult *result, pmdaExt *ext)
     return store_metrics(agent, result, ext->e_context);
 }
 
+static int on_store_in_daemon(pmdaResult *result, pmdaExt *ext)
+{
+    const int error = on_store(result, ext);
+
+    pcp_free_stored_values(result);
+    return error;
+}
+
 /* libpcp_pmda has no table of our metrics, so it also asks this during a fetch. */
 static int on_desc(pmID pmid, pmDesc *desc, UNUSED pmdaExt *ext)
 {
@@ -149,6 +157,7 @@ int dispatch_serve(pmdaInterface *dispatch, const char *config_path)
     if (error < 0)
         return error;
     agent->idle = (struct idle){.request_fd = __pmdaInFd(dispatch), .hotplug_fd = -1};
+    dispatch->version.seven.store = on_store_in_daemon;
     pmdaSetDoneCallBack(dispatch, on_done);
     on_done();
     pmdaMain(dispatch);

@@ -39,7 +39,8 @@ static int explain_absence(struct agent *agent, pmID pmid, int start_error)
         return PM_ERR_PMID;
     if (agent->client->role < ROLE_READER)
         return PM_ERR_PERMISSION;
-    /* An event that cannot count here is no error, or derived metrics and views would report one at each sample. */
+    /* An event that cannot count here is no error, or derived metrics and views would report one at each
+     * sample. */
     return event->refusal || counters_is_on(agent->counters, event) ? 0 : start_error;
 }
 

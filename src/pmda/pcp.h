@@ -9,5 +9,17 @@
 #define pmdaResult pmResult
 #endif
 
+/*
+ * PCP 6's pmdaMain() never frees the values of a store, and any client may send one. They are in one buffer.
+ * With none left in the result, a version that would free them has nothing to do.
+ */
+int __pmUnpinPDUBuf(void *handle); /* NOLINT(bugprone-reserved-identifier,cert-*): libpcp's */
+
+static inline void pcp_free_stored_values(pmdaResult *result)
+{
+    if (result->numpmid > 0 && __pmUnpinPDUBuf(result->vset[0]))
+        result->numpmid = 0;
+}
+
 /* For the parameters that a callback has no use for. */
 #define UNUSED __attribute__((unused))

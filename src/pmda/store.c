@@ -1,5 +1,23 @@
+#include "base/alloc.h"
 #include "pmda/fixed.h"
 #include "pmda/requests.h"
+
+/* pmExtractValue() would end the process if it could not copy a string. */
+static bool extract(const pmValueSet *values, int type, pmAtomValue *value)
+{
+    if (values->numval != 1)
+        return false;
+    if (type != PM_TYPE_STRING)
+        return pmExtractValue(values->valfmt, &values->vlist[0], type, value, type) >= 0;
+    if (values->valfmt == PM_VAL_INSITU)
+        return false;
+
+    const pmValueBlock *block = values->vlist[0].value.pval;
+    if (block->vtype != PM_TYPE_STRING || block->vlen < PM_VAL_HDR_SIZE)
+        return false;
+    value->cp = alloc_format("%.*s", (int)block->vlen - PM_VAL_HDR_SIZE, block->vbuf);
+    return true;
+}
 
 static int store_value(struct agent *agent, const pmValueSet *values, struct reason *why)
 {
@@ -8,8 +26,7 @@ static int store_value(struct agent *agent, const pmValueSet *values, struct rea
 
     if (!metric || !metric->store)
         return reason_set(why, PM_ERR_PERMISSION, "%s is read-only", metric ? metric->name : "a counter");
-    if (values->numval != 1 ||
-        pmExtractValue(values->valfmt, &values->vlist[0], metric->type, &value, metric->type) < 0)
+    if (!extract(values, metric->type, &value))
         return reason_set(why, PM_ERR_BADSTORE, "%s takes one value of type %s", metric->name,
                           pmTypeStr(metric->type));
 

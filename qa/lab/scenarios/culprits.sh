@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Two processes and two cgroups that run known loops on the same CPU at the same time.
-mount -t cgroup2 none /sys/fs/cgroup
-prepare_cgroups
+mount_cgroups
 pmcd_start
 control enable TOT_INS,TOT_CYC
 [[ $ENGINE == eventset ]] || control attach "$CGROUP/*"

@@ -1,8 +1,7 @@
 # shellcheck shell=bash
 # With SHIFT=2, so that the IPC is 0.25. It leaves an archive of heavily multiplexed counters in /out.
 export PCP_DERIVED_CONFIG=$BUILD/derived.conf
-mount -t cgroup2 none /sys/fs/cgroup
-prepare_cgroups
+mount_cgroups
 mkdir "$CGROUP_FOLDER/job"
 pmcd_start
 in_cgroup job "$BUILD/workload" instructions 0 1000000000000 &

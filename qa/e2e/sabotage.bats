@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# Each system call and allocation of a store fails in turn.
+# bats file_tags=once
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+# shellcheck source=qa/lib/sabotage.sh
+. "$SOURCE/qa/lib/sabotage.sh"
+
+# assert_see_faults METRIC...: each counts those that this shell's cgroup and children make.
+assert_see_faults() {
+    local count
+    count_during "$@" -- "$BUILD/workload" faults "${CPUS[0]}" 1000
+    for count in "${COUNTED[@]}"; do assert_between "$count" 1000 1e6 || fail "$(<"$WORK/step")"; done
+}
+
+@test "an enable that fails at any step loses and leaks nothing" {
+    verify() { assert_see_faults "$FAULTS" ${1:+"${FAULTS}__u" papi.system.perf.MINOR.FAULTS}; }
+    undo() { control disable page-faults:u,minor-faults; }
+    start_sabotaged
+    control enable page-faults
+    sabotage enable page-faults:u,minor-faults
+    echo "# $SABOTAGED" >&3
+}
+
+@test "the rebuild of a component's set that fails at any step loses and leaks nothing" {
+    verify() {
+        count_during papi.system.example.EXAMPLE_AUTOINC ${1:+papi.system.example.EXAMPLE_GLOBAL_AUTOINC} -- true
+        assert_between "${COUNTED[0]}" 1 9
+        assert_between "${COUNTED[-1]}" 1 9
+    }
+    undo() { control disable example.EXAMPLE_GLOBAL_AUTOINC; }
+    with_components
+    start_sabotaged
+    control enable example.EXAMPLE_AUTOINC
+    sabotage enable example.EXAMPLE_GLOBAL_AUTOINC
+    echo "# $SABOTAGED" >&3
+}
+
+@test "an attach that fails at any step loses and leaks nothing" {
+    local shell=$BASHPID
+    verify() {
+        (
+            echo $BASHPID >"$CGROUP_FOLDER/a/cgroup.procs"
+            assert_see_faults "$FAULTS" ${1:+papi.process.perf.PAGE.FAULTS papi.cgroup.perf.PAGE.FAULTS}
+        )
+    }
+    undo() { control detach "$shell $CGROUP/*"; }
+    need_cgroups
+    mkdir "$CGROUP_FOLDER/a"
+    start_sabotaged
+    control enable page-faults
+    sabotage attach "$shell $CGROUP/*"
+    echo "# $SABOTAGED" >&3
+}
+
+@test "a threshold that fails at any step loses and leaks nothing" {
+    verify() {
+        assert_see_faults "$FAULTS"
+        [[ -z ${1:-} ]] || assert_between "$(value papi.overflow.count)" 9 1e6
+    }
+    undo() { control overflow page-faults=0; }
+    start_sabotaged
+    control enable page-faults
+    sabotage overflow page-faults=100
+    echo "# $SABOTAGED" >&3
+}

@@ -1,0 +1,46 @@
+#include "fake_engine.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "engine/engine.h"
+
+const struct clock *fake_engine_clock = &monotonic_clock;
+
+struct state {
+    struct sample sample; /* of all its terms */
+    uint64_t round;
+};
+
+static void fake_read(struct meter *meter, struct sample *source)
+{
+    struct state *state = meter->state;
+
+    if (state->round == meter->round)
+        return;
+
+    const uint64_t half = fake_engine_clock->now() / 2;
+    *source = (struct sample){.value = 5 * half, .enabled = 2 * half, .running = half};
+    state->round = meter->round;
+}
+
+static int fake_arrange(struct meter *meter, const struct list *together, struct reason *why)
+{
+    (void)why;
+    if (meter->gauges.count == 0) {
+        free(meter->state);
+        meter->state = NULL;
+        return 0;
+    }
+    if (!meter->state)
+        meter->state = alloc_array(1, sizeof(struct state));
+    meter->round++;
+    fake_read(meter, meter->state);
+    list_for_each (struct gauge, gauge, together)
+        for (size_t i = 0; i < gauge->event->term_count; i++)
+            gauge_bind(gauge, i, meter->state);
+    return 0;
+}
+
+const struct engine perf_engine = {
+    .name = "perf", .counts_cgroups = true, .arrange = fake_arrange, .read = fake_read};

@@ -1,0 +1,149 @@
+/*
+ * hammer SEED REQUESTS [CGROUP_GLOB]: one client of a soak. With a glob it is a controller, and else it has
+ * no rights. It fails if a counter falls or the agent is lost. Without an end, REQUESTS is 0.
+ */
+#include "client.h"
+
+enum {
+    COUNTER_COUNT = 3,
+    INSTANCE_LIMIT = 256,
+};
+
+static const char *counter_names[COUNTER_COUNT] = {"papi.system.perf.PAGE.FAULTS", "papi.system.perf.CS",
+                                                   "papi.percpu.perf.PAGE.FAULTS"};
+static uint64_t highest[COUNTER_COUNT][INSTANCE_LIMIT];
+
+static unsigned int pick(unsigned int limit)
+{
+    return (unsigned int)random() % limit;
+}
+
+/* Other errors are answers. */
+static int survived(int status)
+{
+    if (status == PM_ERR_NOAGENT || status == PM_ERR_IPC || status == PM_ERR_TIMEOUT)
+        errx(EXIT_FAILURE, "%s", pmErrStr(status));
+    return status;
+}
+
+/* NULL if there is no such metric. */
+static pmResult *fetch(const char *name)
+{
+    pmID pmid;
+    pmResult *result;
+
+    if (survived(pmLookupName(1, &name, &pmid)) < 0)
+        return NULL;
+    checked(pmFetch(1, &pmid, &result));
+    survived(result->vset[0]->numval);
+    return result;
+}
+
+static void glance_at(const char *name)
+{
+    pmResult *result = fetch(name);
+
+    if (result)
+        pmFreeResult(result);
+}
+
+static void watch_counter(size_t counter)
+{
+    pmResult *result = fetch(counter_names[counter]);
+
+    if (!result)
+        errx(EXIT_FAILURE, "%s is gone", counter_names[counter]);
+    for (int i = 0; i < result->vset[0]->numval && i < INSTANCE_LIMIT; i++) {
+        const uint64_t value = value_of(result->vset[0], i);
+
+        if (value < highest[counter][i])
+            errx(EXIT_FAILURE, "%s fell to %" PRIu64, counter_names[counter], value);
+        highest[counter][i] = value;
+    }
+    pmFreeResult(result);
+}
+
+static void store(const char *name, const char *text)
+{
+    pmValueSet values = {.numval = 1, .valfmt = PM_VAL_INSITU, .vlist = {{.inst = (int)PM_IN_NULL}}};
+    const size_t size = PM_VAL_HDR_SIZE + strlen(text) + 1;
+    pmValueBlock *block = calloc(1, size + sizeof(*block));
+
+    checked(pmLookupName(1, &name, &values.pmid));
+    *block = (pmValueBlock){.vtype = PM_TYPE_STRING, .vlen = size & 0xffffff};
+    memcpy((char *)block + PM_VAL_HDR_SIZE, text, strlen(text) + 1);
+    if (strstr(name, "pause")) {
+        values.vlist[0].value.lval = *text == '1';
+    } else {
+        values.valfmt = PM_VAL_SPTR;
+        values.vlist[0].value.pval = block;
+    }
+    survived(pmStore(&(pmResult){.numpmid = 1, .vset = {&values}}));
+    free(block);
+}
+
+static void act_as_controller(const char *glob)
+{
+    static const char *const events[] = {"cs",  "page-faults:u", "os", "cs:k,cpu-clock",
+                                         "ipc", "minor-faults"};
+    static const char *const views[] = {"papi.process.perf.CS",  "papi.cgroup.perf.PAGE.FAULTS",
+                                        "papi.control.status",   "papi.event.state",
+                                        "papi.overflow.records", "papi.attached.cgroups"};
+    const unsigned int choice = pick(100);
+    char text[64];
+
+    if (choice < 50) {
+        watch_counter(pick(COUNTER_COUNT));
+    } else if (choice < 70) {
+        glance_at(views[pick(sizeof(views) / sizeof(*views))]);
+    } else if (choice < 80) {
+        store(pick(2) ? "papi.control.enable" : "papi.control.disable",
+              events[pick(sizeof(events) / sizeof(*events))]);
+    } else if (choice < 92) {
+        pmsprintf(text, sizeof(text), "%s%u", pick(2) ? "page-faults:NO_" : "NO_", pick(INT32_MAX));
+        store("papi.control.enable", text);
+    } else if (choice < 96) {
+        pmsprintf(text, sizeof(text), "%d", getpid());
+        store(pick(2) ? "papi.control.attach" : "papi.control.detach", pick(2) ? text : glob);
+    } else if (choice < 98) {
+        store("papi.control.overflow", pick(2) ? "cs=1000" : "cs=0");
+    } else {
+        store("papi.control.pause", pick(8) ? "0" : "1");
+    }
+}
+
+static void act_as_stranger(void)
+{
+    static const char *const formats[] = {"papi.system.perf_raw.r%x", "papi.percpu.perf_raw.r%x__u",
+                                          "papi.system.perf.CS__NO_%u", "papi.system.NO_%u"};
+    char name[64];
+
+    pmsprintf(name, sizeof(name), formats[pick(sizeof(formats) / sizeof(*formats))],
+              0x10000 + pick(INT32_MAX));
+    if (pick(20))
+        glance_at(name);
+    else
+        store("papi.control.reset", "");
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3)
+        errx(EXIT_FAILURE, "usage: hammer SEED REQUESTS [CGROUP_GLOB]");
+
+    const unsigned long requests = strtoul(argv[2], NULL, 10);
+    int context = checked(pmNewContext(PM_CONTEXT_HOST, "local:"));
+
+    srandom((unsigned int)strtoul(argv[1], NULL, 10));
+    for (unsigned long done = 0; done < requests || requests == 0; done++) {
+        if (argc > 3)
+            act_as_controller(argv[3]);
+        else
+            act_as_stranger();
+        if (pick(200) == 0) {
+            pmDestroyContext(context);
+            context = checked(pmNewContext(PM_CONTEXT_HOST, "local:"));
+        }
+    }
+    return EXIT_SUCCESS;
+}
