@@ -60,11 +60,6 @@ void list_sort(struct list *list, int (*compare)(const void *a, const void *b))
         qsort(list->items, list->count, sizeof(*list->items), compare);
 }
 
-void *list_get(const struct list *list, size_t index)
-{
-    return index < list->count ? list->items[index] : NULL;
-}
-
 void list_put(struct list *list, size_t index, const void *item)
 {
     while (list->count <= index)

@@ -29,7 +29,11 @@ void list_filter(struct list *list, bool (*keep)(void *item, void *context), voi
 void list_sort(struct list *list, int (*compare)(const void *a, const void *b));
 
 /* A list can also serve as a table with gaps: an index that was never put holds NULL. */
-void *list_get(const struct list *list, size_t index);
+static inline void *list_get(const struct list *list, size_t index)
+{
+    return index < list->count ? list->items[index] : NULL;
+}
+
 void list_put(struct list *list, size_t index, const void *item);
 
 void list_clear(struct list *list);

@@ -73,6 +73,7 @@ struct event {
 
     /* For ORIGIN_COMPONENT. */
     int component;
+    int code; /* PAPI's, in this process */
     bool instant;
     enum number number; /* of PAPI's readings */
     char *unit_name;    /* or NULL */

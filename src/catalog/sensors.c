@@ -110,6 +110,7 @@ static struct event *new_sensor(int component, const PAPI_event_info_t *info)
 
     event->origin = ORIGIN_COMPONENT;
     event->component = component;
+    event->code = (int)info->event_code;
     for (size_t i = 0; i < sizeof(habits) / sizeof(*habits); i++) {
         if (strcmp(habits[i].component, name) != 0)
             continue;

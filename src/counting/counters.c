@@ -147,7 +147,7 @@ void counters_watch(const struct counters *counters, int fds[COUNTERS_WATCH_COUN
     const bool listens =
         counters->thresholds.count > 0 && counters->rings_quiet_until <= counters->common.clock->now();
 
-    fds[0] = counters->targets.epoll_fd;
+    fds[0] = counters->targets.live.count > 0 || counters->targets.cgroups ? counters->targets.epoll_fd : -1;
     fds[1] = listens ? counters->rings_fd : -1;
 }
 

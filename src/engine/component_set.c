@@ -22,11 +22,11 @@ static int fill(struct component_set *set, const struct list *events, struct rea
     list_for_each (const struct event, event, events) {
         size_t same = 0;
 
-        while (strcmp(((const struct event *)events->items[same])->spelling, event->spelling) != 0)
+        while (((const struct event *)events->items[same])->code != event->code)
             same++;
         set->positions[event_index] = same < event_index ? set->positions[same] : count++;
 
-        const int error = same < event_index ? PAPI_OK : PAPI_add_named_event(set->handle, event->spelling);
+        const int error = same < event_index ? PAPI_OK : PAPI_add_event(set->handle, event->code);
         if (error != PAPI_OK)
             return reason_set(why, error == PAPI_ECNFLCT || error == PAPI_ECOUNT ? -ENOSPC : -EOPNOTSUPP,
                               "PAPI cannot add %s to its component's EventSet (%s)", event->name,

@@ -6,7 +6,7 @@
 
 struct component_set;
 
-/* A running set of these events, of which several may share a spelling. No other set of theirs may run. */
+/* A running set of these events, of which several may be aliases of one. No other set of theirs may run. */
 int component_set_start(struct component_set **started, const struct list *events, struct reason *why);
 void component_set_destroy(struct component_set *set);
 

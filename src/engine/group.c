@@ -12,7 +12,7 @@ struct group_reading {
     uint64_t count;
     uint64_t enabled;
     uint64_t running;
-    uint64_t values[];
+    uint64_t values[2048]; /* the kernel lets a group's reading grow to 16 kB */
 };
 
 static struct counter *leader_of(const struct group *group)
@@ -141,22 +141,23 @@ static void take_times(struct group *group, const struct group_reading *reading)
 
 bool group_read(struct group *group)
 {
-    const size_t size = sizeof(struct group_reading) + group->counters.count * sizeof(uint64_t);
-    struct group_reading *reading = alloc_array(1, size);
-    const ssize_t length = read(leader_of(group)->fd, reading, size);
+    const size_t head = offsetof(struct group_reading, values);
+    struct group_reading reading;
+    const ssize_t length = read(leader_of(group)->fd, &reading, sizeof(reading));
     /* When a CPU goes offline the kernel takes its groups apart, and never restarts the pieces. */
-    const bool whole = length == (ssize_t)size;
+    const bool whole = length == (ssize_t)(head + group->counters.count * sizeof(uint64_t));
 
-    if (length > (ssize_t)sizeof(*reading)) {
-        take_times(group, reading);
-        leader_of(group)->sample.value = reading->values[0];
+    if (length > (ssize_t)head) {
+        take_times(group, &reading);
+        leader_of(group)->sample.value = reading.values[0];
     }
     for (size_t i = 1; i < group->counters.count; i++) {
         struct counter *counter = group->counters.items[i];
 
-        if (whole || read(counter->fd, &reading->values[i], sizeof(uint64_t)) == sizeof(uint64_t))
-            counter->sample.value = reading->values[i];
+        if (whole)
+            counter->sample.value = reading.values[i];
+        else if (read(counter->fd, reading.values, sizeof(uint64_t)) == sizeof(uint64_t))
+            counter->sample.value = reading.values[0];
     }
-    free(reading);
     return whole;
 }

@@ -28,6 +28,8 @@ struct pmu {
 struct host {
     char *sysfs;
     int online_fd; /* stays open: it is read on every request, even when descriptors have run out */
+    bool is_announced;
+    bool may_have_changed;
     struct cpu_list online;
     struct pmu pmus[CORE_PMU_LIMIT];
     size_t pmu_count;
@@ -107,13 +109,22 @@ void host_refresh_pmus(struct host *host)
         read_cpus(pmu, "cpumask");
 }
 
+void host_expect_change(struct host *host, bool is_announced)
+{
+    host->is_announced = is_announced && strcmp(host->sysfs, "/sys") == 0;
+    host->may_have_changed = true;
+}
+
 bool host_refresh(struct host *host)
 {
     char text[CPU_LIST_BYTES];
     struct cpu_list online;
 
-    if (file_reread(host->online_fd, text, sizeof(text)) < 0 || cpu_list_parse(&online, text) < 0 ||
-        online.end == 0 || cpu_list_equal(&online, &host->online))
+    if ((host->is_announced && !host->may_have_changed) ||
+        file_reread(host->online_fd, text, sizeof(text)) < 0)
+        return false;
+    host->may_have_changed = false;
+    if (cpu_list_parse(&online, text) < 0 || online.end == 0 || cpu_list_equal(&online, &host->online))
         return false;
     host->online = online;
     host_refresh_pmus(host);

@@ -26,6 +26,11 @@ void host_close(struct host *host);
 
 /* Reads again which CPUs are online, and returns whether that changed. */
 bool host_refresh(struct host *host);
+/*
+ * While the caller listens to the kernel's announcements of CPUs, host_refresh() reads only once after each
+ * call of this.
+ */
+void host_expect_change(struct host *host, bool is_announced);
 /* For a CPU that went and came back unseen: its uncore PMUs have moved to another. */
 void host_refresh_pmus(struct host *host);
 const struct cpu_list *host_online(const struct host *host);

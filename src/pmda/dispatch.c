@@ -41,7 +41,7 @@ static int on_desc(pmID pmid, pmDesc *desc, UNUSED pmdaExt *ext)
 
     if (!fixed && !metric.event)
         return PM_ERR_PMID;
-    *desc = fixed ? fixed_desc(agent, fixed) : metrics_desc(agent->metrics, metric);
+    *desc = fixed ? fixed_desc(agent, fixed) : metrics_desc(metric, pmid);
     return 0;
 }
 
@@ -156,7 +156,7 @@ int dispatch_serve(pmdaInterface *dispatch, const char *config_path)
 
     if (error < 0)
         return error;
-    agent->idle = (struct idle){.request_fd = __pmdaInFd(dispatch), .hotplug_fd = -1};
+    agent->idle = (struct idle){.host = agent->host, .request_fd = __pmdaInFd(dispatch), .hotplug_fd = -1};
     dispatch->version.seven.store = on_store_in_daemon;
     pmdaSetDoneCallBack(dispatch, on_done);
     on_done();

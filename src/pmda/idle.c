@@ -11,12 +11,12 @@
 /* A CPU that returns must count at once, not from the next fetch, which may be minutes away. */
 static void follow_hotplug(struct idle *idle, bool wanted)
 {
-    if (wanted && idle->hotplug_fd < 0) {
-        idle->hotplug_fd = hotplug_open();
-    } else if (!wanted && idle->hotplug_fd >= 0) {
+    if (wanted == (idle->hotplug_fd >= 0))
+        return;
+    if (!wanted)
         close(idle->hotplug_fd);
-        idle->hotplug_fd = -1;
-    }
+    idle->hotplug_fd = wanted ? hotplug_open() : -1;
+    host_expect_change(idle->host, idle->hotplug_fd >= 0);
 }
 
 static int milliseconds_until(uint64_t deadline)
@@ -44,8 +44,10 @@ void idle_until_request(struct idle *idle, struct counters *counters)
         if (poll(watched, sizeof(watched) / sizeof(*watched), milliseconds_until(deadline)) < 0 &&
             errno != EINTR)
             return;
-        if (watched[1].revents && hotplug_drain(idle->hotplug_fd))
+        if (watched[1].revents && hotplug_drain(idle->hotplug_fd)) {
+            host_expect_change(idle->host, true);
             counters_inspect(counters);
+        }
         if (watched[0].revents)
             return;
     }

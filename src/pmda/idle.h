@@ -4,6 +4,7 @@
 #include "counting/counters.h"
 
 struct idle {
+    struct host *host;
     int request_fd;
     int hotplug_fd; /* -1 unless counters are running */
 };

@@ -8,6 +8,7 @@
 enum {
     ITEM_BITS = 10,
     SCOPE_BITS = 2,
+    RECENT_COUNT = 2048,
     /* A preset's item is PAPI's index of it. */
     FIRST_PRESET_ID = FIRST_EVENT_CLUSTER >> SCOPE_BITS << ITEM_BITS,
 };
@@ -22,13 +23,17 @@ static const struct {
     {"papi.cgroup.", INDOM_CGROUP},
 };
 
+struct recent {
+    uint32_t id;
+    const struct event *event;
+};
+
 struct metrics {
     struct catalog *catalog;
     unsigned int domain;
     struct ids *ids;
-    struct list presets; /* by preset index */
-    pmID last_pmid;      /* a fetch asks again for each instance */
-    struct metric last;
+    struct list presets;                /* by preset index */
+    struct recent recent[RECENT_COUNT]; /* by the id's low bits; a fetch asks again for each instance */
 };
 
 /* Which of two names that collide gets the id. The config and PAPI's build must not move a CPU event's. */
@@ -107,7 +112,7 @@ void metrics_save_ids(struct metrics *metrics, const struct list *events)
 void metrics_trim(struct metrics *metrics)
 {
     for (struct event *event; (event = catalog_evict(metrics->catalog));) {
-        metrics->last.event = NULL;
+        metrics->recent[ids_of(metrics->ids, event->name) % RECENT_COUNT].event = NULL;
         ids_forget(metrics->ids, event->name);
         event_free(event);
     }
@@ -137,15 +142,16 @@ struct metric metrics_by_name(struct metrics *metrics, const char *name)
 
 struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid)
 {
-    if (metrics->last.event && metrics->last_pmid == pmid)
-        return metrics->last;
     if (pmID_domain(pmid) != metrics->domain)
         return (struct metric){0};
 
-    const uint32_t id = pmID_cluster(pmid) >> SCOPE_BITS << ITEM_BITS | pmID_item(pmid);
-    metrics->last_pmid = pmid;
-    metrics->last = metric_of(event_by_id(metrics, id), pmID_cluster(pmid) & ((1U << SCOPE_BITS) - 1));
-    return metrics->last;
+    const unsigned int cluster = pmID_cluster(pmid);
+    const uint32_t id = cluster >> SCOPE_BITS << ITEM_BITS | pmID_item(pmid);
+    struct recent *recent = &metrics->recent[id % RECENT_COUNT];
+
+    if (!recent->event || recent->id != id)
+        *recent = (struct recent){id, event_by_id(metrics, id)};
+    return metric_of(recent->event, cluster & ((1U << SCOPE_BITS) - 1));
 }
 
 char *metrics_name(struct metric metric)
@@ -168,7 +174,7 @@ int metrics_type(const struct event *event)
     return event->instant && event->number == NUMBER_SIGNED ? PM_TYPE_64 : PM_TYPE_U64;
 }
 
-pmDesc metrics_desc(struct metrics *metrics, struct metric metric)
+pmDesc metrics_desc(struct metric metric, pmID pmid)
 {
     static const pmUnits units[] = {
         [UNIT_COUNT] = {.dimCount = 1},
@@ -181,9 +187,9 @@ pmDesc metrics_desc(struct metrics *metrics, struct metric metric)
     };
 
     return (pmDesc){
-        .pmid = metrics_pmid(metrics, metric),
+        .pmid = pmid,
         .type = metrics_type(metric.event),
-        .indom = indoms_id(metrics->domain, scopes[metric.scope].indom),
+        .indom = indoms_id(pmID_domain(pmid), scopes[metric.scope].indom),
         .sem = metric.event->instant ? PM_SEM_INSTANT : PM_SEM_COUNTER,
         .units = units[metric.event->unit],
     };

@@ -44,4 +44,4 @@ char *metrics_name(struct metric metric);
 pmID metrics_pmid(struct metrics *metrics, struct metric metric);
 /* One of PM_TYPE_U64, PM_TYPE_64 and PM_TYPE_DOUBLE. */
 int metrics_type(const struct event *event);
-pmDesc metrics_desc(struct metrics *metrics, struct metric metric);
+pmDesc metrics_desc(struct metric metric, pmID pmid);
