@@ -15,7 +15,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
 .PHONY: all install deb clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/pmdapapi $(BUILD)/pmda_papi.so $(BUILD)/derived.conf $(BUILD)/root
+all: $(BUILD)/pmdapapi $(BUILD)/pmda_papi.so $(BUILD)/derived.conf $(BUILD)/pmlogconf $(BUILD)/root
 
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
@@ -41,6 +41,12 @@ $(BUILD)/derived.conf: etc/derived.in
 	for scope in system percpu process cgroup; do sed -n "/^papi/s/SCOPE/$$scope/gp" $<; done | \
 		sed 's/derived.system/derived/' >>$@
 
+# The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
+# one of.
+$(BUILD)/pmlogconf: etc/pmlogconf.in $(BUILD)/derived.conf
+	cp $< $@
+	grep -o '([^()]*)' $(BUILD)/derived.conf | tr '(' '\t' | tr -d ')' | sort -u >>$@
+
 # A whole namespace: newhelp and pminfo -n read it, and PCP rebuilds a lost one from its root_* files.
 $(BUILD)/root: pmns domain.h
 	@mkdir -p $(@D)
@@ -54,6 +60,7 @@ install: all
 	install -m 644 -t $(FOLDER) $(BUILD)/pmda_papi.so $(BUILD)/root help pmns domain.h
 	rm -rf $(FOLDER)/etc
 	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
+	install -m 644 -D $(BUILD)/pmlogconf $(FOLDER)/etc/pmlogconf/hwpapi/counters
 	for file in $$(find etc -type f ! -name '*.in'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done
 	install -m 644 -D -t $(DESTDIR)$(prefix)/share/man/man1 docs/pmdapapi.1
 	install -d $(DESTDIR)$(prefix)/bin

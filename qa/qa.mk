@@ -10,7 +10,7 @@ C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
 SHELL_FILES = Install Remove .ci/run $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
-.PHONY: demo check lint bench soak tools unit-tests fuzzers test-programs lab-programs
+.PHONY: demo check check-papi72 lint bench soak tools unit-tests fuzzers test-programs lab-programs
 
 demo:
 	@qa/packages demo
@@ -22,6 +22,16 @@ check:
 	@$(MAKE) -s $(JOBS) test-programs $(if $(shell command -v apt-get),lab-programs $(LIBPAPI)/libpapi.so $(PROMETHEUS))
 	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) LIBPAPI=$(abspath $(LIBPAPI)) \
 		PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run $(SUITES)
+
+# The host's tests against conda-forge's PAPI 7.2. It needs micromamba.
+check-papi72: PAPI = $(abspath $(BUILD))/papi72/conda
+check-papi72:
+	@qa/packages check
+	test -e $(PAPI)/lib/libpapi.so || micromamba create -qy -p $(PAPI) --override-channels -c conda-forge papi=7.2
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/papi72 CPPFLAGS='-isystem $(PAPI)/include' \
+		LDFLAGS='-L$(PAPI)/lib -Wl,-rpath,$(PAPI)/lib' all tools $(PROMETHEUS) PROMETHEUS=$(PROMETHEUS)
+	@PATH=$(PAPI)/bin:$$PATH BUILD=$(abspath $(BUILD))/papi72 LAB=none LIBPAPI=none \
+		PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run e2e
 
 bench:
 	@qa/packages check
@@ -64,7 +74,7 @@ unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 
 # Tools are never sanitized: their own page faults and instructions are what the tests count.
-TOOL = mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) -O2 $(filter -Werror,$(CFLAGS)) -o $@ $<
+TOOL = mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) -O2 $(filter -Werror,$(CFLAGS)) $(LDFLAGS) -o $@ $<
 
 $(BUILD)/%.so: qa/tools/%.c
 	$(TOOL) -shared -fPIC

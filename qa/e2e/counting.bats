@@ -63,7 +63,7 @@
     assert_equal "$(pminfo papi.system | grep -c TOT_INS)" 0
     assert_refused enable TOT_INS "$NOT_SUPPORTED" 'TOT_INS cannot be counted here: the kernel offers no hardware PMU*'
     assert_refused enable all "$NOT_SUPPORTED" '*no hardware PMU*'
-    assert_like "$(pminfo -ft papi.system.TOT_INS)" "*no hardware PMU*Error: $NOT_SUPPORTED*"
+    assert_like "$(pminfo -ft papi.system.TOT_INS)" '*no hardware PMU*No value*'
 }
 
 @test "with no PMU, the eventset engine says why it cannot count" {

@@ -14,22 +14,25 @@
     assert_like "$(pmval -s2 -t0.1 -i perf.PAGE.FAULTS papi.derived.measured)" '* 1.000*'
 }
 
-@test "the derived metrics disturb no tool on an archive that lacks them" {
+@test "the derived metrics are silent on a host without the agent" {
     add_extras
-    pmcd_start
-    record archive pmcd.numagents
-    assert_equal "$(pminfo -dfa "$WORK/log/archive" 2>&1 | grep -iE 'error|unknown')" ''
-    assert_equal "$(pmrep -a "$WORK/log/archive" pmcd.numagents 2>&1 >/dev/null)" ''
+    sed -i 's/^root { pmcd papi }/root { pmcd }/; /^papi {/,$d' "$WORK/pmns"
+    pmcd_launch ''
+    assert_equal "$(pminfo -df 2>&1 | grep -ci derived)" 0
 }
 
-@test "pmchart draws each view" {
+@test "pmchart draws each view, live and from an archive, and no tool minds the operands that this host lacks" {
     local view
     add_extras
     pmcd_start
     control enable os
-    record archive papi.system papi.percpu
-    for view in "$SOURCE"/etc/pmchart/*; do assert_draws "${view##*/}" -s 2 -v 2 -t 0.2; done
-    assert_draws PAPI.Software -a "$WORK/log/archive" -t 0.2
+    record archive "$(grep '^[[:space:]]' "$BUILD/pmlogconf")"
+    for view in "$SOURCE"/etc/pmchart/*; do
+        assert_draws "${view##*/}" -s 2 -v 2 -t 0.2
+        assert_draws "${view##*/}" -a "$WORK/log/archive" -t 0.2
+    done
+    assert_equal "$(pminfo -dfa "$WORK/log/archive" 2>&1 | grep -iE 'error|unknown|failed')" ''
+    assert_like "$(pmrep -a "$WORK/log/archive" -t 0.2 :papi-stat 2>&1)" ' *faults/s*IPC*'
 }
 
 @test "pmrep runs each report, and the busiest cgroup and process come first" {

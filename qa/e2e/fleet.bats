@@ -79,6 +79,7 @@ get() {
 
     for host in node1 node2; do series --load "$WORK/log/$host"; done
     assert_equal "$(series "$FAULTS" | wc -l)" 2
-    assert_equal "$(series "$FAULTS{hostname == \"node2\"}[samples: 5]" | awk '/\] [0-9]/ { print $NF }' | sort -n)" \
-        "$(pmdumplog "$WORK/log/node2" "$FAULTS" | awk '/ value / { print $NF }')"
+    # pmseries may exit before the last sample is in.
+    assert_equal "$(series "$FAULTS{hostname == \"node2\"}[samples: 5]" | awk '/\] [0-9]/ { print $NF }' | sort -n | head -n4)" \
+        "$(pmdumplog "$WORK/log/node2" "$FAULTS" | awk '/ value / { print $NF }' | head -n4)"
 }

@@ -10,6 +10,7 @@ start_with_uncore() {
     need_x86
     mkdir -p "$pmu" "$WORK"/sys/devices/{system,uncore_imc_0}
     echo 4242 >"$pmu/type"
+    echo 4 >"$pmu/perf_event_mux_interval_ms"
     echo "$1" >"$pmu/cpumask"
     AGENT_PRELUDE="export LIBPFM_FORCE_PMU=skx_unc_imc0 LD_PRELOAD=$BUILD/fake_pmu.so"
     with_mounts "mount --bind /sys/devices/system $WORK/sys/devices/system; mount --rbind $WORK/sys /sys"

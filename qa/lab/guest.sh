@@ -53,9 +53,9 @@ share() {
 
 # hold_counters COUNT: another tool pins that many counters of each CPU until release_counters.
 hold_counters() {
-    local events=instructions:D i
-    for ((i = 1; i < $1; i++)); do events+=,instructions:D; done
-    perf stat -a -o /dev/null -e "$events" -- sh -c 'touch /tmp/held; while [ -e /tmp/held ]; do sleep 0.05; done' &
+    local pinned=instructions:D i
+    for ((i = 1; i < $1; i++)); do pinned+=,instructions:D; done
+    perf stat -a -o /dev/null -e "$pinned" -- sh -c 'touch /tmp/held; while [ -e /tmp/held ]; do sleep 0.05; done' &
     HOLDER=$!
     until [[ -e /tmp/held ]]; do sleep 0.05; done
 }

@@ -130,6 +130,7 @@ fake_sysfs() {
         echo "$cpus" >"$WORK/sys/bus/event_source/devices/$name/cpus"
         echo "$type" >"$WORK/sys/bus/event_source/devices/$name/type"
     done
+    # shellcheck disable=SC2034 # for pmcd_start
     AGENT_PRELUDE="export PMDAPAPI_SYSFS=$WORK/sys"
 }
 

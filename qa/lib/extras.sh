@@ -2,7 +2,8 @@
 # What Install gives PCP's tools, in the private PCP of pmcd.sh.
 
 add_extras() {
-    cp -r "$SOURCE"/etc/{pmchart,pmlogconf,pmieconf} "$WORK/var/config/"
+    cp -r "$SOURCE"/etc/{pmchart,pmieconf} "$WORK/var/config/"
+    install -m 644 -D "$BUILD/pmlogconf" "$WORK/var/config/pmlogconf/hwpapi/counters"
     cp -rL "$(pcp_setting PCP_VAR_DIR)/config/pmieconf/global" "$WORK/var/config/pmieconf/"
     cp -r "$SOURCE/etc/pmrep" "$WORK/etc/"
     # pmrep takes the first python3 on the path, and only the system's has PCP's module.

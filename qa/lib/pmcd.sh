@@ -41,7 +41,7 @@ pmcd_launch() {
             >"$WORK/log/pmcd.out" 2>&1 3>&- &
         PMCD_PID=$!
         while kill -0 "$PMCD_PID" 2>/dev/null; do
-            if [[ -S $PMCD_SOCKET ]] && pminfo -f papi.available.version >/dev/null 2>&1; then
+            if [[ -S $PMCD_SOCKET ]] && pminfo -f pmcd.numagents ${1:+papi.available.version} >/dev/null 2>&1; then
                 return
             fi
             sleep 0.05

@@ -14,7 +14,7 @@ holdings() {
 
 # sabotage CONTROL VALUE: sets SABOTAGED to what it did.
 sabotage() {
-    local kind step before taken refusals=0
+    local kind step before taken answer refusals=0
     # The first time leaves the events' totals behind.
     control "$@"
     verify taken
@@ -26,11 +26,12 @@ sabotage() {
             truncate -s $step "$WORK/$kind"
             taken=taken
             pmstore "papi.control.$1" "$2" >/dev/null 2>&1 || taken='' refusals=$((refusals + 1))
-            [[ -n $taken ]] || [[ -n $(value papi.control.error) ]] || fail "no reason after $(<"$WORK/step")"
+            answer=$(value papi.control.error)
+            [[ -n $taken$answer ]] || fail "no reason after $(<"$WORK/step")"
             [[ ! -s $WORK/$kind ]] || break
             verify $taken
             [[ -z $taken ]] || undo
-            assert_equal "$(holdings), $(<"$WORK/step")" "$before, $(<"$WORK/step")"
+            assert_equal "$(holdings)" "$before" || fail "after $(<"$WORK/step"): $answer"
         done
         truncate -s 0 "$WORK/$kind"
         undo

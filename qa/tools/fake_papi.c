@@ -1,6 +1,6 @@
 /*
  * Preloaded in the lab, it makes PAPI do what the emulator cannot: believe in rdpmc, as it does on x86, and
- * fail the next PAPI_start or PAPI_add_named_event whenever /tmp has a file of that name.
+ * fail the next PAPI_start or PAPI_add_event whenever /tmp has a file of that name.
  */
 #include <dlfcn.h>
 #include <papi.h>
@@ -21,8 +21,7 @@ int PAPI_start(int EventSet)
     return unlink("/tmp/PAPI_start") == 0 ? PAPI_ESYS : REAL(PAPI_start)(EventSet);
 }
 
-int PAPI_add_named_event(int EventSet, const char *EventName)
+int PAPI_add_event(int EventSet, int Event)
 {
-    return unlink("/tmp/PAPI_add_named_event") == 0 ? PAPI_ECNFLCT
-                                                    : REAL(PAPI_add_named_event)(EventSet, EventName);
+    return unlink("/tmp/PAPI_add_event") == 0 ? PAPI_ECNFLCT : REAL(PAPI_add_event)(EventSet, Event);
 }

@@ -66,6 +66,7 @@ void event_add_term(struct event *event, const struct term *term)
 {
     event->terms = alloc_resize(event->terms, event->term_count + 1, sizeof(*event->terms));
     event->terms[event->term_count] = *term;
+    event->terms[event->term_count].papi_code = 0;
     event->terms[event->term_count++].native = alloc_text(term->native);
 }
 

@@ -19,6 +19,7 @@ struct term {
     struct encoding encoding;
     bool model_specific;
     double weight;
+    int papi_code; /* 0 until an EventSet has needed it */
 };
 
 enum origin {

@@ -97,12 +97,28 @@ static int foresee_descriptors(struct papi_set *set, struct reason *why)
     return taken == set->count ? 0 : pmu_explain(-EMFILE, &instructions, set->cpu, why);
 }
 
-static int add_term(struct papi_set *set, const struct term *term, struct reason *why)
+/* Only once: PAPI's lookup is slow, and does not check its allocations. */
+static int look_up(struct term *term)
 {
+    if (term->papi_code != 0)
+        return PAPI_OK;
+
     char *spelling = natives_spell_for_papi(term);
-    const int error = PAPI_add_named_event(set->handle, spelling);
+    int code;
+    const int error = PAPI_event_name_to_code(spelling, &code);
 
     free(spelling);
+    if (error == PAPI_OK)
+        term->papi_code = code;
+    return error;
+}
+
+static int add_term(struct papi_set *set, struct term *term, struct reason *why)
+{
+    int error = look_up(term);
+
+    if (error == PAPI_OK)
+        error = PAPI_add_event(set->handle, term->papi_code);
     if (error == PAPI_OK)
         return 0;
 
@@ -123,7 +139,7 @@ static int fill(struct papi_set *set, const struct list *terms, struct reason *w
         return fail(why, error, "attach an EventSet", set->cpu);
 
     for (size_t i = 0; i < set->count; i++) {
-        const struct term *term = terms->items[i];
+        struct term *term = terms->items[i];
 
         set->members[i].encoding = term->encoding;
         if ((error = add_term(set, term, why)) < 0)

@@ -254,7 +254,7 @@ static const char *rest_below(const char *pattern, const char *name)
 {
     const char *rest = pattern;
 
-    for (const char *slash = name; slash; slash = strchr(slash + 1, '/')) {
+    for (const char *slash = name; *slash; slash = strchrnul(slash + 1, '/')) {
         if (!*rest)
             return NULL;
         rest = strchrnul(rest + 1, '/');

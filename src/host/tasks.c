@@ -151,7 +151,6 @@ int tasks_command(pid_t pid, char command[COMMAND_SIZE])
 
     if (error < 0 || length == 0)
         return -ENOENT;
-    line[length - 1] = '\0';
-    memcpy(command, line, length);
+    snprintf(command, COMMAND_SIZE, "%.*s", (int)length - 1, line);
     return 0;
 }

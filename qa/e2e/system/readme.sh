@@ -9,6 +9,7 @@ sudo() { "$@"; }
 export -f sudo
 
 # Other tests run the demo and build the package, and this is one of the tests.
+# shellcheck disable=SC2016 # Markdown's backticks
 sed -n '/^```sh$/,/^```$/ {/^```/d; /make \(demo\|check\|deb\)/d; p}' "$SOURCE/README.md" >"$WORK/commands"
 grep -q '^sudo ./Install' "$WORK/commands"
 (cd "$WORK/clone" && env -u BUILD bash -ex "$WORK/commands" </dev/null)

@@ -15,9 +15,9 @@ for metric in papi.derived.{,percpu.,process.,cgroup.}ipc; do
 done
 
 control detach $!
-control enable "os branch cache perf::TASK-CLOCK"
+control enable "os perf::TASK-CLOCK"
 control enable "${IDLE[*]} ${IDLE[*]/%/:u} ${IDLE[*]/%/:k}"
-sed -n 's/^\t//p' "$SOURCE/etc/pmlogconf/hwpapi/counters" | xargs printf 'log mandatory on 1 second %s\n' >/tmp/pmlogger.conf
+echo "log mandatory on 1 second { $(grep '^[[:space:]]' "$BUILD/pmlogconf") }" >/tmp/pmlogger.conf
 PMLOGGER_LOCAL=1 pmlogger -c /tmp/pmlogger.conf -s 5 -l /tmp/pmlogger.log /tmp/archive
 kill $!
 cp /tmp/archive.* /out/

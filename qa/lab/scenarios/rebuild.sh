@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # pmcd_start reads AGENT_PRELUDE
 # The eventset engine when PAPI fails or would use rdpmc. With SMP=2.
 AGENT_PRELUDE="export LD_PRELOAD=$BUILD/fake_papi.so"
 pmcd_start
@@ -8,7 +8,7 @@ assert_equal "$(open_counters)" 4
 # PAPI maps a page of each counter exactly when it is going to use rdpmc.
 assert_equal "$(grep -c perf_event "/proc/$AGENT_PID/maps")" 0
 
-for call in PAPI_add_named_event PAPI_start; do
+for call in PAPI_add_event PAPI_start; do
     assert_no_fall papi.system.TOT_CYC
     touch /tmp/$call
     assert_refused enable BR_INS "$NOT_SUPPORTED" 'PAPI cannot *EventSet on cpu0*'
@@ -18,7 +18,7 @@ for call in PAPI_add_named_event PAPI_start; do
 done
 
 # A disable must free the counter even if its rebuild fails.
-touch /tmp/PAPI_add_named_event
+touch /tmp/PAPI_add_event
 control disable TOT_INS:u
 assert_equal "$(open_counters)" 2
 assert_no_fall papi.system.TOT_CYC

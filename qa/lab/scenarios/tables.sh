@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # pmcd_start reads AGENT_PRELUDE
 # A CPU that PAPI knows but has no presets for.
 echo 'CPU,some_other_cpu' >/tmp/empty.csv
 AGENT_PRELUDE='export PAPI_CSV_EVENT_FILE=/tmp/empty.csv'
