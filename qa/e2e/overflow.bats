@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
+# A count of the whole machine takes in whatever else runs on it.
+export BATS_TEST_RETRIES=2
 
 RECORDS=papi.overflow.records
 

@@ -22,9 +22,12 @@ size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
 
 static uint64_t now = SECOND;
 
+/* How long each look at the clock takes, which makes all work slow. */
+static uint64_t slowness;
+
 static uint64_t tell_time(void)
 {
-    return now;
+    return now += slowness;
 }
 
 static void pass_time(uint64_t duration)
@@ -35,6 +38,9 @@ static void pass_time(uint64_t duration)
 static const struct clock own_clock = {tell_time, pass_time};
 static const char *const sysfs_folders[] = {"devices", "devices/system", "devices/system/cpu"};
 static char sysfs[] = "/tmp/pmdapapi.sysfs.XXXXXX";
+static struct term term = {.weight = 1};
+static const struct event event = {.name = "E", .kinds = UINT32_MAX, .term_count = 1, .terms = &term};
+static const struct list events = {.items = (void *[]){(void *)&event}, .count = 1};
 static struct host *host;
 static struct counters *counters;
 
@@ -65,21 +71,18 @@ static int remove_machine(__attribute__((unused)) void **state)
     return rmdir(sysfs);
 }
 
-static uint64_t total_after(const struct event *event, uint64_t duration)
+static uint64_t total_after(uint64_t duration)
 {
     long double total;
 
     pass_time(duration);
     counters_refresh(counters);
-    assert_true(counters_value(counters, event, &total));
+    assert_true(counters_value(counters, &event, &total));
     return (uint64_t)total;
 }
 
 TEST(a_year_at_5_ghz_on_1024_cpus_keeps_rates_exact_and_wraps)
 {
-    static struct term term = {.weight = 1};
-    static const struct event event = {.name = "E", .kinds = UINT32_MAX, .term_count = 1, .terms = &term};
-    const struct list events = {.items = (void *[]){(void *)&event}, .count = 1};
     struct reason why;
     uint64_t last = 0;
     uint64_t on_one_cpu;
@@ -88,17 +91,36 @@ TEST(a_year_at_5_ghz_on_1024_cpus_keeps_rates_exact_and_wraps)
     assert_int_equal(counters_enable(counters, &events, &why), 0);
     for (int day = 0; day < 365; day++) {
         const uint64_t moment = 2 * (1 + random_below(SECOND));
-        const uint64_t total = total_after(&event, DAY - moment);
+        const uint64_t total = total_after(DAY - moment);
 
         assert_int_equal(total - last, 5 * (DAY - moment) * CPU_COUNT);
         wraps += total < last;
-        last = total_after(&event, moment);
+        last = total_after(moment);
         assert_int_equal(last - total, 5 * moment * CPU_COUNT);
     }
     /* 1.6e20 events in all, and 2^64 is 1.8e19. */
     assert_int_equal(wraps, 8);
     assert_true(counters_cpu_value(counters, &event, CPU_COUNT - 1, &on_one_cpu));
     assert_int_equal(on_one_cpu, 5 * (365 * DAY));
+    counters_reset(counters);
+}
+
+TEST(work_that_would_outlast_pmcds_timeout_goes_on_between_requests)
+{
+    const uint64_t start = now;
+    struct reason why;
+    long double total;
+
+    slowness = 10 * MILLISECOND;
+    assert_int_equal(counters_enable(counters, &events, &why), 0);
+    slowness = 0;
+    assert_in_range(now - start, SECOND, 2 * SECOND);
+    assert_false(counters_value(counters, &event, &total));
+    counters_describe(counters, &event, &why);
+    assert_non_null(strstr(why.text, "still being opened"));
+
+    assert_int_equal(counters_tend(counters), NEVER);
+    assert_true(total_after(SECOND) >= 5 * SECOND * CPU_COUNT);
     counters_reset(counters);
 }
 
@@ -146,6 +168,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_year_at_5_ghz_on_1024_cpus_keeps_rates_exact_and_wraps),
+        cmocka_unit_test(work_that_would_outlast_pmcds_timeout_goes_on_between_requests),
         cmocka_unit_test(processes_that_have_ended_leave_no_memory_after_two_minutes),
     };
 

@@ -1,7 +1,6 @@
 #include "base/tree.h"
 
 #include <stdint.h>
-#include <string.h>
 
 #include "base/alloc.h"
 
@@ -35,9 +34,4 @@ void tree_clear(void **root)
 int tree_by_address(const void *a, const void *b)
 {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
-}
-
-int tree_by_text(const void *a, const void *b)
-{
-    return strcmp(a, b);
 }

@@ -8,6 +8,4 @@ void *tree_add(void **root, const void *item, int (*compare)(const void *a, cons
 void *tree_find(void *const *root, const void *key, int (*compare)(const void *a, const void *b));
 void tree_clear(void **root);
 
-/* For trees of pointers, and of strings. */
 int tree_by_address(const void *a, const void *b);
-int tree_by_text(const void *a, const void *b);

@@ -195,6 +195,7 @@ int counters_attach(struct counters *counters, const struct list *words, bool mu
     counters_begin(counters);
     int error = attach_words(&counters->targets, words, must_exist, &past, why);
     if (error < 0 || (error = grow(counters, why)) < 0) {
+        counters_begin(counters);
         attach_undo(&counters->targets, &past);
         settle(counters);
     }
@@ -204,6 +205,7 @@ int counters_attach(struct counters *counters, const struct list *words, bool mu
 
 int counters_detach(struct counters *counters, const struct list *words, struct reason *why)
 {
+    counters_begin(counters);
     return detach_words(&counters->targets, words, why);
 }
 

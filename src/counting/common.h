@@ -15,9 +15,10 @@ struct common {
     struct roster roster;
     struct host *host;
     const struct clock *clock;
-    uint64_t version; /* of what is wanted, and of the CPUs; never 0 */
-    uint64_t round;   /* a counter that was read in this round is fresh enough */
-    uint64_t wake_at; /* when to sync again though nothing has changed */
+    uint64_t version;       /* of what is wanted, and of the CPUs; never 0 */
+    uint64_t round;         /* a counter that was read in this round is fresh enough */
+    uint64_t wake_at;       /* when to sync again though nothing has changed */
+    uint64_t read_deadline; /* past it, the request under way reads no more targets */
 
     /* For the sync under way. */
     uint64_t deadline;

@@ -7,8 +7,9 @@
 #include "counting/inside.h"
 #include "counting/keepers.h"
 
-/* pmcd drops an agent that takes 5 s over a request, and a failed one has to be undone as well. */
-#define REQUEST_BUDGET (1500 * MILLISECOND)
+/* pmcd drops an agent that takes 5 s over a request. A store that fails has up to four such stages. */
+#define REQUEST_BUDGET SECOND
+#define READ_BUDGET (2500 * MILLISECOND)
 /* A request may be waiting behind the work that is done between requests. */
 #define CHORE_BUDGET (100 * MILLISECOND)
 /* After taking records, others may gather for this long, so that the agent wakes at most 200 times a second.
@@ -157,14 +158,16 @@ void counters_refresh(struct counters *counters)
         counters->common.version++;
     counters_tend(counters);
     counters->common.round++;
+    counters->common.read_deadline = counters->common.clock->now() + READ_BUDGET;
 }
 
-void counters_inspect(struct counters *counters)
+void counters_reopen(struct counters *counters, const struct cpu_list *cpus)
 {
-    fleet_inspect(counters->cores);
-    fleet_inspect(counters->others);
+    fleet_give_up(counters->cores, cpus);
+    fleet_give_up(counters->others, cpus);
     list_for_each (struct target, target, &counters->targets.live)
-        target_inspect(target);
+        if (target->fleet)
+            fleet_give_up(target->fleet, cpus);
     list_for_each (struct threshold, threshold, &counters->thresholds)
         threshold_close(threshold);
     host_refresh_pmus(counters->common.host);

@@ -33,8 +33,8 @@ void counters_free(struct counters *counters);
 /* Time (counters.c) */
 
 void counters_refresh(struct counters *counters);
-/* After word that a CPU has come or gone. */
-void counters_inspect(struct counters *counters);
+/* For CPUs that have come or gone. The kernel never restarts the counters of one that did both unseen. */
+void counters_reopen(struct counters *counters, const struct cpu_list *cpus);
 /* Does what is due, and returns the clock's time for the next call, or NEVER. */
 uint64_t counters_tend(struct counters *counters);
 /* Descriptors, or -1, that call for counters_tend() when they are readable. */

@@ -167,13 +167,14 @@ int fleet_sync(struct fleet *fleet, struct reason *why)
         if (station && !cpu_list_has(online, station->meter.site.cpu))
             meter_clear(&station->meter);
 
-    cpu_list_for_each (cpu, online) {
+    for (int cpu = cpu_list_next(online, 0); cpu >= 0 && common_has_time(common);
+         cpu = cpu_list_next(online, cpu + 1)) {
         struct station *station = station_of(fleet, cpu);
         const int error = progress_is_due(&station->progress, common) ? station_sync(fleet, station, why) : 0;
 
         if (error < 0)
             return error;
-        if (common_has_time(common) && meter_tend(&station->meter))
+        if (meter_tend(&station->meter))
             common_wake_in(common, TEND_INTERVAL);
         if (station->meter.lost) {
             station->progress.version = 0;
@@ -183,11 +184,11 @@ int fleet_sync(struct fleet *fleet, struct reason *why)
     return 0;
 }
 
-void fleet_inspect(struct fleet *fleet)
+void fleet_give_up(struct fleet *fleet, const struct cpu_list *cpus)
 {
     list_for_each (struct station, station, &fleet->stations)
-        if (station)
-            meter_read_all(&station->meter);
+        if (station && cpu_list_has(cpus, station->meter.site.cpu))
+            station->meter.lost = true;
 }
 
 void fleet_zero(struct fleet *fleet)

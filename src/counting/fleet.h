@@ -12,8 +12,8 @@ struct fleet *fleet_new(struct common *common, const struct engine *engine, unsi
 void fleet_free(struct fleet *fleet);
 
 int fleet_sync(struct fleet *fleet, struct reason *why);
-/* Reads every counter, which finds a CPU that went and came back. */
-void fleet_inspect(struct fleet *fleet);
+/* Makes the next sync replace the counters on these CPUs. */
+void fleet_give_up(struct fleet *fleet, const struct cpu_list *cpus);
 void fleet_zero(struct fleet *fleet);
 
 /* The worst state of any CPU. `words`, unless NULL, gets "counting" or what is wrong. */

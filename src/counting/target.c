@@ -107,12 +107,6 @@ int target_sync(struct target *target, struct reason *why)
                      : 0;
 }
 
-void target_inspect(struct target *target)
-{
-    if (target->fleet)
-        fleet_inspect(target->fleet);
-}
-
 void target_zero(struct target *target)
 {
     list_free_items(&target->finals);
@@ -122,6 +116,11 @@ void target_zero(struct target *target)
         fleet_zero(target->fleet);
 }
 
+static bool is_too_late(const struct target *target)
+{
+    return target->common->clock->now() > target->common->read_deadline;
+}
+
 bool target_value(struct target *target, const struct order *order, uint64_t *value)
 {
     const struct final *final = list_get(&target->finals, order->slot);
@@ -129,7 +128,7 @@ bool target_value(struct target *target, const struct order *order, uint64_t *va
     *value = final ? final->total : 0;
     if (!target_is_live(target))
         return final && final->is_true && !target->common->roster.paused;
-    if (!is_counting(target, order, NULL))
+    if (is_too_late(target) || !is_counting(target, order, NULL))
         return false;
     *value += live_total(target, order);
     return true;
@@ -142,6 +141,12 @@ void target_describe(struct target *target, struct reason *words)
 
     if (!target_is_live(target)) {
         reason_set(words, 0, "%s", target->kind == TARGET_PROCESS ? "exited" : "removed");
+        return;
+    }
+    if (is_too_late(target)) {
+        reason_set(
+            words, 0,
+            "reading all targets takes longer than pmcd waits; fetch fewer instances, or attach fewer");
         return;
     }
     list_for_each (const struct order, order, &roster->on) {

@@ -34,7 +34,6 @@ bool target_is_live(const struct target *target);
 bool target_is_gone(const struct target *target);
 
 int target_sync(struct target *target, struct reason *why);
-void target_inspect(struct target *target);
 void target_zero(struct target *target);
 
 /* False if there is no true value to give. */

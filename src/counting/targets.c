@@ -97,6 +97,14 @@ static void start(struct targets *targets, struct target *target, int fd, struct
     common_wake_in(targets->common, 0);
 }
 
+/* Ends a target, which may be NULL, if that is overdue. */
+static bool runs_on(struct targets *targets, struct target *target)
+{
+    if (target && target_is_live(target) && (target->detached || target_is_gone(target)))
+        end(targets, target);
+    return target && target_is_live(target);
+}
+
 static int check_room(const struct targets *targets, struct reason *why)
 {
     if (targets->live.count >= TARGET_LIMIT)
@@ -127,7 +135,7 @@ int targets_start_process(struct targets *targets, pid_t pid, struct list *start
     struct target *target = targets_find(targets, TARGET_PROCESS, pid);
     char command[COMMAND_SIZE];
 
-    if (target && target_is_live(target) && !target_is_gone(target))
+    if (runs_on(targets, target))
         return 0;
 
     const int error = check_room(targets, why);
@@ -140,8 +148,6 @@ int targets_start_process(struct targets *targets, pid_t pid, struct list *start
     }
 
     /* Unless it was only detached, this is another process that has got the same PID. */
-    if (target && target_is_live(target))
-        end(targets, target);
     if (target && !target->detached) {
         forget(targets, target);
         target = NULL;
@@ -167,9 +173,7 @@ int targets_start_cgroup(struct targets *targets, const char *name, struct list 
 {
     struct target *target = find_cgroup(targets, name);
 
-    if (target && target_is_live(target) && target_is_gone(target))
-        end(targets, target);
-    if (target && target_is_live(target))
+    if (runs_on(targets, target))
         return 0;
 
     const int fd = cgroups_open_folder(targets->cgroups, name);
@@ -189,7 +193,7 @@ int targets_start_cgroup(struct targets *targets, const char *name, struct list 
 void targets_detach(struct targets *targets, const struct list *detached)
 {
     list_for_each (struct target, target, detached) {
-        if (target_is_live(target))
+        if (target_is_live(target) && common_has_time(targets->common))
             end(targets, target);
         target->detached = true;
         targets->version++;
@@ -283,8 +287,10 @@ int targets_sync(struct targets *targets, struct reason *why)
     /* The newest first: they are the ones that are counting nothing yet. */
     for (size_t i = targets->live.count; i-- > 0 && common_has_time(targets->common);) {
         struct target *target = targets->live.items[i];
-        const int error = target_sync(target, why);
+        const int error = target->detached ? 0 : target_sync(target, why);
 
+        if (target->detached)
+            end(targets, target);
         if (error < 0 && !target_is_gone(target))
             return error;
     }

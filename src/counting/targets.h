@@ -32,7 +32,7 @@ struct target *targets_find(const struct targets *targets, enum target_kind kind
 /* Each appends the target to `started` unless it was live already. */
 int targets_start_process(struct targets *targets, pid_t pid, struct list *started, struct reason *why);
 int targets_start_cgroup(struct targets *targets, const char *name, struct list *started, struct reason *why);
-/* Ends and hides those of the list. */
+/* Hides those of the list, and ends them; past the deadline, later syncs do that. */
 void targets_detach(struct targets *targets, const struct list *detached);
 
 bool targets_want_cgroup(const struct targets *targets, const char *name);

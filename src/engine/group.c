@@ -147,6 +147,10 @@ bool group_read(struct group *group)
     /* When a CPU goes offline the kernel takes its groups apart, and never restarts the pieces. */
     const bool whole = length == (ssize_t)(head + group->counters.count * sizeof(uint64_t));
 
+    /* A group of one stays whole, but its time stands still. So does that of a cgroup with nothing to run. */
+    const bool frozen =
+        whole && !group->site.in_cgroup && group->enabled > 0 && reading.enabled == group->enabled;
+
     if (length > (ssize_t)head) {
         take_times(group, &reading);
         leader_of(group)->sample.value = reading.values[0];
@@ -159,5 +163,5 @@ bool group_read(struct group *group)
         else if (read(counter->fd, reading.values, sizeof(uint64_t)) == sizeof(uint64_t))
             counter->sample.value = reading.values[0];
     }
-    return whole;
+    return whole && !frozen;
 }

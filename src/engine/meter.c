@@ -62,9 +62,16 @@ void meter_remove(struct meter *meter, const struct list *gauges)
         shrink(meter);
 }
 
+static void read_all(struct meter *meter)
+{
+    meter_expire(meter);
+    list_for_each (struct gauge, gauge, &meter->gauges)
+        meter_read(meter, gauge);
+}
+
 void meter_clear(struct meter *meter)
 {
-    meter_read_all(meter);
+    read_all(meter);
     list_for_each (struct gauge, gauge, &meter->gauges)
         gauge_unbind(gauge);
     list_clear(&meter->gauges);
@@ -85,18 +92,11 @@ void meter_read(struct meter *meter, struct gauge *gauge)
     gauge_advance(gauge);
 }
 
-void meter_read_all(struct meter *meter)
-{
-    meter_expire(meter);
-    list_for_each (struct gauge, gauge, &meter->gauges)
-        meter_read(meter, gauge);
-}
-
 static uint64_t read_missed(struct meter *meter)
 {
     uint64_t missed = 0;
 
-    meter_read_all(meter);
+    read_all(meter);
     list_for_each (const struct gauge, gauge, &meter->gauges)
         missed += gauge_missed(gauge);
     return missed;

@@ -15,8 +15,6 @@ void meter_clear(struct meter *meter);
 /* Starts a new round: until the next, each counter is read at most once. */
 void meter_expire(struct meter *meter);
 void meter_read(struct meter *meter, struct gauge *gauge);
-/* In a new round. */
-void meter_read_all(struct meter *meter);
 
 /* Whether every gauge is on the PMU at this moment. */
 bool meter_runs_everything(struct meter *meter);

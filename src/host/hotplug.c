@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 int hotplug_open(void)
 {
     const struct sockaddr_nl kernel_events = {.nl_family = AF_NETLINK, .nl_groups = 1};
@@ -18,16 +20,22 @@ int hotplug_open(void)
     return fd;
 }
 
-bool hotplug_drain(int fd)
+void hotplug_drain(int fd, struct cpu_list *cpus)
 {
     char subject[128];
-    bool about_cpus = false;
     ssize_t length;
 
+    *cpus = (struct cpu_list){0};
     while ((length = recv(fd, subject, sizeof(subject) - 1, 0)) >= 0) {
+        uint32_t cpu;
+
         subject[length] = '\0';
-        if (strstr(subject, "@/devices/system/cpu/cpu"))
-            about_cpus = true;
+
+        const char *number = text_after(subject + strcspn(subject, "@"), "@/devices/system/cpu/cpu");
+        if (number && text_to_u32(number, &cpu) && cpu < CPU_LIMIT)
+            cpu_list_add(cpus, (int)cpu);
     }
-    return about_cpus || errno == ENOBUFS;
+    if (errno == ENOBUFS)
+        for (int cpu = 0; cpu < CPU_LIMIT; cpu++)
+            cpu_list_add(cpus, cpu);
 }

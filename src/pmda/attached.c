@@ -9,7 +9,7 @@ int attached_fetch_list(struct agent *agent, UNUSED unsigned int instance, pmAto
     struct list words = {0};
 
     list_for_each (const struct target, target, &targets->live)
-        if (target->kind == TARGET_PROCESS)
+        if (target->kind == TARGET_PROCESS && !target->detached)
             list_append(&words, alloc_format("%d", target->id));
     list_for_each (const char, pattern, &targets->patterns)
         list_append(&words, alloc_text(pattern));

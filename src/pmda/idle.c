@@ -19,6 +19,17 @@ static void follow_hotplug(struct idle *idle, bool wanted)
     host_expect_change(idle->host, idle->hotplug_fd >= 0);
 }
 
+static void take_announcements(struct idle *idle, struct counters *counters)
+{
+    struct cpu_list cpus;
+
+    hotplug_drain(idle->hotplug_fd, &cpus);
+    if (cpus.end == 0)
+        return;
+    host_expect_change(idle->host, true);
+    counters_reopen(counters, &cpus);
+}
+
 static int milliseconds_until(uint64_t deadline)
 {
     const uint64_t now = monotonic_clock.now();
@@ -44,10 +55,8 @@ void idle_until_request(struct idle *idle, struct counters *counters)
         if (poll(watched, sizeof(watched) / sizeof(*watched), milliseconds_until(deadline)) < 0 &&
             errno != EINTR)
             return;
-        if (watched[1].revents && hotplug_drain(idle->hotplug_fd)) {
-            host_expect_change(idle->host, true);
-            counters_inspect(counters);
-        }
+        if (watched[1].revents)
+            take_announcements(idle, counters);
         if (watched[0].revents)
             return;
     }

@@ -48,3 +48,14 @@ set_online 2 0
 control pause 0
 assert_equal "$(instances $each)" 'cpu0 cpu1'
 assert_no_fall $total
+
+# A counter that is alone on its CPU gives no sign of having died.
+control disable TOT_CYC
+kill -STOP "$AGENT_PID"
+set_online 1 0
+set_online 1 1
+kill -CONT "$AGENT_PID"
+sleep 0.1
+before=$(value $each cpu1)
+"$BUILD/workload" instructions 1 200000000
+assert_near $(($(value $each cpu1) - before)) 2e8 10
