@@ -6,7 +6,10 @@
 @test "Install and Remove where pmcd has never started" { in_sandbox install never; }
 @test "Install and Remove where pmcd is running" { in_sandbox install running; }
 @test "Install and Remove through systemctl" { in_sandbox install systemd; }
-@test "the README's commands work in a clone" { in_sandbox readme; }
+@test "the README's commands work in a clone" {
+    need_cgroups
+    in_sandbox readme
+}
 
 @test "the package is clean, counts, and keeps the config and the ids in an upgrade" {
     command -v lintian >/dev/null || skip "this is not Debian"
