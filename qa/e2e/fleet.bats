@@ -77,9 +77,12 @@ get() {
     printf '[redis]\nenabled = true\nservers = 127.0.0.1:%s\n[pmseries]\nenabled = true\n' $port >"$WORK/pmseries.conf"
     series() { pmseries -c "$WORK/pmseries.conf" -h 127.0.0.1 -p $port "$@"; }
 
-    for host in node1 node2; do series --load "$WORK/log/$host"; done
+    # pmseries 6.0.3 sometimes exits before all samples are in, and loading again adds the rest.
+    loads_whole() {
+        series --load "$WORK/log/$1"
+        assert_equal "$(series "$FAULTS{hostname == \"$1\"}[samples: 5]" | awk '/\] [0-9]/ { print $NF }' | sort -n)" \
+            "$(pmdumplog "$WORK/log/$1" "$FAULTS" | awk '/ value / { print $NF }')"
+    }
+    for host in node1 node2; do eventually loads_whole $host; done
     assert_equal "$(series "$FAULTS" | wc -l)" 2
-    # pmseries may exit before the last sample is in.
-    assert_equal "$(series "$FAULTS{hostname == \"node2\"}[samples: 5]" | awk '/\] [0-9]/ { print $NF }' | sort -n | head -n4)" \
-        "$(pmdumplog "$WORK/log/node2" "$FAULTS" | awk '/ value / { print $NF }' | head -n4)"
 }

@@ -1,6 +1,6 @@
 /*
  * hammer SEED REQUESTS [CGROUP_GLOB]: one client of a soak. With a glob it is a controller, and else it has
- * no rights. It fails if a counter falls or the agent is lost. Without an end, REQUESTS is 0.
+ * no rights. It fails if a counter falls or the agent is lost.
  */
 #include "client.h"
 
@@ -135,7 +135,7 @@ int main(int argc, char **argv)
     int context = checked(pmNewContext(PM_CONTEXT_HOST, "local:"));
 
     srandom((unsigned int)strtoul(argv[1], NULL, 10));
-    for (unsigned long done = 0; done < requests || requests == 0; done++) {
+    for (unsigned long done = 0; done < requests; done++) {
         if (argc > 3)
             act_as_controller(argv[3]);
         else
