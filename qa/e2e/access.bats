@@ -87,3 +87,12 @@ assert_shut_out() {
     count_during "${SWITCHES}__k" -- sleep 0.1
     assert_between "${COUNTED[0]}" 1 1e9
 }
+
+@test "only readers see which processes are attached" {
+    pmcd_start
+    control enable cs
+    control attach "$PMCD_PID"
+    ask() { as_user "$1" sh -c 'pminfo -fl papi.process.perf.CS; pminfo -l papi.attached; pmprobe -I papi.attached' 2>&1; }
+    assert_like "$(ask pcp)" "*$PMCD_PID pmcd*\"pid\":$PMCD_PID*"
+    assert_equal "$(ask nobody | grep -cw "0*$PMCD_PID")" 0
+}

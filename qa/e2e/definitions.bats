@@ -86,7 +86,7 @@ define() {
     run -1 --separate-stderr "$BUILD/pmdapapi" --check
     assert_like "$(sort -k3n <<<"${stderr?}")" "*line 2:*line 3: b refers to itself*line 4: self refers to itself*\
 line 5: 'tot_ins' is the name of an event*line 6: '2x' cannot be*line 7: *is a count*line 8: an alternative is empty*\
-line 10: 'TWICE' is defined on line 9*line 11: 'page-fault' is not an event*"
+line 10: 'TWICE' is defined on line 9*line 11: 'page-fault' is not an event; the nearest name is perf.PAGE.FAULTS"
     assert_like "$output" '*fine = perf.CS*'
 }
 

@@ -149,7 +149,6 @@ int definitions_gather(const struct definitions *definitions, const struct list 
 {
     struct reason latest;
     struct gathering gathering = {.definitions = definitions, .events = events, .why = &latest};
-    enum mode mode;
     int result = 0;
 
     /* It goes on past a refusal: a typo further on is the more useful thing to report. */
@@ -158,8 +157,6 @@ int definitions_gather(const struct definitions *definitions, const struct list 
 
         if (error == 0)
             error = gather_word(&gathering, word);
-        if (error == -ENOENT && !definitions_find(definitions, word, &mode))
-            lookup_suggest(definitions->catalog, word, &latest);
         if (error < 0 && (result == 0 || error != -EOPNOTSUPP))
             result = reason_set(why, error, "%s", latest.text);
         if (error < 0 && error != -EOPNOTSUPP)
@@ -167,6 +164,24 @@ int definitions_gather(const struct definitions *definitions, const struct list 
     }
     tree_clear(&gathering.seen);
     return result;
+}
+
+void definitions_suggest(const struct definitions *definitions, const struct list *words, struct reason *why)
+{
+    const struct event *event;
+    struct reason unused;
+    enum mode mode;
+
+    list_for_each (const char, word, words) {
+        const struct definition *definition = definitions_find(definitions, word, &mode);
+
+        if (definition && definition->faulty)
+            return;
+        if (!definition && lookup_word(definitions->catalog, word, &event, &unused) == -ENOENT) {
+            lookup_suggest(definitions->catalog, word, why);
+            return;
+        }
+    }
 }
 
 int definitions_expand(const struct definitions *definitions, const char *text, struct list *events,
@@ -178,6 +193,8 @@ int definitions_expand(const struct definitions *definitions, const char *text, 
 
     if (error == 0)
         error = definitions_gather(definitions, &words, events, why);
+    if (error == -ENOENT)
+        definitions_suggest(definitions, &words, why);
     list_clear(&words);
     free(copy);
     return error == -ENOENT ? -EINVAL : error;

@@ -32,6 +32,7 @@ struct definitions {
     struct list all;
     void *by_name;
     struct catalog *catalog;
+    size_t typos; /* definitions with no known alternative */
 };
 
 /* Returns -EINVAL for a name that is taken or is no name. */
@@ -52,7 +53,9 @@ int definitions_split(char *text, struct list *words, struct reason *why);
  */
 int definitions_gather(const struct definitions *definitions, const struct list *words, struct list *events,
                        struct reason *why);
-/* Both in one, for a store: an unknown name is -EINVAL too. */
+/* After -ENOENT: adds the nearest real name to the reason. That takes a look at every event. */
+void definitions_suggest(const struct definitions *definitions, const struct list *words, struct reason *why);
+/* All three in one, for a store: an unknown name is -EINVAL too. */
 int definitions_expand(const struct definitions *definitions, const char *text, struct list *events,
                        struct reason *why);
 

@@ -9,6 +9,11 @@
 #include "catalog/groups.h"
 #include "catalog/lookup.h"
 
+/* No more problems than this are reported. */
+enum {
+    SUGGESTION_LIMIT = 100
+};
+
 struct alternative {
     struct list words;
     bool instant;
@@ -120,6 +125,13 @@ static const struct alternative *choose(struct definitions *definitions, struct 
         }
         if (error == 0 || error == -EINVAL)
             return error == 0 ? alternative : NULL;
+    }
+    if (definition->faulty && definitions->typos++ < SUGGESTION_LIMIT) {
+        reason_set(why, 0, "%s", definition->refusal);
+        definitions_suggest(definitions, &((const struct alternative *)parse->alternatives.items[0])->words,
+                            why);
+        free(definition->refusal);
+        definition->refusal = alloc_text(why->text);
     }
     return NULL;
 }

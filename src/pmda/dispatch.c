@@ -51,11 +51,20 @@ static void refresh_instances(void)
     indoms_refresh(agent);
 }
 
+/* Their instances tell what runs on the machine. */
+static bool is_hidden(pmInDom indom, const pmdaExt *ext)
+{
+    return (pmInDom_serial(indom) == INDOM_PROCESS || pmInDom_serial(indom) == INDOM_CGROUP) &&
+           access_role(&agent->access, ext->e_context) < ROLE_READER;
+}
+
 static int on_instance(pmInDom indom, int instance, char *name, pmInResult **result, pmdaExt *ext)
 {
     char padded[16];
     uint32_t pid;
 
+    if (is_hidden(indom, ext))
+        return PM_ERR_PERMISSION;
     /* As for proc.*, a PID alone names its instance. */
     if (name && indom == indoms_id(agent->domain, INDOM_PROCESS) && text_to_u32(name, &pid)) {
         pmsprintf(padded, sizeof(padded), "%06u", pid);
@@ -103,6 +112,8 @@ static void on_end_context(int context)
 
 static int on_label(int id, int type, pmLabelSet **labels, pmdaExt *ext)
 {
+    if (type == PM_LABEL_INSTANCES && is_hidden((pmInDom)id, ext))
+        return 0;
     if (type == PM_LABEL_ITEM)
         labels_of_metric(agent, (pmID)id, labels);
     else if (type == PM_LABEL_INSTANCES)
