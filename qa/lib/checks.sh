@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What the tests ask of the private pmcd of pmcd.sh, and how they assert. It also runs under busybox.
 
+# shellcheck source=qa/lib/targets.sh
+. "$SOURCE/qa/lib/targets.sh"
+
 export ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=print_stacktrace=1
 export LSAN_OPTIONS=suppressions=$SOURCE/qa/data/library_leaks:print_suppressions=0
 
@@ -132,44 +135,6 @@ fake_sysfs() {
     done
     # shellcheck disable=SC2034 # for pmcd_start
     AGENT_PRELUDE="export PMDAPAPI_SYSFS=$WORK/sys"
-}
-
-# Makes a cgroup for the caller's own. Its path is CGROUP, and its folder CGROUP_FOLDER.
-prepare_cgroups() {
-    local root
-    root=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
-    [[ -n $root ]] && ! grep -qE '^perf_event[[:space:]]+[1-9]' /proc/cgroups || return
-    CGROUP=/${WORK##*/}
-    mkdir "$root$CGROUP" && CGROUP_FOLDER=$root$CGROUP
-}
-
-remove_cgroups() {
-    [[ -z ${CGROUP_FOLDER:-} ]] || find "$CGROUP_FOLDER" -depth -type d -delete
-}
-
-# in_cgroup NAME COMMAND...: replaces the shell that it runs in.
-in_cgroup() {
-    echo $BASHPID >"$CGROUP_FOLDER/$1/cgroup.procs"
-    exec "${@:2}"
-}
-
-# start_family THREADS COMMAND...: starts a workload that waits with that many threads, and sets FAMILY.
-WAITING=()
-start_family() {
-    "${@:2}" "$1" 3>&- &
-    FAMILY=$!
-    WAITING+=("$FAMILY")
-    until grep -qx "Threads:.$(($1 + 1))" "/proc/$FAMILY/status"; do sleep 0.02; done
-}
-
-# finish_family PID...: lets them work, all at once.
-finish_family() {
-    local pid
-    kill -USR1 "$@"
-    for pid; do
-        wait "$pid"
-        mapfile -t WAITING < <(printf '%s\n' "${WAITING[@]}" | grep -vx "$pid")
-    done
 }
 
 open_descriptors() {

@@ -53,7 +53,7 @@ static int start_matches(struct targets *targets, const char *pattern, bool must
     if (error < 0)
         reason_set(why, error, "the agent cannot watch %s (%s)", reason_quote(pattern).text,
                    strerror(-error));
-    else if (names.count == 0 && must_exist && !cgroups_is_glob(pattern))
+    else if (names.count == 0 && must_exist && !pattern_is_glob(pattern))
         error =
             reason_set(why, -ENOENT, "there is no cgroup %s; a glob waits for cgroups that are made later",
                        reason_quote(pattern).text);
@@ -72,7 +72,7 @@ static int attach_pattern(struct targets *targets, const char *word, bool must_e
     if (error < 0 || (is_first && (error = check_kernel(targets, why)) < 0))
         return error;
 
-    char *pattern = cgroups_pattern(targets->cgroups, word, why);
+    char *pattern = pattern_parse(cgroups_root(targets->cgroups), word, why);
     if (!pattern)
         return -EINVAL;
 
@@ -144,16 +144,16 @@ static int select_process(const struct targets *targets, const char *word, struc
 static int select_patterns(const struct targets *targets, const char *word, void **dropped,
                            struct reason *why)
 {
-    char *pattern = targets->cgroups ? cgroups_pattern(targets->cgroups, word, why) : NULL;
+    char *pattern = targets->cgroups ? pattern_parse(cgroups_root(targets->cgroups), word, why) : NULL;
     const char *wider = NULL;
     bool found = false;
 
     if (targets->cgroups && !pattern)
         return -EINVAL;
     list_for_each (const char, other, &targets->patterns) {
-        if (pattern && (strcmp(pattern, other) == 0 || cgroups_match(pattern, other)))
+        if (pattern && (strcmp(pattern, other) == 0 || pattern_matches(pattern, other)))
             found = tree_add(dropped, other, tree_by_address) != NULL;
-        else if (pattern && cgroups_match(other, pattern))
+        else if (pattern && pattern_matches(other, pattern))
             wider = other;
     }
     free(pattern);

@@ -224,7 +224,7 @@ void targets_unwatch_cgroups(struct targets *targets)
 bool targets_want_cgroup(const struct targets *targets, const char *name)
 {
     list_for_each (const char, pattern, &targets->patterns)
-        if (cgroups_match(pattern, name))
+        if (pattern_matches(pattern, name))
             return true;
     return false;
 }

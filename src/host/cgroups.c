@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <limits.h>
 #include <mntent.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +13,6 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/tree.h"
-
-#define WILDCARDS "*?["
 
 /* Inside this file the root's name is "", so that a child's is always its parent's, a slash and a part. */
 struct watch {
@@ -84,66 +80,9 @@ int cgroups_fd(const struct cgroups *cgroups)
     return cgroups->fd;
 }
 
-/* Each stretch between wildcards gets the one spelling that names have. Returns false for a bad part. */
-static bool append_part(char **pattern, const char *part)
+const char *cgroups_root(const struct cgroups *cgroups)
 {
-    bool good = true;
-
-    alloc_append(pattern, "/");
-    while (*part) {
-        const size_t length = strcspn(part, WILDCARDS);
-        char *stretch = alloc_format("%.*s", (int)length, part);
-        char *raw = escape_undo(stretch);
-        char *escaped = escape_text(raw, "");
-
-        good = good && !strchr(raw, '/');
-        alloc_append(pattern, "%s%.1s", escaped, part + length);
-        part += part[length] ? length + 1 : length;
-        free(escaped);
-        free(raw);
-        free(stretch);
-    }
-
-    const char *added = strrchr(*pattern, '/');
-    return good && strcmp(added, "/.") != 0 && strcmp(added, "/..") != 0;
-}
-
-char *cgroups_pattern(const struct cgroups *cgroups, const char *word, struct reason *why)
-{
-    const size_t root_length = strlen(cgroups->root);
-    const bool in_full = strncmp(word, cgroups->root, root_length) == 0 && strchr("/", word[root_length]);
-
-    if (strlen(word) >= PATH_MAX) {
-        reason_set(why, -EINVAL, "%s is longer than the %d bytes of a path", reason_quote(word).text,
-                   PATH_MAX - 1);
-        return NULL;
-    }
-
-    char *copy = alloc_text(in_full ? word + root_length : word);
-    char *pattern = NULL;
-    bool good = true;
-
-    for (char *rest = copy, *part; good && (part = strsep(&rest, "/"));)
-        good = !*part || append_part(&pattern, part);
-    free(copy);
-    if (good)
-        return pattern ? pattern : alloc_text("/");
-    free(pattern);
-    reason_set(why, -EINVAL, "%s is not a plain path below the cgroup root", reason_quote(word).text);
-    return NULL;
-}
-
-bool cgroups_is_glob(const char *pattern)
-{
-    return strpbrk(pattern, WILDCARDS) != NULL;
-}
-
-bool cgroups_match(const char *pattern, const char *name)
-{
-    /* The root has no part for a wildcard to stand for. */
-    if (strcmp(name, "/") == 0)
-        return strcmp(pattern, name) == 0;
-    return fnmatch(pattern, name, FNM_PATHNAME | FNM_NOESCAPE) == 0;
+    return cgroups->root;
 }
 
 static char *path_of(const struct cgroups *cgroups, const char *name)
@@ -197,7 +136,7 @@ static char *child_name(const char *parent, const char *raw_part)
 
 static int list_children(const char *path, const char *part, struct list *raw_parts)
 {
-    if (cgroups_is_glob(part))
+    if (pattern_is_glob(part))
         return file_list_folders(path, raw_parts);
     list_append(raw_parts, escape_undo(part));
     return 0;
@@ -218,7 +157,7 @@ static int descend_into_children(struct cgroups *cgroups, const char *name, cons
     list_for_each (const char, raw_part, &children) {
         char *child = child_name(name, raw_part);
 
-        if (error == 0 && cgroups_match(part, child + strlen(name) + 1))
+        if (error == 0 && pattern_matches(part, child + strlen(name) + 1))
             error = descend(cgroups, child, rest + 1 + strlen(part), names);
         free(child);
     }
@@ -261,7 +200,7 @@ static const char *rest_below(const char *pattern, const char *name)
     }
 
     char *head = alloc_format("%.*s", (int)(rest - pattern), pattern);
-    const bool matches = cgroups_match(head, name);
+    const bool matches = pattern_matches(head, name);
     free(head);
     return matches ? rest : NULL;
 }

@@ -1,11 +1,9 @@
-/*
- * Finds the cgroups (v2) that match patterns, now and as they are made, with inotify. A name is the path
- * below the cgroup root, escaped as in escape.h, and patterns match names.
- */
+/* Finds the cgroups (v2) that match patterns, now and as they are made, with inotify. */
 #pragma once
 
 #include "base/list.h"
 #include "base/reason.h"
+#include "host/pattern.h"
 
 struct cgroups;
 
@@ -13,11 +11,8 @@ int cgroups_open(struct cgroups **opened, struct reason *why);
 void cgroups_close(struct cgroups *cgroups);
 /* Readable when cgroups_drain() has news. */
 int cgroups_fd(const struct cgroups *cgroups);
-
-/* What a user typed, in the form that patterns have, or NULL and why. The caller frees it. */
-char *cgroups_pattern(const struct cgroups *cgroups, const char *word, struct reason *why);
-bool cgroups_is_glob(const char *pattern);
-bool cgroups_match(const char *pattern, const char *name);
+/* Where the cgroups are mounted. */
+const char *cgroups_root(const struct cgroups *cgroups);
 
 /* Watches for more matches of the pattern, and appends copies of the names that match now. */
 int cgroups_find(struct cgroups *cgroups, const char *pattern, struct list *names);

@@ -64,7 +64,7 @@ static void print_targets(const struct targets *targets)
         size_t matches = 0;
 
         list_for_each (const struct target, target, &targets->live)
-            matches += target->kind == TARGET_CGROUP && cgroups_match(pattern, target->name);
+            matches += target->kind == TARGET_CGROUP && pattern_matches(pattern, target->name);
         printf("  %s: %zu cgroups now\n", reason_quote(pattern).text, matches);
     }
     list_for_each (const struct target, target, &targets->live)
