@@ -113,12 +113,15 @@ static int try_alternative(struct definitions *definitions, struct definition *d
 static const struct alternative *choose(struct definitions *definitions, struct definition *definition,
                                         const struct parse *parse, struct reason *why)
 {
+    const struct alternative *refused = NULL;
+
     definition->faulty = true;
     list_for_each (const struct alternative, alternative, &parse->alternatives) {
         const int error = try_alternative(definitions, definition, alternative, why);
         const bool known = error == -EOPNOTSUPP || (error == -ENOENT && strstr(why->text, ":::"));
 
-        if (error == 0 || error == -EINVAL || !definition->refusal || (known && definition->faulty)) {
+        if (error == 0 || error == -EINVAL || !refused || (known && definition->faulty)) {
+            refused = alternative;
             free(definition->refusal);
             definition->refusal = error == 0 ? NULL : alloc_text(why->text);
             definition->faulty = error < 0 && !known;
@@ -126,10 +129,9 @@ static const struct alternative *choose(struct definitions *definitions, struct 
         if (error == 0 || error == -EINVAL)
             return error == 0 ? alternative : NULL;
     }
-    if (definition->faulty && definitions->typos++ < SUGGESTION_LIMIT) {
+    if (refused && definition->faulty && definitions->typos++ < SUGGESTION_LIMIT) {
         reason_set(why, 0, "%s", definition->refusal);
-        definitions_suggest(definitions, &((const struct alternative *)parse->alternatives.items[0])->words,
-                            why);
+        definitions_suggest(definitions, &refused->words, why);
         free(definition->refusal);
         definition->refusal = alloc_text(why->text);
     }
