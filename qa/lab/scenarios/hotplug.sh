@@ -2,6 +2,8 @@
 # With SMP=3. The agent starts with CPUs 0 and 2.
 set_online 1 0
 pmcd_start
+# A client costs millions of instructions, which must not land on the CPUs that run the loops.
+taskset -p 1 $$ >/dev/null
 control enable TOT_INS:u,TOT_CYC
 total=papi.system.TOT_INS__u each=papi.percpu.TOT_INS__u
 
@@ -28,7 +30,7 @@ assert_equal "$(instances $each)" 'cpu0 cpu2'
 assert_equal "$(open_counters)" $((descriptors * 2 / 3))
 assert_between "$(value $total)" $((${HIGHEST[$total]} + 200000000)) 1e20
 set_online 1 1
-assert_between "$(value $each cpu1)" 4e8 5e8
+assert_near "$(value $each cpu1)" 4e8 5
 assert_no_fall $total
 
 # Off and on again while the agent cannot look: the list of CPUs is the same, but the counters are dead.
