@@ -30,7 +30,7 @@ assert_equal "$(instances $each)" 'cpu0 cpu2'
 assert_equal "$(open_counters)" $((descriptors * 2 / 3))
 assert_between "$(value $total)" $((${HIGHEST[$total]} + 200000000)) 1e20
 set_online 1 1
-assert_near "$(value $each cpu1)" 4e8 5
+assert_between "$(value $each cpu1)" 4e8 4.2e8
 assert_no_fall $total
 
 # Off and on again while the agent cannot look: the list of CPUs is the same, but the counters are dead.
