@@ -1,6 +1,7 @@
 # Tests, linters and the demo. Included by GNUmakefile.
 
 LAB ?= $(BUILD)/lab
+X86LAB ?= $(BUILD)/x86lab
 LIBPAPI ?= $(BUILD)/libpapi
 PROMETHEUS ?= $(BUILD)/prometheus/prometheus
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -10,18 +11,29 @@ C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
 SHELL_FILES = Install Remove .ci/run $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
-.PHONY: demo check check-papi72 lint bench soak tools unit-tests fuzzers test-programs lab-programs
+APT = $(shell command -v apt-get)
+X86 = $(and $(APT),$(filter x86_64,$(shell uname -m)))
+PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS,$(name)=$(abspath $($(name))))
+
+.PHONY: demo check check-all check-papi72 lint lint-x86lab bench soak tools unit-tests fuzzers test-programs lab-programs
 
 demo:
 	@qa/packages demo
 	@$(MAKE) -s $(JOBS) all
 	@BUILD=$(abspath $(BUILD)) qa/demo
 
+check: SUITES = unit fuzz e2e
 check:
 	@qa/packages check
-	@$(MAKE) -s $(JOBS) test-programs $(if $(shell command -v apt-get),lab-programs $(LIBPAPI)/libpapi.so $(PROMETHEUS))
-	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) LIBPAPI=$(abspath $(LIBPAPI)) \
-		PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run $(SUITES)
+	@$(MAKE) -s $(JOBS) test-programs
+	@$(PLACES) qa/run $(SUITES)
+
+check-all: SUITES = unit fuzz e2e sanitized lab x86lab
+check-all:
+	@qa/packages check
+	@qa/packages labs
+	@$(MAKE) -s $(JOBS) test-programs $(if $(APT),lab-programs) $(if $(X86),$(X86LAB)/qemu)
+	@$(PLACES) qa/run $(SUITES)
 
 # The host's tests against conda-forge's PAPI 7.2. It needs micromamba.
 check-papi72: PAPI = $(abspath $(BUILD))/papi72/conda
@@ -30,13 +42,13 @@ check-papi72:
 	test -e $(PAPI)/lib/libpapi.so || micromamba create -qy -p $(PAPI) --override-channels -c conda-forge papi=7.2
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/papi72 CPPFLAGS='-isystem $(PAPI)/include' \
 		LDFLAGS='-L$(PAPI)/lib -Wl,-rpath,$(PAPI)/lib' all tools $(PROMETHEUS) PROMETHEUS=$(PROMETHEUS)
-	@PATH=$(PAPI)/bin:$$PATH BUILD=$(abspath $(BUILD))/papi72 LAB=none LIBPAPI=none \
-		PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run e2e
+	@PATH=$(PAPI)/bin:$$PATH BUILD=$(abspath $(BUILD))/papi72 LIBPAPI=none PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run e2e
 
 bench:
 	@qa/packages check
-	@$(MAKE) -s $(JOBS) all tools $(BUILD)/pmdapapi_fake lab-programs
-	@BUILD=$(abspath $(BUILD)) LAB=$(abspath $(LAB)) qa/bench/run $(PARTS)
+	@$(if $(if $(PARTS),$(filter engines,$(PARTS)),all),qa/packages labs && $(MAKE) -s $(JOBS) lab-programs)
+	@$(MAKE) -s $(JOBS) all tools $(BUILD)/pmdapapi_fake
+	@$(PLACES) qa/bench/run $(PARTS)
 
 soak:
 	@qa/packages demo
@@ -47,11 +59,17 @@ lint:
 	@qa/packages lint
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror' all tools unit-tests
 	clang-format --dry-run -Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	printf '%s\n' $(filter-out qa/x86lab/%,$(filter %.c,$(C_FILES))) | \
 		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict
 	shellcheck -x $(SHELL_FILES)
 
-test-programs: all tools
+# It needs QEMU's headers, which are not ours to check.
+lint-x86lab: $(X86LAB)/qemu
+	@qa/packages lint
+	clang-tidy --quiet --config-file=.clang-tidy --header-filter= --checks=-bugprone-reserved-identifier \
+		-p $(X86LAB)/source/build $(X86LAB)/source/target/i386/lab_pmu.c
+
+test-programs: all tools $(if $(APT),$(LIBPAPI)/libpapi.so $(PROMETHEUS))
 	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all tools unit-tests
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzzers
 
@@ -63,13 +81,16 @@ lab-programs: $(LAB)/initrd.cpio
 $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 	qa/lab/build
 
+$(X86LAB)/qemu: qa/x86lab/build qa/x86lab/init qa/x86lab/pmu.c
+	X86LAB=$(abspath $(X86LAB)) qa/x86lab/build
+
 $(LIBPAPI)/libpapi.so: qa/libpapi
 	qa/libpapi $(abspath $(LIBPAPI))
 
 $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
-tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_pmu.so fake_papi.so fake_sensor.so sabotage.so hammer)
+tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop fake_papi.so fake_sensor.so sabotage.so hammer)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 

@@ -44,16 +44,6 @@ define() {
     holds_no_counter
 }
 
-@test "on a CPU with no presets the groups fall back to generic events" {
-    local group
-    echo 'CPU,some_other_cpu' >"$WORK/none.csv"
-    AGENT_PRELUDE="export PAPI_CSV_EVENT_FILE=$WORK/none.csv LD_PRELOAD=$BUILD/fake_pmu.so"
-    pmcd_start
-    for group in ipc cache branch tlb stalls; do control enable $group; done
-    assert_like "$(value papi.available.groups stalls)" 'perf.CYCLES,perf.STALLED*'
-    assert_refused enable flops "$NOT_SUPPORTED" 'nothing of flops counts here*'
-}
-
 @test "all is every preset that counts" {
     need_papi_cpu_events
     use_software_presets

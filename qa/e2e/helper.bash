@@ -52,10 +52,6 @@ need_no_pmu() {
     [[ $(value papi.available.num_counters) == 0 ]] || skip "this machine has a hardware PMU"
 }
 
-need_two_cpus() {
-    ((${#CPUS[@]} > 1)) || skip "this machine has one CPU"
-}
-
 # with_mounts COMMANDS: runs them before the agent, in a mount namespace that only it has.
 with_mounts() {
     unshare --mount bash -ec "$1" 2>/dev/null || skip "this machine does not allow: $1"
@@ -78,16 +74,6 @@ need_cgroups() {
 
 need_x86() {
     [[ $(uname -m) == x86_64 ]] || skip "libpfm4 has Intel's tables only on x86"
-}
-
-# eventually COMMAND...: until it succeeds, for at most 10 s.
-eventually() {
-    local tries
-    for ((tries = 0; tries < 200; tries++)); do
-        "$@" 2>/dev/null && return
-        sleep 0.05
-    done
-    "$@"
 }
 
 # assert_value METRIC VALUE

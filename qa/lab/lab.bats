@@ -1,13 +1,10 @@
 #!/usr/bin/env bats
 # Each test boots a guest with an emulated PMU and runs one of scenarios/ in it.
+# shellcheck source=qa/lib/lab.bash
+. "$BATS_TEST_DIRNAME/../lib/lab.bash"
 
-lab() {
-    local log=$BATS_TEST_TMPDIR/console status=0
-    [[ -e $LAB/initrd.cpio ]] || skip "the lab guest is not built; make check builds it on Debian"
-    "$BATS_TEST_DIRNAME/run" "$@" >"$log" 2>&1 || status=$?
-    cat "$log"
-    sed -n 's/^figure:/# emulated PMU,/p' "$log" >&3
-    return $status
+setup() {
+    [[ -e $LAB/initrd.cpio ]] || skip "the Arm lab is not built; make check-all builds it on Debian"
 }
 
 @test "perf: a loop of 2e9 instructions reads within 1%" { lab exact; }
@@ -26,7 +23,7 @@ lab() {
 
 @test "perf: changing other events does not disturb a counter" { lab churn; }
 @test "eventset: totals carry over 200 rebuilds" { lab churn ENGINE=eventset; }
-@test "eventset: a failed rebuild restores the set, and rdpmc stays off" { lab rebuild SMP=2 ENGINE=eventset; }
+@test "eventset: a failed rebuild restores the set" { lab rebuild SMP=2 ENGINE=eventset; }
 
 @test "perf: counters held by another tool" { lab crowded; }
 @test "eventset: counters held by another tool" { lab crowded ENGINE=eventset; }

@@ -66,16 +66,26 @@ assert_between() {
 }
 
 calculate() {
-    awk "BEGIN { printf \"%.6f\", $1 }"
+    awk "BEGIN { printf \"%.9f\", $1 }"
 }
 
 # assert_near VALUE TRUTH PERCENT
 assert_near() {
-    assert_between "$1" "$(calculate "$2 * (1 - $3 / 100)")" "$(calculate "$2 * (1 + $3 / 100)")"
+    assert_between "$1" "$(calculate "($2) * (1 - $3 / 100)")" "$(calculate "($2) * (1 + $3 / 100)")"
 }
 
 assert_counts() {
     assert_between "$(value "$@")" 0 1e20
+}
+
+# eventually COMMAND...: until it succeeds, for at most 10 s.
+eventually() {
+    local tries
+    for ((tries = 0; tries < 200; tries++)); do
+        "$@" 2>/dev/null && return
+        sleep 0.05
+    done
+    "$@"
 }
 
 # assert_refused CONTROL VALUE ERROR_TEXT SENTENCE_GLOB

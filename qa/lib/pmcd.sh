@@ -17,6 +17,7 @@ pmcd_prepare() {
     CONFIG=$WORK/etc/papi/papi.conf AGENT_LOG=$WORK/log/hwpapi.log IDS=$WORK/var/config/pmda/hwpapi.ids
     # Shell commands that run just before the agent does, in its process.
     AGENT_PRELUDE=
+    PMCD_OPTIONS=()
 
     export PMCD_SOCKET=$WORK/run/pmcd.socket PMCD_ROOT_AGENT=0 PCP_DERIVED_CONFIG=''
     export PCP_SYSCONF_DIR=$WORK/etc PCP_VAR_DIR=$WORK/var PCP_TMP_DIR=$WORK/var/tmp
@@ -36,7 +37,7 @@ pmcd_launch() {
     printf 'pmcd 2 dso pmcd_init %s\n%s\n' "$(pcp_setting PCP_PMDAS_DIR)/pmcd/pmda_pmcd.so" "$1" >"$WORK/pmcd.conf"
     for ((tries = 0; tries < 5; tries++)); do
         export PMCD_PORT=$((20000 + RANDOM % 10000))
-        LD_PRELOAD=${PMCD_PRELOAD:-} pmcd -f -A -U root ${PMCD_HOST:+-H "$PMCD_HOST"} -i 127.0.0.1 -p "$PMCD_PORT" -s "$PMCD_SOCKET" \
+        LD_PRELOAD=${PMCD_PRELOAD:-} pmcd -f -A "${PMCD_OPTIONS[@]}" -U root ${PMCD_HOST:+-H "$PMCD_HOST"} -i 127.0.0.1 -p "$PMCD_PORT" -s "$PMCD_SOCKET" \
             -c "$WORK/pmcd.conf" -n "$WORK/pmns" -l "$WORK/log/pmcd.log" -x /dev/stderr \
             >"$WORK/log/pmcd.out" 2>&1 3>&- &
         PMCD_PID=$!

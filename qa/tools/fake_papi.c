@@ -1,20 +1,10 @@
-/*
- * Preloaded in the lab, it makes PAPI do what the emulator cannot: believe in rdpmc, as it does on x86, and
- * fail the next PAPI_start or PAPI_add_event whenever /tmp has a file of that name.
+/* Preloaded in the lab, it fails the next PAPI_start or PAPI_add_event whenever /tmp has a file of that name.
  */
 #include <dlfcn.h>
 #include <papi.h>
 #include <unistd.h>
 
 #define REAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
-
-int PAPI_library_init(int version)
-{
-    const int result = REAL(PAPI_library_init)(version);
-
-    ((PAPI_component_info_t *)PAPI_get_component_info(0))->fast_counter_read = 1;
-    return result;
-}
 
 int PAPI_start(int EventSet)
 {

@@ -1,4 +1,4 @@
-/* Prints each event and unit mask of libpfm4's active PMUs that encodes, to hold the namespace against. */
+/* spellings PMU: prints each event and unit mask of that table of libpfm4 that encodes. */
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,14 +31,14 @@ static void print_event(int index)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    if (pfm_initialize() != PFM_SUCCESS)
+    if (argc != 2 || pfm_initialize() != PFM_SUCCESS)
         return EXIT_FAILURE;
     for (int id = 0; id < PFM_PMU_MAX; id++) {
         pfm_pmu_info_t pmu = {.size = sizeof(pmu)};
 
-        if (pfm_get_pmu_info((pfm_pmu_t)id, &pmu) == PFM_SUCCESS && pmu.is_present)
+        if (pfm_get_pmu_info((pfm_pmu_t)id, &pmu) == PFM_SUCCESS && strcmp(pmu.name, argv[1]) == 0)
             for (int index = pmu.first_event; index != -1; index = pfm_get_event_next(index))
                 print_event(index);
     }

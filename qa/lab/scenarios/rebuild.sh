@@ -1,12 +1,9 @@
 # shellcheck shell=bash disable=SC2034 # pmcd_start reads AGENT_PRELUDE
-# The eventset engine when PAPI fails or would use rdpmc. With SMP=2.
+# The eventset engine when PAPI fails. With SMP=2.
 AGENT_PRELUDE="export LD_PRELOAD=$BUILD/fake_papi.so"
 pmcd_start
 control enable TOT_INS:u,TOT_CYC
 assert_equal "$(open_counters)" 4
-
-# PAPI maps a page of each counter exactly when it is going to use rdpmc.
-assert_equal "$(grep -c perf_event "/proc/$AGENT_PID/maps")" 0
 
 for call in PAPI_add_event PAPI_start; do
     assert_no_fall papi.system.TOT_CYC

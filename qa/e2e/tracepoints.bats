@@ -1,0 +1,28 @@
+#!/usr/bin/env bats
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+# A count of the whole machine takes in whatever else runs on it.
+export BATS_TEST_RETRIES=2
+
+CALLS=perf.syscalls__sys_enter_getsid
+
+@test "a tracepoint resolves unlisted, counts system calls exactly, and is listed once enabled" {
+    with_tracefs
+    pmcd_start
+    assert_like "$(pminfo -d papi.system.$CALLS)" '*counter*'
+    assert_equal "$(pminfo papi.system | grep -c syscalls)" 0
+    control enable perf::syscalls:sys_enter_getsid
+    count_during papi.system.$CALLS -- "$BUILD/workload" getsid "${CPUS[0]}" 123456
+    assert_equal "${COUNTED[0]}" 123456
+    assert_equal "$(pminfo papi.system | grep syscalls)" papi.system.$CALLS
+    control enable SCHED:sched_switch
+    assert_refused enable perf::sched:no_such_point "$BAD_INPUT" '*is not an event*'
+    control reset 1
+    eventually holds_no_counter
+}
+
+@test "without tracefs a tracepoint says what to mount" {
+    with_mounts 'mount -t tmpfs none /sys/kernel/tracing'
+    pmcd_start
+    assert_refused enable perf::sched:sched_switch "$NOT_SUPPORTED" '*mount -t tracefs*'
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# With CPU=skx, icx or spr: each event and unit mask of the CPU has a legal name and a PMID of its own.
+pmcd_start
+pminfo -m papi.system >/tmp/listed
+cut -d' ' -f1 /tmp/listed | sort >/tmp/names
+assert_between "$(wc -l </tmp/names)" 250 2000
+assert_equal "$(grep -vE '^papi(\.[A-Za-z][A-Za-z0-9_]*)+$' /tmp/names)" ''
+assert_equal "$(sort -f /tmp/names | uniq -di)$(cut -d' ' -f3 /tmp/listed | sort | uniq -d)" ''
+assert_equal "$(grep -c 'left out' "$AGENT_LOG")" 0
+
+# Each of libpfm4's spellings is the label of a listed metric, so none is lost or hidden below a leaf.
+pminfo -l papi.system | sed -n 's/.*"event":"\([^"]*\)".*/\1/p' | sort -u >/tmp/labels
+"$BUILD/spellings" "$CPU" | sort -u >/tmp/spellings
+assert_between "$(wc -l </tmp/spellings)" 250 2000
+assert_equal "$(comm -13 /tmp/labels /tmp/spellings)" ''
+
+# A fetch of them all is a survey.
+control auto_enable 120
+pminfo -f papi.system >/tmp/values
+assert_equal "$(grep -c Error /tmp/values) $(open_counters)" '0 0'
+[[ $CPU == skx ]] || return 0
+
+# Unit masks and modifiers combine, and are listed once enabled.
+metric=papi.system.UOPS_ISSUED__ANY__c_1__i__u
+assert_like "$(pminfo -d papi.system.FP_ARITH__128B_PACKED_DOUBLE)" '*counter*'
+assert_equal "$(grep -c __c_1 /tmp/names)" 0
+control enable uops_issued:any:c=1:i:u
+assert_equal "$(pminfo papi.system | grep __c_1)" $metric
+assert_counts $metric
+assert_refused enable UOPS_ISSUED:NONE 'Bad input' "*UOPS_ISSUED has no unit mask or counting modifier 'NONE'*"
+assert_refused enable FP_ARITH "$NOT_SUPPORTED" '*needs a unit mask, as in FP_ARITH__*'

@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# Each test boots a guest with Linux's own Intel or AMD PMU driver, and runs one of scenarios/ in it.
+# shellcheck source=qa/lib/lab.bash
+. "$BATS_TEST_DIRNAME/../lib/lab.bash"
+
+setup() {
+    [[ -e $X86LAB/qemu ]] || skip "the x86 lab is not built; make check-all builds it on x86 Debian"
+}
+
+@test "skx, perf: five groups beside the NMI watchdog give the known rates" { lab rates; }
+@test "skx, eventset: five groups beside the NMI watchdog give the known rates" { lab rates ENGINE=eventset; }
+@test "zen3, perf: five groups beside the NMI watchdog give the known rates" { lab rates CPU=zen3; }
+@test "zen3, eventset: five groups beside the NMI watchdog give the known rates" { lab rates CPU=zen3 ENGINE=eventset; }
+
+@test "skx, perf: multiplex 0 with 4 counters" { lab multiplex_off COUNTERS=4; }
+@test "skx, eventset: multiplex 0 with 4 counters" { lab multiplex_off COUNTERS=4 ENGINE=eventset; }
+@test "icx, perf: multiplex 0 with 8 counters" { lab multiplex_off COUNTERS=8 CPU=icx KERNEL=6.12; }
+@test "icx, eventset: multiplex 0 with 8 counters" { lab multiplex_off COUNTERS=8 CPU=icx ENGINE=eventset; }
+
+@test "adl: two kinds of core" { lab two_kinds CPU=adl SMP=4; }
+
+@test "skx: the names map with no collision, and unit masks combine" { lab names; }
+@test "icx: the names map with no collision" { lab names CPU=icx; }
+@test "spr: the names map with no collision" { lab names CPU=spr; }
+
+@test "spr: generic events stand for presets" { lab no_presets CPU=spr; }
+@test "zen4: generic events stand for presets, but not loads for loads and stores" { lab no_presets CPU=zen4; }
+
+@test "skx: uncore events count once for each socket, also when the CPU that reads them goes offline" {
+    lab uncore SMP=4,sockets=2,cores=2
+}
+
+@test "skx: make demo" { lab demo; }
