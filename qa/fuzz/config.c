@@ -4,31 +4,31 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "catalog/resolve.h"
-#include "pmda/config.h"
+#include "config/config.h"
+#include "events/resolve.h"
 
 static void fuzz(char *text)
 {
     const int fd = memfd_create("config", 0);
     char *path = alloc_format("/proc/self/fd/%d", fd);
     struct access access = {0};
-    struct list problems = {0};
+    struct vec problems = {0};
     struct config config;
 
     if (write(fd, text, strlen(text)) < 0)
         abort();
     config_read(&config, path, true, &access, &problems);
-    list_for_each (const char, problem, &problems)
+    vec_for_each (const char, problem, &problems)
         assert_one_printable_line(problem);
     assert(access.grants.count == 0 || strcasestr(text, "access"));
 
     if (config.definitions.all.count > 0) {
         resolve_definitions(&config.definitions, new_catalog());
-        list_for_each (const struct definition, definition, &config.definitions.all)
+        vec_for_each (const struct definition, definition, &config.definitions.all)
             assert(definition->refusal || definition->events.count > 0);
         catalog_free(config.definitions.catalog);
     }
-    list_free_items(&problems);
+    vec_free_items(&problems);
     access_clear(&access);
     config_clear(&config);
     free(path);

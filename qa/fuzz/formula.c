@@ -3,13 +3,13 @@
 
 #include <math.h>
 
-#include "catalog/formula.h"
+#include "events/formula.h"
 
 static void fuzz(char *text)
 {
-    double weights[EVENT_TERM_LIMIT];
+    double weights[EVENT_OPERAND_LIMIT];
 
-    for (size_t count = 1; count <= EVENT_TERM_LIMIT; count += 5)
+    for (size_t count = 1; count <= EVENT_OPERAND_LIMIT; count += 5)
         if (formula_weights("DERIVED_POSTFIX", text, count, weights) == 0)
             for (size_t i = 0; i < count; i++)
                 assert(isfinite(weights[i]));

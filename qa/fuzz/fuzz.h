@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "catalog/catalog.h"
-#include "catalog/components.h"
+#include "events/catalog.h"
+#include "events/components.h"
+#include "util/alloc.h"
 
 /* Each target defines it, and may change the text. */
 static void fuzz(char *text);
@@ -34,13 +34,13 @@ static inline void assert_one_printable_line(const char *text)
 static inline struct catalog *new_catalog(void)
 {
     static struct host *host;
-    struct list warnings = {0};
+    struct vec warnings = {0};
     struct reason why;
 
     if (!host && (components_start(&why) < 0 || host_open(&host, "/sys", &why) < 0))
         abort();
 
     struct catalog *catalog = catalog_new(host, &warnings);
-    list_free_items(&warnings);
+    vec_free_items(&warnings);
     return catalog;
 }

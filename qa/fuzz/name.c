@@ -3,9 +3,9 @@
 
 #include <ctype.h>
 
-#include "base/escape.h"
-#include "catalog/lookup.h"
-#include "catalog/name.h"
+#include "events/lookup.h"
+#include "events/name.h"
+#include "util/escape.h"
 
 static void assert_legal(const char *name)
 {

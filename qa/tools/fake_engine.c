@@ -2,17 +2,17 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "engine/engine.h"
+#include "util/alloc.h"
 
 const struct clock *fake_engine_clock = &monotonic_clock;
 
 struct state {
-    struct sample sample; /* of all its terms */
+    struct reading sample; /* of all its terms */
     uint64_t round;
 };
 
-static void fake_read(struct meter *meter, struct sample *source)
+static void fake_read(struct meter *meter, struct reading *source)
 {
     struct state *state = meter->state;
 
@@ -20,11 +20,11 @@ static void fake_read(struct meter *meter, struct sample *source)
         return;
 
     const uint64_t half = fake_engine_clock->now() / 2;
-    *source = (struct sample){.value = 5 * half, .enabled = 2 * half, .running = half};
+    *source = (struct reading){.value = 5 * half, .enabled = 2 * half, .running = half};
     state->round = meter->round;
 }
 
-static int fake_arrange(struct meter *meter, const struct list *together, struct reason *why)
+static int fake_arrange(struct meter *meter, const struct vec *together, struct reason *why)
 {
     (void)why;
     if (meter->gauges.count == 0) {
@@ -36,8 +36,8 @@ static int fake_arrange(struct meter *meter, const struct list *together, struct
         meter->state = alloc_array(1, sizeof(struct state));
     meter->round++;
     fake_read(meter, meter->state);
-    list_for_each (struct gauge, gauge, together)
-        for (size_t i = 0; i < gauge->event->term_count; i++)
+    vec_for_each (struct gauge, gauge, together)
+        for (size_t i = 0; i < gauge->event->operand_count; i++)
             gauge_bind(gauge, i, meter->state);
     return 0;
 }

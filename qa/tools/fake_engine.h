@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/clock.h"
+#include "util/clock.h"
 
 /* The monotonic one at first. */
 extern const struct clock *fake_engine_clock;

@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
-#include "catalog/formula.h"
 #include "counting/total.h"
 #include "engine/gauge.h"
+#include "events/formula.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
-/* Builds a linear formula step by step, along with its value for the counts of four terms. */
+/* Builds a linear formula step by step, along with its value for the counts of four operands. */
 TEST(the_weights_of_a_formula_give_its_value)
 {
     const double counts[] = {3, 50, 700, 11000};
@@ -16,18 +16,18 @@ TEST(the_weights_of_a_formula_give_its_value)
     for (int round = 0; round < ROUNDS; round++) {
         char *postfix = alloc_text("N0|");
         double value = counts[0];
-        double weights[EVENT_TERM_LIMIT];
+        double weights[EVENT_OPERAND_LIMIT];
 
         for (uint64_t steps = random_below(6); steps > 0; steps--) {
-            const int term = 1 + (int)random_below(3);
+            const int operand = 1 + (int)random_below(3);
             const int factor = 1 + (int)random_below(8);
             const uint64_t kind = random_below(3);
 
             if (kind == 0)
                 alloc_append(&postfix, "%d|/|", factor);
             else
-                alloc_append(&postfix, kind == 1 ? "N%d|%d|*|+|" : "N%d|%d|*|-|", term, factor);
-            value = kind == 0 ? value / factor : value + (kind == 1 ? 1 : -1) * counts[term] * factor;
+                alloc_append(&postfix, kind == 1 ? "N%d|%d|*|+|" : "N%d|%d|*|-|", operand, factor);
+            value = kind == 0 ? value / factor : value + (kind == 1 ? 1 : -1) * counts[operand] * factor;
         }
         assert_int_equal(formula_weights("DERIVED_POSTFIX", postfix, 4, weights), 0);
         for (size_t i = 0; i < 4; i++)
@@ -40,7 +40,7 @@ TEST(the_weights_of_a_formula_give_its_value)
 TEST(a_formula_that_is_no_sum_is_refused)
 {
     static const char *const no_sums[] = {"N0|N1|/|", "N0|N1|*|", "N0|#|*|", "N0|1|+|", "N0|0|/|", "7|"};
-    double weights[EVENT_TERM_LIMIT];
+    double weights[EVENT_OPERAND_LIMIT];
     char junk[80];
 
     for (size_t i = 0; i < sizeof(no_sums) / sizeof(*no_sums); i++)
@@ -71,13 +71,13 @@ TEST(a_total_follows_the_highest_sum_so_far)
     }
 }
 
-static struct term one_term = {.weight = 1};
-static const struct event event = {.term_count = 1, .terms = &one_term};
+static struct operand one_term = {.weight = 1};
+static const struct event event = {.operand_count = 1, .operands = &one_term};
 
 TEST(each_interval_is_scaled_by_its_own_share)
 {
     struct gauge *gauge = gauge_new(&event);
-    struct sample source = {.value = UINT64_MAX - SECOND}; /* it will wrap */
+    struct reading source = {.value = UINT64_MAX - SECOND}; /* it will wrap */
 
     gauge_bind(gauge, 0, &source);
     for (int round = 0; round < ROUNDS; round++) {
@@ -96,7 +96,7 @@ TEST(each_interval_is_scaled_by_its_own_share)
 TEST(an_interval_that_was_not_measured_gives_no_value_until_it_is)
 {
     struct gauge *gauge = gauge_new(&event);
-    struct sample source = {0};
+    struct reading source = {0};
 
     assert_int_equal(gauge_state(gauge), GAUGE_CLOSED);
     gauge_bind(gauge, 0, &source);
@@ -104,12 +104,12 @@ TEST(an_interval_that_was_not_measured_gives_no_value_until_it_is)
     gauge_advance(gauge);
     assert_int_equal(gauge_state(gauge), GAUGE_WAITING);
 
-    source = (struct sample){.value = 1, .enabled = SECOND, .running = 1};
+    source = (struct reading){.value = 1, .enabled = SECOND, .running = 1};
     gauge_advance(gauge);
     assert_int_equal(gauge_state(gauge), GAUGE_STARVED);
     assert_true(gauge_take(gauge) == 0);
 
-    source = (struct sample){.value = 100, .enabled = 2 * SECOND, .running = SECOND};
+    source = (struct reading){.value = 100, .enabled = 2 * SECOND, .running = SECOND};
     gauge_advance(gauge);
     assert_int_equal(gauge_state(gauge), GAUGE_COUNTING);
     assert_true(gauge_take(gauge) == 200);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "../tools/fake_engine.h"
-#include "base/alloc.h"
 #include "counting/counters.h"
+#include "util/alloc.h"
 
 #define DAY (86400 * SECOND)
 
@@ -38,9 +38,10 @@ static void pass_time(uint64_t duration)
 static const struct clock own_clock = {tell_time, pass_time};
 static const char *const sysfs_folders[] = {"devices", "devices/system", "devices/system/cpu"};
 static char sysfs[] = "/tmp/pmdapapi.sysfs.XXXXXX";
-static struct term term = {.weight = 1};
-static const struct event event = {.name = "E", .kinds = UINT32_MAX, .term_count = 1, .terms = &term};
-static const struct list events = {.items = (void *[]){(void *)&event}, .count = 1};
+static struct operand operand = {.weight = 1};
+static const struct event event = {
+    .name = "E", .kinds = UINT32_MAX, .operand_count = 1, .operands = &operand};
+static const struct vec events = {.items = (void *[]){(void *)&event}, .count = 1};
 static struct host *host;
 static struct counters *counters;
 
@@ -134,7 +135,7 @@ static void attach_and_outlive_a_process(void)
 
     char *word = alloc_format("%d", child);
     const int error =
-        counters_attach(counters, &(struct list){.items = (void *[]){word}, .count = 1}, true, &why);
+        counters_attach(counters, &(struct vec){.items = (void *[]){word}, .count = 1}, true, &why);
 
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);

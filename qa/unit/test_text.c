@@ -2,11 +2,11 @@
 
 #include <regex.h>
 
-#include "base/reason.h"
-#include "base/text.h"
-#include "catalog/mode.h"
-#include "catalog/name.h"
-#include "host/cpu_list.h"
+#include "events/mode.h"
+#include "events/name.h"
+#include "sys/cpu_list.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 TEST(spellings_map_to_the_documented_names)
 {
@@ -98,19 +98,19 @@ TEST(splitting_keeps_every_other_character)
     char text[40];
 
     for (int round = 0; round < ROUNDS; round++) {
-        struct list words = {0};
+        struct vec words = {0};
         size_t letters = 0;
 
         random_text(text, sizeof(text), "aa, \t\r\n");
         for (const char *at = text; *at; at++)
             letters += *at == 'a';
         text_split(text, &words);
-        list_for_each (const char, word, &words) {
+        vec_for_each (const char, word, &words) {
             assert_true(*word && strspn(word, "a") == strlen(word));
             letters -= strlen(word);
         }
         assert_int_equal(letters, 0);
-        list_clear(&words);
+        vec_clear(&words);
     }
 }
 

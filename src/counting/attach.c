@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
-#include "base/tree.h"
+#include "util/text.h"
+#include "util/tree.h"
 
 static int parse_pid(const char *word, struct reason *why)
 {
@@ -24,7 +24,7 @@ static int check_kernel(const struct targets *targets, struct reason *why)
 {
     const int cpu = cpu_list_next(host_online(targets->common->host), 0);
     const int root = cgroups_open_folder(targets->cgroups, "/");
-    const int fd = root < 0 ? root : pmu_open_leader(&pmu_dummy, (struct site){cpu, true, root});
+    const int fd = root < 0 ? root : perf_open_leader(&perf_dummy, (struct site){cpu, true, root});
 
     if (root >= 0)
         close(root);
@@ -33,21 +33,21 @@ static int check_kernel(const struct targets *targets, struct reason *why)
     if (fd == -ENOENT || fd == -EBADF || fd == -EINVAL)
         return reason_set(why, -EOPNOTSUPP,
                           "the kernel counts no v2 cgroup: its perf_event controller is off or on v1");
-    return pmu_explain(fd, &pmu_dummy, cpu, why);
+    return perf_explain(fd, &perf_dummy, cpu, why);
 }
 
 static bool has_pattern(const struct targets *targets, const char *pattern)
 {
-    list_for_each (const char, other, &targets->patterns)
+    vec_for_each (const char, other, &targets->patterns)
         if (strcmp(other, pattern) == 0)
             return true;
     return false;
 }
 
-static int start_matches(struct targets *targets, const char *pattern, bool must_exist, struct list *started,
+static int start_matches(struct targets *targets, const char *pattern, bool must_exist, struct vec *started,
                          struct reason *why)
 {
-    struct list names = {0};
+    struct vec names = {0};
     int error = cgroups_find(targets->cgroups, pattern, &names);
 
     if (error < 0)
@@ -59,11 +59,11 @@ static int start_matches(struct targets *targets, const char *pattern, bool must
                        reason_quote(pattern).text);
     for (size_t i = 0; i < names.count && error == 0; i++)
         error = targets_start_cgroup(targets, names.items[i], started, why);
-    list_free_items(&names);
+    vec_free_items(&names);
     return error;
 }
 
-static int attach_pattern(struct targets *targets, const char *word, bool must_exist, struct list *started,
+static int attach_pattern(struct targets *targets, const char *word, bool must_exist, struct vec *started,
                           struct reason *why)
 {
     const bool is_first = !targets->cgroups;
@@ -86,13 +86,13 @@ static int attach_pattern(struct targets *targets, const char *word, bool must_e
     else
         error = start_matches(targets, pattern, must_exist, started, why);
     if (error == 0 && is_new)
-        list_append(&targets->patterns, pattern);
+        vec_append(&targets->patterns, pattern);
     else
         free(pattern);
     return error;
 }
 
-static int check_length(const struct list *words, struct reason *why)
+static int check_length(const struct vec *words, struct reason *why)
 {
     if (words->count > TARGET_LIMIT)
         return reason_set(why, -EINVAL, "the list has %zu targets, and the limit is %d", words->count,
@@ -100,7 +100,7 @@ static int check_length(const struct list *words, struct reason *why)
     return 0;
 }
 
-int attach_words(struct targets *targets, const struct list *words, bool must_exist, struct attach_past *past,
+int attach_words(struct targets *targets, const struct vec *words, bool must_exist, struct attach_past *past,
                  struct reason *why)
 {
     int error = check_length(words, why);
@@ -126,7 +126,7 @@ void attach_undo(struct targets *targets, const struct attach_past *past)
     targets_unwatch_cgroups(targets);
 }
 
-static int select_process(const struct targets *targets, const char *word, struct list *detached,
+static int select_process(const struct targets *targets, const char *word, struct vec *detached,
                           struct reason *why)
 {
     const int pid = parse_pid(word, why);
@@ -136,7 +136,7 @@ static int select_process(const struct targets *targets, const char *word, struc
         return pid;
     if (!target || target->detached)
         return reason_set(why, -ESRCH, "process %d is not attached", pid);
-    list_append(detached, target);
+    vec_append(detached, target);
     return 0;
 }
 
@@ -150,7 +150,7 @@ static int select_patterns(const struct targets *targets, const char *word, void
 
     if (targets->cgroups && !pattern)
         return -EINVAL;
-    list_for_each (const char, other, &targets->patterns) {
+    vec_for_each (const char, other, &targets->patterns) {
         if (pattern && (strcmp(pattern, other) == 0 || pattern_matches(pattern, other)))
             found = tree_add(dropped, other, tree_by_address) != NULL;
         else if (pattern && pattern_matches(other, pattern))
@@ -171,17 +171,16 @@ static bool keep_unless_dropped(void *pattern, void *dropped)
     return false;
 }
 
-static void select_orphans(const struct targets *targets, const struct list *candidates,
-                           struct list *detached)
+static void select_orphans(const struct targets *targets, const struct vec *candidates, struct vec *detached)
 {
-    list_for_each (const struct target, target, candidates)
+    vec_for_each (const struct target, target, candidates)
         if (target->kind == TARGET_CGROUP && !targets_want_cgroup(targets, target->name))
-            list_append(detached, target);
+            vec_append(detached, target);
 }
 
-int detach_words(struct targets *targets, const struct list *words, struct reason *why)
+int detach_words(struct targets *targets, const struct vec *words, struct reason *why)
 {
-    struct list detached = {0};
+    struct vec detached = {0};
     void *dropped = NULL;
     int error = check_length(words, why);
 
@@ -192,7 +191,7 @@ int detach_words(struct targets *targets, const struct list *words, struct reaso
                              : select_process(targets, word, &detached, why);
     }
     if (error == 0 && dropped) {
-        list_filter(&targets->patterns, keep_unless_dropped, &dropped);
+        vec_filter(&targets->patterns, keep_unless_dropped, &dropped);
         select_orphans(targets, &targets->live, &detached);
         select_orphans(targets, &targets->ended, &detached);
     }
@@ -200,6 +199,6 @@ int detach_words(struct targets *targets, const struct list *words, struct reaso
         targets_detach(targets, &detached);
     targets_unwatch_cgroups(targets);
     tree_clear(&dropped);
-    list_clear(&detached);
+    vec_clear(&detached);
     return error;
 }

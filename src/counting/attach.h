@@ -5,7 +5,7 @@
 
 /* What attach_undo() needs. Zeroed at first. */
 struct attach_past {
-    struct list started;
+    struct vec started;
     size_t pattern_count;
 };
 
@@ -13,9 +13,9 @@ struct attach_past {
  * Makes the targets, which the next sync gives counters. With `must_exist`, a path that is no cgroup now is
  * an error. Call attach_undo() after any failure, and clear past->started either way.
  */
-int attach_words(struct targets *targets, const struct list *words, bool must_exist, struct attach_past *past,
+int attach_words(struct targets *targets, const struct vec *words, bool must_exist, struct attach_past *past,
                  struct reason *why);
 void attach_undo(struct targets *targets, const struct attach_past *past);
 
 /* All or nothing. */
-int detach_words(struct targets *targets, const struct list *words, struct reason *why);
+int detach_words(struct targets *targets, const struct vec *words, struct reason *why);

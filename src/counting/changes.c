@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "counting/attach.h"
 #include "counting/fit.h"
 #include "counting/inside.h"
+#include "util/alloc.h"
 
 int counters_check_engine(const struct counters *counters, struct reason *why)
 {
@@ -18,20 +18,20 @@ int counters_check_fit(const struct counters *counters, struct reason *why)
 {
     struct load load = {.copies = counters->targets.patterns.count > 0 ? 2 : 1};
 
-    list_for_each (const struct target, target, &counters->targets.live) {
+    vec_for_each (const struct target, target, &counters->targets.live) {
         if (target->kind == TARGET_PROCESS) {
             load.copies++;
             break;
         }
     }
     counters_list(counters, &load.events);
-    list_for_each (const struct threshold, threshold, &counters->thresholds)
+    vec_for_each (const struct threshold, threshold, &counters->thresholds)
         if (threshold->period > 0)
-            list_append(&load.sampled, threshold->event);
+            vec_append(&load.sampled, threshold->event);
 
     const int error = fit_check(counters->common.host, &load, why);
-    list_clear(&load.sampled);
-    list_clear(&load.events);
+    vec_clear(&load.sampled);
+    vec_clear(&load.events);
     return error;
 }
 
@@ -59,12 +59,12 @@ static void settle(struct counters *counters)
     counters_sync(counters, SYNC_LENIENT, &why);
 }
 
-static int check_events(struct counters *counters, const struct list *events, struct reason *why)
+static int check_events(struct counters *counters, const struct vec *events, struct reason *why)
 {
     size_t count = counters->common.roster.on.count;
     bool needs_engine = false;
 
-    list_for_each (const struct event, event, events) {
+    vec_for_each (const struct event, event, events) {
         const int error = event_check(event, why);
 
         if (error < 0)
@@ -81,7 +81,7 @@ static int check_events(struct counters *counters, const struct list *events, st
 }
 
 /* Makes the events one batch. */
-static int add_batch(struct counters *counters, const struct list *events, struct reason *why)
+static int add_batch(struct counters *counters, const struct vec *events, struct reason *why)
 {
     struct roster_past past;
 
@@ -96,24 +96,24 @@ static int add_batch(struct counters *counters, const struct list *events, struc
     return error;
 }
 
-int counters_start(struct counters *counters, const struct list *events, bool leased, struct reason *why)
+int counters_start(struct counters *counters, const struct vec *events, bool leased, struct reason *why)
 {
     int error = 0;
 
     if (events->count == 0 || (error = check_events(counters, events, why)) < 0 ||
         (error = add_batch(counters, events, why)) < 0)
         return error;
-    list_for_each (const struct event, event, events)
+    vec_for_each (const struct event, event, events)
         roster_find(&counters->common.roster, event)->leased = leased;
     return 0;
 }
 
-int counters_enable(struct counters *counters, const struct list *events, struct reason *why)
+int counters_enable(struct counters *counters, const struct vec *events, struct reason *why)
 {
     return counters_start(counters, events, false, why);
 }
 
-void counters_disable(struct counters *counters, const struct list *events)
+void counters_disable(struct counters *counters, const struct vec *events)
 {
     roster_remove(&counters->common.roster, events);
     settle(counters);
@@ -132,18 +132,18 @@ static bool keep_if_set(void *item, void *context)
 
 void counters_reset(struct counters *counters)
 {
-    struct list events = {0};
+    struct vec events = {0};
 
-    list_for_each (struct threshold, threshold, &counters->thresholds)
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
         threshold->period = 0;
-    list_filter(&counters->thresholds, keep_if_set, NULL);
+    vec_filter(&counters->thresholds, keep_if_set, NULL);
     counters_list(counters, &events);
     counters_disable(counters, &events);
-    list_clear(&events);
+    vec_clear(&events);
 
     fleet_zero(counters->cores);
     fleet_zero(counters->others);
-    list_for_each (struct panel, panel, &counters->panels)
+    vec_for_each (struct panel, panel, &counters->panels)
         if (panel)
             panel_zero(panel);
     targets_zero(&counters->targets);
@@ -152,7 +152,7 @@ void counters_reset(struct counters *counters)
 int counters_set_multiplex(struct counters *counters, bool multiplex, struct reason *why)
 {
     const bool before = counters->settings.multiplex;
-    struct list events = {0};
+    struct vec events = {0};
 
     counters->settings.multiplex = multiplex;
     if (multiplex || !before)
@@ -161,7 +161,7 @@ int counters_set_multiplex(struct counters *counters, bool multiplex, struct rea
     /* Adding everything again merges counters that were open twice, and tells whether all of it runs. */
     counters_list(counters, &events);
     const int error = add_batch(counters, &events, why);
-    list_clear(&events);
+    vec_clear(&events);
     counters->settings.multiplex = error < 0;
     return error;
 }
@@ -182,11 +182,11 @@ int counters_set_paused(struct counters *counters, bool paused, struct reason *w
     return error;
 }
 
-int counters_attach(struct counters *counters, const struct list *words, bool must_exist, struct reason *why)
+int counters_attach(struct counters *counters, const struct vec *words, bool must_exist, struct reason *why)
 {
     struct attach_past past = {0};
 
-    list_for_each (const char, word, words)
+    vec_for_each (const char, word, words)
         if (*word == '/' && !counters->engine->counts_cgroups)
             return reason_set(why, -EOPNOTSUPP,
                               "the %s engine cannot count %s: PAPI knows no cgroups; set engine = perf",
@@ -199,11 +199,11 @@ int counters_attach(struct counters *counters, const struct list *words, bool mu
         attach_undo(&counters->targets, &past);
         settle(counters);
     }
-    list_clear(&past.started);
+    vec_clear(&past.started);
     return error;
 }
 
-int counters_detach(struct counters *counters, const struct list *words, struct reason *why)
+int counters_detach(struct counters *counters, const struct vec *words, struct reason *why)
 {
     counters_begin(counters);
     return detach_words(&counters->targets, words, why);
@@ -211,29 +211,29 @@ int counters_detach(struct counters *counters, const struct list *words, struct 
 
 static struct threshold *threshold_of(struct counters *counters, const struct event *event)
 {
-    list_for_each (struct threshold, threshold, &counters->thresholds)
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
         if (threshold->event == event)
             return threshold;
 
     struct threshold *threshold =
         threshold_new(&counters->common, counters->rings_fd, event, ++counters->last_serial);
-    list_append(&counters->thresholds, threshold);
+    vec_append(&counters->thresholds, threshold);
     return threshold;
 }
 
-static int edit_thresholds(struct counters *counters, const struct list *events, const uint64_t *periods,
+static int edit_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
                            struct reason *why)
 {
     size_t count = 0;
 
-    list_for_each (const struct event, event, events) {
+    vec_for_each (const struct event, event, events) {
         const int error = periods[event_index] > 0 ? threshold_check(event, periods[event_index], why) : 0;
 
         if (error < 0)
             return error;
         threshold_of(counters, event)->period = periods[event_index];
     }
-    list_for_each (const struct threshold, threshold, &counters->thresholds)
+    vec_for_each (const struct threshold, threshold, &counters->thresholds)
         count += threshold->period > 0;
     if (count > COUNTERS_THRESHOLD_LIMIT)
         return reason_set(why, -ENOSPC, "%zu events would have a threshold, and the limit is %d", count,
@@ -241,7 +241,7 @@ static int edit_thresholds(struct counters *counters, const struct list *events,
     return 0;
 }
 
-int counters_set_thresholds(struct counters *counters, const struct list *events, const uint64_t *periods,
+int counters_set_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
                             struct reason *why)
 {
     uint64_t before[COUNTERS_THRESHOLD_LIMIT] = {0};
@@ -249,15 +249,15 @@ int counters_set_thresholds(struct counters *counters, const struct list *events
     if (events->count > (size_t)2 * COUNTERS_THRESHOLD_LIMIT)
         return reason_set(why, -ENOSPC, "the list has %zu thresholds, and the limit is %d", events->count,
                           COUNTERS_THRESHOLD_LIMIT);
-    list_for_each (const struct threshold, threshold, &counters->thresholds)
+    vec_for_each (const struct threshold, threshold, &counters->thresholds)
         before[threshold_index] = threshold->period;
 
     int error = edit_thresholds(counters, events, periods, why);
     if (error < 0 || (error = grow(counters, why)) < 0) {
-        list_for_each (struct threshold, threshold, &counters->thresholds)
+        vec_for_each (struct threshold, threshold, &counters->thresholds)
             threshold->period = threshold_index < COUNTERS_THRESHOLD_LIMIT ? before[threshold_index] : 0;
         settle(counters);
     }
-    list_filter(&counters->thresholds, keep_if_set, NULL);
+    vec_filter(&counters->thresholds, keep_if_set, NULL);
     return error;
 }

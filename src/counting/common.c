@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/alloc.h"
+#include "util/alloc.h"
 
 #define RETRY_AFTER SECOND
 

@@ -6,10 +6,10 @@
  */
 #pragma once
 
-#include "base/clock.h"
 #include "counting/roster.h"
-#include "host/host.h"
-#include "host/tasks.h"
+#include "sys/host.h"
+#include "sys/tasks.h"
+#include "util/clock.h"
 
 struct common {
     struct roster roster;

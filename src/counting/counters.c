@@ -3,9 +3,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "counting/inside.h"
 #include "counting/keepers.h"
+#include "util/alloc.h"
 
 /* pmcd drops an agent that takes 5 s over a request. A store that fails has up to four such stages. */
 #define REQUEST_BUDGET SECOND
@@ -36,15 +36,15 @@ struct counters *counters_new(const struct engine *engine, struct host *host, co
 
 void counters_free(struct counters *counters)
 {
-    list_for_each (struct threshold, threshold, &counters->thresholds)
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
         threshold_free(threshold);
-    list_clear(&counters->thresholds);
+    vec_clear(&counters->thresholds);
     close(counters->rings_fd);
     targets_clear(&counters->targets);
-    list_for_each (struct panel, panel, &counters->panels)
+    vec_for_each (struct panel, panel, &counters->panels)
         if (panel)
             panel_free(panel);
-    list_clear(&counters->panels);
+    vec_clear(&counters->panels);
     fleet_free(counters->others);
     fleet_free(counters->cores);
     keepers_clear(&counters->keepers);
@@ -61,8 +61,8 @@ struct fleet *counters_fleet(const struct counters *counters, const struct event
 
 struct panel *counters_panel(struct counters *counters, int component)
 {
-    if (!list_get(&counters->panels, (size_t)component))
-        list_put(&counters->panels, (size_t)component, panel_new(&counters->common, component));
+    if (!vec_get(&counters->panels, (size_t)component))
+        vec_put(&counters->panels, (size_t)component, panel_new(&counters->common, component));
     return counters->panels.items[component];
 }
 
@@ -77,10 +77,10 @@ static int sync_holders(struct counters *counters, struct reason *why)
     int error = fleet_sync(counters->cores, why);
     if (error == 0)
         error = fleet_sync(counters->others, why);
-    list_for_each (struct threshold, threshold, &counters->thresholds)
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
         if (error == 0)
             error = threshold_sync(threshold, why);
-    list_for_each (struct panel, panel, &counters->panels)
+    vec_for_each (struct panel, panel, &counters->panels)
         if (error == 0 && panel)
             error = panel_sync(panel, why);
     if (error == 0)
@@ -117,7 +117,7 @@ static void drain_rings(struct counters *counters, uint64_t now)
 
     if (counters->thresholds.count == 0)
         return;
-    list_for_each (struct threshold, threshold, &counters->thresholds)
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
         if (threshold_drain(threshold))
             counters->rings_quiet_until = now + RINGS_QUIET;
     /* A ring tells that it is readable only once, and this takes the word of those that have not told yet. */
@@ -165,10 +165,10 @@ void counters_reopen(struct counters *counters, const struct cpu_list *cpus)
 {
     fleet_give_up(counters->cores, cpus);
     fleet_give_up(counters->others, cpus);
-    list_for_each (struct target, target, &counters->targets.live)
+    vec_for_each (struct target, target, &counters->targets.live)
         if (target->fleet)
             fleet_give_up(target->fleet, cpus);
-    list_for_each (struct threshold, threshold, &counters->thresholds)
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
         threshold_close(threshold);
     host_refresh_pmus(counters->common.host);
     counters->common.version++;

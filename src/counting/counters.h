@@ -49,26 +49,26 @@ int counters_check_engine(const struct counters *counters, struct reason *why);
 /* Returns -ENOSPC if what is on has to take turns on the PMU. */
 int counters_check_fit(const struct counters *counters, struct reason *why);
 
-int counters_enable(struct counters *counters, const struct list *events, struct reason *why);
-void counters_disable(struct counters *counters, const struct list *events);
+int counters_enable(struct counters *counters, const struct vec *events, struct reason *why);
+void counters_disable(struct counters *counters, const struct vec *events);
 /* Also removes the thresholds. */
 void counters_reset(struct counters *counters);
 int counters_set_multiplex(struct counters *counters, bool multiplex, struct reason *why);
 int counters_set_paused(struct counters *counters, bool paused, struct reason *why);
 
 /* The words are PIDs, and cgroup paths or globs. */
-int counters_attach(struct counters *counters, const struct list *words, bool must_exist, struct reason *why);
-int counters_detach(struct counters *counters, const struct list *words, struct reason *why);
+int counters_attach(struct counters *counters, const struct vec *words, bool must_exist, struct reason *why);
+int counters_detach(struct counters *counters, const struct vec *words, struct reason *why);
 /* A period for each event; 0 removes its threshold. */
-int counters_set_thresholds(struct counters *counters, const struct list *events, const uint64_t *periods,
+int counters_set_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
                             struct reason *why);
 
 /* Leases (leases.c) */
 
 /* Extends the leases of the events that are on. */
-void counters_renew(struct counters *counters, const struct list *events);
+void counters_renew(struct counters *counters, const struct vec *events);
 /* Starts those that are off, on a lease. Returns -E2BIG, and starts none, past COUNTERS_LEASE_LIMIT. */
-int counters_lease(struct counters *counters, const struct list *events, struct reason *why);
+int counters_lease(struct counters *counters, const struct vec *events, struct reason *why);
 void counters_set_lease(struct counters *counters, uint32_t seconds);
 /* Of an event that is on; -1 if it has no lease. */
 int64_t counters_seconds_left(const struct counters *counters, const struct event *event);
@@ -80,10 +80,10 @@ bool counters_paused(const struct counters *counters);
 /* It rises when the events that are on, the thresholds or the online CPUs change. */
 uint64_t counters_version(const struct counters *counters);
 /* Appends the events that are on, in the order they were enabled. */
-void counters_list(const struct counters *counters, struct list *events);
+void counters_list(const struct counters *counters, struct vec *events);
 bool counters_is_on(const struct counters *counters, const struct event *event);
 const struct targets *counters_targets(const struct counters *counters);
-const struct list *counters_thresholds(const struct counters *counters);
+const struct vec *counters_thresholds(const struct counters *counters);
 
 /* Each is false if there is no true value to give. The first is for any event, the others for kernel
  * counters. */
@@ -93,7 +93,7 @@ bool counters_target_value(struct counters *counters, const struct event *event,
                            int id, uint64_t *value);
 
 /* Of an event that is on: its times, summed over the CPUs, and "counting", "paused" or what is wrong. */
-struct sample counters_times(struct counters *counters, const struct event *event);
+struct reading counters_times(struct counters *counters, const struct event *event);
 void counters_describe(struct counters *counters, const struct event *event, struct reason *state);
 /* Why a PAPI component's EventSet does not work, or NULL. */
 const char *counters_component_trouble(const struct counters *counters, int component);

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "counting/total.h"
+#include "util/alloc.h"
 
 /* A thread that starts while counters are being opened may have inherited one or not, so we start over. */
 enum {
@@ -26,14 +26,14 @@ struct tally {
     size_t count;
     uint64_t round;
     bool unreadable;
-    struct sample samples[];
+    struct reading samples[];
 };
 
 struct family {
     struct common *common;
     pid_t pid;
     struct progress progress;
-    struct list tallies; /* by slot */
+    struct vec tallies; /* by slot */
 };
 
 struct family *family_new(struct common *common, pid_t pid)
@@ -46,30 +46,30 @@ struct family *family_new(struct common *common, pid_t pid)
 
 static struct tally *tally_of(struct family *family, const struct order *order)
 {
-    struct tally *tally = list_get(&family->tallies, order->slot);
+    struct tally *tally = vec_get(&family->tallies, order->slot);
 
     if (!tally) {
-        tally = alloc_array(1, sizeof(*tally) + order->event->term_count * sizeof(*tally->samples));
+        tally = alloc_array(1, sizeof(*tally) + order->event->operand_count * sizeof(*tally->samples));
         tally->gauge = gauge_new(order->event);
-        list_put(&family->tallies, order->slot, tally);
+        vec_put(&family->tallies, order->slot, tally);
     }
     return tally;
 }
 
 static void tally_read(struct tally *tally)
 {
-    struct sample sums[EVENT_TERM_LIMIT] = {0};
-    struct sample sample;
+    struct reading sums[EVENT_OPERAND_LIMIT] = {0};
+    struct reading sample;
 
     for (size_t i = 0; i < tally->count; i++) {
-        struct sample *sum = &sums[tally->counters[i].term];
+        struct reading *sum = &sums[tally->counters[i].term];
 
         if ((tally->unreadable = !pmu_read(tally->counters[i].fd, &sample)))
             return;
-        *sum = (struct sample){sum->value + sample.value, sum->enabled + sample.enabled,
-                               sum->running + sample.running};
+        *sum = (struct reading){sum->value + sample.value, sum->enabled + sample.enabled,
+                                sum->running + sample.running};
     }
-    memcpy(tally->samples, sums, tally->gauge->event->term_count * sizeof(*sums));
+    memcpy(tally->samples, sums, tally->gauge->event->operand_count * sizeof(*sums));
     gauge_advance(tally->gauge);
 }
 
@@ -89,21 +89,21 @@ static int tally_open(struct tally *tally, const struct tasks *tasks, int cpu, s
 {
     const struct event *event = tally->gauge->event;
 
-    tally->counters = alloc_array(tasks->count * event->term_count, sizeof(*tally->counters));
-    for (size_t i = 0; i < tasks->count * event->term_count; i++) {
-        const size_t term = i % event->term_count;
-        int fd = pmu_open_task(&event->terms[term].encoding, tasks->ids[i / event->term_count]);
+    tally->counters = alloc_array(tasks->count * event->operand_count, sizeof(*tally->counters));
+    for (size_t i = 0; i < tasks->count * event->operand_count; i++) {
+        const size_t term = i % event->operand_count;
+        int fd = perf_open_task(&event->operands[term].encoding, tasks->ids[i / event->operand_count]);
 
         if (fd >= 0) {
             tally->counters[tally->count++] = (struct counter){fd, term};
         } else if (fd != -ESRCH) {
             tally_close(tally);
-            fd = pmu_explain(fd, &event->terms[term].encoding, cpu, why);
+            fd = perf_explain(fd, &event->operands[term].encoding, cpu, why);
             return reason_set(why, fd, "%s cannot be counted: %s", event->name, why->text);
         }
     }
-    for (size_t term = 0; term < event->term_count; term++) {
-        tally->samples[term] = (struct sample){0};
+    for (size_t term = 0; term < event->operand_count; term++) {
+        tally->samples[term] = (struct reading){0};
         gauge_bind(tally->gauge, term, &tally->samples[term]);
     }
     tally->round = 0;
@@ -112,12 +112,12 @@ static int tally_open(struct tally *tally, const struct tasks *tasks, int cpu, s
 
 void family_free(struct family *family)
 {
-    list_for_each (struct tally, tally, &family->tallies) {
+    vec_for_each (struct tally, tally, &family->tallies) {
         tally_close(tally);
         if (tally)
             free(tally->gauge);
     }
-    list_free_items(&family->tallies);
+    vec_free_items(&family->tallies);
     free(family->progress.trouble);
     free(family);
 }
@@ -126,8 +126,8 @@ void family_free(struct family *family)
  */
 static bool spans_kinds(const struct family *family, const struct event *event)
 {
-    for (size_t i = 0; i < event->term_count; i++)
-        if (!encoding_is_software(&event->terms[i].encoding))
+    for (size_t i = 0; i < event->operand_count; i++)
+        if (!encoding_is_software(&event->operands[i].encoding))
             return __builtin_popcount(host_online_kinds(family->common->host)) > 1;
     return false;
 }
@@ -140,7 +140,7 @@ static int list_tasks(struct family *family, struct tasks *tasks, struct reason 
 }
 
 /* Cuts `tallies` short if time runs out. Returns -EAGAIN if it has to be done again. */
-static int open_tallies(struct family *family, struct list *tallies, bool is_last_attempt, struct reason *why)
+static int open_tallies(struct family *family, struct vec *tallies, bool is_last_attempt, struct reason *why)
 {
     const int cpu = cpu_list_next(host_online(family->common->host), 0);
     struct tasks before;
@@ -156,7 +156,7 @@ static int open_tallies(struct family *family, struct list *tallies, bool is_las
         tasks_grew(&before, &after))
         error = -EAGAIN;
     if (error < 0)
-        list_for_each (struct tally, tally, tallies)
+        vec_for_each (struct tally, tally, tallies)
             tally_close(tally);
     free(after.ids);
     free(before.ids);
@@ -166,18 +166,18 @@ static int open_tallies(struct family *family, struct list *tallies, bool is_las
 int family_sync(struct family *family, struct reason *why)
 {
     struct common *common = family->common;
-    struct list closed = {0};
+    struct vec closed = {0};
     int error = 0;
 
     if (!progress_is_due(&family->progress, common))
         return 0;
-    list_for_each (struct tally, tally, &family->tallies)
+    vec_for_each (struct tally, tally, &family->tallies)
         if (!roster_wants(&common->roster, common->roster.by_slot.items[tally_index]))
             tally_close(tally);
-    list_for_each (const struct order, order, &common->roster.on)
+    vec_for_each (const struct order, order, &common->roster.on)
         if (!common->roster.paused && event_follows_tasks(order->event) &&
             !spans_kinds(family, order->event) && !tally_of(family, order)->counters)
-            list_append(&closed, tally_of(family, order));
+            vec_append(&closed, tally_of(family, order));
 
     const size_t wanted = closed.count;
     for (int attempt = 1; wanted > 0 && (attempt == 1 || error == -EAGAIN); attempt++)
@@ -188,13 +188,13 @@ int family_sync(struct family *family, struct reason *why)
     error = progress_note(&family->progress, common, error, why);
     if (closed.count < wanted)
         family->progress.version = 0;
-    list_clear(&closed);
+    vec_clear(&closed);
     return error;
 }
 
 void family_zero(struct family *family)
 {
-    list_for_each (struct tally, tally, &family->tallies) {
+    vec_for_each (struct tally, tally, &family->tallies) {
         if (tally) {
             gauge_zero(tally->gauge);
             tally->total = (struct total){0};
@@ -230,7 +230,7 @@ enum gauge_state family_read(struct family *family, const struct order *order, s
 
 uint64_t family_total(struct family *family, const struct order *order)
 {
-    struct tally *tally = list_get(&family->tallies, order->slot);
+    struct tally *tally = vec_get(&family->tallies, order->slot);
 
     if (!tally)
         return 0;

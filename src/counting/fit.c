@@ -2,31 +2,31 @@
 
 #include <errno.h>
 
-#include "catalog/event.h"
+#include "events/event.h"
 
 static bool takes_counter(const struct host *host, const struct event *event, size_t term, int cpu)
 {
     return event->origin == ORIGIN_CORE && event_covers(event, host, cpu) &&
-           !encoding_is_software(&event->terms[term].encoding);
+           !encoding_is_software(&event->operands[term].encoding);
 }
 
 static int check_cpu(const struct host *host, const struct load *load, int cpu, struct reason *why)
 {
-    struct list encodings = {0};
+    struct vec encodings = {0};
 
-    list_for_each (const struct event, event, &load->events)
-        for (size_t i = 0; i < event->term_count; i++)
+    vec_for_each (const struct event, event, &load->events)
+        for (size_t i = 0; i < event->operand_count; i++)
             if (takes_counter(host, event, i, cpu))
-                encoding_include(&encodings, &event->terms[i].encoding);
+                encoding_include(&encodings, &event->operands[i].encoding);
 
     const size_t distinct = encodings.count;
     for (size_t i = distinct; i < distinct * load->copies; i++)
-        list_append(&encodings, encodings.items[i % distinct]);
-    list_for_each (const struct event, event, &load->sampled)
+        vec_append(&encodings, encodings.items[i % distinct]);
+    vec_for_each (const struct event, event, &load->sampled)
         if (takes_counter(host, event, 0, cpu))
-            list_append(&encodings, &event->terms[0].encoding);
+            vec_append(&encodings, &event->operands[0].encoding);
 
-    int error = encodings.count > 0 ? pmu_try_group(&encodings, cpu) : 0;
+    int error = encodings.count > 0 ? perf_try_group(&encodings, cpu) : 0;
     if (error == -EINVAL || error == -ENOSPC || error == -E2BIG)
         error =
             reason_set(why, -ENOSPC,
@@ -34,8 +34,8 @@ static int check_cpu(const struct host *host, const struct load *load, int cpu, 
                        "use fewer, or keep papi.control.multiplex at 1",
                        encodings.count, cpu);
     else if (error < 0)
-        error = pmu_explain(error, encodings.items[0], cpu, why);
-    list_clear(&encodings);
+        error = perf_explain(error, encodings.items[0], cpu, why);
+    vec_clear(&encodings);
     return error;
 }
 

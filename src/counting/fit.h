@@ -1,13 +1,13 @@
 #pragma once
 
-#include "base/list.h"
-#include "base/reason.h"
-#include "host/host.h"
+#include "sys/host.h"
+#include "util/reason.h"
+#include "util/vec.h"
 
 struct load {
-    struct list events;
-    size_t copies;       /* of them at once: the machine's, a cgroup's, a process's */
-    struct list sampled; /* events with a threshold, which takes a counter of its own */
+    struct vec events;
+    size_t copies;      /* of them at once: the machine's, a cgroup's, a process's */
+    struct vec sampled; /* events with a threshold, which takes a counter of its own */
 };
 
 /* Returns -ENOSPC unless an otherwise empty PMU can count it all at once. Disturbs no counter. */

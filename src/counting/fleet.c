@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "counting/record.h"
 #include "engine/meter.h"
+#include "util/alloc.h"
 
 #define TEND_INTERVAL (50 * MILLISECOND)
 /* The kernel puts a waiting group on a free counter only at its next rotation. */
@@ -23,8 +23,8 @@ struct fleet {
     const struct engine *engine;
     unsigned int origins;
     struct site site;
-    struct list stations; /* by CPU number */
-    struct list records;  /* by slot */
+    struct vec stations; /* by CPU number */
+    struct vec records;  /* by slot */
 };
 
 struct fleet *fleet_new(struct common *common, const struct engine *engine, unsigned int origins,
@@ -38,37 +38,37 @@ struct fleet *fleet_new(struct common *common, const struct engine *engine, unsi
 
 void fleet_free(struct fleet *fleet)
 {
-    list_for_each (struct station, station, &fleet->stations) {
+    vec_for_each (struct station, station, &fleet->stations) {
         if (station) {
             meter_clear(&station->meter);
             free(station->progress.trouble);
         }
     }
-    list_free_items(&fleet->stations);
-    list_for_each (struct record, record, &fleet->records)
+    vec_free_items(&fleet->stations);
+    vec_for_each (struct record, record, &fleet->records)
         if (record)
             record_free(record);
-    list_clear(&fleet->records);
+    vec_clear(&fleet->records);
     free(fleet);
 }
 
 static struct station *station_of(struct fleet *fleet, int cpu)
 {
-    struct station *station = list_get(&fleet->stations, (size_t)cpu);
+    struct station *station = vec_get(&fleet->stations, (size_t)cpu);
 
     if (!station) {
         station = alloc_array(1, sizeof(*station));
         station->meter = (struct meter){.engine = fleet->engine, .site = fleet->site};
         station->meter.site.cpu = cpu;
-        list_put(&fleet->stations, (size_t)cpu, station);
+        vec_put(&fleet->stations, (size_t)cpu, station);
     }
     return station;
 }
 
 static struct record *record_of(struct fleet *fleet, const struct order *order)
 {
-    if (!list_get(&fleet->records, order->slot))
-        list_put(&fleet->records, order->slot, record_new(order->event));
+    if (!vec_get(&fleet->records, order->slot))
+        vec_put(&fleet->records, order->slot, record_new(order->event));
     return fleet->records.items[order->slot];
 }
 
@@ -87,13 +87,13 @@ static bool wants(const struct fleet *fleet, const struct order *order, int cpu)
 
 static void remove_surplus(struct fleet *fleet, struct station *station)
 {
-    struct list surplus = {0};
+    struct vec surplus = {0};
 
-    list_for_each (const struct gauge, gauge, &station->meter.gauges)
+    vec_for_each (const struct gauge, gauge, &station->meter.gauges)
         if (!wants(fleet, roster_find(&fleet->common->roster, gauge->event), station->meter.site.cpu))
-            list_append(&surplus, gauge);
+            vec_append(&surplus, gauge);
     meter_remove(&station->meter, &surplus);
-    list_clear(&surplus);
+    vec_clear(&surplus);
     if (station->meter.lost)
         meter_clear(&station->meter);
 }
@@ -101,10 +101,10 @@ static void remove_surplus(struct fleet *fleet, struct station *station)
 /* Takes the orders from *next on that go to the engine in one step. */
 static int add_batch(struct fleet *fleet, struct station *station, size_t *next, struct reason *why)
 {
-    const struct list *on = &fleet->common->roster.on;
+    const struct vec *on = &fleet->common->roster.on;
     const uint64_t batch = ((const struct order *)on->items[*next])->batch;
     const int cpu = station->meter.site.cpu;
-    struct list gauges = {0};
+    struct vec gauges = {0};
     bool has_work = false;
 
     for (; *next < on->count; (*next)++) {
@@ -116,12 +116,12 @@ static int add_batch(struct fleet *fleet, struct station *station, size_t *next,
             continue;
 
         const struct gauge *gauge = record_gauge(record_of(fleet, order), cpu);
-        list_append(&gauges, gauge);
+        vec_append(&gauges, gauge);
         has_work = has_work || order->batch > station->batch || gauge_state(gauge) == GAUGE_CLOSED;
     }
 
     const int error = has_work ? meter_add(&station->meter, &gauges, why) : 0;
-    list_clear(&gauges);
+    vec_clear(&gauges);
     return error;
 }
 
@@ -163,7 +163,7 @@ int fleet_sync(struct fleet *fleet, struct reason *why)
     const struct cpu_list *online = host_online(common->host);
 
     /* First, because the kernel has moved their uncore counters to a CPU that is about to open its own. */
-    list_for_each (struct station, station, &fleet->stations)
+    vec_for_each (struct station, station, &fleet->stations)
         if (station && !cpu_list_has(online, station->meter.site.cpu))
             meter_clear(&station->meter);
 
@@ -186,14 +186,14 @@ int fleet_sync(struct fleet *fleet, struct reason *why)
 
 void fleet_give_up(struct fleet *fleet, const struct cpu_list *cpus)
 {
-    list_for_each (struct station, station, &fleet->stations)
+    vec_for_each (struct station, station, &fleet->stations)
         if (station && cpu_list_has(cpus, station->meter.site.cpu))
             station->meter.lost = true;
 }
 
 void fleet_zero(struct fleet *fleet)
 {
-    list_for_each (struct record, record, &fleet->records)
+    vec_for_each (struct record, record, &fleet->records)
         if (record)
             record_zero(record);
 }
@@ -270,12 +270,12 @@ bool fleet_cpu_value(struct fleet *fleet, const struct order *order, int cpu, ui
 
 uint64_t fleet_total(struct fleet *fleet, const struct order *order)
 {
-    struct record *record = list_get(&fleet->records, order->slot);
+    struct record *record = vec_get(&fleet->records, order->slot);
 
     return record ? record_total(record) : 0;
 }
 
-struct sample fleet_times(struct fleet *fleet, const struct order *order)
+struct reading fleet_times(struct fleet *fleet, const struct order *order)
 {
     return record_times(record_of(fleet, order));
 }

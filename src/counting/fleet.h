@@ -22,4 +22,4 @@ enum gauge_state fleet_read(struct fleet *fleet, const struct order *order, stru
 bool fleet_cpu_value(struct fleet *fleet, const struct order *order, int cpu, uint64_t *value);
 /* Summed over the CPUs, as of the last read. */
 uint64_t fleet_total(struct fleet *fleet, const struct order *order);
-struct sample fleet_times(struct fleet *fleet, const struct order *order);
+struct reading fleet_times(struct fleet *fleet, const struct order *order);

@@ -14,11 +14,11 @@ struct counters {
     struct fleet *cores; /* with the chosen engine */
     struct fleet
         *others; /* tracepoints and uncore events, which PAPI's CPU component cannot be relied on for */
-    struct list keepers;
-    struct list panels; /* by component */
+    struct vec keepers;
+    struct vec panels; /* by component */
     struct targets targets;
 
-    struct list thresholds;
+    struct vec thresholds;
     uint64_t last_serial;
     int rings_fd;
     uint64_t rings_quiet_until;
@@ -36,7 +36,7 @@ void counters_begin(struct counters *counters);
 int counters_sync(struct counters *counters, enum counters_sync kind, struct reason *why);
 
 /* Like counters_enable(). */
-int counters_start(struct counters *counters, const struct list *events, bool leased, struct reason *why);
+int counters_start(struct counters *counters, const struct vec *events, bool leased, struct reason *why);
 /* Turns off the events whose lease is over, and returns when the next one is. */
 uint64_t counters_end_leases(struct counters *counters);
 

@@ -3,30 +3,30 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
+#include "util/alloc.h"
 
 #define RELEASE_BUDGET (20 * MILLISECOND)
 
-void keepers_hold(struct list *keepers, struct common *common)
+void keepers_hold(struct vec *keepers, struct common *common)
 {
     const struct site site = {.cpu = cpu_list_next(host_online(common->host), 0)};
 
-    list_for_each (const struct order, order, &common->roster.on) {
+    vec_for_each (const struct order, order, &common->roster.on) {
         if (order->event->origin != ORIGIN_TRACEPOINT || common->roster.paused ||
-            list_get(keepers, order->slot) || !common_has_time(common))
+            vec_get(keepers, order->slot) || !common_has_time(common))
             continue;
 
-        const int fd = pmu_open_leader(&order->event->terms[0].encoding, site);
+        const int fd = perf_open_leader(&order->event->operands[0].encoding, site);
         if (fd < 0)
             continue;
 
         int *keeper = alloc_array(1, sizeof(*keeper));
         *keeper = fd;
-        list_put(keepers, order->slot, keeper);
+        vec_put(keepers, order->slot, keeper);
     }
 }
 
-static void release(struct list *keepers, size_t slot)
+static void release(struct vec *keepers, size_t slot)
 {
     int *keeper = keepers->items[slot];
 
@@ -36,7 +36,7 @@ static void release(struct list *keepers, size_t slot)
     keepers->items[slot] = NULL;
 }
 
-void keepers_release(struct list *keepers, struct common *common)
+void keepers_release(struct vec *keepers, struct common *common)
 {
     const uint64_t deadline = common->clock->now() + RELEASE_BUDGET;
 
@@ -51,9 +51,9 @@ void keepers_release(struct list *keepers, struct common *common)
     }
 }
 
-void keepers_clear(struct list *keepers)
+void keepers_clear(struct vec *keepers)
 {
     for (size_t slot = 0; slot < keepers->count; slot++)
         release(keepers, slot);
-    list_clear(keepers);
+    vec_clear(keepers);
 }

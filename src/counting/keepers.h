@@ -7,6 +7,6 @@
 #include "counting/common.h"
 
 /* `keepers` starts as an empty list. */
-void keepers_hold(struct list *keepers, struct common *common);
-void keepers_release(struct list *keepers, struct common *common);
-void keepers_clear(struct list *keepers);
+void keepers_hold(struct vec *keepers, struct common *common);
+void keepers_release(struct vec *keepers, struct common *common);
+void keepers_clear(struct vec *keepers);

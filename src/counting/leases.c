@@ -17,11 +17,11 @@ uint64_t counters_end_leases(struct counters *counters)
     struct common *common = &counters->common;
     const uint64_t now = common->clock->now();
     uint64_t next = NEVER;
-    struct list ended = {0};
+    struct vec ended = {0};
 
-    list_for_each (const struct order, order, &common->roster.on) {
+    vec_for_each (const struct order, order, &common->roster.on) {
         if (lease_end(counters, order) <= now)
-            list_append(&ended, order->event);
+            vec_append(&ended, order->event);
         else
             next = MIN(next, lease_end(counters, order));
     }
@@ -29,13 +29,13 @@ uint64_t counters_end_leases(struct counters *counters)
         roster_remove(&common->roster, &ended);
         common->version++;
     }
-    list_clear(&ended);
+    vec_clear(&ended);
     return next;
 }
 
-static bool is_waiting(struct counters *counters, const struct list *events)
+static bool is_waiting(struct counters *counters, const struct vec *events)
 {
-    list_for_each (const struct event, event, events) {
+    vec_for_each (const struct event, event, events) {
         struct fleet *fleet = counters_fleet(counters, event);
         const struct order *order = roster_find(&counters->common.roster, event);
         const enum gauge_state state = fleet && order ? fleet_read(fleet, order, NULL) : GAUGE_COUNTING;
@@ -47,7 +47,7 @@ static bool is_waiting(struct counters *counters, const struct list *events)
 }
 
 /* The fetch that starts an event should get a value, even if the event must queue for the PMU. */
-static void await_first_turn(struct counters *counters, const struct list *events)
+static void await_first_turn(struct counters *counters, const struct vec *events)
 {
     const struct clock *clock = counters->common.clock;
     const uint64_t deadline = clock->now() + FIRST_TURN_WAIT;
@@ -58,28 +58,28 @@ static void await_first_turn(struct counters *counters, const struct list *event
     }
 }
 
-void counters_renew(struct counters *counters, const struct list *events)
+void counters_renew(struct counters *counters, const struct vec *events)
 {
     const uint64_t now = counters->common.clock->now();
 
-    list_for_each (const struct event, event, events)
+    vec_for_each (const struct event, event, events)
         if (counters_is_on(counters, event))
             roster_find(&counters->common.roster, event)->last_fetch = now;
 }
 
-int counters_lease(struct counters *counters, const struct list *events, struct reason *why)
+int counters_lease(struct counters *counters, const struct vec *events, struct reason *why)
 {
-    struct list off = {0};
+    struct vec off = {0};
     size_t leases = 0;
     int error = 0;
 
     if (counters->settings.lease_seconds == 0 || counters_paused(counters))
         return 0;
-    list_for_each (const struct order, order, &counters->common.roster.on)
+    vec_for_each (const struct order, order, &counters->common.roster.on)
         leases += order->leased;
-    list_for_each (const struct event, event, events)
+    vec_for_each (const struct event, event, events)
         if (!event->refusal && !counters_is_on(counters, event) && leases + off.count <= COUNTERS_LEASE_LIMIT)
-            list_include(&off, event);
+            vec_include(&off, event);
 
     if (leases + off.count > COUNTERS_LEASE_LIMIT)
         error = reason_set(why, -E2BIG, "a fetch starts at most %d events", COUNTERS_LEASE_LIMIT);
@@ -89,7 +89,7 @@ int counters_lease(struct counters *counters, const struct list *events, struct 
         counters_renew(counters, &off);
         await_first_turn(counters, &off);
     }
-    list_clear(&off);
+    vec_clear(&off);
     return error;
 }
 

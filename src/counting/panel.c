@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "engine/component_set.h"
+#include "util/alloc.h"
 
 /* Energy registers wrap after some minutes. */
 #define RENEW_AFTER (10 * SECOND)
@@ -26,10 +26,10 @@ struct panel {
     struct common *common;
     int component;
     struct progress progress;
-    struct list dials; /* by slot */
+    struct vec dials; /* by slot */
 
     struct component_set *set; /* or NULL */
-    struct list members;       /* its dials */
+    struct vec members;        /* its dials */
     struct quirks quirks;
     uint64_t started_at;
     uint64_t read_at;
@@ -47,12 +47,12 @@ struct panel *panel_new(struct common *common, int component)
 
 static struct dial *dial_of(struct panel *panel, const struct order *order)
 {
-    struct dial *dial = list_get(&panel->dials, order->slot);
+    struct dial *dial = vec_get(&panel->dials, order->slot);
 
     if (!dial) {
         dial = alloc_array(1, sizeof(*dial));
         dial->event = order->event;
-        list_put(&panel->dials, order->slot, dial);
+        vec_put(&panel->dials, order->slot, dial);
     }
     return dial;
 }
@@ -81,7 +81,7 @@ static void read_set(struct panel *panel)
     panel->round = panel->common->round;
     free(panel->read_trouble);
     panel->read_trouble = failed ? alloc_text(why.text) : NULL;
-    list_for_each (struct dial, dial, &panel->members) {
+    vec_for_each (struct dial, dial, &panel->members) {
         long double reading = 0;
 
         dial->time += panel->read_at - before;
@@ -111,39 +111,39 @@ static void stop_set(struct panel *panel)
     if (panel->set)
         component_set_destroy(panel->set);
     panel->set = NULL;
-    list_for_each (struct dial, dial, &panel->members)
+    vec_for_each (struct dial, dial, &panel->members)
         dial->in_set = dial->valid = false;
-    list_clear(&panel->members);
+    vec_clear(&panel->members);
     free(panel->read_trouble);
     panel->read_trouble = NULL;
 }
 
-static int start_set(struct panel *panel, const struct list *dials, struct reason *why)
+static int start_set(struct panel *panel, const struct vec *dials, struct reason *why)
 {
-    struct list events = {0};
+    struct vec events = {0};
 
     if (dials->count == 0)
         return 0;
-    list_for_each (const struct dial, dial, dials)
-        list_append(&events, dial->event);
+    vec_for_each (const struct dial, dial, dials)
+        vec_append(&events, dial->event);
 
     const int error = component_set_start(&panel->set, &events, why);
-    list_clear(&events);
+    vec_clear(&events);
     if (error < 0)
         return error;
 
-    list_for_each (const struct dial, dial, dials)
-        list_append(&panel->members, dial);
+    vec_for_each (const struct dial, dial, dials)
+        vec_append(&panel->members, dial);
     panel->quirks = ((const struct dial *)dials->items[0])->event->quirks;
     panel->started_at = panel->read_at = panel->common->clock->now();
     read_set(panel);
     return 0;
 }
 
-static bool holds_exactly(const struct panel *panel, const struct list *dials)
+static bool holds_exactly(const struct panel *panel, const struct vec *dials)
 {
-    list_for_each (const struct dial, dial, dials)
-        if (!list_has(&panel->members, dial))
+    vec_for_each (const struct dial, dial, dials)
+        if (!vec_has(&panel->members, dial))
             return false;
     return dials->count == panel->members.count;
 }
@@ -151,13 +151,13 @@ static bool holds_exactly(const struct panel *panel, const struct list *dials)
 static int match_roster(struct panel *panel, bool renew, struct reason *why)
 {
     const struct roster *roster = &panel->common->roster;
-    struct list wanted = {0};
+    struct vec wanted = {0};
     int error = 0;
 
-    list_for_each (const struct order, order, &roster->on)
+    vec_for_each (const struct order, order, &roster->on)
         if (order->event->origin == ORIGIN_COMPONENT && order->event->component == panel->component &&
             !roster->paused)
-            list_append(&wanted, dial_of(panel, order));
+            vec_append(&wanted, dial_of(panel, order));
 
     if (renew || !holds_exactly(panel, &wanted)) {
         /* What PAPI has not shown yet would be missing from the events that go on. */
@@ -166,7 +166,7 @@ static int match_roster(struct panel *panel, bool renew, struct reason *why)
         stop_set(panel);
         error = start_set(panel, &wanted, why);
     }
-    list_clear(&wanted);
+    vec_clear(&wanted);
     return progress_note(&panel->progress, panel->common, error, why);
 }
 
@@ -186,14 +186,14 @@ int panel_sync(struct panel *panel, struct reason *why)
 void panel_free(struct panel *panel)
 {
     stop_set(panel);
-    list_free_items(&panel->dials);
+    vec_free_items(&panel->dials);
     free(panel->progress.trouble);
     free(panel);
 }
 
 void panel_zero(struct panel *panel)
 {
-    list_for_each (struct dial, dial, &panel->dials) {
+    vec_for_each (struct dial, dial, &panel->dials) {
         if (dial) {
             dial->total = 0;
             dial->time = 0;
@@ -215,7 +215,7 @@ bool panel_value(struct panel *panel, const struct order *order, long double *va
     const bool is_no_counter = dial->fell && !dial->event->instant;
 
     *value = dial->event->instant ? dial->last : dial->total;
-    if (words && !list_has(&panel->members, dial))
+    if (words && !vec_has(&panel->members, dial))
         reason_set(words, 0, "it has no EventSet: %s", progress_trouble(&panel->progress));
     else if (words && !dial->valid)
         reason_set(words, 0, "%s",

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "counting/total.h"
+#include "util/alloc.h"
 
 struct cell {
     struct gauge *gauge;
@@ -20,21 +20,21 @@ struct record *record_new(const struct event *event)
 
 void record_free(struct record *record)
 {
-    list_for_each (struct cell, cell, &record->cells)
+    vec_for_each (struct cell, cell, &record->cells)
         if (cell)
             free(cell->gauge);
-    list_free_items(&record->cells);
+    vec_free_items(&record->cells);
     free(record);
 }
 
 static struct cell *cell_of(struct record *record, int cpu)
 {
-    struct cell *cell = list_get(&record->cells, (size_t)cpu);
+    struct cell *cell = vec_get(&record->cells, (size_t)cpu);
 
     if (!cell) {
         cell = alloc_array(1, sizeof(*cell));
         cell->gauge = gauge_new(record->event);
-        list_put(&record->cells, (size_t)cpu, cell);
+        vec_put(&record->cells, (size_t)cpu, cell);
     }
     return cell;
 }
@@ -59,18 +59,18 @@ uint64_t record_total(struct record *record)
 {
     uint64_t sum = 0;
 
-    list_for_each (struct cell, cell, &record->cells)
+    vec_for_each (struct cell, cell, &record->cells)
         if (cell)
             sum += cell_total(cell);
     return sum;
 }
 
-struct sample record_times(const struct record *record)
+struct reading record_times(const struct record *record)
 {
-    struct sample sum = {0};
+    struct reading sum = {0};
 
-    list_for_each (const struct cell, cell, &record->cells) {
-        const struct sample times = cell ? gauge_times(cell->gauge) : (struct sample){0};
+    vec_for_each (const struct cell, cell, &record->cells) {
+        const struct reading times = cell ? gauge_times(cell->gauge) : (struct reading){0};
 
         sum.enabled += times.enabled;
         sum.running += times.running;
@@ -80,7 +80,7 @@ struct sample record_times(const struct record *record)
 
 void record_zero(struct record *record)
 {
-    list_for_each (struct cell, cell, &record->cells) {
+    vec_for_each (struct cell, cell, &record->cells) {
         if (cell) {
             gauge_zero(cell->gauge);
             cell->total = (struct total){0};

@@ -1,8 +1,8 @@
 /* The events that should be counted. Everything that holds counters brings itself into line with this. */
 #pragma once
 
-#include "base/list.h"
-#include "catalog/event.h"
+#include "events/event.h"
+#include "util/vec.h"
 
 /* The standing order to count one event. */
 struct order {
@@ -16,9 +16,9 @@ struct order {
 
 /* Zeroed, it is empty. */
 struct roster {
-    struct list on;      /* in the order of their batches */
-    struct list by_slot; /* every order that was ever on */
-    struct list by_index;
+    struct vec on;      /* in the order of their batches */
+    struct vec by_slot; /* every order that was ever on */
+    struct vec by_index;
     uint64_t last_batch;
     bool paused;
 };
@@ -35,7 +35,7 @@ struct order *roster_find(const struct roster *roster, const struct event *event
 bool roster_wants(const struct roster *roster, const struct order *order);
 
 /* Turns kept events on, as one batch. The caller frees past->on. */
-void roster_add(struct roster *roster, const struct list *events, struct roster_past *past);
+void roster_add(struct roster *roster, const struct vec *events, struct roster_past *past);
 void roster_undo(struct roster *roster, const struct roster_past *past);
-void roster_remove(struct roster *roster, const struct list *events);
+void roster_remove(struct roster *roster, const struct vec *events);
 void roster_clear(struct roster *roster);

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "counting/family.h"
 #include "counting/fleet.h"
-#include "host/cgroups.h"
+#include "sys/cgroups.h"
+#include "util/alloc.h"
 
 struct final {
     uint64_t total;
@@ -38,7 +38,7 @@ static void close_counters(struct target *target)
 void target_free(struct target *target)
 {
     close_counters(target);
-    list_free_items(&target->finals);
+    vec_free_items(&target->finals);
     free(target->name);
     free(target);
 }
@@ -82,15 +82,15 @@ static uint64_t live_total(struct target *target, const struct order *order)
 void target_end(struct target *target)
 {
     target->common->round++;
-    list_for_each (const struct order, order, &target->common->roster.by_slot) {
+    vec_for_each (const struct order, order, &target->common->roster.by_slot) {
         const bool is_true = is_counting(target, order, NULL);
         const uint64_t total = live_total(target, order);
-        struct final *final = list_get(&target->finals, order->slot);
+        struct final *final = vec_get(&target->finals, order->slot);
 
         if (!final && !is_true && total == 0)
             continue;
         if (!final)
-            list_put(&target->finals, order->slot, final = alloc_array(1, sizeof(*final)));
+            vec_put(&target->finals, order->slot, final = alloc_array(1, sizeof(*final)));
         *final = (struct final){final->total + total, is_true};
     }
     close_counters(target);
@@ -109,7 +109,7 @@ int target_sync(struct target *target, struct reason *why)
 
 void target_zero(struct target *target)
 {
-    list_free_items(&target->finals);
+    vec_free_items(&target->finals);
     if (target->family)
         family_zero(target->family);
     if (target->fleet)
@@ -123,7 +123,7 @@ static bool is_too_late(const struct target *target)
 
 bool target_value(struct target *target, const struct order *order, uint64_t *value)
 {
-    const struct final *final = list_get(&target->finals, order->slot);
+    const struct final *final = vec_get(&target->finals, order->slot);
 
     *value = final ? final->total : 0;
     if (!target_is_live(target))
@@ -149,7 +149,7 @@ void target_describe(struct target *target, struct reason *words)
             "reading all targets takes longer than pmcd waits; fetch fewer instances, or attach fewer");
         return;
     }
-    list_for_each (const struct order, order, &roster->on) {
+    vec_for_each (const struct order, order, &roster->on) {
         if (!event_follows_tasks(order->event) || roster->paused)
             continue;
         if (!is_counting(target, order, words)) {

@@ -19,7 +19,7 @@ struct target {
     struct common *common;
     struct family *family;
     struct fleet *fleet;
-    struct list finals; /* by slot */
+    struct vec finals; /* by slot */
 };
 
 /* It starts as one that has ended. */

@@ -7,10 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/escape.h"
-#include "base/text.h"
-#include "base/tree.h"
+#include "util/alloc.h"
+#include "util/escape.h"
+#include "util/text.h"
+#include "util/tree.h"
 
 /* Long enough for a logger that samples once a minute. */
 #define LINGER (120 * SECOND)
@@ -45,10 +45,10 @@ static void free_target(void *target)
 
 void targets_clear(struct targets *targets)
 {
-    list_free_items(&targets->patterns);
+    vec_free_items(&targets->patterns);
     targets_unwatch_cgroups(targets);
-    list_clear(&targets->live);
-    list_clear(&targets->ended);
+    vec_clear(&targets->live);
+    vec_clear(&targets->ended);
     tree_clear(&targets->by_path);
     tdestroy(targets->by_id, free_target);
     close(targets->epoll_fd);
@@ -66,7 +66,7 @@ static struct target *find_cgroup(const struct targets *targets, const char *nam
 
 static void forget(struct targets *targets, struct target *target)
 {
-    list_remove(&targets->ended, target);
+    vec_remove(&targets->ended, target);
     tdelete(target, &targets->by_id, compare_ids);
     if (target->kind == TARGET_CGROUP)
         tdelete(target, &targets->by_path, compare_paths);
@@ -80,19 +80,19 @@ static void end(struct targets *targets, struct target *target)
     if (target->kind == TARGET_PROCESS)
         epoll_ctl(targets->epoll_fd, EPOLL_CTL_DEL, target->fd, NULL);
     target_end(target);
-    list_remove(&targets->live, target);
-    list_append(&targets->ended, target);
+    vec_remove(&targets->live, target);
+    vec_append(&targets->ended, target);
     common_wake_in(targets->common, targets->ended.count > ENDED_LIMIT ? 0 : LINGER);
 }
 
-static void start(struct targets *targets, struct target *target, int fd, struct list *started)
+static void start(struct targets *targets, struct target *target, int fd, struct vec *started)
 {
     if (tree_find(&targets->by_id, target, compare_ids))
-        list_remove(&targets->ended, target);
+        vec_remove(&targets->ended, target);
     tree_add(&targets->by_id, target, compare_ids);
     target_start(target, fd);
-    list_append(&targets->live, target);
-    list_append(started, target);
+    vec_append(&targets->live, target);
+    vec_append(started, target);
     targets->version++;
     common_wake_in(targets->common, 0);
 }
@@ -130,7 +130,7 @@ static int open_process(pid_t pid, char command[COMMAND_SIZE], struct reason *wh
     return reason_set(why, -error, "process %d cannot be attached (%s)", pid, strerror(error));
 }
 
-int targets_start_process(struct targets *targets, pid_t pid, struct list *started, struct reason *why)
+int targets_start_process(struct targets *targets, pid_t pid, struct vec *started, struct reason *why)
 {
     struct target *target = targets_find(targets, TARGET_PROCESS, pid);
     char command[COMMAND_SIZE];
@@ -169,7 +169,7 @@ static struct target *new_cgroup(struct targets *targets, const char *name)
                     target_new(targets->common, TARGET_CGROUP, (int)(id & INT32_MAX), name), compare_paths);
 }
 
-int targets_start_cgroup(struct targets *targets, const char *name, struct list *started, struct reason *why)
+int targets_start_cgroup(struct targets *targets, const char *name, struct vec *started, struct reason *why)
 {
     struct target *target = find_cgroup(targets, name);
 
@@ -190,9 +190,9 @@ int targets_start_cgroup(struct targets *targets, const char *name, struct list 
     return error;
 }
 
-void targets_detach(struct targets *targets, const struct list *detached)
+void targets_detach(struct targets *targets, const struct vec *detached)
 {
-    list_for_each (struct target, target, detached) {
+    vec_for_each (struct target, target, detached) {
         if (target_is_live(target) && common_has_time(targets->common))
             end(targets, target);
         target->detached = true;
@@ -223,7 +223,7 @@ void targets_unwatch_cgroups(struct targets *targets)
 
 bool targets_want_cgroup(const struct targets *targets, const char *name)
 {
-    list_for_each (const char, pattern, &targets->patterns)
+    vec_for_each (const char, pattern, &targets->patterns)
         if (pattern_matches(pattern, name))
             return true;
     return false;
@@ -231,21 +231,21 @@ bool targets_want_cgroup(const struct targets *targets, const char *name)
 
 static void drain_cgroups(struct targets *targets)
 {
-    struct list names = {0};
-    struct list started = {0};
+    struct vec names = {0};
+    struct vec started = {0};
     struct reason why;
     const int error = cgroups_drain(targets->cgroups, &targets->patterns, &names);
 
     if (error == -EOVERFLOW)
-        list_for_each (const struct target, target, &targets->live)
+        vec_for_each (const struct target, target, &targets->live)
             if (target->kind == TARGET_CGROUP)
-                list_append(&names, alloc_text(target->name));
+                vec_append(&names, alloc_text(target->name));
     targets->missed += error < 0 && error != -EOVERFLOW;
-    list_for_each (const char, name, &names)
+    vec_for_each (const char, name, &names)
         if (targets_want_cgroup(targets, name) && targets_start_cgroup(targets, name, &started, &why) < 0)
             targets->missed++;
-    list_clear(&started);
-    list_free_items(&names);
+    vec_clear(&started);
+    vec_free_items(&names);
 }
 
 void targets_drain(struct targets *targets)
@@ -299,9 +299,9 @@ int targets_sync(struct targets *targets, struct reason *why)
 
 void targets_zero(struct targets *targets)
 {
-    list_for_each (struct target, target, &targets->live)
+    vec_for_each (struct target, target, &targets->live)
         target_zero(target);
-    list_for_each (struct target, target, &targets->ended)
+    vec_for_each (struct target, target, &targets->ended)
         target_zero(target);
     targets->missed = 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "counting/target.h"
-#include "host/cgroups.h"
+#include "sys/cgroups.h"
 
 enum {
     TARGET_LIMIT = 4096,
@@ -12,13 +12,13 @@ enum {
 /* Each list holds `struct target *`. */
 struct targets {
     struct common *common;
-    struct list live;
-    struct list ended; /* the oldest first */
+    struct vec live;
+    struct vec ended; /* the oldest first */
     void *by_id;
     void *by_path;
     uint64_t version; /* of which targets are shown */
 
-    struct list patterns;    /* of cgroups */
+    struct vec patterns;     /* of cgroups */
     struct cgroups *cgroups; /* NULL while there are none */
     uint64_t missed;         /* cgroups that matched and could not be attached */
     int epoll_fd;            /* readable when targets_drain() has news */
@@ -30,10 +30,10 @@ void targets_clear(struct targets *targets);
 /* NULL if there is none, shown or not. */
 struct target *targets_find(const struct targets *targets, enum target_kind kind, int id);
 /* Each appends the target to `started` unless it was live already. */
-int targets_start_process(struct targets *targets, pid_t pid, struct list *started, struct reason *why);
-int targets_start_cgroup(struct targets *targets, const char *name, struct list *started, struct reason *why);
+int targets_start_process(struct targets *targets, pid_t pid, struct vec *started, struct reason *why);
+int targets_start_cgroup(struct targets *targets, const char *name, struct vec *started, struct reason *why);
 /* Hides those of the list, and ends them; past the deadline, later syncs do that. */
-void targets_detach(struct targets *targets, const struct list *detached);
+void targets_detach(struct targets *targets, const struct vec *detached);
 
 bool targets_want_cgroup(const struct targets *targets, const char *name);
 int targets_watch_cgroups(struct targets *targets, struct reason *why);

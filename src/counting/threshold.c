@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 
-#include "base/alloc.h"
+#include "util/alloc.h"
 
 enum {
     /* Below this a hardware event or a clock would interrupt a CPU all the time. */
@@ -32,12 +32,12 @@ int threshold_check(const struct event *event, uint64_t period, struct reason *w
     if (!event_follows_tasks(event))
         return reason_set(why, -EOPNOTSUPP, "%s does not happen in a process, so it can have no threshold",
                           event->name);
-    if (event->term_count != 1 || event->terms[0].weight != 1)
+    if (event->operand_count != 1 || event->operands[0].weight != 1)
         return reason_set(why, -EOPNOTSUPP,
                           "%s is a formula; set the threshold on one of its terms (see pminfo -T)",
                           event->name);
 
-    const struct encoding *encoding = &event->terms[0].encoding;
+    const struct encoding *encoding = &event->operands[0].encoding;
     if (period < LEAST_FAST_PERIOD && (!encoding_is_software(encoding) || encoding_is_clock(encoding)))
         return reason_set(why, -EINVAL,
                           "a threshold of %" PRIu64 " on %s would flood the machine; use at least %d", period,
@@ -100,11 +100,11 @@ static void close_post(struct threshold *threshold, struct post *post)
 
 static int open_post(struct threshold *threshold, int cpu, struct reason *why)
 {
-    const struct encoding *encoding = &threshold->event->terms[0].encoding;
-    struct post *post = list_get(&threshold->posts, (size_t)cpu);
+    const struct encoding *encoding = &threshold->event->operands[0].encoding;
+    struct post *post = vec_get(&threshold->posts, (size_t)cpu);
 
     if (!post)
-        list_put(&threshold->posts, (size_t)cpu, post = alloc_array(1, sizeof(*post)));
+        vec_put(&threshold->posts, (size_t)cpu, post = alloc_array(1, sizeof(*post)));
     if (post->ring)
         return 0;
 
@@ -117,7 +117,7 @@ static int open_post(struct threshold *threshold, int cpu, struct reason *why)
     if (error == 0 && (error = ring_set_running(post->ring, !threshold->throttled)) < 0)
         close_post(threshold, post);
     if (error < 0) {
-        error = pmu_explain(error, encoding, cpu, why);
+        error = perf_explain(error, encoding, cpu, why);
         return reason_set(why, error, "%s can have no threshold: %s", threshold->event->name, why->text);
     }
     post->period = threshold->period;
@@ -126,7 +126,7 @@ static int open_post(struct threshold *threshold, int cpu, struct reason *why)
 
 void threshold_close(struct threshold *threshold)
 {
-    list_for_each (struct post, post, &threshold->posts)
+    vec_for_each (struct post, post, &threshold->posts)
         close_post(threshold, post);
     threshold->progress.version = 0;
 }
@@ -134,7 +134,7 @@ void threshold_close(struct threshold *threshold)
 void threshold_free(struct threshold *threshold)
 {
     threshold_close(threshold);
-    list_free_items(&threshold->posts);
+    vec_free_items(&threshold->posts);
     free(threshold->progress.trouble);
     free(threshold->records);
     free(threshold);
@@ -153,7 +153,7 @@ static void set_throttled(struct threshold *threshold, bool throttled)
     if (threshold->throttled == throttled)
         return;
     threshold->throttled = throttled;
-    list_for_each (struct post, post, &threshold->posts) {
+    vec_for_each (struct post, post, &threshold->posts) {
         if (post && post->ring && ring_set_running(post->ring, !throttled) < 0) {
             threshold_close(threshold);
             common_wake_in(threshold->common, 0);
@@ -168,7 +168,7 @@ static void keep_time(struct threshold *threshold)
     if (now >= threshold->second_ends_at) {
         threshold->second_ends_at = now + SECOND;
         threshold->in_this_second = 0;
-        list_for_each (struct post, post, &threshold->posts)
+        vec_for_each (struct post, post, &threshold->posts)
             if (post)
                 post->in_this_second = 0;
         set_throttled(threshold, false);
@@ -184,7 +184,7 @@ int threshold_sync(struct threshold *threshold, struct reason *why)
     keep_time(threshold);
     if (!progress_is_due(&threshold->progress, threshold->common))
         return 0;
-    list_for_each (struct post, post, &threshold->posts)
+    vec_for_each (struct post, post, &threshold->posts)
         if (post && (!wants(threshold, (int)post_index) || post->period != threshold->period))
             close_post(threshold, post);
     cpu_list_for_each (cpu, host_online(threshold->common->host))
@@ -199,7 +199,7 @@ bool threshold_drain(struct threshold *threshold)
     bool took = false;
 
     keep_time(threshold);
-    list_for_each (struct post, post, &threshold->posts) {
+    vec_for_each (struct post, post, &threshold->posts) {
         if (!post || !post->ring)
             continue;
 
@@ -219,10 +219,10 @@ bool threshold_drain(struct threshold *threshold)
 
 void threshold_describe(const struct threshold *threshold, struct reason *words)
 {
-    struct sample sum = {0};
+    struct reading sum = {0};
 
-    list_for_each (const struct post, post, &threshold->posts) {
-        const struct sample sample = post && post->ring ? ring_read(post->ring) : (struct sample){0};
+    vec_for_each (const struct post, post, &threshold->posts) {
+        const struct reading sample = post && post->ring ? ring_read(post->ring) : (struct reading){0};
 
         sum.enabled += sample.enabled;
         sum.running += sample.running;

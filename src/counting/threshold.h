@@ -3,7 +3,7 @@
 #pragma once
 
 #include "counting/common.h"
-#include "host/ring.h"
+#include "sys/ring.h"
 
 enum {
     /* The latest records that a threshold holds for its clients. */
@@ -27,7 +27,7 @@ struct threshold {
     struct common *common;
     int epoll_fd;
     struct progress progress;
-    struct list posts; /* by CPU number */
+    struct vec posts; /* by CPU number */
     uint64_t second_ends_at;
     uint64_t in_this_second;
     bool throttled;

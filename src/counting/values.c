@@ -16,10 +16,10 @@ uint64_t counters_version(const struct counters *counters)
     return counters->common.version;
 }
 
-void counters_list(const struct counters *counters, struct list *events)
+void counters_list(const struct counters *counters, struct vec *events)
 {
-    list_for_each (const struct order, order, &counters->common.roster.on)
-        list_append(events, order->event);
+    vec_for_each (const struct order, order, &counters->common.roster.on)
+        vec_append(events, order->event);
 }
 
 bool counters_is_on(const struct counters *counters, const struct event *event)
@@ -32,7 +32,7 @@ const struct targets *counters_targets(const struct counters *counters)
     return &counters->targets;
 }
 
-const struct list *counters_thresholds(const struct counters *counters)
+const struct vec *counters_thresholds(const struct counters *counters)
 {
     return &counters->thresholds;
 }
@@ -79,7 +79,7 @@ bool counters_target_value(struct counters *counters, const struct event *event,
     return target && target_value(target, order, value);
 }
 
-struct sample counters_times(struct counters *counters, const struct event *event)
+struct reading counters_times(struct counters *counters, const struct event *event)
 {
     const struct order *order = roster_find(&counters->common.roster, event);
     struct fleet *fleet = counters_fleet(counters, event);
@@ -87,7 +87,7 @@ struct sample counters_times(struct counters *counters, const struct event *even
     if (!fleet) {
         const uint64_t time = panel_time(counters_panel(counters, event->component), order);
 
-        return (struct sample){.enabled = time, .running = time};
+        return (struct reading){.enabled = time, .running = time};
     }
     fleet_read(fleet, order, NULL);
     return fleet_times(fleet, order);
@@ -106,7 +106,7 @@ void counters_describe(struct counters *counters, const struct event *event, str
 
 const char *counters_component_trouble(const struct counters *counters, int component)
 {
-    const struct panel *panel = list_get(&counters->panels, (size_t)component);
+    const struct panel *panel = vec_get(&counters->panels, (size_t)component);
 
     return panel ? panel_trouble(panel) : NULL;
 }

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "catalog/components.h"
+#include "events/components.h"
+#include "util/alloc.h"
 
 struct component_set {
     int handle;
@@ -15,11 +15,11 @@ struct component_set {
     long long *values;
 };
 
-static int fill(struct component_set *set, const struct list *events, struct reason *why)
+static int fill(struct component_set *set, const struct vec *events, struct reason *why)
 {
     size_t count = 0;
 
-    list_for_each (const struct event, event, events) {
+    vec_for_each (const struct event, event, events) {
         size_t same = 0;
 
         while (((const struct event *)events->items[same])->code != event->code)
@@ -35,7 +35,7 @@ static int fill(struct component_set *set, const struct list *events, struct rea
     return 0;
 }
 
-int component_set_start(struct component_set **started, const struct list *events, struct reason *why)
+int component_set_start(struct component_set **started, const struct vec *events, struct reason *why)
 {
     const struct event *first = events->items[0];
     struct component_set *set = alloc_array(1, sizeof(*set));

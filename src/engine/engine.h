@@ -6,16 +6,16 @@
 
 #include <stdbool.h>
 
-#include "base/list.h"
-#include "base/reason.h"
 #include "engine/gauge.h"
+#include "util/reason.h"
+#include "util/vec.h"
 
 struct engine;
 
 struct meter {
     const struct engine *engine;
     struct site site;
-    struct list gauges;
+    struct vec gauges;
     /* A sample that was read in this round is fresh enough. */
     uint64_t round;
     /* The counters have stopped for good, as when their CPU has been offline. Set by the engine. */
@@ -39,10 +39,10 @@ struct engine {
      * in `together` should be on the PMU at the same moments. A failure leaves every gauge bound as before,
      * and returns -EMFILE, -ENOSPC or -EOPNOTSUPP. With no gauges it frees the state and cannot fail.
      */
-    int (*arrange)(struct meter *meter, const struct list *together, struct reason *why);
+    int (*arrange)(struct meter *meter, const struct vec *together, struct reason *why);
 
     /* Brings a source up to date, unless it was read in this round. */
-    void (*read)(struct meter *meter, struct sample *source);
+    void (*read)(struct meter *meter, struct reading *source);
 
     /* Optional: repairs what it sees is not running. Returns whether it wants another look soon. */
     bool (*tend)(struct meter *meter);

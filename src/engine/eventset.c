@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
 #include "engine/engine.h"
 #include "engine/papi_set.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
 struct eventset {
     struct papi_set *set;
@@ -21,7 +21,7 @@ static int eventset_check(int cpu, struct reason *why)
     return error;
 }
 
-static void eventset_read(struct meter *meter, struct sample *source)
+static void eventset_read(struct meter *meter, struct reading *source)
 {
     struct eventset *state = meter->state;
 
@@ -37,25 +37,25 @@ static void read_now(struct meter *meter)
     eventset_read(meter, NULL);
 }
 
-static void collect_terms(const struct meter *meter, struct list *terms)
+static void collect_terms(const struct meter *meter, struct vec *terms)
 {
-    struct list encodings = {0};
+    struct vec encodings = {0};
 
-    list_for_each (const struct gauge, gauge, &meter->gauges) {
-        for (size_t i = 0; i < gauge->event->term_count; i++) {
-            encoding_include(&encodings, &gauge->event->terms[i].encoding);
+    vec_for_each (const struct gauge, gauge, &meter->gauges) {
+        for (size_t i = 0; i < gauge->event->operand_count; i++) {
+            encoding_include(&encodings, &gauge->event->operands[i].encoding);
             if (encodings.count > terms->count)
-                list_append(terms, &gauge->event->terms[i]);
+                vec_append(terms, &gauge->event->operands[i]);
         }
     }
-    list_clear(&encodings);
+    vec_clear(&encodings);
 }
 
-static bool holds_exactly(struct papi_set *set, const struct list *terms)
+static bool holds_exactly(struct papi_set *set, const struct vec *terms)
 {
     if (!set || papi_set_size(set) != terms->count)
         return false;
-    list_for_each (const struct term, term, terms)
+    vec_for_each (const struct operand, term, terms)
         if (!papi_set_find(set, &term->encoding))
             return false;
     return true;
@@ -63,16 +63,16 @@ static bool holds_exactly(struct papi_set *set, const struct list *terms)
 
 static void bind_gauges(const struct meter *meter, struct papi_set *set)
 {
-    list_for_each (struct gauge, gauge, &meter->gauges)
-        for (size_t i = 0; i < gauge->event->term_count; i++)
-            gauge_bind(gauge, i, papi_set_find(set, &gauge->event->terms[i].encoding));
+    vec_for_each (struct gauge, gauge, &meter->gauges)
+        for (size_t i = 0; i < gauge->event->operand_count; i++)
+            gauge_bind(gauge, i, papi_set_find(set, &gauge->event->operands[i].encoding));
 }
 
 /* The time between two sets counts as time off the PMU, so it is estimated and shows in the share. */
-static void charge_gap(struct papi_set *old, const struct list *terms, uint64_t gap)
+static void charge_gap(struct papi_set *old, const struct vec *terms, uint64_t gap)
 {
-    list_for_each (const struct term, term, terms) {
-        struct sample *sample = papi_set_find(old, &term->encoding);
+    vec_for_each (const struct operand, term, terms) {
+        struct reading *sample = papi_set_find(old, &term->encoding);
 
         if (sample)
             sample->enabled += gap;
@@ -80,7 +80,7 @@ static void charge_gap(struct papi_set *old, const struct list *terms, uint64_t 
 }
 
 /* The old set runs on while the new one is built, so a set that PAPI refuses costs nothing. */
-static int replace_set(struct meter *meter, const struct list *terms, struct reason *why)
+static int replace_set(struct meter *meter, const struct vec *terms, struct reason *why)
 {
     struct eventset *state = meter->state;
     struct papi_set *old = state->set;
@@ -112,9 +112,9 @@ static int replace_set(struct meter *meter, const struct list *terms, struct rea
     return 0;
 }
 
-static int eventset_arrange(struct meter *meter, const struct list *together, struct reason *why)
+static int eventset_arrange(struct meter *meter, const struct vec *together, struct reason *why)
 {
-    struct list terms = {0};
+    struct vec terms = {0};
     int error = 0;
 
     (void)together;
@@ -135,7 +135,7 @@ static int eventset_arrange(struct meter *meter, const struct list *together, st
         error = replace_set(meter, &terms, why);
     }
     meter->round++;
-    list_clear(&terms);
+    vec_clear(&terms);
     return error;
 }
 

@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
 /* An interval measured for less than this part of its length is no basis for an estimate; it grows on. */
 #define LEAST_SHARE 1000
@@ -12,7 +12,7 @@
 
 struct gauge *gauge_new(const struct event *event)
 {
-    struct gauge *gauge = alloc_array(1, sizeof(*gauge) + event->term_count * sizeof(*gauge->terms));
+    struct gauge *gauge = alloc_array(1, sizeof(*gauge) + event->operand_count * sizeof(*gauge->terms));
 
     gauge->event = event;
     return gauge;
@@ -21,7 +21,7 @@ struct gauge *gauge_new(const struct event *event)
 static void advance_term(struct gauge *gauge, size_t index)
 {
     struct gauge_term *term = &gauge->terms[index];
-    struct sample *unscaled = &term->unscaled;
+    struct reading *unscaled = &term->unscaled;
 
     if (!term->source)
         return;
@@ -38,13 +38,13 @@ static void advance_term(struct gauge *gauge, size_t index)
 
     if (unscaled->running == 0 || unscaled->running < unscaled->enabled / LEAST_SHARE)
         return;
-    gauge->count += gauge->event->terms[index].weight * (long double)unscaled->value *
+    gauge->count += gauge->event->operands[index].weight * (long double)unscaled->value *
                     ((long double)unscaled->enabled / (long double)unscaled->running);
-    *unscaled = (struct sample){0};
+    *unscaled = (struct reading){0};
     term->has_run = true;
 }
 
-void gauge_bind(struct gauge *gauge, size_t term, struct sample *source)
+void gauge_bind(struct gauge *gauge, size_t term, struct reading *source)
 {
     advance_term(gauge, term);
     gauge->terms[term].source = source;
@@ -54,7 +54,7 @@ void gauge_bind(struct gauge *gauge, size_t term, struct sample *source)
 void gauge_unbind(struct gauge *gauge)
 {
     gauge_advance(gauge);
-    for (size_t i = 0; i < gauge->event->term_count; i++) {
+    for (size_t i = 0; i < gauge->event->operand_count; i++) {
         struct gauge_term *term = &gauge->terms[i];
 
         *term = (struct gauge_term){.enabled = term->enabled, .running = term->running};
@@ -63,14 +63,14 @@ void gauge_unbind(struct gauge *gauge)
 
 void gauge_advance(struct gauge *gauge)
 {
-    for (size_t i = 0; i < gauge->event->term_count; i++)
+    for (size_t i = 0; i < gauge->event->operand_count; i++)
         advance_term(gauge, i);
 }
 
 void gauge_zero(struct gauge *gauge)
 {
     gauge->count = 0;
-    for (size_t i = 0; i < gauge->event->term_count; i++)
+    for (size_t i = 0; i < gauge->event->operand_count; i++)
         gauge->terms[i].enabled = gauge->terms[i].running = 0;
 }
 
@@ -86,7 +86,7 @@ enum gauge_state gauge_state(const struct gauge *gauge)
 {
     enum gauge_state state = GAUGE_COUNTING;
 
-    for (size_t i = 0; i < gauge->event->term_count; i++) {
+    for (size_t i = 0; i < gauge->event->operand_count; i++) {
         const struct gauge_term *term = &gauge->terms[i];
 
         if (!term->source)
@@ -99,11 +99,11 @@ enum gauge_state gauge_state(const struct gauge *gauge)
     return state;
 }
 
-struct sample gauge_times(const struct gauge *gauge)
+struct reading gauge_times(const struct gauge *gauge)
 {
-    struct sample times = {.enabled = UINT64_MAX, .running = UINT64_MAX};
+    struct reading times = {.enabled = UINT64_MAX, .running = UINT64_MAX};
 
-    for (size_t i = 0; i < gauge->event->term_count; i++) {
+    for (size_t i = 0; i < gauge->event->operand_count; i++) {
         times.enabled = MIN(times.enabled, gauge->terms[i].enabled);
         times.running = MIN(times.running, gauge->terms[i].running);
     }
@@ -114,7 +114,7 @@ uint64_t gauge_missed(const struct gauge *gauge)
 {
     uint64_t missed = 0;
 
-    for (size_t i = 0; i < gauge->event->term_count; i++)
+    for (size_t i = 0; i < gauge->event->operand_count; i++)
         missed += gauge->terms[i].enabled - gauge->terms[i].running;
     return missed;
 }

@@ -9,13 +9,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "catalog/event.h"
+#include "events/event.h"
 
 struct gauge_term {
-    struct sample *source;  /* the engine's; NULL while nothing counts the term */
-    struct sample *planned; /* the engine's to use while it rearranges counters */
-    struct sample last;
-    struct sample unscaled; /* not yet measured long enough to scale */
+    struct reading *source;  /* the engine's; NULL while nothing counts the term */
+    struct reading *planned; /* the engine's to use while it rearranges counters */
+    struct reading last;
+    struct reading unscaled; /* not yet measured long enough to scale */
     uint64_t enabled;
     uint64_t running;
     bool has_run;
@@ -38,7 +38,7 @@ enum gauge_state {
 struct gauge *gauge_new(const struct event *event);
 
 /* Takes in what the old source has counted, and goes on from where the new one stands. */
-void gauge_bind(struct gauge *gauge, size_t term, struct sample *source);
+void gauge_bind(struct gauge *gauge, size_t term, struct reading *source);
 void gauge_unbind(struct gauge *gauge);
 /* Takes in what the sources have counted since the last call. */
 void gauge_advance(struct gauge *gauge);
@@ -50,6 +50,6 @@ void gauge_zero(struct gauge *gauge);
 long double gauge_take(struct gauge *gauge);
 enum gauge_state gauge_state(const struct gauge *gauge);
 /* The times of the term that was measured least; `value` is 0. */
-struct sample gauge_times(const struct gauge *gauge);
+struct reading gauge_times(const struct gauge *gauge);
 /* The time that terms have spent off the PMU. */
 uint64_t gauge_missed(const struct gauge *gauge);

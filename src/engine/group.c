@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
+#include "util/alloc.h"
 
 struct group_reading {
     uint64_t count;
@@ -25,15 +25,15 @@ static void append_counter(struct group *group, const struct encoding *encoding,
     struct counter *counter = alloc_array(1, sizeof(*counter));
 
     *counter = (struct counter){.encoding = *encoding, .group = group, .fd = fd};
-    list_append(&group->counters, counter);
+    vec_append(&group->counters, counter);
 }
 
-int group_open(struct group **opened, struct site site, const struct list *encodings,
+int group_open(struct group **opened, struct site site, const struct vec *encodings,
                const struct encoding **refused)
 {
     const bool software = encoding_is_software(encodings->items[0]);
-    const struct encoding *leader = software ? &pmu_dummy : encodings->items[0];
-    const int fd = pmu_open_leader(leader, site);
+    const struct encoding *leader = software ? &perf_dummy : encodings->items[0];
+    const int fd = perf_open_leader(leader, site);
 
     *refused = encodings->items[0];
     if (fd < 0)
@@ -66,27 +66,27 @@ static void truncate_counters(struct group *group, size_t count)
 void group_close(struct group *group)
 {
     truncate_counters(group, 0);
-    list_clear(&group->counters);
+    vec_clear(&group->counters);
     free(group);
 }
 
 struct counter *group_find(const struct group *group, const struct encoding *encoding)
 {
-    list_for_each (struct counter, counter, &group->counters)
+    vec_for_each (struct counter, counter, &group->counters)
         if (encoding_equal(&counter->encoding, encoding))
             return counter;
     return NULL;
 }
 
-int group_extend(struct group *group, const struct list *encodings, const struct encoding **refused)
+int group_extend(struct group *group, const struct vec *encodings, const struct encoding **refused)
 {
     const size_t count_before = group->counters.count;
 
-    list_for_each (const struct encoding, encoding, encodings) {
+    vec_for_each (const struct encoding, encoding, encodings) {
         if (group_find(group, encoding))
             continue;
 
-        const int fd = pmu_open_member(encoding, group->site, leader_of(group)->fd);
+        const int fd = perf_open_member(encoding, group->site, leader_of(group)->fd);
         if (fd < 0) {
             truncate_counters(group, count_before);
             *refused = encoding;
@@ -101,7 +101,7 @@ bool group_prune(struct group *group)
 {
     size_t kept = 0;
 
-    list_for_each (struct counter, counter, &group->counters) {
+    vec_for_each (struct counter, counter, &group->counters) {
         if (counter->needed || kept == 0)
             group->counters.items[kept++] = counter;
         else
@@ -129,7 +129,7 @@ static void take_times(struct group *group, const struct group_reading *reading)
     const uint64_t enabled = reading->enabled - group->enabled;
     const uint64_t running = reading->running - group->running;
 
-    list_for_each (struct counter, counter, &group->counters) {
+    vec_for_each (struct counter, counter, &group->counters) {
         counter->sample.enabled += enabled;
         counter->sample.running += running;
     }

@@ -6,11 +6,11 @@
  */
 #pragma once
 
-#include "base/list.h"
 #include "engine/gauge.h"
+#include "util/vec.h"
 
 struct counter {
-    struct sample sample; /* first, so that a gauge's source leads here */
+    struct reading sample; /* first, so that a gauge's source leads here */
     struct encoding encoding;
     struct group *group;
     int fd;
@@ -21,7 +21,7 @@ struct group {
     struct site site;
     bool software;
     bool started;
-    struct list counters; /* never empty */
+    struct vec counters; /* never empty */
     uint64_t round;
     uint64_t enabled;
     uint64_t running;
@@ -29,19 +29,19 @@ struct group {
     bool unproven;    /* it has not run since its members changed */
 };
 
-static inline struct counter *counter_of(struct sample *source)
+static inline struct counter *counter_of(struct reading *source)
 {
     return (struct counter *)source;
 }
 
 /* Stopped. The encodings are all software or all hardware, and the kernel's error is for *refused. */
-int group_open(struct group **opened, struct site site, const struct list *encodings,
+int group_open(struct group **opened, struct site site, const struct vec *encodings,
                const struct encoding **refused);
 void group_close(struct group *group);
 
 struct counter *group_find(const struct group *group, const struct encoding *encoding);
 /* Adds the encodings that it lacks, or none. The kernel's error is for *refused. */
-int group_extend(struct group *group, const struct list *encodings, const struct encoding **refused);
+int group_extend(struct group *group, const struct vec *encodings, const struct encoding **refused);
 /* Closes the members that are not `needed`; the others do not notice. Returns whether the group is needed. */
 bool group_prune(struct group *group);
 /* Whether its leader takes up a hardware counter only to lead. */

@@ -17,15 +17,15 @@ static bool is_added(const struct gauge *gauge)
     return gauge_state(gauge) != GAUGE_CLOSED;
 }
 
-int meter_add(struct meter *meter, const struct list *gauges, struct reason *why)
+int meter_add(struct meter *meter, const struct vec *gauges, struct reason *why)
 {
     const size_t count_before = meter->gauges.count;
 
     if (gauges->count == 0)
         return 0;
-    list_for_each (struct gauge, gauge, gauges)
+    vec_for_each (struct gauge, gauge, gauges)
         if (!is_added(gauge))
-            list_append(&meter->gauges, gauge);
+            vec_append(&meter->gauges, gauge);
 
     const int error = meter->engine->arrange(meter, gauges, why);
     if (error < 0) {
@@ -38,7 +38,7 @@ int meter_add(struct meter *meter, const struct list *gauges, struct reason *why
 
 static void shrink(struct meter *meter)
 {
-    const struct list nothing = {0};
+    const struct vec nothing = {0};
     struct reason why;
 
     /* Starting afresh is the only other way to free the counters. */
@@ -46,15 +46,15 @@ static void shrink(struct meter *meter)
         meter->lost = true;
 }
 
-void meter_remove(struct meter *meter, const struct list *gauges)
+void meter_remove(struct meter *meter, const struct vec *gauges)
 {
     if (gauges->count == 0)
         return;
     meter_expire(meter);
-    list_for_each (struct gauge, gauge, gauges) {
+    vec_for_each (struct gauge, gauge, gauges) {
         meter_read(meter, gauge);
         gauge_unbind(gauge);
-        list_remove(&meter->gauges, gauge);
+        vec_remove(&meter->gauges, gauge);
     }
     if (meter->gauges.count == 0)
         meter_clear(meter);
@@ -65,16 +65,16 @@ void meter_remove(struct meter *meter, const struct list *gauges)
 static void read_all(struct meter *meter)
 {
     meter_expire(meter);
-    list_for_each (struct gauge, gauge, &meter->gauges)
+    vec_for_each (struct gauge, gauge, &meter->gauges)
         meter_read(meter, gauge);
 }
 
 void meter_clear(struct meter *meter)
 {
     read_all(meter);
-    list_for_each (struct gauge, gauge, &meter->gauges)
+    vec_for_each (struct gauge, gauge, &meter->gauges)
         gauge_unbind(gauge);
-    list_clear(&meter->gauges);
+    vec_clear(&meter->gauges);
     shrink(meter);
     meter->lost = false;
 }
@@ -86,7 +86,7 @@ void meter_expire(struct meter *meter)
 
 void meter_read(struct meter *meter, struct gauge *gauge)
 {
-    for (size_t i = 0; i < gauge->event->term_count; i++)
+    for (size_t i = 0; i < gauge->event->operand_count; i++)
         if (gauge->terms[i].source)
             meter->engine->read(meter, gauge->terms[i].source);
     gauge_advance(gauge);
@@ -97,7 +97,7 @@ static uint64_t read_missed(struct meter *meter)
     uint64_t missed = 0;
 
     read_all(meter);
-    list_for_each (const struct gauge, gauge, &meter->gauges)
+    vec_for_each (const struct gauge, gauge, &meter->gauges)
         missed += gauge_missed(gauge);
     return missed;
 }

@@ -7,9 +7,9 @@
 const struct engine *meter_find_engine(const char *name);
 
 /* All or nothing. Gauges that the meter has already are scheduled with the new ones. */
-int meter_add(struct meter *meter, const struct list *gauges, struct reason *why);
+int meter_add(struct meter *meter, const struct vec *gauges, struct reason *why);
 /* Reads them a last time. */
-void meter_remove(struct meter *meter, const struct list *gauges);
+void meter_remove(struct meter *meter, const struct vec *gauges);
 void meter_clear(struct meter *meter);
 
 /* Starts a new round: until the next, each counter is read at most once. */

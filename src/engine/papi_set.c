@@ -14,13 +14,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "catalog/components.h"
-#include "catalog/natives.h"
+#include "events/components.h"
+#include "events/natives.h"
+#include "util/alloc.h"
 
 struct member {
     struct encoding encoding;
-    struct sample sample;
+    struct reading sample;
     int fd; /* PAPI's */
 };
 
@@ -44,7 +44,7 @@ static int fail(struct reason *why, int error, const char *action, int cpu)
 int papi_set_check(int cpu, struct reason *why)
 {
     const char *trouble = components_cpu_trouble();
-    const int fd = pmu_hold_driver(cpu);
+    const int fd = perf_hold_driver(cpu);
 
     if (fd >= 0)
         close(fd);
@@ -53,7 +53,7 @@ int papi_set_check(int cpu, struct reason *why)
                           "the kernel offers no hardware PMU (a virtual machine?), and without one PAPI "
                           "attaches no EventSet to a CPU");
     if (fd < 0)
-        return pmu_explain(fd, &instructions, cpu, why);
+        return perf_explain(fd, &instructions, cpu, why);
     if (trouble)
         return reason_set(why, -EOPNOTSUPP, "PAPI has switched off its CPU events (%s)", trouble);
     if (!(PAPI_get_component_info(components_cpu())->available_domains & PAPI_DOM_KERNEL))
@@ -94,11 +94,11 @@ static int foresee_descriptors(struct papi_set *set, struct reason *why)
         taken++;
     for (size_t i = 0; i < taken; i++)
         close(set->members[i].fd);
-    return taken == set->count ? 0 : pmu_explain(-EMFILE, &instructions, set->cpu, why);
+    return taken == set->count ? 0 : perf_explain(-EMFILE, &instructions, set->cpu, why);
 }
 
 /* Only once: PAPI's lookup is slow, and does not check its allocations. */
-static int look_up(struct term *term)
+static int look_up(struct operand *term)
 {
     if (term->papi_code != 0)
         return PAPI_OK;
@@ -113,7 +113,7 @@ static int look_up(struct term *term)
     return error;
 }
 
-static int add_term(struct papi_set *set, struct term *term, struct reason *why)
+static int add_term(struct papi_set *set, struct operand *term, struct reason *why)
 {
     int error = look_up(term);
 
@@ -128,7 +128,7 @@ static int add_term(struct papi_set *set, struct term *term, struct reason *why)
     return result;
 }
 
-static int fill(struct papi_set *set, const struct list *terms, struct reason *why)
+static int fill(struct papi_set *set, const struct vec *terms, struct reason *why)
 {
     int error = foresee_descriptors(set, why);
 
@@ -139,7 +139,7 @@ static int fill(struct papi_set *set, const struct list *terms, struct reason *w
         return fail(why, error, "attach an EventSet", set->cpu);
 
     for (size_t i = 0; i < set->count; i++) {
-        struct term *term = terms->items[i];
+        struct operand *term = terms->items[i];
 
         set->members[i].encoding = term->encoding;
         if ((error = add_term(set, term, why)) < 0)
@@ -148,7 +148,7 @@ static int fill(struct papi_set *set, const struct list *terms, struct reason *w
     return 0;
 }
 
-int papi_set_build(struct papi_set **built, int cpu, const struct list *terms, struct reason *why)
+int papi_set_build(struct papi_set **built, int cpu, const struct vec *terms, struct reason *why)
 {
     const int limit = PAPI_get_component_info(components_cpu())->num_mpx_cntrs;
 
@@ -182,7 +182,7 @@ static bool descriptors_match(const struct papi_set *set)
     uint64_t previous = 0;
 
     for (size_t i = 0; i < set->count; i++) {
-        struct sample reading;
+        struct reading reading;
         uint64_t id = 0;
 
         if (ioctl(set->members[i].fd, PERF_EVENT_IOC_ID, &id) < 0 || id <= previous ||
@@ -230,7 +230,7 @@ size_t papi_set_size(const struct papi_set *set)
     return set->count;
 }
 
-struct sample *papi_set_find(struct papi_set *set, const struct encoding *encoding)
+struct reading *papi_set_find(struct papi_set *set, const struct encoding *encoding)
 {
     for (size_t i = 0; i < set->count; i++)
         if (encoding_equal(&set->members[i].encoding, encoding))
@@ -239,7 +239,7 @@ struct sample *papi_set_find(struct papi_set *set, const struct encoding *encodi
 }
 
 /* PAPI has multiplied the count by the whole percentage of enabled to running time. */
-static uint64_t unscale(uint64_t scaled, const struct sample *times)
+static uint64_t unscale(uint64_t scaled, const struct reading *times)
 {
     if (times->running == 0 || times->running >= times->enabled)
         return scaled;
@@ -250,15 +250,15 @@ static uint64_t unscale(uint64_t scaled, const struct sample *times)
 
 bool papi_set_read(struct papi_set *set)
 {
-    struct sample before;
-    struct sample after;
+    struct reading before;
+    struct reading after;
 
     memset(set->values, 0, set->count * sizeof(*set->values));
     if (!pmu_read(set->members[0].fd, &before) || PAPI_accum(set->handle, set->values) != PAPI_OK)
         return false;
 
     for (size_t i = 0; i < set->count; i++) {
-        struct sample *sample = &set->members[i].sample;
+        struct reading *sample = &set->members[i].sample;
 
         if (!pmu_read(set->members[i].fd, &after))
             return false;

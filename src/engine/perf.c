@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
 #include "engine/engine.h"
 #include "engine/group.h"
 #include "engine/plan.h"
+#include "util/alloc.h"
+#include "util/clock.h"
 
 /* The kernel gives the next group a turn every 1 to 10 ms, and other tools' groups are in the queue too. */
 #define PATIENCE_PER_GROUP (20 * MILLISECOND)
@@ -21,7 +21,7 @@ static void read_group(struct meter *meter, struct group *group)
     group->round = meter->round;
 }
 
-static void perf_read(struct meter *meter, struct sample *source)
+static void perf_read(struct meter *meter, struct reading *source)
 {
     read_group(meter, counter_of(source)->group);
 }
@@ -42,18 +42,18 @@ static void move_term(struct meter *meter, struct gauge *gauge, size_t index)
 
 static void close_unneeded(struct meter *meter)
 {
-    struct list *groups = meter->state;
+    struct vec *groups = meter->state;
     size_t kept = 0;
 
-    list_for_each (struct group, group, groups)
-        list_for_each (struct counter, counter, &group->counters)
+    vec_for_each (struct group, group, groups)
+        vec_for_each (struct counter, counter, &group->counters)
             counter->needed = false;
-    list_for_each (const struct gauge, gauge, &meter->gauges)
-        for (size_t i = 0; i < gauge->event->term_count; i++)
+    vec_for_each (const struct gauge, gauge, &meter->gauges)
+        for (size_t i = 0; i < gauge->event->operand_count; i++)
             if (gauge->terms[i].source)
                 counter_of(gauge->terms[i].source)->needed = true;
 
-    list_for_each (struct group, group, groups) {
+    vec_for_each (struct group, group, groups) {
         if (group_prune(group))
             groups->items[kept++] = group;
         else
@@ -66,8 +66,8 @@ static int start_planned(const struct meter *meter)
 {
     int error = 0;
 
-    list_for_each (const struct gauge, gauge, &meter->gauges)
-        for (size_t i = 0; i < gauge->event->term_count && error == 0; i++)
+    vec_for_each (const struct gauge, gauge, &meter->gauges)
+        for (size_t i = 0; i < gauge->event->operand_count && error == 0; i++)
             if (gauge->terms[i].planned)
                 error = group_start(counter_of(gauge->terms[i].planned)->group);
     return error;
@@ -80,8 +80,8 @@ static int conclude_plan(struct meter *meter, bool is_planned)
     const bool succeeded = is_planned && error == 0;
 
     meter->round++;
-    list_for_each (struct gauge, gauge, &meter->gauges) {
-        for (size_t i = 0; i < gauge->event->term_count; i++) {
+    vec_for_each (struct gauge, gauge, &meter->gauges) {
+        for (size_t i = 0; i < gauge->event->operand_count; i++) {
             if (succeeded && gauge->terms[i].planned && gauge->terms[i].planned != gauge->terms[i].source)
                 move_term(meter, gauge, i);
             gauge->terms[i].planned = NULL;
@@ -95,7 +95,7 @@ static int conclude_plan(struct meter *meter, bool is_planned)
 /* If there is no descriptor for that, the group runs on as it is. */
 static void replace_idle_leaders(struct meter *meter)
 {
-    struct list *groups = meter->state;
+    struct vec *groups = meter->state;
 
     /* Backwards, as each replacement takes a group out of the list and appends one. */
     for (size_t i = groups->count; i-- > 0;)
@@ -103,10 +103,10 @@ static void replace_idle_leaders(struct meter *meter)
             conclude_plan(meter, plan_move(meter, groups, groups->items[i], 1) == 0);
 }
 
-static int perf_arrange(struct meter *meter, const struct list *together, struct reason *why)
+static int perf_arrange(struct meter *meter, const struct vec *together, struct reason *why)
 {
     if (!meter->state)
-        meter->state = alloc_array(1, sizeof(struct list));
+        meter->state = alloc_array(1, sizeof(struct vec));
 
     int error = plan_together(meter, meter->state, together, why);
     const int start_error = conclude_plan(meter, error == 0);
@@ -117,7 +117,7 @@ static int perf_arrange(struct meter *meter, const struct list *together, struct
     replace_idle_leaders(meter);
 
     if (meter->gauges.count == 0) {
-        list_clear(meter->state);
+        vec_clear(meter->state);
         free(meter->state);
         meter->state = NULL;
     }
@@ -127,12 +127,12 @@ static int perf_arrange(struct meter *meter, const struct list *together, struct
 /* The kernel accepts a group that fits an empty PMU. Beside the NMI watchdog it may then never run. */
 static bool perf_tend(struct meter *meter)
 {
-    struct list *groups = meter->state;
+    struct vec *groups = meter->state;
     const uint64_t patience = MAX(LEAST_PATIENCE, groups->count * PATIENCE_PER_GROUP);
     bool in_doubt = false;
 
     meter->round++;
-    list_for_each (struct group, group, groups) {
+    vec_for_each (struct group, group, groups) {
         if (group->software || group->counters.count < 2)
             continue;
 

@@ -12,10 +12,10 @@
 #include "engine/group.h"
 
 /* Places the terms of `together`, in one group if they fit. Appends new groups to `groups`. */
-int plan_together(const struct meter *meter, struct list *groups, const struct list *together,
+int plan_together(const struct meter *meter, struct vec *groups, const struct vec *together,
                   struct reason *why);
 
 /* Moves a group's counters, from the one at `first` on, to a new group. */
-int plan_move(const struct meter *meter, struct list *groups, const struct group *group, size_t first);
+int plan_move(const struct meter *meter, struct vec *groups, const struct group *group, size_t first);
 /* Where to split a group: near its middle, and between two events if it can. */
 size_t plan_cut(const struct meter *meter, const struct group *group);

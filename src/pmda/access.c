@@ -7,9 +7,9 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "pmda/pcp.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 enum {
     GROUP_LIMIT = 65536
@@ -48,13 +48,13 @@ int access_grant(struct access *access, const char *who, enum role role, struct 
 
     struct grant *kept = alloc_array(1, sizeof(*kept));
     *kept = grant;
-    list_append(&access->grants, kept);
+    vec_append(&access->grants, kept);
     return 0;
 }
 
 void access_print(const struct access *access, FILE *out)
 {
-    list_for_each (const struct grant, grant, &access->grants) {
+    vec_for_each (const struct grant, grant, &access->grants) {
         fputs(grant->role == ROLE_READER ? "read = " : "control = ", out);
         if (grant->to == GRANT_ALL)
             fputs("all\n", out);
@@ -65,19 +65,19 @@ void access_print(const struct access *access, FILE *out)
 
 void access_clear(struct access *access)
 {
-    list_free_items(&access->grants);
-    list_free_items(&access->clients);
+    vec_free_items(&access->grants);
+    vec_free_items(&access->clients);
 }
 
 struct client *access_client(struct access *access, int context)
 {
     /* libpcp_pmda says -1 where there is no pmcd. */
     const size_t slot = context < 0 ? 0 : (size_t)context;
-    struct client *client = list_get(&access->clients, slot);
+    struct client *client = vec_get(&access->clients, slot);
 
     if (!client) {
         client = alloc_array(1, sizeof(*client));
-        list_put(&access->clients, slot, client);
+        vec_put(&access->clients, slot, client);
     }
     return client;
 }
@@ -137,7 +137,7 @@ static enum role find_role(const struct access *access, const struct client *cli
 
     if ((client->has_uid && client->uid == 0) || (client->has_gid && client->gid == 0))
         return ROLE_CONTROLLER;
-    list_for_each (const struct grant, grant, &access->grants)
+    vec_for_each (const struct grant, grant, &access->grants)
         if (grant->role > role && grant_applies(grant, client))
             role = grant->role;
     return role;

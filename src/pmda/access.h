@@ -5,9 +5,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "base/list.h"
-#include "base/reason.h"
 #include "counting/counters.h"
+#include "util/reason.h"
+#include "util/vec.h"
 
 /* Each may do all that the ones before it may. */
 enum role {
@@ -36,9 +36,9 @@ struct client {
 
 /* Zeroed, it lets only root in. */
 struct access {
-    struct list grants;
-    struct list clients; /* by pmcd's context number */
-    bool local;          /* the agent is loaded into its only client */
+    struct vec grants;
+    struct vec clients; /* by pmcd's context number */
+    bool local;         /* the agent is loaded into its only client */
 };
 
 /* `who` is a user, @group or, for readers, "all". */

@@ -1,10 +1,10 @@
 #include "pmda/agent.h"
 
-#include "base/alloc.h"
-#include "base/text.h"
-#include "catalog/components.h"
-#include "catalog/resolve.h"
+#include "events/components.h"
+#include "events/resolve.h"
 #include "pmda/records.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 static void read_config(struct agent *agent, const char *path)
 {
@@ -23,15 +23,15 @@ static void read_config(struct agent *agent, const char *path)
 static void read_catalog(struct agent *agent)
 {
     char *ids_path = alloc_format("%s/config/pmda/hwpapi.ids", pmGetConfig("PCP_VAR_DIR"));
-    struct list warnings = {0};
+    struct vec warnings = {0};
 
     agent->catalog = catalog_new(agent->host, &warnings);
-    list_for_each (const char, warning, &warnings)
+    vec_for_each (const char, warning, &warnings)
         pmNotifyErr(LOG_WARNING, "%s", warning);
-    list_free_items(&warnings);
+    vec_free_items(&warnings);
 
     resolve_definitions(&agent->config.definitions, agent->catalog);
-    list_for_each (const struct definition, definition, &agent->config.definitions.all)
+    vec_for_each (const struct definition, definition, &agent->config.definitions.all)
         if (definition->faulty && definition->line > 0)
             config_report(&agent->config, &agent->problems, definition->line, definition->refusal);
 
@@ -56,7 +56,7 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     agent->counters = counters_new(agent->config.engine, host, &monotonic_clock, agent->config.settings);
 
     if (counters_check_engine(agent->counters, why) < 0)
-        list_append(&agent->problems, alloc_text(why->text));
+        vec_append(&agent->problems, alloc_text(why->text));
     *opened = agent;
     return 0;
 }
@@ -78,20 +78,20 @@ void agent_close(struct agent *agent)
     catalog_free(agent->catalog);
     host_close(agent->host);
     access_clear(&agent->access);
-    list_free_items(&agent->problems);
+    vec_free_items(&agent->problems);
     config_clear(&agent->config);
     free(agent->help);
     free(agent);
 }
 
-void agent_publish(struct agent *agent, const struct list *events)
+void agent_publish(struct agent *agent, const struct vec *events)
 {
-    struct list unlisted = {0};
+    struct vec unlisted = {0};
 
-    list_for_each (const struct event, event, events) {
+    vec_for_each (const struct event, event, events) {
         if (event->listed)
             continue;
-        list_append(&unlisted, event);
+        vec_append(&unlisted, event);
         if (counters_is_on(agent->counters, event)) {
             catalog_list(agent->catalog, event);
             forget_tree(agent);
@@ -100,10 +100,10 @@ void agent_publish(struct agent *agent, const struct list *events)
     }
     if (agent->serves)
         metrics_save_ids(agent->metrics, &unlisted);
-    list_clear(&unlisted);
+    vec_clear(&unlisted);
 }
 
-int agent_keep(struct agent *agent, const struct list *events, struct reason *why)
+int agent_keep(struct agent *agent, const struct vec *events, struct reason *why)
 {
     int error = 0;
 
@@ -114,25 +114,25 @@ int agent_keep(struct agent *agent, const struct list *events, struct reason *wh
 
 int agent_enable(struct agent *agent, const char *text, struct reason *why)
 {
-    struct list events = {0};
+    struct vec events = {0};
     int error = definitions_expand(&agent->config.definitions, text, &events, why);
 
     if (error == 0 && (error = agent_keep(agent, &events, why)) == 0 &&
         (error = counters_enable(agent->counters, &events, why)) == 0)
         agent_publish(agent, &events);
-    list_clear(&events);
+    vec_clear(&events);
     return error;
 }
 
 int agent_attach(struct agent *agent, const char *text, bool must_exist, struct reason *why)
 {
     char *copy = alloc_text(text);
-    struct list words = {0};
+    struct vec words = {0};
 
     text_split(copy, &words);
 
     const int error = counters_attach(agent->counters, &words, must_exist, why);
-    list_clear(&words);
+    vec_clear(&words);
     free(copy);
     return error;
 }

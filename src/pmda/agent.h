@@ -1,10 +1,10 @@
 /* All the state of the agent. */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "config/config.h"
 #include "counting/counters.h"
+#include "events/catalog.h"
 #include "pmda/access.h"
-#include "pmda/config.h"
 #include "pmda/idle.h"
 #include "pmda/indoms.h"
 #include "pmda/metrics.h"
@@ -12,21 +12,21 @@
 struct agent {
     unsigned int domain;
     struct config config;
-    struct list problems; /* sentences about the config, and about the start */
+    struct vec problems; /* sentences about the config, and about the start */
     struct access access;
     struct host *host;
     struct catalog *catalog;
     struct counters *counters;
     struct metrics *metrics;
     struct indoms indoms;
-    struct idle idle;          /* of the daemon */
-    pmdaNameSpace *tree;       /* of the listed metrics; NULL until it is needed again */
-    bool serves;               /* false in a trial, which saves nothing */
-    bool names_changed;        /* since clients were last told */
-    char *help;                /* the last help text handed to libpcp_pmda, which does not free it */
-    struct client *client;     /* whose fetch is being answered */
-    struct list record_arrays; /* handed to libpcp_pmda in the last fetch */
-    struct reason error;       /* papi.control.error */
+    struct idle idle;         /* of the daemon */
+    pmdaNameSpace *tree;      /* of the listed metrics; NULL until it is needed again */
+    bool serves;              /* false in a trial, which saves nothing */
+    bool names_changed;       /* since clients were last told */
+    char *help;               /* the last help text handed to libpcp_pmda, which does not free it */
+    struct client *client;    /* whose fetch is being answered */
+    struct vec record_arrays; /* handed to libpcp_pmda in the last fetch */
+    struct reason error;      /* papi.control.error */
 };
 
 /* Reads the config (the default one for a NULL path) and the machine. Opens no counter and writes no file. */
@@ -38,6 +38,6 @@ int agent_enable(struct agent *agent, const char *text, struct reason *why);
 int agent_attach(struct agent *agent, const char *text, bool must_exist, struct reason *why);
 
 /* Makes the events last, as those that a controller's store names must. */
-int agent_keep(struct agent *agent, const struct list *events, struct reason *why);
+int agent_keep(struct agent *agent, const struct vec *events, struct reason *why);
 /* For kept events that a permitted client has used: saves their ids, and lists those that are on. */
-void agent_publish(struct agent *agent, const struct list *events);
+void agent_publish(struct agent *agent, const struct vec *events);

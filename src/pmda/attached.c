@@ -1,20 +1,20 @@
 #include "pmda/attached.h"
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 int attached_fetch_list(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {
     const struct targets *targets = counters_targets(agent->counters);
-    struct list words = {0};
+    struct vec words = {0};
 
-    list_for_each (const struct target, target, &targets->live)
+    vec_for_each (const struct target, target, &targets->live)
         if (target->kind == TARGET_PROCESS && !target->detached)
-            list_append(&words, alloc_format("%d", target->id));
-    list_for_each (const char, pattern, &targets->patterns)
-        list_append(&words, alloc_text(pattern));
+            vec_append(&words, alloc_format("%d", target->id));
+    vec_for_each (const char, pattern, &targets->patterns)
+        vec_append(&words, alloc_text(pattern));
     value->cp = text_join(&words, ",");
-    list_free_items(&words);
+    vec_free_items(&words);
     return PMDA_FETCH_DYNAMIC;
 }
 
@@ -50,11 +50,11 @@ int attached_store_attach(struct agent *agent, const pmAtomValue *value, struct 
 
 int attached_store_detach(struct agent *agent, const pmAtomValue *value, struct reason *why)
 {
-    struct list words = {0};
+    struct vec words = {0};
 
     text_split(value->cp, &words);
 
     const int error = counters_detach(agent->counters, &words, why);
-    list_clear(&words);
+    vec_clear(&words);
     return error;
 }

@@ -11,7 +11,7 @@ static void print_settings(const struct agent *agent)
     struct reason why;
     size_t listed = 0;
 
-    list_for_each (const struct event, event, catalog_events(agent->catalog))
+    vec_for_each (const struct event, event, catalog_events(agent->catalog))
         listed += event->listed;
     printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n", agent->config.engine->name,
            agent->config.settings.lease_seconds, agent->config.settings.multiplex ? "yes" : "no");
@@ -25,7 +25,7 @@ static void print_settings(const struct agent *agent)
 static void print_definitions(const struct agent *agent)
 {
     puts("\nGroups and aliases");
-    list_for_each (const struct definition, definition, &agent->config.definitions.all) {
+    vec_for_each (const struct definition, definition, &agent->config.definitions.all) {
         char *outcome = definition_describe(definition);
 
         printf("  %s%s %s\n", definition->name, definition->refusal ? " does not count:" : " =", outcome);
@@ -35,7 +35,7 @@ static void print_definitions(const struct agent *agent)
 
 static void print_events(struct agent *agent)
 {
-    struct list events = {0};
+    struct vec events = {0};
     struct reason words;
 
     counters_list(agent->counters, &events);
@@ -47,27 +47,27 @@ static void print_events(struct agent *agent)
         monotonic_clock.sleep(TRIAL / 5);
         counters_refresh(agent->counters);
     }
-    list_for_each (const struct event, event, &events) {
+    vec_for_each (const struct event, event, &events) {
         counters_describe(agent->counters, event, &words);
         printf("  %s (%s): %s\n", event->name, reason_quote(event->spelling).text, words.text);
     }
     puts(counters_check_fit(agent->counters, &words) < 0 ? "The set needs multiplexing"
                                                          : "The set needs no multiplexing");
-    list_clear(&events);
+    vec_clear(&events);
 }
 
 static void print_targets(const struct targets *targets)
 {
     if (targets->patterns.count + targets->live.count > 0)
         puts("\nAttached at start");
-    list_for_each (const char, pattern, &targets->patterns) {
+    vec_for_each (const char, pattern, &targets->patterns) {
         size_t matches = 0;
 
-        list_for_each (const struct target, target, &targets->live)
+        vec_for_each (const struct target, target, &targets->live)
             matches += target->kind == TARGET_CGROUP && pattern_matches(pattern, target->name);
         printf("  %s: %zu cgroups now\n", reason_quote(pattern).text, matches);
     }
-    list_for_each (const struct target, target, &targets->live)
+    vec_for_each (const struct target, target, &targets->live)
         if (target->kind == TARGET_PROCESS)
             printf("  process %d: %s\n", target->id, target->name);
 }
@@ -88,7 +88,7 @@ int check_config(unsigned int domain, const char *config_path)
     print_targets(counters_targets(agent->counters));
 
     fflush(stdout);
-    list_for_each (const char, problem, &agent->problems)
+    vec_for_each (const char, problem, &agent->problems)
         fprintf(stderr, "%s\n", problem);
 
     const int status = agent->problems.count > 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 int control_fetch_empty(UNUSED struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {
@@ -13,16 +13,16 @@ int control_fetch_empty(UNUSED struct agent *agent, UNUSED unsigned int instance
 
 int control_fetch_enable(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {
-    struct list events = {0};
-    struct list names = {0};
+    struct vec events = {0};
+    struct vec names = {0};
 
     counters_list(agent->counters, &events);
-    list_for_each (const struct event, event, &events)
+    vec_for_each (const struct event, event, &events)
         if (counters_seconds_left(agent->counters, event) < 0)
-            list_append(&names, event->name);
+            vec_append(&names, event->name);
     value->cp = text_join(&names, ",");
-    list_clear(&names);
-    list_clear(&events);
+    vec_clear(&names);
+    vec_clear(&events);
     return PMDA_FETCH_DYNAMIC;
 }
 
@@ -42,18 +42,18 @@ int control_fetch_status(struct agent *agent, UNUSED unsigned int instance, pmAt
 {
     struct counters *counters = agent->counters;
     const char *idle = counters_paused(counters) ? "paused" : "stopped";
-    struct list events = {0};
-    struct list parts = {0};
+    struct vec events = {0};
+    struct vec parts = {0};
 
-    list_append(&parts,
-                alloc_format("Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
-                             counters_settings(counters).multiplex ? "enabled" : "disabled"));
+    vec_append(&parts,
+               alloc_format("Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
+                            counters_settings(counters).multiplex ? "enabled" : "disabled"));
     counters_list(counters, &events);
-    list_for_each (const struct event, event, &events)
-        list_append(&parts, describe_total(counters, event));
+    vec_for_each (const struct event, event, &events)
+        vec_append(&parts, describe_total(counters, event));
     value->cp = text_join(&parts, ", ");
-    list_free_items(&parts);
-    list_clear(&events);
+    vec_free_items(&parts);
+    vec_clear(&events);
     return PMDA_FETCH_DYNAMIC;
 }
 
@@ -100,7 +100,7 @@ int control_store_reset(struct agent *agent, UNUSED const pmAtomValue *value, UN
 
 int control_store_disable(struct agent *agent, const pmAtomValue *value, struct reason *why)
 {
-    struct list events = {0};
+    struct vec events = {0};
     int error = definitions_expand(&agent->config.definitions, value->cp, &events, why);
 
     /* What cannot count here is off already, and a fleet's script disables the same list everywhere. */
@@ -108,7 +108,7 @@ int control_store_disable(struct agent *agent, const pmAtomValue *value, struct 
         error = 0;
     if (error == 0)
         counters_disable(agent->counters, &events);
-    list_clear(&events);
+    vec_clear(&events);
     return error;
 }
 

@@ -1,10 +1,10 @@
 #include "pmda/dispatch.h"
 
-#include "base/text.h"
 #include "pmda/fixed.h"
 #include "pmda/idle.h"
 #include "pmda/requests.h"
 #include "pmda/start.h"
+#include "util/text.h"
 
 /* Several of PCP's callbacks have no parameter that could lead to it. */
 static struct agent *agent;

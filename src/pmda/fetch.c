@@ -9,7 +9,7 @@
 #define SURVEY_GAP SECOND
 
 /* Returns why the events that are off did not start, or 0. */
-static int auto_enable(struct agent *agent, struct client *client, const struct list *events)
+static int auto_enable(struct agent *agent, struct client *client, const struct vec *events)
 {
     struct reason why;
     int error = -E2BIG;
@@ -45,7 +45,7 @@ static int explain_absence(struct agent *agent, pmID pmid, int start_error)
 }
 
 /* Appends the events that the metrics are of, unless the catalog has no more room for them. */
-static void keep_events(struct agent *agent, int count, const pmID *pmids, struct list *events)
+static void keep_events(struct agent *agent, int count, const pmID *pmids, struct vec *events)
 {
     const size_t limit =
         agent->client->role == ROLE_CONTROLLER ? CATALOG_CONTROLLER_LIMIT : CATALOG_READER_LIMIT;
@@ -55,14 +55,14 @@ static void keep_events(struct agent *agent, int count, const pmID *pmids, struc
         const struct event *event = metrics_by_pmid(agent->metrics, pmids[i]).event;
 
         if (event && !event->refusal && catalog_keep(agent->catalog, event, limit, &why) == 0)
-            list_append(events, event);
+            vec_append(events, event);
     }
 }
 
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
     const enum role role = access_role(&agent->access, ext->e_context);
-    struct list events = {0};
+    struct vec events = {0};
     int start_error = 0;
 
     agent->client = access_client(&agent->access, ext->e_context);
@@ -73,7 +73,7 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     if (role == ROLE_CONTROLLER)
         start_error = auto_enable(agent, agent->client, &events);
     agent_publish(agent, &events);
-    list_clear(&events);
+    vec_clear(&events);
 
     indoms_refresh(agent);
     if (agent->names_changed)

@@ -1,11 +1,11 @@
 #include "pmda/fixed.h"
 
-#include "base/alloc.h"
-#include "catalog/components.h"
+#include "events/components.h"
 #include "pmda/attached.h"
 #include "pmda/control.h"
 #include "pmda/overflow.h"
 #include "pmda/records.h"
+#include "util/alloc.h"
 
 static int fetch_num_counters(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {

@@ -1,6 +1,6 @@
-#include "base/alloc.h"
 #include "pmda/fixed.h"
 #include "pmda/requests.h"
+#include "util/alloc.h"
 
 static const struct {
     const char *name;

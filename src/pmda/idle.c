@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "host/hotplug.h"
+#include "sys/hotplug.h"
 
 /* A CPU that returns must count at once, not from the next fetch, which may be minutes away. */
 static void follow_hotplug(struct idle *idle, bool wanted)

@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/list.h"
-#include "base/text.h"
-#include "base/tree.h"
+#include "util/alloc.h"
+#include "util/text.h"
+#include "util/tree.h"
+#include "util/vec.h"
 
 /* Far above the names of any machine, and far below IDS_END, so that a free id is always near. */
 enum {
@@ -26,7 +26,7 @@ struct binding {
 
 struct ids {
     char *path;
-    struct list kept; /* bindings, in the order of the file */
+    struct vec kept; /* bindings, in the order of the file */
     void *by_name;
     void *by_id;
     bool unsaved;
@@ -66,19 +66,19 @@ static struct binding *insert(struct ids *ids, const char *name, uint32_t id)
 static void keep(struct ids *ids, struct binding *binding)
 {
     binding->kept = true;
-    list_append(&ids->kept, binding);
+    vec_append(&ids->kept, binding);
 }
 
 static void take_line(struct ids *ids, char *line)
 {
-    struct list words = {0};
+    struct vec words = {0};
     uint32_t id;
 
     text_split(line, &words);
     if (words.count == 2 && text_to_u32(words.items[0], &id) && id >= IDS_FIRST && id < IDS_END &&
         !ids_name(ids, id) && !find_name(ids, words.items[1]))
         keep(ids, insert(ids, words.items[1], id));
-    list_clear(&words);
+    vec_clear(&words);
 }
 
 /* The pcp account owns the folder and the agent is root, so it follows no link and waits on no pipe. */
@@ -114,7 +114,7 @@ void ids_free(struct ids *ids)
 {
     tdestroy(ids->by_name, free_name);
     tdestroy(ids->by_id, free);
-    list_clear(&ids->kept);
+    vec_clear(&ids->kept);
     free(ids->path);
     free(ids);
 }
@@ -169,7 +169,7 @@ static int write_bindings(const struct ids *ids, int fd)
         return -ENOMEM;
     }
     fputs("# pmdapapi metric ids, format 1. Archives depend on them: do not edit.\n", file);
-    list_for_each (const struct binding, binding, &ids->kept)
+    vec_for_each (const struct binding, binding, &ids->kept)
         fprintf(file, "%u %s\n", binding->id, binding->name);
 
     const int error = fflush(file) != 0 || ferror(file) || fchmod(fd, 0644) < 0 || fsync(fd) < 0 ? -errno : 0;

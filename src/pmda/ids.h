@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "base/reason.h"
+#include "util/reason.h"
 
 enum {
     /* Those below are for presets and the fixed metrics. */

@@ -1,10 +1,10 @@
 #include "pmda/indoms.h"
 
-#include "base/alloc.h"
-#include "base/text.h"
-#include "base/tree.h"
-#include "catalog/components.h"
+#include "events/components.h"
 #include "pmda/agent.h"
+#include "util/alloc.h"
+#include "util/text.h"
+#include "util/tree.h"
 
 struct member {
     int instance;
@@ -68,10 +68,10 @@ void indoms_init(struct agent *agent)
         add(indoms, INDOM_COMPONENT, text_hash(name), alloc_text(name), name);
     }
     restart(indoms, INDOM_DEFINITION, agent->config.definitions.all.count);
-    list_for_each (const struct definition, definition, &agent->config.definitions.all)
+    vec_for_each (const struct definition, definition, &agent->config.definitions.all)
         add(indoms, INDOM_DEFINITION, text_hash(definition->name), alloc_text(definition->name), definition);
     restart(indoms, INDOM_PROBLEM, agent->problems.count);
-    list_for_each (const char, problem, &agent->problems)
+    vec_for_each (const char, problem, &agent->problems)
         add(indoms, INDOM_PROBLEM, (uint32_t)problem_index + 1, alloc_format("problem%zu", problem_index + 1),
             problem);
 }
@@ -80,8 +80,8 @@ static void refresh_counted(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
     const struct cpu_list *online = host_online(agent->host);
-    const struct list *thresholds = counters_thresholds(agent->counters);
-    struct list events = {0};
+    const struct vec *thresholds = counters_thresholds(agent->counters);
+    struct vec events = {0};
 
     restart(indoms, INDOM_CPU, (size_t)online->end);
     cpu_list_for_each (cpu, online)
@@ -89,19 +89,19 @@ static void refresh_counted(struct agent *agent)
 
     counters_list(agent->counters, &events);
     restart(indoms, INDOM_EVENT, events.count);
-    list_for_each (const struct event, event, &events)
+    vec_for_each (const struct event, event, &events)
         add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, event), alloc_text(event->name), event);
-    list_clear(&events);
+    vec_clear(&events);
 
     restart(indoms, INDOM_THRESHOLD, thresholds->count);
-    list_for_each (const struct threshold, threshold, thresholds)
+    vec_for_each (const struct threshold, threshold, thresholds)
         add(indoms, INDOM_THRESHOLD, metrics_event_id(agent->metrics, threshold->event),
             alloc_text(threshold->event->name), threshold);
 }
 
-static void add_targets(struct indoms *indoms, const struct list *targets)
+static void add_targets(struct indoms *indoms, const struct vec *targets)
 {
-    list_for_each (const struct target, target, targets) {
+    vec_for_each (const struct target, target, targets) {
         if (target->detached)
             continue;
         if (target->kind == TARGET_PROCESS)

@@ -1,8 +1,8 @@
 /* The instance domains. Archives hold their serial numbers and instance ids, so those cannot change. */
 #pragma once
 
-#include "base/list.h"
 #include "pmda/pcp.h"
+#include "util/vec.h"
 
 /* With what gives the instance id, and what indoms_find() returns. */
 enum indom {

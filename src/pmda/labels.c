@@ -1,5 +1,5 @@
-#include "base/alloc.h"
 #include "pmda/requests.h"
+#include "util/alloc.h"
 
 /* pmdaAddLabels() takes JSON as it comes. */
 static char *escape_json(const char *text)

@@ -1,9 +1,9 @@
 #include "pmda/metrics.h"
 
-#include "base/alloc.h"
-#include "catalog/lookup.h"
+#include "events/lookup.h"
 #include "pmda/ids.h"
 #include "pmda/indoms.h"
+#include "util/alloc.h"
 
 enum {
     ITEM_BITS = 10,
@@ -32,7 +32,7 @@ struct metrics {
     struct catalog *catalog;
     unsigned int domain;
     struct ids *ids;
-    struct list presets;                /* by preset index */
+    struct vec presets;                 /* by preset index */
     struct recent recent[RECENT_COUNT]; /* by the id's low bits; a fetch asks again for each instance */
 };
 
@@ -52,28 +52,28 @@ static int compare_claims(const void *a, const void *b)
 struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const char *ids_path)
 {
     struct metrics *metrics = alloc_array(1, sizeof(*metrics));
-    struct list hashed = {0};
+    struct vec hashed = {0};
 
     *metrics = (struct metrics){.catalog = catalog, .domain = domain, .ids = ids_load(ids_path)};
-    list_for_each (const struct event, event, catalog_events(catalog)) {
+    vec_for_each (const struct event, event, catalog_events(catalog)) {
         if (event->preset >= 0)
-            list_put(&metrics->presets, (size_t)event->preset, event);
+            vec_put(&metrics->presets, (size_t)event->preset, event);
         else
-            list_append(&hashed, event);
+            vec_append(&hashed, event);
     }
 
     /* Sorted, so that collisions come out the same on every host of a model, and after the file is lost. */
-    list_sort(&hashed, compare_claims);
-    list_for_each (const struct event, event, &hashed)
+    vec_sort(&hashed, compare_claims);
+    vec_for_each (const struct event, event, &hashed)
         ids_keep(metrics->ids, event->name);
-    list_clear(&hashed);
+    vec_clear(&hashed);
     return metrics;
 }
 
 void metrics_free(struct metrics *metrics)
 {
     ids_free(metrics->ids);
-    list_clear(&metrics->presets);
+    vec_clear(&metrics->presets);
     free(metrics);
 }
 
@@ -87,7 +87,7 @@ static const struct event *event_by_id(struct metrics *metrics, uint32_t id)
     if (id < FIRST_PRESET_ID)
         return NULL;
     if (id < IDS_FIRST)
-        return list_get(&metrics->presets, id - FIRST_PRESET_ID);
+        return vec_get(&metrics->presets, id - FIRST_PRESET_ID);
 
     /* A logger that outlives the agent asks for a modified event by its PMID alone. */
     const char *name = ids_name(metrics->ids, id);
@@ -95,11 +95,11 @@ static const struct event *event_by_id(struct metrics *metrics, uint32_t id)
     return event && event->preset < 0 ? event : NULL;
 }
 
-void metrics_save_ids(struct metrics *metrics, const struct list *events)
+void metrics_save_ids(struct metrics *metrics, const struct vec *events)
 {
     struct reason why;
 
-    list_for_each (const struct event, event, events)
+    vec_for_each (const struct event, event, events)
         if (event->preset < 0)
             ids_keep(metrics->ids, event->name);
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "catalog/catalog.h"
+#include "events/catalog.h"
 #include "pmda/pcp.h"
 
 enum scope {
@@ -32,7 +32,7 @@ void metrics_free(struct metrics *metrics);
 
 uint32_t metrics_event_id(struct metrics *metrics, const struct event *event);
 /* Saves the ids of these events, and of all that the catalog had at start. */
-void metrics_save_ids(struct metrics *metrics, const struct list *events);
+void metrics_save_ids(struct metrics *metrics, const struct vec *events);
 /* Drops the oldest events that were only looked up. Call it while nothing points to one. */
 void metrics_trim(struct metrics *metrics);
 

@@ -1,6 +1,6 @@
-#include "base/alloc.h"
 #include "pmda/fixed.h"
 #include "pmda/requests.h"
+#include "util/alloc.h"
 
 /* pmdaTreeInsert() puts each name first, so this order lists them by the alphabet. */
 static int compare_backwards(const void *a, const void *b)
@@ -22,20 +22,20 @@ static void insert_event(struct agent *agent, const struct event *event)
 
 static pmdaNameSpace *listed_tree(struct agent *agent)
 {
-    struct list listed = {0};
+    struct vec listed = {0};
 
     if (agent->tree || pmdaTreeCreate(&agent->tree) < 0)
         return agent->tree;
 
     for (const struct fixed_metric *fixed = fixed_metrics; fixed->name; fixed++)
         pmdaTreeInsert(agent->tree, fixed_desc(agent, fixed).pmid, fixed->name);
-    list_for_each (const struct event, event, catalog_events(agent->catalog))
+    vec_for_each (const struct event, event, catalog_events(agent->catalog))
         if (event->listed)
-            list_append(&listed, event);
-    list_sort(&listed, compare_backwards);
-    list_for_each (const struct event, event, &listed)
+            vec_append(&listed, event);
+    vec_sort(&listed, compare_backwards);
+    vec_for_each (const struct event, event, &listed)
         insert_event(agent, event);
-    list_clear(&listed);
+    vec_clear(&listed);
 
     pmdaTreeRebuildHash(agent->tree, pmdaTreeSize(agent->tree));
     return agent->tree;

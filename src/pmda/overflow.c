@@ -3,17 +3,17 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 int overflow_fetch_thresholds(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
 {
-    struct list words = {0};
+    struct vec words = {0};
 
-    list_for_each (const struct threshold, threshold, counters_thresholds(agent->counters))
-        list_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
+    vec_for_each (const struct threshold, threshold, counters_thresholds(agent->counters))
+        vec_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
     value->cp = text_join(&words, ",");
-    list_free_items(&words);
+    vec_free_items(&words);
     return PMDA_FETCH_DYNAMIC;
 }
 
@@ -31,11 +31,11 @@ static void close_up_around_equals(char *text)
 }
 
 /* The last = is the one, since a modifier may have its own. */
-static int parse_threshold(struct agent *agent, char *word, struct list *events, uint64_t *periods,
+static int parse_threshold(struct agent *agent, char *word, struct vec *events, uint64_t *periods,
                            struct reason *why)
 {
     char *equals = strrchr(word, '=');
-    struct list named = {0};
+    struct vec named = {0};
     uint64_t period;
 
     if (!equals || equals == word || !text_to_u64(equals + 1, &period) || period > INT64_MAX)
@@ -49,21 +49,21 @@ static int parse_threshold(struct agent *agent, char *word, struct list *events,
     } else if (error == 0 && named.count != 1) {
         error = reason_set(why, -EINVAL, "%s is a group; give each event its own threshold",
                            reason_quote(word).text);
-    } else if (error == 0 && list_has(events, named.items[0])) {
+    } else if (error == 0 && vec_has(events, named.items[0])) {
         error = reason_set(why, -EINVAL, "%s is in the list twice", reason_quote(word).text);
     } else if (error == 0) {
         periods[events->count] = period;
-        list_append(events, named.items[0]);
+        vec_append(events, named.items[0]);
     }
-    list_clear(&named);
+    vec_clear(&named);
     return error;
 }
 
 int overflow_store_thresholds(struct agent *agent, const pmAtomValue *value, struct reason *why)
 {
     uint64_t periods[LIST_LIMIT];
-    struct list words = {0};
-    struct list events = {0};
+    struct vec words = {0};
+    struct vec events = {0};
 
     close_up_around_equals(value->cp);
 
@@ -73,8 +73,8 @@ int overflow_store_thresholds(struct agent *agent, const pmAtomValue *value, str
     if (error == 0 && (error = agent_keep(agent, &events, why)) == 0 &&
         (error = counters_set_thresholds(agent->counters, &events, periods, why)) == 0)
         agent_publish(agent, &events);
-    list_clear(&events);
-    list_clear(&words);
+    vec_clear(&events);
+    vec_clear(&words);
     return error;
 }
 

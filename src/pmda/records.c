@@ -1,12 +1,12 @@
 #include "pmda/records.h"
 
-#include "base/alloc.h"
-#include "base/escape.h"
 #include "pmda/overflow.h"
+#include "util/alloc.h"
+#include "util/escape.h"
 
 static bool is_set(const struct agent *agent, uint64_t serial)
 {
-    list_for_each (const struct threshold, threshold, counters_thresholds(agent->counters))
+    vec_for_each (const struct threshold, threshold, counters_thresholds(agent->counters))
         if (threshold->serial == serial)
             return true;
     return false;
@@ -100,7 +100,7 @@ int records_fetch(struct agent *agent, unsigned int instance, pmAtomValue *value
 
     int *held = alloc_array(1, sizeof(*held));
     *held = array;
-    list_append(&agent->record_arrays, held);
+    vec_append(&agent->record_arrays, held);
 
     const int error = pack(agent, array, threshold, cursor->next);
     if (error < 0)
@@ -118,7 +118,7 @@ int records_fetch_parameter(UNUSED struct agent *agent, UNUSED unsigned int inst
 
 void records_release(struct agent *agent)
 {
-    list_for_each (const int, array, &agent->record_arrays)
+    vec_for_each (const int, array, &agent->record_arrays)
         pmdaEventReleaseArray(*array);
-    list_free_items(&agent->record_arrays);
+    vec_free_items(&agent->record_arrays);
 }

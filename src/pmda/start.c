@@ -1,7 +1,7 @@
 #include "pmda/start.h"
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "util/alloc.h"
+#include "util/text.h"
 
 static int attach_patiently(struct agent *agent, const char *text, struct reason *why)
 {
@@ -11,8 +11,8 @@ static int attach_patiently(struct agent *agent, const char *text, struct reason
 static void apply_line(struct agent *agent, const struct start_line *line,
                        int (*apply)(struct agent *agent, const char *text, struct reason *why))
 {
-    struct list words = {0};
-    struct list good_words = {0};
+    struct vec words = {0};
+    struct vec good_words = {0};
     struct reason why;
 
     if (apply(agent, line->text, &why) == 0)
@@ -23,18 +23,18 @@ static void apply_line(struct agent *agent, const struct start_line *line,
         config_report(&agent->config, &agent->problems, line->number, why.text);
         words.count = 0;
     }
-    list_for_each (const char, word, &words) {
+    vec_for_each (const char, word, &words) {
         if (apply(agent, word, &why) < 0)
             config_report(&agent->config, &agent->problems, line->number, why.text);
         else
-            list_append(&good_words, word);
+            vec_append(&good_words, word);
     }
 
     /* The events of one line are scheduled together. */
     char *good = text_join(&good_words, " ");
     apply(agent, good, &why);
-    list_clear(&good_words);
-    list_clear(&words);
+    vec_clear(&good_words);
+    vec_clear(&words);
     free(good);
     free(copy);
 }
@@ -42,22 +42,22 @@ static void apply_line(struct agent *agent, const struct start_line *line,
 void start_counting(struct agent *agent)
 {
     counters_refresh(agent->counters);
-    list_for_each (const struct start_line, line, &agent->config.start_events)
+    vec_for_each (const struct start_line, line, &agent->config.start_events)
         apply_line(agent, line, agent_enable);
-    list_for_each (const struct start_line, line, &agent->config.start_targets)
+    vec_for_each (const struct start_line, line, &agent->config.start_targets)
         apply_line(agent, line, attach_patiently);
 }
 
 void start_serving(struct agent *agent)
 {
-    const struct list none = {0};
+    const struct vec none = {0};
 
     agent->serves = true;
     start_counting(agent);
     metrics_save_ids(agent->metrics, &none);
     indoms_init(agent);
 
-    list_for_each (const char, problem, &agent->problems)
+    vec_for_each (const char, problem, &agent->problems)
         pmNotifyErr(LOG_WARNING, "%s", problem);
     if (agent->problems.count > 0)
         reason_set(&agent->error, 0, "%s", (const char *)agent->problems.items[0]);

@@ -1,6 +1,6 @@
-#include "base/alloc.h"
 #include "pmda/fixed.h"
 #include "pmda/requests.h"
+#include "util/alloc.h"
 
 /* pmExtractValue() would end the process if it could not copy a string. */
 static bool extract(const pmValueSet *values, int type, pmAtomValue *value)

@@ -1,0 +1,196 @@
+#include "config/config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/ini_file.h"
+#include "engine/meter.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+enum {
+    PROBLEM_LIMIT = 100,
+    START_LINE_LIMIT = 1024,
+};
+
+struct parser {
+    struct config *config;
+    struct access *access;
+    struct vec *problems;
+    int line;
+    struct vec first_values; /* by index in keys[] */
+};
+
+static int set_engine(struct parser *parser, char *value, struct reason *why)
+{
+    const struct engine *engine = meter_find_engine(value);
+
+    if (!engine)
+        return reason_set(why, -EINVAL, "engine is perf or eventset, not %s", reason_quote(value).text);
+    parser->config->engine = engine;
+    return 0;
+}
+
+static int set_auto_enable(struct parser *parser, char *value, struct reason *why)
+{
+    if (text_to_u32(value, &parser->config->settings.lease_seconds))
+        return 0;
+    return reason_set(why, -EINVAL, "auto_enable is a whole number of seconds, or 0 for off, not %s",
+                      reason_quote(value).text);
+}
+
+static int set_multiplex(struct parser *parser, char *value, struct reason *why)
+{
+    static const char *const no_and_yes[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+
+    for (size_t i = 0; i < sizeof(no_and_yes) / sizeof(*no_and_yes); i++) {
+        if (strcasecmp(value, no_and_yes[i]) == 0) {
+            parser->config->settings.multiplex = i % 2 == 1;
+            return 0;
+        }
+    }
+    return reason_set(why, -EINVAL, "multiplex is yes or no, not %s", reason_quote(value).text);
+}
+
+/* One account that is gone must not lock the others out. */
+static int grant_each(struct parser *parser, char *value, enum role role, struct reason *why)
+{
+    struct vec names = {0};
+
+    text_split(value, &names);
+    vec_for_each (const char, name, &names)
+        if (access_grant(parser->access, name, role, why) < 0)
+            config_report(parser->config, parser->problems, parser->line, why->text);
+    vec_clear(&names);
+    return 0;
+}
+
+static int add_readers(struct parser *parser, char *value, struct reason *why)
+{
+    parser->config->names_readers = true;
+    return grant_each(parser, value, ROLE_READER, why);
+}
+
+static int add_controllers(struct parser *parser, char *value, struct reason *why)
+{
+    return grant_each(parser, value, ROLE_CONTROLLER, why);
+}
+
+static int add_start_line(const struct parser *parser, struct vec *lines, const char *value,
+                          struct reason *why)
+{
+    const size_t size = strlen(value) + 1;
+
+    if (lines->count == START_LINE_LIMIT)
+        return reason_set(why, -EINVAL, "there are more than %d lines with this key", START_LINE_LIMIT);
+
+    struct start_line *line = alloc_array(1, sizeof(*line) + size);
+    line->number = parser->line;
+    memcpy(line->text, value, size);
+    vec_append(lines, line);
+    return 0;
+}
+
+static int add_start_events(struct parser *parser, char *value, struct reason *why)
+{
+    return add_start_line(parser, &parser->config->start_events, value, why);
+}
+
+static int add_start_targets(struct parser *parser, char *value, struct reason *why)
+{
+    return add_start_line(parser, &parser->config->start_targets, value, why);
+}
+
+static const struct key {
+    const char *section;
+    const char *name;
+    int (*apply)(struct parser *parser, char *value, struct reason *why);
+    bool repeats;
+} keys[] = {
+    {"agent", "engine", set_engine, false},       {"agent", "auto_enable", set_auto_enable, false},
+    {"agent", "multiplex", set_multiplex, false}, {"access", "read", add_readers, true},
+    {"access", "control", add_controllers, true}, {"start", "events", add_start_events, true},
+    {"start", "attach", add_start_targets, true},
+};
+
+static int apply_key(struct parser *parser, const char *section, const char *name, char *value,
+                     struct reason *why)
+{
+    const size_t count = sizeof(keys) / sizeof(*keys);
+    size_t index = 0;
+
+    while (index < count && strcasecmp(keys[index].name, name) != 0)
+        index++;
+    if (index == count && strcmp(section, "events") == 0)
+        return definitions_add(&parser->config->definitions, name, value, parser->line, why);
+    if (index == count)
+        return reason_set(
+            why, -EINVAL,
+            "%s is not a key; [agent] has engine, auto_enable and multiplex, [access] has read and "
+            "control, [start] has events and attach, and other names go under [events]",
+            reason_quote(name).text);
+
+    const struct key *key = &keys[index];
+    const char *first_value = vec_get(&parser->first_values, index);
+
+    if (strcasecmp(key->section, section) != 0)
+        return reason_set(why, -EINVAL, "%s belongs under [%s]", key->name, key->section);
+    if (first_value && strcasecmp(first_value, value) != 0)
+        return reason_set(why, -EINVAL, "%s is %s already; keep one of the two lines", key->name,
+                          reason_quote(first_value).text);
+
+    const int error = key->apply(parser, value, why);
+    if (error == 0 && !key->repeats && !first_value)
+        vec_put(&parser->first_values, index, alloc_text(value));
+    return error;
+}
+
+static void take_problem(void *context, int line, const char *sentence)
+{
+    const struct parser *parser = context;
+
+    config_report(parser->config, parser->problems, line, sentence);
+}
+
+static void take_pair(void *context, int line, const char *section, const char *name, char *value)
+{
+    struct parser *parser = context;
+    struct reason why;
+
+    parser->line = line;
+    if (apply_key(parser, section, name, value, &why) < 0)
+        take_problem(parser, line, why.text);
+}
+
+void config_read(struct config *config, const char *path, bool must_exist, struct access *access,
+                 struct vec *problems)
+{
+    static const char *const sections[] = {"agent", "access", "start", "events", NULL};
+    struct parser parser = {.config = config, .access = access, .problems = problems};
+    struct reason why;
+
+    *config = (struct config){.path = alloc_text(path),
+                              .engine = &perf_engine,
+                              .settings = {.lease_seconds = 120, .multiplex = true}};
+
+    const int error =
+        ini_file_read(path, &(struct ini_reader){sections, take_pair, take_problem, &parser}, &why);
+    if (error < 0 && (error != -ENOENT || must_exist))
+        vec_append(problems, alloc_format("%s cannot be read: %s", reason_quote(path).text, why.text));
+    vec_free_items(&parser.first_values);
+}
+
+void config_clear(struct config *config)
+{
+    definitions_clear(&config->definitions);
+    vec_free_items(&config->start_events);
+    vec_free_items(&config->start_targets);
+    free(config->path);
+}
+
+void config_report(const struct config *config, struct vec *problems, int line, const char *sentence)
+{
+    if (problems->count < PROBLEM_LIMIT)
+        vec_append(problems, alloc_format("%s line %d: %s", reason_quote(config->path).text, line, sentence));
+}

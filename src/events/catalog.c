@@ -1,0 +1,233 @@
+#include "events/catalog.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "events/name.h"
+#include "events/natives.h"
+#include "events/presets.h"
+#include "events/sensors.h"
+#include "util/alloc.h"
+#include "util/text.h"
+#include "util/tree.h"
+
+/* Anyone may look up a name, so only the latest of those events stay. */
+enum {
+    UNKEPT_LIMIT = 1024
+};
+
+struct catalog {
+    struct host *host;
+    struct vec events;
+    struct vec unkept; /* the oldest first */
+    void *by_name;
+    size_t kept_on_demand;
+    uint32_t hardware_counters;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcasecmp(((const struct event *)a)->name, ((const struct event *)b)->name);
+}
+
+static int compare_prefix(const void *prefix, const void *event)
+{
+    return strncasecmp(prefix, ((const struct event *)event)->name, strlen(prefix));
+}
+
+static void insert(struct catalog *catalog, struct event *event)
+{
+    event->index = catalog->events.count;
+    vec_append(&catalog->events, event);
+    tree_add(&catalog->by_name, event, compare_names);
+}
+
+/* A component may have both an event "a" and an event "a:b", and a leaf cannot be a folder. */
+static void step_around_leaves(const struct catalog *catalog, struct event *event)
+{
+    for (size_t at = 0; event->name[at]; at++) {
+        if (event->name[at] != '.')
+            continue;
+
+        char *folder = alloc_format("%.*s", (int)at, event->name);
+        if (catalog_find(catalog, folder)) {
+            alloc_append(&folder, NAME_MASK_JOINT "%s", event->name + at + 1);
+            free(event->name);
+            event->name = folder;
+        } else {
+            free(folder);
+        }
+    }
+}
+
+static void insert_at_start(struct catalog *catalog, struct vec *events, struct vec *warnings)
+{
+    vec_for_each (struct event, event, events) {
+        if (event->origin == ORIGIN_COMPONENT)
+            step_around_leaves(catalog, event);
+
+        const struct event *holder = catalog_find(catalog, event->name);
+        if (!holder) {
+            event->listed = !event->refusal;
+            insert(catalog, event);
+            continue;
+        }
+        /* libpfm4 lists a few unit masks twice. */
+        if (strcasecmp(holder->spelling, event->spelling) != 0)
+            vec_append(warnings, alloc_format("%s is left out: %s has the name %s already",
+                                              reason_quote(event->spelling).text,
+                                              reason_quote(holder->spelling).text, holder->name));
+        event_free(event);
+    }
+    vec_clear(events);
+}
+
+struct catalog *catalog_new(struct host *host, struct vec *warnings)
+{
+    struct catalog *catalog = alloc_array(1, sizeof(*catalog));
+    const int first_cpu = cpu_list_next(host_online(host), 0);
+    const int driver = perf_hold_driver(first_cpu);
+    struct vec natives = {0};
+    struct vec presets = {0};
+    struct vec sensors = {0};
+
+    catalog->host = host;
+    catalog->hardware_counters = perf_count_counters(first_cpu);
+    natives_enumerate(&natives);
+    vec_for_each (struct event, event, &natives)
+        event_probe(event, host);
+    presets_enumerate(host, &presets);
+    if (driver >= 0)
+        close(driver);
+
+    insert_at_start(catalog, &presets, warnings);
+    insert_at_start(catalog, &natives, warnings);
+    sensors_enumerate(&sensors, warnings);
+    insert_at_start(catalog, &sensors, warnings);
+    return catalog;
+}
+
+static void free_event(void *event)
+{
+    event_free(event);
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    tdestroy(catalog->by_name, free_event);
+    vec_clear(&catalog->unkept);
+    vec_clear(&catalog->events);
+    free(catalog);
+}
+
+const struct vec *catalog_events(const struct catalog *catalog)
+{
+    return &catalog->events;
+}
+
+const struct host *catalog_host(const struct catalog *catalog)
+{
+    return catalog->host;
+}
+
+uint32_t catalog_hardware_counters(const struct catalog *catalog)
+{
+    return catalog->hardware_counters;
+}
+
+const struct event *catalog_find(const struct catalog *catalog, const char *name)
+{
+    return tree_find(&catalog->by_name, &(struct event){.name = (char *)name}, compare_names);
+}
+
+bool catalog_is_free(const struct catalog *catalog, const char *name)
+{
+    char *folder = alloc_format("%s.", name);
+    const bool is_folder =
+        tree_find(&catalog->by_name, folder, compare_prefix) || strcasecmp(name, "perf_raw") == 0;
+
+    free(folder);
+    return !is_folder && !catalog_find(catalog, name);
+}
+
+/* The distance, or more than `enough` where the lengths show that it is. */
+static size_t distance_within(const char *a, const char *b, size_t enough)
+{
+    const size_t gap = MAX(strlen(a), strlen(b)) - MIN(strlen(a), strlen(b));
+
+    return gap > enough ? gap : name_distance(a, b);
+}
+
+const struct event *catalog_nearest(const struct catalog *catalog, const char *name)
+{
+    const struct event *nearest = NULL;
+    size_t least = strlen(name) / 2 + 1;
+
+    vec_for_each (const struct event, event, &catalog->events) {
+        const char *short_name = text_after(event->name, "perf.");
+        const size_t in_full = distance_within(name, event->name, least);
+        const size_t in_short = short_name ? distance_within(name, short_name, least) : in_full;
+        const size_t distance = MIN(in_full, in_short);
+
+        if (distance < least || (distance == least && nearest && !nearest->listed && event->listed)) {
+            nearest = event;
+            least = distance;
+        }
+    }
+    return nearest;
+}
+
+const struct event *catalog_adopt(struct catalog *catalog, struct event *event)
+{
+    const struct event *holder = catalog_find(catalog, event->name);
+
+    if (holder) {
+        event_free(event);
+        return holder;
+    }
+    if (event->origin == ORIGIN_UNCORE && !event->refusal)
+        host_find_uncore(catalog->host, event->operands[0].encoding.type);
+    event_probe(event, catalog->host);
+    vec_append(&catalog->unkept, event);
+    return tree_add(&catalog->by_name, event, compare_names);
+}
+
+int catalog_keep(struct catalog *catalog, const struct event *event, size_t limit, struct reason *why)
+{
+    if (event->index != EVENT_UNKEPT)
+        return 0;
+    if (catalog->kept_on_demand >= limit)
+        return reason_set(
+            why, -ENOSPC,
+            "the agent has met its limit of %zu events that are not listed at start; restart it", limit);
+    catalog->kept_on_demand++;
+    vec_remove(&catalog->unkept, event);
+    insert(catalog, (struct event *)event);
+    return 0;
+}
+
+struct event *catalog_evict(struct catalog *catalog)
+{
+    struct event *oldest = catalog->unkept.count > UNKEPT_LIMIT ? catalog->unkept.items[0] : NULL;
+
+    if (oldest) {
+        vec_remove(&catalog->unkept, oldest);
+        tdelete(oldest, &catalog->by_name, compare_names);
+    }
+    return oldest;
+}
+
+void catalog_add_alias(struct catalog *catalog, struct event *alias)
+{
+    alias->is_alias = true;
+    alias->listed = !alias->refusal;
+    insert(catalog, alias);
+}
+
+void catalog_list(struct catalog *catalog, const struct event *event)
+{
+    ((struct event *)catalog->events.items[event->index])->listed = true;
+}

@@ -1,0 +1,46 @@
+/* Every event that has a name here, whether or not this machine can count it. */
+#pragma once
+
+#include "events/event.h"
+#include "sys/host.h"
+#include "util/reason.h"
+#include "util/vec.h"
+
+/* How many events made on demand may be kept. Readers leave room for controllers. */
+enum {
+    CATALOG_READER_LIMIT = 4096,
+    CATALOG_CONTROLLER_LIMIT = 16384,
+};
+
+struct catalog;
+
+/* Call components_start() first. Appends a sentence to `warnings` for each event that had to be left out. */
+struct catalog *catalog_new(struct host *host, struct vec *warnings);
+void catalog_free(struct catalog *catalog);
+
+/* Presets, native events, those of components, then those kept later. An event's `index` is its place here.
+ */
+const struct vec *catalog_events(const struct catalog *catalog);
+const struct host *catalog_host(const struct catalog *catalog);
+uint32_t catalog_hardware_counters(const struct catalog *catalog);
+
+/* By name, in any letter case, or NULL. */
+const struct event *catalog_find(const struct catalog *catalog, const char *name);
+/* Whether no event and no folder of events has the name. */
+bool catalog_is_free(const struct catalog *catalog, const char *name);
+/* The closest name, or NULL if none is close. */
+const struct event *catalog_nearest(const struct catalog *catalog, const char *name);
+
+/*
+ * Takes over an event made on demand and probes it. Returns it, or the one that already has its name. Unless
+ * it is kept, it lives only until catalog_evict() returns it.
+ */
+const struct event *catalog_adopt(struct catalog *catalog, struct event *event);
+int catalog_keep(struct catalog *catalog, const struct event *event, size_t limit, struct reason *why);
+/* Between requests: an event that there is no more room for, for the caller to free, or NULL. */
+struct event *catalog_evict(struct catalog *catalog);
+/* Puts a kept event into the namespace. */
+void catalog_list(struct catalog *catalog, const struct event *event);
+
+/* Takes over an event whose name is free. */
+void catalog_add_alias(struct catalog *catalog, struct event *alias);

@@ -1,0 +1,76 @@
+#include "events/components.h"
+
+#include <errno.h>
+#include <papi.h>
+#include <strings.h>
+
+#include "util/alloc.h"
+
+int components_start(struct reason *why)
+{
+    const int version = PAPI_library_init(PAPI_VER_CURRENT);
+
+    if (version == PAPI_VER_CURRENT)
+        return 0;
+    return reason_set(why, -EOPNOTSUPP,
+                      "PAPI does not start (error %d); if it is no longer version %d.%d, rebuild the agent",
+                      version, PAPI_VERSION_MAJOR(PAPI_VERSION), PAPI_VERSION_MINOR(PAPI_VERSION));
+}
+
+char *components_version(void)
+{
+    const int version = PAPI_get_opt(PAPI_LIB_VERSION, NULL);
+
+    return alloc_format("%d.%d.%d.%d", PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
+                        PAPI_VERSION_REVISION(version), PAPI_VERSION_INCREMENT(version));
+}
+
+int components_count(void)
+{
+    return PAPI_num_components();
+}
+
+const char *components_name(int index)
+{
+    return PAPI_get_component_info(index)->name;
+}
+
+int components_find(const char *name)
+{
+    for (int index = 0; index < components_count(); index++)
+        if (strcasecmp(components_name(index), name) == 0)
+            return index;
+    return -1;
+}
+
+const char *components_trouble(int index)
+{
+    const PAPI_component_info_t *component = PAPI_get_component_info(index);
+
+    if (!component)
+        return "PAPI was built without this component";
+    if (!component->disabled)
+        return NULL;
+    return *component->disabled_reason ? component->disabled_reason : "PAPI gives no reason";
+}
+
+int components_cpu(void)
+{
+    return components_find("perf_event");
+}
+
+const char *components_cpu_trouble(void)
+{
+    return components_trouble(components_cpu());
+}
+
+int components_new_set(int index, int *handle)
+{
+    *handle = PAPI_NULL;
+
+    int status = PAPI_create_eventset(handle);
+    /* Out of memory here, PAPI frees the set and keeps the handle, so any use of that would crash. */
+    if (status == PAPI_OK && (status = PAPI_assign_eventset_component(*handle, index)) == PAPI_ENOMEM)
+        *handle = PAPI_NULL;
+    return status;
+}

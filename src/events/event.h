@@ -1,0 +1,97 @@
+/* One thing that can be counted. An event lives as long as its catalog keeps it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sys/host.h"
+#include "sys/perf_event.h"
+
+enum {
+    /* PAPI's own limit for a preset. */
+    EVENT_OPERAND_LIMIT = 12
+};
+
+/* One kernel counter. An event is the weighted sum of its operands. */
+struct operand {
+    char *native; /* as libpfm4 spells it, without the mode */
+    struct encoding encoding;
+    bool model_specific;
+    double weight;
+    int papi_code; /* 0 until an EventSet has needed it */
+};
+
+enum origin {
+    ORIGIN_CORE, /* the CPU's PMU, and the kernel's software events */
+    ORIGIN_TRACEPOINT,
+    ORIGIN_UNCORE,
+    ORIGIN_COMPONENT, /* PAPI reads it, and it has no operands */
+};
+
+enum unit {
+    UNIT_COUNT,
+    UNIT_BYTES,
+    UNIT_NANOSECONDS,
+    UNIT_MICROSECONDS,
+    UNIT_MILLISECONDS,
+    UNIT_SECONDS,
+    UNIT_OTHER, /* none, or one that PCP does not have */
+};
+
+enum number {
+    NUMBER_UNSIGNED,
+    NUMBER_SIGNED,
+    NUMBER_REAL,
+};
+
+/* What it takes to get true numbers from a component. */
+struct quirks {
+    uint64_t cached_for;     /* nanoseconds in which PAPI repeats its last reading */
+    long long failure_value; /* what a failed reading gives, unless 0 */
+    bool wraps;              /* PAPI makes up for only one wrap-around */
+    bool raw_until_changed;  /* while nothing is counted it reads the register, and not 0 */
+    bool kind_is_guessed;    /* nothing says that it is a counter */
+};
+
+#define EVENT_UNKEPT SIZE_MAX
+
+struct event {
+    size_t index;   /* its place in the catalog, for tables kept elsewhere, or EVENT_UNKEPT */
+    char *name;     /* in the namespace: perf.PAGE.FAULTS */
+    char *spelling; /* PAPI's: perf::PAGE-FAULTS */
+    char *summary;  /* one line */
+    char *notes;    /* whole lines, or NULL */
+    int preset;     /* PAPI's preset index, or -1 */
+    enum origin origin;
+    enum unit unit;
+    bool is_alias;
+    bool listed;
+    char *refusal;  /* why it cannot be counted here, or NULL */
+    uint32_t kinds; /* the kinds of CPU that count it */
+    size_t operand_count;
+    struct operand *operands;
+
+    /* For ORIGIN_COMPONENT. */
+    int component;
+    int code; /* PAPI's, in this process */
+    bool instant;
+    enum number number; /* of PAPI's readings */
+    char *unit_name;    /* or NULL */
+    struct quirks quirks;
+};
+
+struct event *event_new(const char *spelling, const char *summary);
+/* The same count under another name. */
+struct event *event_copy(const struct event *event, const char *name);
+void event_free(struct event *event);
+/* Copies the operand. */
+void event_add_operand(struct event *event, const struct operand *operand);
+/* Finds out from the kernel where the event counts, and sets `kinds` or `refusal`. */
+void event_probe(struct event *event, const struct host *host);
+/* Whether the event takes a kernel counter on that CPU. */
+bool event_covers(const struct event *event, const struct host *host, int cpu);
+/* Whether it can be counted for one process or cgroup. */
+bool event_follows_tasks(const struct event *event);
+/* Returns -EOPNOTSUPP if the event has a refusal. */
+int event_check(const struct event *event, struct reason *why);

@@ -1,0 +1,14 @@
+/* A preset's formula as one weight for each operand. Only a weighted sum of counters is itself a counter. */
+#pragma once
+
+#include <stddef.h>
+
+#include "events/event.h"
+
+/* `derived` and `postfix` are PAPI's. Returns -EDOM for a ratio or product of operands, -EINVAL for nonsense.
+ */
+int formula_weights(const char *derived, const char *postfix, size_t operand_count,
+                    double weights[EVENT_OPERAND_LIMIT]);
+
+/* As "A + 4 * B - C". The caller frees it. */
+char *formula_describe(const struct operand *operands, size_t count);

@@ -1,0 +1,72 @@
+#include "events/mode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/name.h"
+#include "util/alloc.h"
+
+enum mode mode_take(char *name)
+{
+    static const struct {
+        const char *word;
+        unsigned int on;
+        unsigned int off;
+    } modifiers[] = {{"u", MODE_USER, 0},   {"u_1", MODE_USER, 0},   {"u_0", 0, MODE_USER},
+                     {"k", MODE_KERNEL, 0}, {"k_1", MODE_KERNEL, 0}, {"k_0", 0, MODE_KERNEL}};
+    const size_t count = sizeof(modifiers) / sizeof(*modifiers);
+    unsigned int on = 0;
+    unsigned int off = 0;
+
+    for (char *joint = strstr(name, NAME_MASK_JOINT); joint; joint = strstr(joint, NAME_MASK_JOINT)) {
+        char *word = joint + strlen(NAME_MASK_JOINT);
+        const char *next = strstr(word, NAME_MASK_JOINT);
+        const size_t length = next ? (size_t)(next - word) : strlen(word);
+        size_t i = 0;
+
+        while (i < count &&
+               (length != strlen(modifiers[i].word) || strncasecmp(word, modifiers[i].word, length) != 0))
+            i++;
+        if (i == count) {
+            joint = word;
+            continue;
+        }
+        on |= modifiers[i].on;
+        off |= modifiers[i].off;
+        memmove(joint, word + length, strlen(word + length) + 1);
+    }
+    return (enum mode)((on ? on : MODE_ALL) & ~off);
+}
+
+static const char *why_no_mode(const struct event *event, enum mode mode)
+{
+    if (event->origin == ORIGIN_TRACEPOINT)
+        return mode == MODE_USER ? "a tracepoint is hit in the kernel" : NULL;
+    if (event->origin != ORIGIN_CORE)
+        return "only the events of a CPU's core tell user from kernel mode";
+    for (size_t i = 0; i < event->operand_count; i++) {
+        /* The kernel accepts a mode on its clocks, and then counts all the time. */
+        if (encoding_is_clock(&event->operands[i].encoding))
+            return "the kernel's clocks do not tell user from kernel mode";
+        if (event->operands[i].encoding.mode != MODE_ALL)
+            return "it has a mode already";
+    }
+    return NULL;
+}
+
+struct event *mode_restrict(const struct event *base, enum mode mode)
+{
+    const char *letter = mode == MODE_USER ? "u" : "k";
+    const char *refusal = why_no_mode(base, mode);
+    char *name = alloc_format("%s" NAME_MASK_JOINT "%s", base->name, letter);
+    struct event *event = event_copy(base, name);
+
+    alloc_append(&event->spelling, ":%s", letter);
+    alloc_append(&event->summary, " (%s mode only)", mode == MODE_USER ? "user" : "kernel");
+    for (size_t i = 0; i < event->operand_count && event->origin == ORIGIN_CORE; i++)
+        event->operands[i].encoding.mode = mode;
+    if (refusal && !event->refusal)
+        event->refusal = alloc_text(refusal);
+    free(name);
+    return event;
+}

@@ -1,0 +1,169 @@
+#include "events/presets.h"
+
+#include <papi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/components.h"
+#include "events/formula.h"
+#include "events/natives.h"
+#include "util/alloc.h"
+
+/*
+ * The presets that the kernel's generic events count too. Its "last level" cache is not always L3, so no L2
+ * or L3 preset is here.
+ *
+ * A PMU that cannot tell data loads from stores reports both as loads and has no event for stores. So a
+ * count of loads is true only where its `counterpart` opens as well.
+ */
+static const struct generic {
+    const char *preset;
+    const char *operands[2];
+    const char *counterpart;
+} generics[] = {
+    {"PAPI_TOT_INS", {"perf::INSTRUCTIONS"}, NULL},
+    {"PAPI_TOT_CYC", {"perf::CYCLES"}, NULL},
+    {"PAPI_REF_CYC", {"perf::REF-CYCLES"}, NULL},
+    {"PAPI_BR_INS", {"perf::BRANCH-INSTRUCTIONS"}, NULL},
+    {"PAPI_BR_MSP", {"perf::BRANCH-MISSES"}, NULL},
+    {"PAPI_L1_DCA", {"perf::L1-DCACHE-LOADS", "perf::L1-DCACHE-STORES"}, NULL},
+    {"PAPI_L1_DCR", {"perf::L1-DCACHE-LOADS"}, "perf::L1-DCACHE-STORES"},
+    {"PAPI_L1_DCW", {"perf::L1-DCACHE-STORES"}, NULL},
+    {"PAPI_L1_DCM", {"perf::L1-DCACHE-LOAD-MISSES", "perf::L1-DCACHE-STORE-MISSES"}, NULL},
+    {"PAPI_L1_LDM", {"perf::L1-DCACHE-LOAD-MISSES"}, "perf::L1-DCACHE-STORE-MISSES"},
+    {"PAPI_L1_STM", {"perf::L1-DCACHE-STORE-MISSES"}, NULL},
+    {"PAPI_L1_ICA", {"perf::L1-ICACHE-LOADS"}, NULL},
+    {"PAPI_L1_ICR", {"perf::L1-ICACHE-LOADS"}, NULL},
+    {"PAPI_L1_ICM", {"perf::L1-ICACHE-LOAD-MISSES"}, NULL},
+    {"PAPI_TLB_DM", {"perf::DTLB-LOAD-MISSES", "perf::DTLB-STORE-MISSES"}, NULL},
+    {"PAPI_TLB_IM", {"perf::ITLB-LOAD-MISSES"}, NULL},
+};
+
+static struct event *new_preset(const PAPI_event_info_t *info)
+{
+    struct event *event = event_new(info->symbol, info->long_descr);
+
+    event->preset = (int)(info->event_code & (unsigned int)PAPI_PRESET_AND_MASK);
+    return event;
+}
+
+static void note_formula(struct event *event)
+{
+    if (event->operand_count == 0)
+        return;
+
+    char *formula = formula_describe(event->operands, event->operand_count);
+    alloc_append(&event->notes, "Formula: %s\n", formula);
+    free(formula);
+}
+
+static struct event *from_papi(const PAPI_event_info_t *info, const struct host *host)
+{
+    struct event *event = new_preset(info);
+    double weights[EVENT_OPERAND_LIMIT];
+
+    if (info->count == 0) {
+        event->refusal = alloc_text("PAPI does not define this preset for this CPU");
+    } else if (formula_weights(info->derived, info->postfix, info->count, weights) < 0) {
+        event->refusal =
+            alloc_format("PAPI defines it as %s %s, which is not a sum of counts and so no counter",
+                         info->derived, info->postfix);
+    } else {
+        for (size_t i = 0; i < info->count; i++)
+            natives_add_operand(event, info->name[i], weights[i]);
+    }
+    note_formula(event);
+    if (*info->note)
+        alloc_append(&event->notes, "%s\n", info->note);
+    event_probe(event, host);
+    return event;
+}
+
+static void require_counterpart(struct event *event, const char *counterpart, const struct host *host)
+{
+    struct event *stores = event_new(counterpart, NULL);
+
+    natives_add_operand(stores, counterpart, 1);
+    event_probe(stores, host);
+    event->kinds &= stores->kinds;
+    if (!(event->kinds & host_online_kinds(host)))
+        event->refusal = alloc_text("the kernel's generic events do not tell loads from stores on this CPU");
+    event_free(stores);
+}
+
+static const struct generic *find_generic(const char *preset)
+{
+    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++)
+        if (strcmp(generics[i].preset, preset) == 0)
+            return &generics[i];
+    return NULL;
+}
+
+static struct event *from_kernel(const PAPI_event_info_t *info, const char *cause, const struct host *host)
+{
+    const struct generic *generic = find_generic(info->symbol);
+    struct event *event = new_preset(info);
+
+    if (!generic) {
+        event->refusal = alloc_format("%s, and the kernel has no generic event that means the same", cause);
+        return event;
+    }
+    for (size_t i = 0; i < 2 && generic->operands[i]; i++)
+        natives_add_operand(event, generic->operands[i], 1);
+    note_formula(event);
+    alloc_append(&event->notes, "Counted with the kernel's generic events, because %s.\n", cause);
+    event_probe(event, host);
+    if (generic->counterpart && !event->refusal)
+        require_counterpart(event, generic->counterpart, host);
+    return event;
+}
+
+static int online_kind_count(const struct event *event, const struct host *host)
+{
+    return event->refusal ? 0 : __builtin_popcount(event->kinds & host_online_kinds(host));
+}
+
+/* PAPI's table describes one kind of core, and a preset should cover the machine where it can. */
+static struct event *widest(const PAPI_event_info_t *info, const struct host *host)
+{
+    struct event *own = from_papi(info, host);
+
+    if (own->refusal || !(host_online_kinds(host) & ~own->kinds))
+        return own;
+
+    struct event *generic = from_kernel(info, "PAPI defines it for only some of this machine's cores", host);
+    const bool wider = online_kind_count(generic, host) > online_kind_count(own, host);
+
+    event_free(wider ? own : generic);
+    return wider ? generic : own;
+}
+
+static bool get_preset(int index, PAPI_event_info_t *info)
+{
+    return PAPI_get_event_info(PAPI_PRESET_MASK | index, info) == PAPI_OK;
+}
+
+/* Why PAPI defines no preset here, or NULL if it defines some. */
+static char *explain_missing_table(void)
+{
+    PAPI_event_info_t info;
+
+    for (int index = 0; index < PAPI_MAX_PRESET_EVENTS; index++)
+        if (get_preset(index, &info) && info.count > 0)
+            return NULL;
+
+    const char *trouble = components_cpu_trouble();
+    return trouble ? alloc_format("PAPI has switched off its CPU events (%s)", trouble)
+                   : alloc_text("PAPI has no preset table for this CPU");
+}
+
+void presets_enumerate(const struct host *host, struct vec *events)
+{
+    char *cause = explain_missing_table();
+    PAPI_event_info_t info;
+
+    for (int index = 0; index < PAPI_MAX_PRESET_EVENTS; index++)
+        if (get_preset(index, &info))
+            vec_append(events, cause ? from_kernel(&info, cause, host) : widest(&info, host));
+    free(cause);
+}

@@ -1,0 +1,159 @@
+#include "events/sensors.h"
+
+#include <fnmatch.h>
+#include <papi.h>
+#include <string.h>
+
+#include "events/components.h"
+#include "events/event.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+
+/* What PAPI does not declare, or declares wrongly. The first row that matches a spelling applies. */
+static const struct trait {
+    const char *spellings;
+    bool instant;
+    const char *units;
+} traits[] = {
+    {"net:::*:bytes", false, "bytes"},
+    {"net:::*", false, NULL},
+    {"io:::sysc?", false, NULL},
+    {"io:::*", false, "bytes"},
+    {"appio:::*_BYTES", false, "bytes"},
+    {"appio:::*_USEC", false, "us"},
+    {"stealtime:::*", false, NULL},
+    {"lustre:::*_llread", false, "bytes"},
+    {"lustre:::*_llwrite", false, "bytes"},
+    {"infiniband:::*", false, NULL},
+    {"rapl:::*ENERGY*", false, NULL},
+    {"rapl:::*", true, NULL},
+    {"powercap:::ENERGY_UJ*", false, "uJ"},
+    {"powercap:::*_UJ:*", true, "uJ"},
+    {"powercap:::*_UW:*", true, "uW"},
+    {"powercap:::TIME_WINDOW*", true, "us"},
+    {"powercap*:::*", true, NULL},
+    {"coretemp:::*:temp*", true, "millidegrees C"},
+    {"coretemp:::*:in*", true, "mV"},
+    {"coretemp:::*", true, NULL},
+    {"lmsensors:::*", true, NULL},
+    {"nvml:::*_ecc_errors", false, NULL},
+    {"nvml:::*energy*", false, NULL},
+    {"nvml:::*:*ed_memory", true, "bytes"},
+    {"nvml:::*:total_memory", true, "bytes"},
+    {"nvml:::*", true, NULL},
+    {"rocm_smi:::*energy*", false, NULL},
+    {"rocm_smi:::*", true, NULL},
+};
+
+static const struct habit {
+    const char *component;
+    struct quirks quirks;
+    const char *note;
+} habits[] = {
+    {"net", {.cached_for = SECOND}, "PAPI reads the interfaces at most once a second, so sample no faster."},
+    {"rapl", {.wraps = true}, NULL},
+    {"infiniband", {.wraps = true}, NULL},
+    {"powercap", {.wraps = true, .raw_until_changed = true}, NULL},
+    {"coretemp", {.failure_value = -1000000}, NULL},
+};
+
+static bool counts_own_process(const char *component)
+{
+    static const char *const names[] = {"io", "appio", "sde", "cuda", "rocm", NULL};
+
+    for (const char *const *name = names; *name; name++)
+        if (strcmp(*name, component) == 0)
+            return true;
+    return false;
+}
+
+static void set_units(struct event *event, const char *units)
+{
+    static const char *const known[] = {[UNIT_BYTES] = "bytes",
+                                        [UNIT_NANOSECONDS] = "ns",
+                                        [UNIT_MICROSECONDS] = "us",
+                                        [UNIT_MILLISECONDS] = "ms",
+                                        [UNIT_SECONDS] = "s"};
+
+    event->unit = *units || event->instant ? UNIT_OTHER : UNIT_COUNT;
+    if (!*units)
+        return;
+    for (size_t unit = 0; unit < sizeof(known) / sizeof(*known); unit++)
+        if (known[unit] && strcmp(known[unit], units) == 0)
+            event->unit = (enum unit)unit;
+    event->unit_name = alloc_text(units);
+    alloc_append(&event->notes, "Units: %s\n", units);
+}
+
+static void set_traits(struct event *event, const PAPI_event_info_t *info)
+{
+    const struct trait *trait = NULL;
+
+    for (size_t i = 0; i < sizeof(traits) / sizeof(*traits) && !trait; i++)
+        if (fnmatch(traits[i].spellings, info->symbol, 0) == 0)
+            trait = &traits[i];
+
+    event->instant = info->value_type == PAPI_VALUETYPE_ABSOLUTE || info->timescope == PAPI_TIMESCOPE_POINT ||
+                     (trait && trait->instant);
+    event->quirks.kind_is_guessed = !trait && !event->instant;
+    if (info->data_type == PAPI_DATATYPE_FP64)
+        event->number = NUMBER_REAL;
+    else if (info->data_type == PAPI_DATATYPE_INT64)
+        event->number = NUMBER_SIGNED;
+    set_units(event, trait && trait->units ? trait->units : info->units);
+}
+
+static struct event *new_sensor(int component, const PAPI_event_info_t *info)
+{
+    const char *name = components_name(component);
+    struct event *event = event_new(info->symbol, *info->long_descr ? info->long_descr : info->short_descr);
+
+    event->origin = ORIGIN_COMPONENT;
+    event->component = component;
+    event->code = (int)info->event_code;
+    for (size_t i = 0; i < sizeof(habits) / sizeof(*habits); i++) {
+        if (strcmp(habits[i].component, name) != 0)
+            continue;
+        event->quirks = habits[i].quirks;
+        if (habits[i].note)
+            alloc_append(&event->notes, "%s\n", habits[i].note);
+    }
+    set_traits(event, info);
+    if (counts_own_process(name))
+        alloc_append(&event->notes, "It describes the agent's own process, not the machine.\n");
+    return event;
+}
+
+static void enumerate_component(int component, struct vec *events, struct vec *warnings)
+{
+    int code = PAPI_NATIVE_MASK;
+    int count = 0;
+    PAPI_event_info_t info;
+
+    for (int step = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, step, component) == PAPI_OK;
+         step = PAPI_ENUM_EVENTS) {
+        if (count++ == SENSORS_PER_COMPONENT) {
+            vec_append(warnings, alloc_format("the events of %s past the first %d are left out",
+                                              components_name(component), SENSORS_PER_COMPONENT));
+            return;
+        }
+        if (PAPI_get_event_info(code, &info) == PAPI_OK)
+            vec_append(events, new_sensor(component, &info));
+    }
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(const struct event *const *)a)->name, (*(const struct event *const *)b)->name);
+}
+
+void sensors_enumerate(struct vec *events, struct vec *warnings)
+{
+    /* The first enumeration is what starts a GPU's component. */
+    for (int component = 0; component < components_count(); component++)
+        if (strncmp(components_name(component), "perf_event", strlen("perf_event")) != 0 &&
+            (!components_trouble(component) ||
+             PAPI_get_component_info(component)->disabled == PAPI_EDELAY_INIT))
+            enumerate_component(component, events, warnings);
+    vec_sort(events, compare_names);
+}

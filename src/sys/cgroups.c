@@ -1,0 +1,266 @@
+#include "sys/cgroups.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <mntent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+#include "util/escape.h"
+#include "util/file.h"
+#include "util/tree.h"
+
+/* Inside this file the root's name is "", so that a child's is always its parent's, a slash and a part. */
+struct watch {
+    int handle;
+    char *name;
+};
+
+struct cgroups {
+    char *root;
+    int fd;
+    void *by_handle;
+    void *by_name;
+};
+
+static int compare_handles(const void *a, const void *b)
+{
+    return ((const struct watch *)a)->handle - ((const struct watch *)b)->handle;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct watch *)a)->name, ((const struct watch *)b)->name);
+}
+
+int cgroups_open(struct cgroups **opened, struct reason *why)
+{
+    FILE *mounts = setmntent("/proc/self/mounts", "re");
+    const int fd = mounts ? inotify_init1(IN_CLOEXEC | IN_NONBLOCK) : -1;
+    const int error = -errno;
+    char *root = NULL;
+
+    for (const struct mntent *mount; fd >= 0 && !root && (mount = getmntent(mounts));)
+        if (strcmp(mount->mnt_type, "cgroup2") == 0)
+            root = alloc_text(mount->mnt_dir);
+    if (mounts)
+        endmntent(mounts);
+    if (fd < 0)
+        return reason_set(why, error, "the agent cannot watch for cgroups (%s)", strerror(-error));
+    if (!root) {
+        close(fd);
+        return reason_set(why, -EOPNOTSUPP, "no cgroup v2 file system is mounted");
+    }
+    *opened = alloc_array(1, sizeof(**opened));
+    **opened = (struct cgroups){.root = root, .fd = fd};
+    return 0;
+}
+
+static void free_watch(void *watch)
+{
+    free(((struct watch *)watch)->name);
+    free(watch);
+}
+
+void cgroups_close(struct cgroups *cgroups)
+{
+    tree_clear(&cgroups->by_name);
+    tdestroy(cgroups->by_handle, free_watch);
+    close(cgroups->fd);
+    free(cgroups->root);
+    free(cgroups);
+}
+
+int cgroups_fd(const struct cgroups *cgroups)
+{
+    return cgroups->fd;
+}
+
+const char *cgroups_root(const struct cgroups *cgroups)
+{
+    return cgroups->root;
+}
+
+static char *path_of(const struct cgroups *cgroups, const char *name)
+{
+    char *raw = escape_undo(name);
+    char *path = alloc_format("%s%s", cgroups->root, raw);
+
+    free(raw);
+    return path;
+}
+
+/* cgroupfs does not end the watch of a folder that is removed. */
+static void unwatch(struct cgroups *cgroups, const char *name)
+{
+    struct watch *watch = tree_find(&cgroups->by_name, &(struct watch){.name = (char *)name}, compare_names);
+
+    if (!watch)
+        return;
+    inotify_rm_watch(cgroups->fd, watch->handle);
+    tdelete(watch, &cgroups->by_name, compare_names);
+    tdelete(watch, &cgroups->by_handle, compare_handles);
+    free_watch(watch);
+}
+
+static int add_watch(struct cgroups *cgroups, const char *name, const char *path)
+{
+    const struct watch key = {.handle =
+                                  inotify_add_watch(cgroups->fd, path, IN_CREATE | IN_DELETE | IN_ONLYDIR)};
+
+    if (key.handle < 0)
+        return -errno;
+    if (tree_find(&cgroups->by_handle, &key, compare_handles))
+        return 0;
+    unwatch(cgroups, name);
+
+    struct watch *watch = alloc_array(1, sizeof(*watch));
+    *watch = (struct watch){.handle = key.handle, .name = alloc_text(name)};
+    tree_add(&cgroups->by_handle, watch, compare_handles);
+    tree_add(&cgroups->by_name, watch, compare_names);
+    return 0;
+}
+
+static char *child_name(const char *parent, const char *raw_part)
+{
+    char *part = escape_text(raw_part, "");
+    char *name = alloc_format("%s/%s", parent, part);
+
+    free(part);
+    return name;
+}
+
+static int list_children(const char *path, const char *part, struct vec *raw_parts)
+{
+    if (pattern_is_glob(part))
+        return file_list_folders(path, raw_parts);
+    vec_append(raw_parts, escape_undo(part));
+    return 0;
+}
+
+static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct vec *names);
+
+/* The watch comes before the listing, so that no child is made unseen between the two. */
+static int descend_into_children(struct cgroups *cgroups, const char *name, const char *path,
+                                 const char *rest, struct vec *names)
+{
+    char *part = alloc_format("%.*s", (int)strcspn(rest + 1, "/"), rest + 1);
+    struct vec children = {0};
+    int error = add_watch(cgroups, name, path);
+
+    if (error == 0)
+        error = list_children(path, part, &children);
+    vec_for_each (const char, raw_part, &children) {
+        char *child = child_name(name, raw_part);
+
+        if (error == 0 && pattern_matches(part, child + strlen(name) + 1))
+            error = descend(cgroups, child, rest + 1 + strlen(part), names);
+        free(child);
+    }
+    vec_free_items(&children);
+    free(part);
+    return error;
+}
+
+/* `rest` is what is left of the pattern below the cgroup. */
+static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct vec *names)
+{
+    char *path = path_of(cgroups, name);
+    struct stat status;
+    int error = 0;
+
+    if (*rest && rest[1])
+        error = descend_into_children(cgroups, name, path, rest, names);
+    else if (stat(path, &status) < 0)
+        error = -errno;
+    else if (S_ISDIR(status.st_mode))
+        vec_append(names, alloc_text(*name ? name : "/"));
+    free(path);
+    return error == -ENOENT || error == -ENOTDIR || error == -ENAMETOOLONG ? 0 : error;
+}
+
+int cgroups_find(struct cgroups *cgroups, const char *pattern, struct vec *names)
+{
+    return descend(cgroups, "", pattern, names);
+}
+
+/* What follows as many parts of the pattern as the name has, or NULL if those do not match. */
+static const char *rest_below(const char *pattern, const char *name)
+{
+    const char *rest = pattern;
+
+    for (const char *slash = name; *slash; slash = strchrnul(slash + 1, '/')) {
+        if (!*rest)
+            return NULL;
+        rest = strchrnul(rest + 1, '/');
+    }
+
+    char *head = alloc_format("%.*s", (int)(rest - pattern), pattern);
+    const bool matches = pattern_matches(head, name);
+    free(head);
+    return matches ? rest : NULL;
+}
+
+static int take_news(struct cgroups *cgroups, const struct inotify_event *news, const struct vec *patterns,
+                     struct vec *names)
+{
+    const struct watch *parent =
+        tree_find(&cgroups->by_handle, &(struct watch){.handle = news->wd}, compare_handles);
+    int result = 0;
+
+    if (!parent || !(news->mask & IN_ISDIR))
+        return 0;
+
+    char *name = child_name(parent->name, news->name);
+    if (news->mask & IN_DELETE) {
+        unwatch(cgroups, name);
+        vec_append(names, name);
+        return 0;
+    }
+    vec_for_each (const char, pattern, patterns) {
+        const char *rest = rest_below(pattern, name);
+        const int error = rest ? descend(cgroups, name, rest, names) : 0;
+
+        result = error < 0 ? error : result;
+    }
+    free(name);
+    return result;
+}
+
+int cgroups_drain(struct cgroups *cgroups, const struct vec *patterns, struct vec *names)
+{
+    _Alignas(struct inotify_event) char buffer[4096];
+    const ssize_t length = read(cgroups->fd, buffer, sizeof(buffer));
+    int result = 0;
+
+    for (const char *at = buffer; length > 0 && at < buffer + length;) {
+        const struct inotify_event *news = (const struct inotify_event *)at;
+        const int error = news->mask & IN_Q_OVERFLOW ? -EOVERFLOW : take_news(cgroups, news, patterns, names);
+
+        result = error < 0 && result != -EOVERFLOW ? error : result;
+        at += sizeof(*news) + news->len;
+    }
+    if (result == -EOVERFLOW)
+        vec_for_each (const char, pattern, patterns)
+            cgroups_find(cgroups, pattern, names);
+    return result;
+}
+
+int cgroups_open_folder(const struct cgroups *cgroups, const char *name)
+{
+    char *path = path_of(cgroups, name);
+    const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int result = fd < 0 ? -errno : fd;
+
+    free(path);
+    return result;
+}
+
+bool cgroups_folder_lives(int fd)
+{
+    return faccessat(fd, "cgroup.procs", F_OK, 0) == 0 || errno != ENOENT;
+}

@@ -1,0 +1,66 @@
+#include "sys/cpu_list.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int take_cpu(const char **text)
+{
+    char *end;
+
+    if (!isdigit((unsigned char)**text))
+        return -1;
+    const unsigned long cpu = strtoul(*text, &end, 10);
+    *text = end;
+    return cpu < CPU_LIMIT ? (int)cpu : -1;
+}
+
+int cpu_list_parse(struct cpu_list *list, const char *text)
+{
+    struct cpu_list parsed = {0};
+
+    while (*text && *text != '\n') {
+        if (parsed.end > 0 && *text++ != ',')
+            return -EINVAL;
+
+        const int first = take_cpu(&text);
+        int last = first;
+        if (*text == '-') {
+            text++;
+            last = take_cpu(&text);
+        }
+        if (first < 0 || last < first)
+            return -EINVAL;
+
+        for (int cpu = first; cpu <= last; cpu++)
+            cpu_list_add(&parsed, cpu);
+    }
+    *list = parsed;
+    return 0;
+}
+
+void cpu_list_add(struct cpu_list *list, int cpu)
+{
+    list->bits[cpu / 64] |= UINT64_C(1) << (cpu % 64);
+    if (cpu >= list->end)
+        list->end = cpu + 1;
+}
+
+bool cpu_list_has(const struct cpu_list *list, int cpu)
+{
+    return cpu >= 0 && cpu < list->end && (list->bits[cpu / 64] >> (cpu % 64) & 1);
+}
+
+bool cpu_list_equal(const struct cpu_list *a, const struct cpu_list *b)
+{
+    return memcmp(a->bits, b->bits, sizeof(a->bits)) == 0;
+}
+
+int cpu_list_next(const struct cpu_list *list, int from)
+{
+    for (int cpu = from; cpu < list->end; cpu++)
+        if (cpu_list_has(list, cpu))
+            return cpu;
+    return -1;
+}

@@ -1,0 +1,63 @@
+#include "util/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+
+int file_reread(int fd, char *text, size_t size)
+{
+    const ssize_t length = pread(fd, text, size - 1, 0);
+
+    text[length < 0 ? 0 : length] = '\0';
+    return length < 0 ? -errno : 0;
+}
+
+int file_read(char *text, size_t size, const char *path_format, ...)
+{
+    char path[PATH_MAX];
+    va_list arguments;
+
+    va_start(arguments, path_format);
+    vsnprintf(path, sizeof(path), path_format, arguments);
+    va_end(arguments);
+
+    *text = '\0';
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+
+    const int error = file_reread(fd, text, size);
+    close(fd);
+    return error;
+}
+
+long file_number(long if_missing, const char *folder, const char *name)
+{
+    char text[32];
+
+    return file_read(text, sizeof(text), "%s/%s", folder, name) == 0 ? strtol(text, NULL, 10) : if_missing;
+}
+
+int file_list_folders(const char *folder, struct vec *names)
+{
+    DIR *listing = opendir(folder);
+
+    if (!listing)
+        return -errno;
+    for (const struct dirent *entry; (errno = 0, entry = readdir(listing));)
+        if ((entry->d_type == DT_DIR || entry->d_type == DT_LNK) && strcmp(entry->d_name, ".") != 0 &&
+            strcmp(entry->d_name, "..") != 0)
+            vec_append(names, alloc_text(entry->d_name));
+
+    const int error = -errno;
+    closedir(listing);
+    return error;
+}

@@ -1,0 +1,16 @@
+/* Small files of sysfs and procfs, and folders. */
+#pragma once
+
+#include <stddef.h>
+
+#include "util/vec.h"
+
+/* These end the text with a NUL, and return 0 or a negative errno. */
+int file_reread(int fd, char *text, size_t size);
+int file_read(char *text, size_t size, const char *path_format, ...) __attribute__((format(printf, 3, 4)));
+
+/* The number that the file starts with. */
+long file_number(long if_missing, const char *folder, const char *name);
+
+/* Appends a copy of the name of each folder in the folder. */
+int file_list_folders(const char *folder, struct vec *names);

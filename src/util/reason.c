@@ -1,0 +1,41 @@
+#include "util/reason.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum {
+    QUOTED_BYTES = 64
+};
+
+_Static_assert((size_t)QUOTED_BYTES * 4 + sizeof("'...'") <= sizeof(struct quoted),
+               "room to escape every byte");
+
+int reason_set(struct reason *reason, int code, const char *format, ...)
+{
+    struct reason next;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(next.text, sizeof(next.text), format, arguments);
+    va_end(arguments);
+    *reason = next;
+    return code;
+}
+
+struct quoted reason_quote(const char *text)
+{
+    struct quoted quoted = {"'"};
+    char *out = quoted.text + 1;
+    size_t taken = 0;
+
+    for (; text[taken] && taken < QUOTED_BYTES; taken++) {
+        const unsigned char byte = (unsigned char)text[taken];
+
+        if (byte < ' ' || byte > '~' || byte == '\\' || byte == '\'')
+            out += sprintf(out, "\\x%02x", byte);
+        else
+            *out++ = (char)byte;
+    }
+    sprintf(out, "%s'", text[taken] ? "..." : "");
+    return quoted;
+}

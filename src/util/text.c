@@ -1,0 +1,71 @@
+#include "util/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+const char *text_after(const char *text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+
+    return strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool text_to_u64(const char *text, uint64_t *number)
+{
+    if (!*text || text[strspn(text, "0123456789")])
+        return false;
+    errno = 0;
+
+    const uint64_t parsed = strtoull(text, NULL, 10);
+    if (errno == 0)
+        *number = parsed;
+    return errno == 0;
+}
+
+bool text_to_u32(const char *text, uint32_t *number)
+{
+    uint64_t wide;
+
+    if (!text_to_u64(text, &wide) || wide > UINT32_MAX)
+        return false;
+    *number = (uint32_t)wide;
+    return true;
+}
+
+uint32_t text_hash(const char *text)
+{
+    uint32_t hash = 2166136261U;
+
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 16777619U;
+    return hash;
+}
+
+void text_split(char *text, struct vec *words)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    char *word;
+
+    if (text_after(text, byte_order_mark))
+        text += strlen(byte_order_mark);
+    while ((word = strsep(&text, ", \t\r\n")))
+        if (*word)
+            vec_append(words, word);
+}
+
+char *text_join(const struct vec *words, const char *separator)
+{
+    size_t size = 1;
+
+    vec_for_each (const char, word, words)
+        size += strlen(word) + strlen(separator);
+
+    char *text = alloc_array(size, 1);
+    char *end = text;
+    vec_for_each (const char, word, words)
+        end = stpcpy(stpcpy(end, word_index > 0 ? separator : ""), word);
+    return text;
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/vec.h"
+
+/* What follows the prefix, in any letter case, or NULL if the text does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* Decimal digits and nothing else. */
+bool text_to_u32(const char *text, uint32_t *number);
+bool text_to_u64(const char *text, uint64_t *number);
+
+/* 32-bit FNV-1a. PMIDs and instance ids in archives derive from it, so it can never change. */
+uint32_t text_hash(const char *text);
+
+/* Cuts `text` in place at commas and white space, past a byte order mark, and appends the pieces. */
+void text_split(char *text, struct vec *words);
+/* The caller frees it. */
+char *text_join(const struct vec *words, const char *separator);
