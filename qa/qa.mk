@@ -103,13 +103,13 @@ $(BUILD)/%.so: qa/tools/%.c
 $(BUILD)/%: qa/tools/%.c qa/tools/client.h
 	$(TOOL) -Wl,--as-needed -lpfm -lpcp
 
-WITH_FAKE_ENGINE := $(patsubst %/src/engine/perf.o,%/qa/tools/fake_engine.o,$(OBJECTS))
+WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(OBJECTS)) $(BUILD)/qa/tools/fake_kernel.o
 
-$(BUILD)/pmdapapi_fake: $(BUILD)/src/main.o $(WITH_FAKE_ENGINE)
+$(BUILD)/pmdapapi_fake: $(BUILD)/src/main.o $(WITH_FAKE_KERNEL)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
 
 $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
-$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(WITH_FAKE_ENGINE)
+$(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka

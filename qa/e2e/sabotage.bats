@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Each system call and allocation of a store fails in turn.
+# Each system call of a store fails in turn.
 # bats file_tags=once
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
@@ -19,20 +19,6 @@ assert_see_faults() {
     start_sabotaged
     control enable page-faults
     sabotage enable page-faults:u,minor-faults
-    echo "# $SABOTAGED" >&3
-}
-
-@test "the rebuild of a component's set that fails at any step loses and leaks nothing" {
-    verify() {
-        count_during papi.system.example.EXAMPLE_AUTOINC ${1:+papi.system.example.EXAMPLE_GLOBAL_AUTOINC} -- true
-        assert_between "${COUNTED[0]}" 1 9
-        assert_between "${COUNTED[-1]}" 1 9
-    }
-    undo() { control disable example.EXAMPLE_GLOBAL_AUTOINC; }
-    with_components
-    start_sabotaged
-    control enable example.EXAMPLE_AUTOINC
-    sabotage enable example.EXAMPLE_GLOBAL_AUTOINC
     echo "# $SABOTAGED" >&3
 }
 

@@ -11,16 +11,15 @@ static void fuzz(char *text)
 {
     const int fd = memfd_create("config", 0);
     char *path = alloc_format("/proc/self/fd/%d", fd);
-    struct access access = {0};
     struct vec problems = {0};
     struct config config;
 
     if (write(fd, text, strlen(text)) < 0)
         abort();
-    config_read(&config, path, true, &access, &problems);
+    config_read(&config, path, true, &problems);
     vec_for_each (const char, problem, &problems)
         assert_one_printable_line(problem);
-    assert(access.grants.count == 0 || strcasestr(text, "access"));
+    assert(config.grants.count == 0 || strcasestr(text, "access"));
 
     if (config.definitions.all.count > 0) {
         resolve_definitions(&config.definitions, new_catalog());
@@ -29,7 +28,6 @@ static void fuzz(char *text)
         catalog_free(config.definitions.catalog);
     }
     vec_free_items(&problems);
-    access_clear(&access);
     config_clear(&config);
     free(path);
     close(fd);

@@ -14,29 +14,28 @@ holdings() {
 
 # sabotage CONTROL VALUE: sets SABOTAGED to what it did.
 sabotage() {
-    local kind step before taken answer refusals=0
+    local step before taken answer refusals=0
     # The first time leaves the events' totals behind.
     control "$@"
     verify taken
     undo
-    before=$(holdings) SABOTAGED=''
-    for kind in calls allocations; do
-        for ((step = 1; ; step++)); do
-            echo "failing number $step of the $kind" >"$WORK/step"
-            truncate -s $step "$WORK/$kind"
-            taken=taken
-            pmstore "papi.control.$1" "$2" >/dev/null 2>&1 || taken='' refusals=$((refusals + 1))
-            answer=$(value papi.control.error)
-            [[ -n $taken$answer ]] || fail "no reason after $(<"$WORK/step")"
-            [[ ! -s $WORK/$kind ]] || break
-            verify $taken
-            [[ -z $taken ]] || undo
-            assert_equal "$(holdings)" "$before" || fail "after $(<"$WORK/step"): $answer"
-        done
-        truncate -s 0 "$WORK/$kind"
-        undo
-        SABOTAGED+="$((step - 1)) $kind, "
+    before=$(holdings)
+    # Most calls of an attach read /proc, one process after the other, so past the first ones it takes a sample.
+    for ((step = 1; ; step += step < 60 ? 1 : 7)); do
+        echo "failing call number $step" >"$WORK/step"
+        truncate -s $step "$WORK/calls"
+        taken=taken
+        pmstore "papi.control.$1" "$2" >/dev/null 2>&1 || taken='' refusals=$((refusals + 1))
+        [[ ! -s $WORK/calls ]] || break
+        answer=$(value papi.control.error)
+        [[ -n $taken$answer ]] || fail "no reason after $(<"$WORK/step")"
+        verify $taken
+        assert_equal "$(value papi.control.problems)" ''
+        [[ -z $taken ]] || undo
+        assert_equal "$(holdings)" "$before" || fail "after $(<"$WORK/step"): $answer"
     done
-    SABOTAGED+="each failed in turn, and $refusals of the stores were refused"
-    assert_between $refusals 1 1e9
+    truncate -s 0 "$WORK/calls"
+    undo
+    SABOTAGED="a failure at each of about $((step - 1)) system calls had $refusals of the stores refused"
+    assert_between $step 5 1e9
 }

@@ -32,7 +32,10 @@ int main(int argc, char **argv)
     pmResult *after = fetch_values(count, pmids);
 
     for (int i = 0; i < count; i++)
-        for (int j = 0; j < before->vset[i]->numval && j < after->vset[i]->numval; j++)
+        if (before->vset[i]->numval != after->vset[i]->numval)
+            errx(EXIT_FAILURE, "the instances of metric %d that have a value have changed", i + 1);
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < before->vset[i]->numval; j++)
             printf("%" PRId64 " ", (int64_t)(value_of(after->vset[i], j) - value_of(before->vset[i], j)));
     putchar('\n');
     pmFreeResult(after);

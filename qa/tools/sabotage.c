@@ -1,7 +1,7 @@
 /*
- * Preloaded, it makes the Nth system call or allocation of a store fail. N is the size of the file "calls" or
- * "allocations" in the folder $SABOTAGE, and becomes 0 once it has struck. The size of "blocks" there tells
- * how many blocks of memory were in use when the last store began.
+ * Preloaded, it makes the Nth system call of a store fail. N is the size of the file "calls" in the folder
+ * $SABOTAGE, and becomes 0 once it has struck. The size of "blocks" there tells how many blocks of memory
+ * were in use when the last store began.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -29,29 +29,11 @@ void __libc_free(void *block);
 int __pmDecodeResult(void *pdu, void *result);
 int __pmSendError(int fd, int from, int code);
 
-struct countdown {
-    int fd;
-    atomic_long left; /* 0 outside a store */
-};
-
-static struct countdown calls;
-static struct countdown allocations;
+static int calls_fd;
+static atomic_long calls_left; /* 0 outside a store */
 static int blocks_fd;
 static long blocks;
 static atomic_int listener = -1;
-
-static bool strikes(struct countdown *countdown)
-{
-    return countdown->left > 0 && --countdown->left == 0;
-}
-
-static bool allocation_fails(void)
-{
-    if (!strikes(&allocations))
-        return false;
-    errno = ENOMEM;
-    return true;
-}
 
 static void *counted(void *block)
 {
@@ -61,19 +43,19 @@ static void *counted(void *block)
 
 void *malloc(size_t size)
 {
-    return allocation_fails() ? NULL : counted(__libc_malloc(size));
+    return counted(__libc_malloc(size));
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return allocation_fails() ? NULL : counted(__libc_calloc(count, size));
+    return counted(__libc_calloc(count, size));
 }
 
 void *realloc(void *block, size_t size)
 {
     if (!block)
         return malloc(size);
-    return allocation_fails() ? NULL : __libc_realloc(block, size);
+    return __libc_realloc(block, size);
 }
 
 void free(void *block)
@@ -101,18 +83,13 @@ int __pmDecodeResult(void *pdu, void *result)
     const int status = REAL(__pmDecodeResult)(pdu, result);
 
     set_size(blocks_fd, blocks);
-    allocations.left = size_of(allocations.fd);
-    calls.left = size_of(calls.fd);
+    calls_left = size_of(calls_fd);
     return status;
 }
 
 int __pmSendError(int fd, int from, int code)
 {
-    const long calls_left = atomic_exchange(&calls.left, 0);
-    const long allocations_left = atomic_exchange(&allocations.left, 0);
-
-    set_size(calls.fd, calls_left);
-    set_size(allocations.fd, allocations_left);
+    set_size(calls_fd, atomic_exchange(&calls_left, 0));
     return REAL(__pmSendError)(fd, from, code);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-*,readability-inconsistent-declaration-parameter-name) */
@@ -120,7 +97,7 @@ int __pmSendError(int fd, int from, int code)
 static bool can_fail(int call)
 {
     return call != SYS_close && call != SYS_munmap && call != SYS_brk && call != SYS_getpid &&
-           call != SYS_geteuid && call != SYS_clock_gettime;
+           call != SYS_geteuid && call != SYS_clock_gettime && call != SYS_prlimit64;
 }
 
 static void *answer_calls(void *unused)
@@ -133,7 +110,7 @@ static void *answer_calls(void *unused)
         if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
             continue;
 
-        const bool fails = can_fail(call.data.nr) && strikes(&calls);
+        const bool fails = can_fail(call.data.nr) && calls_left > 0 && --calls_left == 0;
         ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND,
               &(struct seccomp_notif_resp){call.id, 0, fails ? -ENOMEM : 0,
                                            fails ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE});
@@ -148,8 +125,7 @@ static __attribute__((constructor)) void start(void)
     const int folder = path ? open(path, O_PATH) : -1;
     pthread_t thread;
 
-    calls.fd = openat(folder, "calls", O_RDWR | O_CREAT, 0600);
-    allocations.fd = openat(folder, "allocations", O_RDWR | O_CREAT, 0600);
+    calls_fd = openat(folder, "calls", O_RDWR | O_CREAT, 0600);
     blocks_fd = openat(folder, "blocks", O_RDWR | O_CREAT, 0600);
     pthread_create(&thread, NULL, answer_calls, NULL);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);

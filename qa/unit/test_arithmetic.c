@@ -2,20 +2,19 @@
 
 #include <math.h>
 
-#include "counting/total.h"
-#include "engine/gauge.h"
 #include "events/formula.h"
+#include "stat/counts.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
 /* Builds a linear formula step by step, along with its value for the counts of four operands. */
 TEST(the_weights_of_a_formula_give_its_value)
 {
-    const double counts[] = {3, 50, 700, 11000};
+    const double values[] = {3, 50, 700, 11000};
 
     for (int round = 0; round < ROUNDS; round++) {
         char *postfix = alloc_text("N0|");
-        double value = counts[0];
+        double value = values[0];
         double weights[EVENT_OPERAND_LIMIT];
 
         for (uint64_t steps = random_below(6); steps > 0; steps--) {
@@ -27,11 +26,11 @@ TEST(the_weights_of_a_formula_give_its_value)
                 alloc_append(&postfix, "%d|/|", factor);
             else
                 alloc_append(&postfix, kind == 1 ? "N%d|%d|*|+|" : "N%d|%d|*|-|", operand, factor);
-            value = kind == 0 ? value / factor : value + (kind == 1 ? 1 : -1) * counts[operand] * factor;
+            value = kind == 0 ? value / factor : value + (kind == 1 ? 1 : -1) * values[operand] * factor;
         }
         assert_int_equal(formula_weights("DERIVED_POSTFIX", postfix, 4, weights), 0);
         for (size_t i = 0; i < 4; i++)
-            value -= weights[i] * counts[i];
+            value -= weights[i] * values[i];
         assert_true(fabs(value) < 1e-6);
         free(postfix);
     }
@@ -71,49 +70,59 @@ TEST(a_total_follows_the_highest_sum_so_far)
     }
 }
 
-static struct operand one_term = {.weight = 1};
-static const struct event event = {.operand_count = 1, .operands = &one_term};
+static struct operand only = {.weight = 1};
+static const struct event event = {.operand_count = 1, .operands = &only};
+static const struct evsel evsel = {.event = &event};
+static struct counts counts;
+
+static void report(int cpu, uint64_t value, uint64_t enabled, uint64_t running)
+{
+    counts_report(&(struct counter_set){.cpu = cpu, .owner = &counts}, &evsel, 0,
+                  (struct difference){(long double)value, enabled, running});
+}
+
+static void assert_count(enum count_state state, uint64_t total)
+{
+    struct count *count = counts_get(&counts, 0, &evsel);
+
+    assert_int_equal(count_settle(count, &event), state);
+    assert_in_range(count->total.value, total > 0 ? total - 1 : 0, total);
+}
 
 TEST(each_interval_is_scaled_by_its_own_share)
 {
-    struct gauge *gauge = gauge_new(&event);
-    struct reading source = {.value = UINT64_MAX - SECOND}; /* it will wrap */
+    uint64_t truth = 0;
 
-    gauge_bind(gauge, 0, &source);
     for (int round = 0; round < ROUNDS; round++) {
         const uint64_t rate = random_below(5);
         const uint64_t running = 2 * MILLISECOND + random_below(998 * MILLISECOND);
 
-        source.enabled += SECOND;
-        source.running += running;
-        source.value += rate * running;
-        gauge_advance(gauge);
-        assert_true(fabsl(gauge_take(gauge) - (long double)(rate * SECOND)) < 0.01);
+        report(0, rate * running, SECOND, running);
+        truth += rate * SECOND;
+        if (random_below(2))
+            assert_count(COUNT_CURRENT, truth);
     }
-    free(gauge);
+    counts_clear(&counts);
 }
 
 TEST(an_interval_that_was_not_measured_gives_no_value_until_it_is)
 {
-    struct gauge *gauge = gauge_new(&event);
-    struct reading source = {0};
+    report(0, 0, MILLISECOND, 0);
+    assert_count(COUNT_WAITING, 0);
+    report(0, 1, SECOND - MILLISECOND, 1);
+    assert_count(COUNT_STARVED, 0);
+    report(0, 100, SECOND, SECOND);
+    assert_count(COUNT_CURRENT, 200);
+    counts_clear(&counts);
+}
 
-    assert_int_equal(gauge_state(gauge), GAUGE_CLOSED);
-    gauge_bind(gauge, 0, &source);
-    source.enabled = MILLISECOND;
-    gauge_advance(gauge);
-    assert_int_equal(gauge_state(gauge), GAUGE_WAITING);
-
-    source = (struct reading){.value = 1, .enabled = SECOND, .running = 1};
-    gauge_advance(gauge);
-    assert_int_equal(gauge_state(gauge), GAUGE_STARVED);
-    assert_true(gauge_take(gauge) == 0);
-
-    source = (struct reading){.value = 100, .enabled = 2 * SECOND, .running = SECOND};
-    gauge_advance(gauge);
-    assert_int_equal(gauge_state(gauge), GAUGE_COUNTING);
-    assert_true(gauge_take(gauge) == 200);
-    free(gauge);
+TEST(a_short_visit_to_a_cpu_with_no_turn_is_estimated_from_the_others)
+{
+    for (int cpu = 1; cpu <= 200; cpu++)
+        report(cpu, 0, MILLISECOND, 0);
+    report(0, 500, SECOND, SECOND / 2);
+    assert_count(COUNT_CURRENT, 1200);
+    counts_clear(&counts);
 }
 
 int main(void)
@@ -124,6 +133,7 @@ int main(void)
         cmocka_unit_test(a_total_follows_the_highest_sum_so_far),
         cmocka_unit_test(each_interval_is_scaled_by_its_own_share),
         cmocka_unit_test(an_interval_that_was_not_measured_gives_no_value_until_it_is),
+        cmocka_unit_test(a_short_visit_to_a_cpu_with_no_turn_is_estimated_from_the_others),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

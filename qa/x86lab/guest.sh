@@ -15,8 +15,9 @@ CYCLE_RATE=2.5 INSTRUCTION_RATE=3.75 BRANCH_RATE=0.75
 # measure SECONDS METRIC...: sets RATES to how much each value grows in a nanosecond. perf.CPU.CLOCK must be on.
 measure() {
     local clock=papi.percpu.perf.CPU.CLOCK count cpus
-    # The first fetch runs new code, which is slow and would fall between the reads of the clock and the rest.
-    count_during "${@:2}" $clock -- true
+    # The first fetch runs new code, which is slow. Each event needs a turn between it and the next.
+    pminfo -f "${@:2}" $clock >/dev/null
+    sleep 1
     count_during "${@:2}" $clock -- sleep "$1"
     cpus=$(instances $clock | wc -w) RATES=()
     for count in "${COUNTED[@]:0:${#COUNTED[@]}-cpus}"; do RATES+=("$(calculate "$count / ${COUNTED[-cpus]}")"); done

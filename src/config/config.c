@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "config/ini_file.h"
-#include "engine/meter.h"
 #include "util/alloc.h"
+#include "util/table.h"
 #include "util/text.h"
 
 enum {
@@ -16,25 +16,22 @@ enum {
 
 struct parser {
     struct config *config;
-    struct access *access;
     struct vec *problems;
     int line;
-    struct vec first_values; /* by index in keys[] */
+    struct table first_values; /* by index in keys[] */
 };
 
 static int set_engine(struct parser *parser, char *value, struct reason *why)
 {
-    const struct engine *engine = meter_find_engine(value);
-
-    if (!engine)
+    if (strcasecmp(value, "perf") != 0 && strcasecmp(value, "eventset") != 0)
         return reason_set(why, -EINVAL, "engine is perf or eventset, not %s", reason_quote(value).text);
-    parser->config->engine = engine;
+    parser->config->uses_eventsets = strcasecmp(value, "eventset") == 0;
     return 0;
 }
 
 static int set_auto_enable(struct parser *parser, char *value, struct reason *why)
 {
-    if (text_to_u32(value, &parser->config->settings.lease_seconds))
+    if (text_to_u32(value, &parser->config->lease_seconds))
         return 0;
     return reason_set(why, -EINVAL, "auto_enable is a whole number of seconds, or 0 for off, not %s",
                       reason_quote(value).text);
@@ -46,7 +43,7 @@ static int set_multiplex(struct parser *parser, char *value, struct reason *why)
 
     for (size_t i = 0; i < sizeof(no_and_yes) / sizeof(*no_and_yes); i++) {
         if (strcasecmp(value, no_and_yes[i]) == 0) {
-            parser->config->settings.multiplex = i % 2 == 1;
+            parser->config->multiplex = i % 2 == 1;
             return 0;
         }
     }
@@ -60,7 +57,7 @@ static int grant_each(struct parser *parser, char *value, enum role role, struct
 
     text_split(value, &names);
     vec_for_each (const char, name, &names)
-        if (access_grant(parser->access, name, role, why) < 0)
+        if (grants_add(&parser->config->grants, name, role, why) < 0)
             config_report(parser->config, parser->problems, parser->line, why->text);
     vec_clear(&names);
     return 0;
@@ -132,7 +129,7 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
             reason_quote(name).text);
 
     const struct key *key = &keys[index];
-    const char *first_value = vec_get(&parser->first_values, index);
+    const char *first_value = table_get(&parser->first_values, index);
 
     if (strcasecmp(key->section, section) != 0)
         return reason_set(why, -EINVAL, "%s belongs under [%s]", key->name, key->section);
@@ -142,7 +139,7 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
 
     const int error = key->apply(parser, value, why);
     if (error == 0 && !key->repeats && !first_value)
-        vec_put(&parser->first_values, index, alloc_text(value));
+        table_put(&parser->first_values, index, alloc_text(value));
     return error;
 }
 
@@ -163,22 +160,19 @@ static void take_pair(void *context, int line, const char *section, const char *
         take_problem(parser, line, why.text);
 }
 
-void config_read(struct config *config, const char *path, bool must_exist, struct access *access,
-                 struct vec *problems)
+void config_read(struct config *config, const char *path, bool must_exist, struct vec *problems)
 {
     static const char *const sections[] = {"agent", "access", "start", "events", NULL};
-    struct parser parser = {.config = config, .access = access, .problems = problems};
+    struct parser parser = {.config = config, .problems = problems};
     struct reason why;
 
-    *config = (struct config){.path = alloc_text(path),
-                              .engine = &perf_engine,
-                              .settings = {.lease_seconds = 120, .multiplex = true}};
+    *config = (struct config){.path = alloc_text(path), .lease_seconds = 120, .multiplex = true};
 
     const int error =
         ini_file_read(path, &(struct ini_reader){sections, take_pair, take_problem, &parser}, &why);
     if (error < 0 && (error != -ENOENT || must_exist))
         vec_append(problems, alloc_format("%s cannot be read: %s", reason_quote(path).text, why.text));
-    vec_free_items(&parser.first_values);
+    table_free_items(&parser.first_values);
 }
 
 void config_clear(struct config *config)
@@ -186,6 +180,7 @@ void config_clear(struct config *config)
     definitions_clear(&config->definitions);
     vec_free_items(&config->start_events);
     vec_free_items(&config->start_targets);
+    vec_free_items(&config->grants);
     free(config->path);
 }
 

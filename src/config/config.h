@@ -1,10 +1,8 @@
 /* papi.conf. A line with a problem is reported and skipped, and the others still apply. */
 #pragma once
 
-#include "counting/counters.h"
+#include "config/grants.h"
 #include "events/definitions.h"
-#include "pmda/access.h"
-#include "util/vec.h"
 
 struct start_line {
     int number;
@@ -13,8 +11,10 @@ struct start_line {
 
 struct config {
     char *path;
-    const struct engine *engine;
-    struct counters_settings settings;
+    bool uses_eventsets; /* engine = eventset */
+    uint32_t lease_seconds;
+    bool multiplex;
+    struct vec grants;
     bool names_readers;      /* and so replaces the default */
     struct vec start_events; /* of struct start_line */
     struct vec start_targets;
@@ -22,8 +22,7 @@ struct config {
 };
 
 /* Sets the defaults, then what the file says. Appends a sentence to `problems` for each thing wrong. */
-void config_read(struct config *config, const char *path, bool must_exist, struct access *access,
-                 struct vec *problems);
+void config_read(struct config *config, const char *path, bool must_exist, struct vec *problems);
 void config_clear(struct config *config);
 
 /* Appends "PATH line N: SENTENCE", up to a limit. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "events/name.h"
 #include "events/natives.h"
@@ -88,7 +87,7 @@ static void insert_at_start(struct catalog *catalog, struct vec *events, struct 
 struct catalog *catalog_new(struct host *host, struct vec *warnings)
 {
     struct catalog *catalog = alloc_array(1, sizeof(*catalog));
-    const int first_cpu = cpu_list_next(host_online(host), 0);
+    const int first_cpu = host_first_cpu(host);
     const int driver = perf_hold_driver(first_cpu);
     struct vec natives = {0};
     struct vec presets = {0};
@@ -100,8 +99,7 @@ struct catalog *catalog_new(struct host *host, struct vec *warnings)
     vec_for_each (struct event, event, &natives)
         event_probe(event, host);
     presets_enumerate(host, &presets);
-    if (driver >= 0)
-        close(driver);
+    perf_sys_close(driver);
 
     insert_at_start(catalog, &presets, warnings);
     insert_at_start(catalog, &natives, warnings);

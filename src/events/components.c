@@ -2,14 +2,18 @@
 
 #include <errno.h>
 #include <papi.h>
-#include <strings.h>
+#include <string.h>
 
 #include "util/alloc.h"
 
+#define PCP_COMPONENT "pcp"
+
 int components_start(struct reason *why)
 {
-    const int version = PAPI_library_init(PAPI_VER_CURRENT);
+    /* It is a client of pmcd, which would be waiting for the agent. */
+    PAPI_disable_component_by_name(PCP_COMPONENT);
 
+    const int version = PAPI_library_init(PAPI_VER_CURRENT);
     if (version == PAPI_VER_CURRENT)
         return 0;
     return reason_set(why, -EOPNOTSUPP,
@@ -49,6 +53,9 @@ const char *components_trouble(int index)
 
     if (!component)
         return "PAPI was built without this component";
+    /* A program that loads the DSO may have started PAPI itself, with this component on. */
+    if (strcmp(component->name, PCP_COMPONENT) == 0)
+        return "the agent switches it off: it fetches from pmcd, which would be waiting for the agent";
     if (!component->disabled)
         return NULL;
     return *component->disabled_reason ? component->disabled_reason : "PAPI gives no reason";
@@ -73,4 +80,13 @@ int components_new_set(int index, int *handle)
     if (status == PAPI_OK && (status = PAPI_assign_eventset_component(*handle, index)) == PAPI_ENOMEM)
         *handle = PAPI_NULL;
     return status;
+}
+
+void components_destroy_set(int handle)
+{
+    if (handle == PAPI_NULL)
+        return;
+    PAPI_stop(handle, NULL);
+    PAPI_cleanup_eventset(handle);
+    PAPI_destroy_eventset(&handle);
 }

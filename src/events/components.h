@@ -16,8 +16,9 @@ int components_find(const char *name);
 /* Why the component is off, or NULL if it is active. */
 const char *components_trouble(int index);
 
-/* An empty EventSet of the component. Returns PAPI's status; destroy *handle unless it is PAPI_NULL. */
+/* An empty EventSet of the component. Returns PAPI's status; destroy *handle either way. */
 int components_new_set(int index, int *handle);
+void components_destroy_set(int handle);
 
 /* The index of the perf_event component, or a negative number. */
 int components_cpu(void);

@@ -74,11 +74,7 @@ void event_add_operand(struct event *event, const struct operand *operand)
 static int try_operands(const struct event *event, int cpu, struct reason *why)
 {
     for (size_t i = 0; i < event->operand_count; i++) {
-        struct vec alone = {0};
-
-        vec_append(&alone, &event->operands[i].encoding);
-        const int error = perf_try_group(&alone, cpu);
-        vec_clear(&alone);
+        const int error = perf_try_group(&VEC_OF(&event->operands[i].encoding), cpu);
 
         /* A passing shortage says nothing of the event, and a refusal is for good. */
         if (error < 0 && error != -EMFILE && error != -ENFILE && error != -ENOMEM)

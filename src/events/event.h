@@ -15,8 +15,8 @@ enum {
 
 /* One kernel counter. An event is the weighted sum of its operands. */
 struct operand {
-    char *native; /* as libpfm4 spells it, without the mode */
-    struct encoding encoding;
+    struct encoding encoding; /* first, so that an operand's encoding leads here */
+    char *native;             /* as libpfm4 spells it, without the mode */
     bool model_specific;
     double weight;
     int papi_code; /* 0 until an EventSet has needed it */

@@ -3,6 +3,8 @@
 #include "events/components.h"
 #include "events/resolve.h"
 #include "pmda/records.h"
+#include "stat/control.h"
+#include "stat/reconcile.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -12,11 +14,11 @@ static void read_config(struct agent *agent, const char *path)
     char *default_path = alloc_format("%s/papi/papi.conf", pmGetConfig("PCP_SYSCONF_DIR"));
     char *pcp_account;
 
-    config_read(&agent->config, path ? path : default_path, path != NULL, &agent->access, &agent->problems);
+    config_read(&agent->config, path ? path : default_path, path != NULL, &agent->problems);
     free(default_path);
     if (!agent->config.names_readers) {
         pmGetUsername(&pcp_account);
-        access_grant(&agent->access, pcp_account, ROLE_READER, &why);
+        grants_add(&agent->config.grants, pcp_account, ROLE_READER, &why);
     }
 }
 
@@ -45,7 +47,9 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     struct host *host;
     int error = components_start(why);
 
-    if (error < 0 || (error = host_open(&host, sysfs ? sysfs : "/sys", why)) < 0)
+    if (error == 0)
+        error = host_open(&host, sysfs ? sysfs : "/sys", why);
+    if (error < 0)
         return error;
 
     struct agent *agent = alloc_array(1, sizeof(*agent));
@@ -53,7 +57,11 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     agent->host = host;
     read_config(agent, config_path);
     read_catalog(agent);
-    agent->counters = counters_new(agent->config.engine, host, &monotonic_clock, agent->config.settings);
+    agent->access.grants = &agent->config.grants;
+    agent->counters =
+        counters_new(agent->config.uses_eventsets ? &papi_eventset_backend : &perf_cpu_backend, host,
+                     (struct counters_settings){agent->config.lease_seconds, agent->config.multiplex});
+    reconcile_start(agent->counters);
 
     if (counters_check_engine(agent->counters, why) < 0)
         vec_append(&agent->problems, alloc_text(why->text));
@@ -73,11 +81,14 @@ void agent_close(struct agent *agent)
     forget_tree(agent);
     records_release(agent);
     indoms_clear(&agent->indoms);
+    if (agent->serves)
+        metrics_save_ids(agent->metrics, &(struct vec){0}, true);
+    reconcile_close_all(agent->counters);
     counters_free(agent->counters);
     metrics_free(agent->metrics);
     catalog_free(agent->catalog);
     host_close(agent->host);
-    access_clear(&agent->access);
+    table_free_items(&agent->access.clients);
     vec_free_items(&agent->problems);
     config_clear(&agent->config);
     free(agent->help);
@@ -92,14 +103,14 @@ void agent_publish(struct agent *agent, const struct vec *events)
         if (event->listed)
             continue;
         vec_append(&unlisted, event);
-        if (counters_is_on(agent->counters, event)) {
+        if (evsels_find_on(&agent->counters->evsels, event)) {
             catalog_list(agent->catalog, event);
             forget_tree(agent);
             agent->names_changed = true;
         }
     }
     if (agent->serves)
-        metrics_save_ids(agent->metrics, &unlisted);
+        metrics_save_ids(agent->metrics, &unlisted, false);
     vec_clear(&unlisted);
 }
 
@@ -117,8 +128,11 @@ int agent_enable(struct agent *agent, const char *text, struct reason *why)
     struct vec events = {0};
     int error = definitions_expand(&agent->config.definitions, text, &events, why);
 
-    if (error == 0 && (error = agent_keep(agent, &events, why)) == 0 &&
-        (error = counters_enable(agent->counters, &events, why)) == 0)
+    if (error == 0)
+        error = agent_keep(agent, &events, why);
+    if (error == 0)
+        error = counters_enable(agent->counters, &events, why);
+    if (error == 0)
         agent_publish(agent, &events);
     vec_clear(&events);
     return error;

@@ -2,29 +2,27 @@
 #pragma once
 
 #include "config/config.h"
-#include "counting/counters.h"
 #include "events/catalog.h"
 #include "pmda/access.h"
-#include "pmda/idle.h"
 #include "pmda/indoms.h"
 #include "pmda/metrics.h"
+#include "stat/counters.h"
 
 struct agent {
     unsigned int domain;
     struct config config;
-    struct vec problems; /* sentences about the config, and about the start */
+    struct vec problems; /* sentences about the config and the start */
     struct access access;
     struct host *host;
     struct catalog *catalog;
     struct counters *counters;
     struct metrics *metrics;
     struct indoms indoms;
-    struct idle idle;         /* of the daemon */
     pmdaNameSpace *tree;      /* of the listed metrics; NULL until it is needed again */
     bool serves;              /* false in a trial, which saves nothing */
     bool names_changed;       /* since clients were last told */
     char *help;               /* the last help text handed to libpcp_pmda, which does not free it */
-    struct client *client;    /* whose fetch is being answered */
+    struct client *client;    /* whose fetch is being answered, or NULL */
     struct vec record_arrays; /* handed to libpcp_pmda in the last fetch */
     struct reason error;      /* papi.control.error */
 };

@@ -1,6 +1,10 @@
 #include "pmda/check.h"
 
 #include "pmda/start.h"
+#include "stat/aggr.h"
+#include "stat/control.h"
+#include "stat/reconcile.h"
+#include "util/clock.h"
 
 /* In this time the kernel gives a turn to dozens of groups. */
 #define TRIAL (250 * MILLISECOND)
@@ -13,9 +17,10 @@ static void print_settings(const struct agent *agent)
 
     vec_for_each (const struct event, event, catalog_events(agent->catalog))
         listed += event->listed;
-    printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n", agent->config.engine->name,
-           agent->config.settings.lease_seconds, agent->config.settings.multiplex ? "yes" : "no");
-    access_print(&agent->access, stdout);
+    printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n",
+           agent->config.uses_eventsets ? "eventset" : "perf", agent->config.lease_seconds,
+           agent->config.multiplex ? "yes" : "no");
+    grants_print(&agent->config.grants, stdout);
     printf("%zu events count here, on %u hardware counters\n", listed,
            catalog_hardware_counters(agent->catalog));
     if (instructions && event_check(instructions, &why) < 0)
@@ -35,25 +40,24 @@ static void print_definitions(const struct agent *agent)
 
 static void print_events(struct agent *agent)
 {
-    struct vec events = {0};
+    const struct vec *evsels = &agent->counters->evlist.evsels;
     struct reason words;
 
-    counters_list(agent->counters, &events);
-    puts(events.count > 0 ? "\nEvents at start" : "\nNo event is on at start");
-    if (events.count == 0)
+    puts(evsels->count > 0 ? "\nEvents at start" : "\nNo event is on at start");
+    if (evsels->count == 0)
         return;
 
-    for (const uint64_t end = monotonic_clock.now() + TRIAL; monotonic_clock.now() < end;) {
-        monotonic_clock.sleep(TRIAL / 5);
-        counters_refresh(agent->counters);
+    for (const uint64_t end = clock_now() + TRIAL; clock_now() < end;) {
+        nanosleep(&(struct timespec){.tv_nsec = TRIAL / 5}, NULL);
+        reconcile_begin_request(agent->counters);
     }
-    vec_for_each (const struct event, event, &events) {
-        counters_describe(agent->counters, event, &words);
-        printf("  %s (%s): %s\n", event->name, reason_quote(event->spelling).text, words.text);
+    reconcile_begin_reading(agent->counters);
+    vec_for_each (const struct evsel, evsel, evsels) {
+        aggr_event_state(agent->counters, evsel->event, &words);
+        printf("  %s (%s): %s\n", evsel->event->name, reason_quote(evsel->event->spelling).text, words.text);
     }
     puts(counters_check_fit(agent->counters, &words) < 0 ? "The set needs multiplexing"
                                                          : "The set needs no multiplexing");
-    vec_clear(&events);
 }
 
 static void print_targets(const struct targets *targets)
@@ -85,7 +89,8 @@ int check_config(unsigned int domain, const char *config_path)
     print_definitions(agent);
     start_counting(agent);
     print_events(agent);
-    print_targets(counters_targets(agent->counters));
+    print_targets(&agent->counters->targets);
+    aggr_problems(agent->counters, &agent->problems);
 
     fflush(stdout);
     vec_for_each (const char, problem, &agent->problems)

@@ -1,13 +1,17 @@
 #include "pmda/dispatch.h"
 
-#include "pmda/fixed.h"
+#include <dlfcn.h>
+
 #include "pmda/idle.h"
+#include "pmda/records.h"
 #include "pmda/requests.h"
 #include "pmda/start.h"
+#include "stat/reconcile.h"
 #include "util/text.h"
 
 /* Several of PCP's callbacks have no parameter that could lead to it. */
 static struct agent *agent;
+static struct idle idle;
 
 static int on_fetch(int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
@@ -33,44 +37,42 @@ static int on_store_in_daemon(pmdaResult *result, pmdaExt *ext)
     return error;
 }
 
-/* libpcp_pmda has no table of our metrics, so it also asks this during a fetch. */
 static int on_desc(pmID pmid, pmDesc *desc, UNUSED pmdaExt *ext)
 {
-    const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
-    const struct metric metric = metrics_by_pmid(agent->metrics, pmid);
-
-    if (!fixed && !metric.event)
-        return PM_ERR_PMID;
-    *desc = fixed ? fixed_desc(agent, fixed) : metrics_desc(metric, pmid);
-    return 0;
+    return fetch_describe(agent, pmid, desc);
 }
 
-static void refresh_instances(void)
+/* Brings an instance domain up to date, if the client may see it. Some tell what runs and what is counted. */
+static int open_indom(pmInDom indom, const pmdaExt *ext)
 {
-    counters_refresh(agent->counters);
+    const unsigned int serial = pmInDom_serial(indom);
+    const bool is_reader = access_role(&agent->access, ext->e_context) >= ROLE_READER;
+
+    /* libpcp_pmda would log it. */
+    if (serial >= INDOM_COUNT || indom != indoms_id(agent->domain, (enum indom)serial))
+        return PM_ERR_INDOM;
+    if (!is_reader && serial != INDOM_CPU)
+        return serial == INDOM_COMPONENT || serial == INDOM_DEFINITION ? 0 : PM_ERR_PERMISSION;
+    reconcile_begin_request(agent->counters);
+    if (serial == INDOM_PROCESS)
+        targets_rename(&agent->counters->targets);
     indoms_refresh(agent);
-}
-
-/* Their instances tell what runs on the machine. */
-static bool is_hidden(pmInDom indom, const pmdaExt *ext)
-{
-    return (pmInDom_serial(indom) == INDOM_PROCESS || pmInDom_serial(indom) == INDOM_CGROUP) &&
-           access_role(&agent->access, ext->e_context) < ROLE_READER;
+    return 0;
 }
 
 static int on_instance(pmInDom indom, int instance, char *name, pmInResult **result, pmdaExt *ext)
 {
     char padded[16];
     uint32_t pid;
+    const int error = open_indom(indom, ext);
 
-    if (is_hidden(indom, ext))
-        return PM_ERR_PERMISSION;
+    if (error < 0)
+        return error;
     /* As for proc.*, a PID alone names its instance. */
     if (name && indom == indoms_id(agent->domain, INDOM_PROCESS) && text_to_u32(name, &pid)) {
         pmsprintf(padded, sizeof(padded), "%06u", pid);
         name = padded;
     }
-    refresh_instances();
     return pmdaInstance(indom, instance, name, result, ext);
 }
 
@@ -112,12 +114,10 @@ static void on_end_context(int context)
 
 static int on_label(int id, int type, pmLabelSet **labels, pmdaExt *ext)
 {
-    if (type == PM_LABEL_INSTANCES && is_hidden((pmInDom)id, ext))
+    if (type == PM_LABEL_INSTANCES && open_indom((pmInDom)id, ext) < 0)
         return 0;
     if (type == PM_LABEL_ITEM)
         labels_of_metric(agent, (pmID)id, labels);
-    else if (type == PM_LABEL_INSTANCES)
-        refresh_instances();
     return pmdaLabel(id, type, labels, ext);
 }
 
@@ -128,7 +128,8 @@ static int on_instance_label(pmInDom indom, unsigned int instance, pmLabelSet **
 
 static void on_done(void)
 {
-    idle_until_request(&agent->idle, agent->counters);
+    records_release(agent);
+    idle_until_request(&idle, agent->counters);
 }
 
 static int attach(pmdaInterface *dispatch, const char *config_path)
@@ -167,7 +168,7 @@ int dispatch_serve(pmdaInterface *dispatch, const char *config_path)
 
     if (error < 0)
         return error;
-    agent->idle = (struct idle){.host = agent->host, .request_fd = __pmdaInFd(dispatch), .hotplug_fd = -1};
+    idle = (struct idle){.request_fd = __pmdaInFd(dispatch), .hotplug_fd = -1, .resume_fd = -1};
     dispatch->version.seven.store = on_store_in_daemon;
     pmdaSetDoneCallBack(dispatch, on_done);
     on_done();
@@ -178,11 +179,22 @@ int dispatch_serve(pmdaInterface *dispatch, const char *config_path)
     return 0;
 }
 
+/* libpcp loads a DSO for a local context, and pmcd loads its own. Nothing that a client says can tell. */
+static bool is_in_libpcp(const void *address)
+{
+    Dl_info caller;
+    Dl_info libpcp;
+
+    return dladdr(address, &caller) && dladdr((const void *)pmNewContext, &libpcp) &&
+           caller.dli_fbase == libpcp.dli_fbase;
+}
+
 void papi_init(pmdaInterface *dispatch)
 {
     pmdaDSO(dispatch, PMDA_INTERFACE_7, AGENT_NAME, NULL);
     if (dispatch->status < 0)
         return;
     pmdaSetCommFlags(dispatch, PMDA_FLAG_AUTHORIZE);
-    attach(dispatch, NULL);
+    if (attach(dispatch, NULL) == 0)
+        agent->access.local = is_in_libpcp(__builtin_return_address(0));
 }

@@ -1,12 +1,22 @@
 #include <math.h>
+#include <sys/param.h>
 
 #include "pmda/fixed.h"
 #include "pmda/overflow.h"
 #include "pmda/records.h"
 #include "pmda/requests.h"
+#include "stat/aggr.h"
+#include "stat/control.h"
+#include "stat/reconcile.h"
+#include "util/clock.h"
 
 /* pminfo fetches a survey in batches, and the last one may be small enough to pass for a wish. */
 #define SURVEY_GAP SECOND
+
+/* In one fetch. pmcd and the agent take about a second and 100 MB for that many. */
+enum {
+    VALUE_LIMIT = 1 << 20
+};
 
 /* Returns why the events that are off did not start, or 0. */
 static int auto_enable(struct agent *agent, struct client *client, const struct vec *events)
@@ -15,14 +25,14 @@ static int auto_enable(struct agent *agent, struct client *client, const struct 
     int error = -E2BIG;
 
     counters_renew(agent->counters, events);
-    if (monotonic_clock.now() >= client->surveying_until)
+    if (clock_now() >= client->surveying_until)
         error = counters_lease(agent->counters, events, &why);
-    else if (events->count <= COUNTERS_LEASE_LIMIT)
+    else if (events->count <= LEASE_LIMIT)
         return 0;
 
     if (error != -E2BIG)
         return error;
-    client->surveying_until = monotonic_clock.now() + SURVEY_GAP;
+    client->surveying_until = clock_now() + SURVEY_GAP;
     return 0;
 }
 
@@ -41,7 +51,7 @@ static int explain_absence(struct agent *agent, pmID pmid, int start_error)
         return PM_ERR_PERMISSION;
     /* An event that cannot count here is no error, or derived metrics and views would report one at each
      * sample. */
-    return event->refusal || counters_is_on(agent->counters, event) ? 0 : start_error;
+    return event->refusal || evsels_find_on(&agent->counters->evsels, event) ? 0 : start_error;
 }
 
 /* Appends the events that the metrics are of, unless the catalog has no more room for them. */
@@ -59,35 +69,85 @@ static void keep_events(struct agent *agent, int count, const pmID *pmids, struc
     }
 }
 
+/* Whether the client may see the metric, and its event is on. */
+static bool has_values(struct agent *agent, pmID pmid)
+{
+    const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
+
+    if (fixed)
+        return agent->client->role >= fixed->readers;
+    if (agent->client->role < ROLE_READER)
+        return false;
+
+    const struct event *event = metrics_by_pmid(agent->metrics, pmid).event;
+    return event && evsels_find_on(&agent->counters->evsels, event);
+}
+
+int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc)
+{
+    const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
+    const struct metric metric = metrics_by_pmid(agent->metrics, pmid);
+
+    if (!fixed && !metric.event)
+        return PM_ERR_PMID;
+    *desc = fixed ? fixed_desc(agent, fixed) : metrics_desc(metric, pmid);
+    /* pmdaFetch() would go through every instance, to find no value for any. */
+    if (agent->client && !has_values(agent, pmid))
+        desc->indom = PM_INDOM_NULL;
+    return 0;
+}
+
+/* Does all that a reader's fetch needs first. Returns why the events that are off did not start, or 0. */
+static int prepare(struct agent *agent, int count, const pmID *pmids)
+{
+    struct vec events = {0};
+
+    reconcile_begin_request(agent->counters);
+    keep_events(agent, count, pmids, &events);
+
+    const int error = agent->client->role == ROLE_CONTROLLER ? auto_enable(agent, agent->client, &events) : 0;
+    agent_publish(agent, &events);
+    vec_clear(&events);
+    indoms_refresh(agent);
+    return error;
+}
+
+static bool is_too_big(struct agent *agent, int count, const pmID *pmids)
+{
+    size_t values = 0;
+    size_t largest = 1;
+    pmDesc desc;
+
+    for (enum indom indom = 0; indom < INDOM_COUNT; indom++)
+        largest = MAX(largest, (size_t)agent->indoms.table[indom].it_numinst);
+    for (int i = 0; i < count && (size_t)count * largest > VALUE_LIMIT; i++)
+        if (fetch_describe(agent, pmids[i], &desc) == 0 && desc.indom != PM_INDOM_NULL)
+            values += (size_t)agent->indoms.table[pmInDom_serial(desc.indom)].it_numinst;
+    return values > VALUE_LIMIT;
+}
+
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
     const enum role role = access_role(&agent->access, ext->e_context);
-    struct vec events = {0};
-    int start_error = 0;
 
     agent->client = access_client(&agent->access, ext->e_context);
     records_release(agent);
-    counters_refresh(agent->counters);
-    if (role >= ROLE_READER)
-        keep_events(agent, count, pmids, &events);
-    if (role == ROLE_CONTROLLER)
-        start_error = auto_enable(agent, agent->client, &events);
-    agent_publish(agent, &events);
-    vec_clear(&events);
 
-    indoms_refresh(agent);
+    const int start_error = role >= ROLE_READER ? prepare(agent, count, pmids) : 0;
     if (agent->names_changed)
         pmdaExtSetFlags(ext, PMDA_EXT_NAMES_CHANGE);
     agent->names_changed = false;
+    reconcile_begin_reading(agent->counters);
 
     /* Errors go in afterwards: pmdaFetch() would log them for each instance, and skip an empty domain. */
-    const int error = pmdaFetch(count, pmids, result, ext);
+    const int error = is_too_big(agent, count, pmids) ? PM_ERR_TOOBIG : pmdaFetch(count, pmids, result, ext);
     for (int i = 0; i < count && error >= 0; i++) {
         if ((*result)->vset[i]->numval == 0)
             (*result)->vset[i]->numval = explain_absence(agent, pmids[i], start_error);
         if (pmids[i] == pmID_build(agent->domain, OVERFLOW_CLUSTER, OVERFLOW_RECORDS))
             agent->client->follows_records = true;
     }
+    agent->client = NULL;
     return error;
 }
 
@@ -95,7 +155,7 @@ static bool read_whole_machine(struct counters *counters, const struct event *ev
 {
     long double number;
 
-    if (!counters_value(counters, event, &number))
+    if (!aggr_system(counters, event, &number))
         return false;
     if (metrics_type(event) == PM_TYPE_DOUBLE)
         value->d = (double)number;
@@ -106,31 +166,30 @@ static bool read_whole_machine(struct counters *counters, const struct event *ev
     return true;
 }
 
-static bool read_counter(struct counters *counters, struct metric metric, int instance, pmAtomValue *value)
+static bool read_counter(struct agent *agent, struct metric metric, unsigned int instance, pmAtomValue *value)
 {
-    const enum target_kind kind = metric.scope == SCOPE_PROCESS ? TARGET_PROCESS : TARGET_CGROUP;
+    const enum indom indom = metric.scope == SCOPE_PROCESS ? INDOM_PROCESS : INDOM_CGROUP;
     uint64_t total = 0;
 
     if (metric.scope == SCOPE_SYSTEM)
-        return read_whole_machine(counters, metric.event, value);
+        return read_whole_machine(agent->counters, metric.event, value);
 
     const bool has_value = metric.scope == SCOPE_PERCPU
-                               ? counters_cpu_value(counters, metric.event, instance, &total)
-                               : counters_target_value(counters, metric.event, kind, instance, &total);
+                               ? aggr_cpu(agent->counters, metric.event, (int)instance, &total)
+                               : aggr_target(agent->counters, metric.event,
+                                             indoms_find(&agent->indoms, indom, instance), &total);
     value->ull = total;
     return has_value;
 }
 
 int fetch_value(struct agent *agent, pmID pmid, unsigned int instance, pmAtomValue *value)
 {
-    const enum role role = agent->client->role;
     const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
 
-    if (fixed)
-        return role < fixed->readers ? PMDA_FETCH_NOVALUES : fixed->fetch(agent, instance, value);
-
-    const struct metric metric = metrics_by_pmid(agent->metrics, pmid);
-    if (!metric.event || role < ROLE_READER || !read_counter(agent->counters, metric, (int)instance, value))
+    if (!has_values(agent, pmid))
         return PMDA_FETCH_NOVALUES;
-    return PMDA_FETCH_STATIC;
+    if (fixed)
+        return fixed->fetch(agent, instance, value);
+    return read_counter(agent, metrics_by_pmid(agent->metrics, pmid), instance, value) ? PMDA_FETCH_STATIC
+                                                                                       : PMDA_FETCH_NOVALUES;
 }

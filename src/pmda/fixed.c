@@ -5,6 +5,7 @@
 #include "pmda/control.h"
 #include "pmda/overflow.h"
 #include "pmda/records.h"
+#include "stat/aggr.h"
 #include "util/alloc.h"
 
 static int fetch_num_counters(struct agent *agent, UNUSED unsigned int instance, pmAtomValue *value)
@@ -23,11 +24,12 @@ static int fetch_component(struct agent *agent, unsigned int instance, pmAtomVal
 {
     const int index = components_find(indoms_find(&agent->indoms, INDOM_COMPONENT, instance));
     const char *trouble = components_trouble(index);
+    struct reason why;
 
-    if (!trouble)
-        trouble = counters_component_trouble(agent->counters, index);
-    value->cp = (char *)(trouble ? trouble : "active");
-    return PMDA_FETCH_STATIC;
+    if (!trouble && !aggr_component_works(agent->counters, index, &why))
+        trouble = why.text;
+    value->cp = alloc_text(trouble ? trouble : "active");
+    return PMDA_FETCH_DYNAMIC;
 }
 
 static int fetch_group(struct agent *agent, unsigned int instance, pmAtomValue *value)
@@ -40,20 +42,20 @@ static int fetch_state(struct agent *agent, unsigned int instance, pmAtomValue *
 {
     struct reason state;
 
-    counters_describe(agent->counters, indoms_find(&agent->indoms, INDOM_EVENT, instance), &state);
+    aggr_event_state(agent->counters, indoms_find(&agent->indoms, INDOM_EVENT, instance), &state);
     value->cp = alloc_text(state.text);
     return PMDA_FETCH_DYNAMIC;
 }
 
 static int fetch_time_enabled(struct agent *agent, unsigned int instance, pmAtomValue *value)
 {
-    value->ull = counters_times(agent->counters, indoms_find(&agent->indoms, INDOM_EVENT, instance)).enabled;
+    value->ull = aggr_times(agent->counters, indoms_find(&agent->indoms, INDOM_EVENT, instance)).enabled;
     return PMDA_FETCH_STATIC;
 }
 
 static int fetch_time_running(struct agent *agent, unsigned int instance, pmAtomValue *value)
 {
-    value->ull = counters_times(agent->counters, indoms_find(&agent->indoms, INDOM_EVENT, instance)).running;
+    value->ull = aggr_times(agent->counters, indoms_find(&agent->indoms, INDOM_EVENT, instance)).running;
     return PMDA_FETCH_STATIC;
 }
 

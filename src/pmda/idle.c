@@ -6,50 +6,61 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "stat/reconcile.h"
 #include "sys/hotplug.h"
+#include "util/clock.h"
 
-/* A CPU that returns must count at once, not from the next fetch, which may be minutes away. */
-static void follow_hotplug(struct idle *idle, bool wanted)
+static void replace(int *fd, int with)
 {
-    if (wanted == (idle->hotplug_fd >= 0))
-        return;
-    if (!wanted)
-        close(idle->hotplug_fd);
-    idle->hotplug_fd = wanted ? hotplug_open() : -1;
-    host_expect_change(idle->host, idle->hotplug_fd >= 0);
+    if (*fd >= 0)
+        close(*fd);
+    *fd = with;
 }
 
-static void take_announcements(struct idle *idle, struct counters *counters)
+/* A CPU that returns must count at once, not from the next fetch, which may be minutes away. */
+static void follow_hotplug(struct idle *idle, struct counters *counters)
+{
+    const bool wanted = counters_running(counters);
+
+    if (wanted == (idle->hotplug_fd >= 0))
+        return;
+    replace(&idle->hotplug_fd, wanted ? hotplug_open() : -1);
+    replace(&idle->resume_fd, wanted ? hotplug_open_resume_alarm() : -1);
+    host_expect_change(counters->env.host, idle->hotplug_fd >= 0);
+}
+
+static void take_announcements(const struct idle *idle, struct counters *counters)
 {
     struct cpu_list cpus;
 
     hotplug_drain(idle->hotplug_fd, &cpus);
     if (cpus.end == 0)
         return;
-    host_expect_change(idle->host, true);
-    counters_reopen(counters, &cpus);
+    host_expect_change(counters->env.host, true);
+    reconcile_note_cpus(counters, &cpus);
 }
 
 static int milliseconds_until(uint64_t deadline)
 {
-    const uint64_t now = monotonic_clock.now();
-
     if (deadline == NEVER)
         return -1;
+
+    const uint64_t now = clock_now();
     return deadline > now ? (int)MIN((deadline - now) / MILLISECOND + 1, INT_MAX) : 0;
 }
 
 void idle_until_request(struct idle *idle, struct counters *counters)
 {
     for (;;) {
-        const uint64_t deadline = counters_tend(counters);
-        int fds[COUNTERS_WATCH_COUNT];
+        const uint64_t deadline = reconcile_idle(counters);
+        int fds[RECONCILE_WATCH_COUNT];
 
-        follow_hotplug(idle, counters_running(counters));
-        counters_watch(counters, fds);
+        follow_hotplug(idle, counters);
+        reconcile_watch(counters, fds);
 
         struct pollfd watched[] = {{idle->request_fd, POLLIN, 0},
                                    {idle->hotplug_fd, POLLIN, 0},
+                                   {idle->resume_fd, POLLIN, 0},
                                    {fds[0], POLLIN, 0},
                                    {fds[1], POLLIN, 0}};
         if (poll(watched, sizeof(watched) / sizeof(*watched), milliseconds_until(deadline)) < 0 &&
@@ -57,6 +68,10 @@ void idle_until_request(struct idle *idle, struct counters *counters)
             return;
         if (watched[1].revents)
             take_announcements(idle, counters);
+        if (watched[2].revents) {
+            replace(&idle->resume_fd, hotplug_open_resume_alarm());
+            reconcile_check_suspend(counters);
+        }
         if (watched[0].revents)
             return;
     }

@@ -1,12 +1,13 @@
 /* What the daemon does between requests. With no counter open and no lease it only sleeps. */
 #pragma once
 
-#include "counting/counters.h"
+#include "stat/counters.h"
 
 struct idle {
-    struct host *host;
     int request_fd;
-    int hotplug_fd; /* -1 unless counters are running */
+    /* These are -1 unless counters are running. */
+    int hotplug_fd;
+    int resume_fd;
 };
 
 void idle_until_request(struct idle *idle, struct counters *counters);

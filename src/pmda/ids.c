@@ -181,7 +181,6 @@ int ids_save(struct ids *ids, struct reason *why)
 {
     if (!ids->unsaved)
         return 0;
-    ids->unsaved = false;
     merge_file(ids); /* the DSO and the daemon share it */
 
     char *draft = alloc_format("%s.XXXXXX", ids->path);
@@ -193,6 +192,7 @@ int ids_save(struct ids *ids, struct reason *why)
     if (error < 0 && fd >= 0)
         unlink(draft);
     free(draft);
+    ids->unsaved = error < 0;
     if (error < 0)
         return reason_set(why, error, "the metric ids cannot be saved in %s (%s)",
                           reason_quote(ids->path).text, strerror(-error));

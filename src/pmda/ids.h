@@ -28,5 +28,5 @@ const char *ids_name(const struct ids *ids, uint32_t id);
 void ids_forget(struct ids *ids, const char *name);
 /* Marks the name's id for saving. */
 void ids_keep(struct ids *ids, const char *name);
-/* Replaces the file in one step, if any id was newly marked. */
+/* Replaces the file in one step, if it lacks an id that is marked. */
 int ids_save(struct ids *ids, struct reason *why);

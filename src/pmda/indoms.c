@@ -2,31 +2,27 @@
 
 #include "events/components.h"
 #include "pmda/agent.h"
+#include "stat/aggr.h"
 #include "util/alloc.h"
 #include "util/text.h"
 #include "util/tree.h"
 
-struct member {
+struct instance {
     int instance;
     const void *object;
 };
 
-pmInDom indoms_id(unsigned int domain, enum indom indom)
+static int compare_entries(const void *a, const void *b)
 {
-    return indom == INDOM_NONE ? PM_INDOM_NULL : pmInDom_build(domain, (unsigned int)indom);
-}
-
-static int compare_members(const void *a, const void *b)
-{
-    return ((const struct member *)a)->instance - ((const struct member *)b)->instance;
+    return ((const struct instance *)a)->instance - ((const struct instance *)b)->instance;
 }
 
 void *indoms_find(const struct indoms *indoms, enum indom indom, unsigned int instance)
 {
-    const struct member key = {.instance = (int)(instance & INT32_MAX)};
-    const struct member *member = tree_find(&indoms->members[indom], &key, compare_members);
+    const struct instance key = {.instance = (int)(instance & INT32_MAX)};
+    const struct instance *entry = tree_find(&indoms->entries[indom], &key, compare_entries);
 
-    return member ? (void *)member->object : NULL;
+    return entry ? (void *)entry->object : NULL;
 }
 
 /* Empties it, with room for `capacity` instances. */
@@ -37,20 +33,20 @@ static void restart(struct indoms *indoms, enum indom indom, size_t capacity)
     while (table->it_numinst > 0)
         free(table->it_set[--table->it_numinst].i_name);
     table->it_set = alloc_resize(table->it_set, capacity, sizeof(*table->it_set));
-    tdestroy(indoms->members[indom], free);
-    indoms->members[indom] = NULL;
+    tdestroy(indoms->entries[indom], free);
+    indoms->entries[indom] = NULL;
 }
 
 /* Takes over the name. An id that is taken, as a hash may be, gives way to the next. */
 static void add(struct indoms *indoms, enum indom indom, uint32_t id, char *name, const void *object)
 {
     pmdaIndom *table = &indoms->table[indom];
-    struct member *member = alloc_array(1, sizeof(*member));
+    struct instance *entry = alloc_array(1, sizeof(*entry));
 
     do
-        *member = (struct member){(int)(id++ & INT32_MAX), object};
-    while (tree_add(&indoms->members[indom], member, compare_members) != member);
-    table->it_set[table->it_numinst].i_inst = member->instance;
+        *entry = (struct instance){(int)(id++ & INT32_MAX), object};
+    while (tree_add(&indoms->entries[indom], entry, compare_entries) != entry);
+    table->it_set[table->it_numinst].i_inst = entry->instance;
     table->it_set[table->it_numinst++].i_name = name;
 }
 
@@ -70,28 +66,40 @@ void indoms_init(struct agent *agent)
     restart(indoms, INDOM_DEFINITION, agent->config.definitions.all.count);
     vec_for_each (const struct definition, definition, &agent->config.definitions.all)
         add(indoms, INDOM_DEFINITION, text_hash(definition->name), alloc_text(definition->name), definition);
-    restart(indoms, INDOM_PROBLEM, agent->problems.count);
-    vec_for_each (const char, problem, &agent->problems)
+}
+
+/* Those of the config come first, and so keep their numbers. */
+static void refresh_problems(struct agent *agent)
+{
+    struct indoms *indoms = &agent->indoms;
+    struct vec all = {0};
+
+    vec_free_items(&indoms->problems);
+    aggr_problems(agent->counters, &indoms->problems);
+    vec_append_all(&all, &agent->problems);
+    vec_append_all(&all, &indoms->problems);
+    restart(indoms, INDOM_PROBLEM, all.count);
+    vec_for_each (const char, problem, &all)
         add(indoms, INDOM_PROBLEM, (uint32_t)problem_index + 1, alloc_format("problem%zu", problem_index + 1),
             problem);
+    vec_clear(&all);
 }
 
 static void refresh_counted(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
     const struct cpu_list *online = host_online(agent->host);
-    const struct vec *thresholds = counters_thresholds(agent->counters);
-    struct vec events = {0};
+    const struct vec *thresholds = &agent->counters->thresholds;
+    const struct vec *evsels = &agent->counters->evlist.evsels;
 
     restart(indoms, INDOM_CPU, (size_t)online->end);
     cpu_list_for_each (cpu, online)
         add(indoms, INDOM_CPU, (uint32_t)cpu, alloc_format("cpu%d", cpu), NULL);
 
-    counters_list(agent->counters, &events);
-    restart(indoms, INDOM_EVENT, events.count);
-    vec_for_each (const struct event, event, &events)
-        add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, event), alloc_text(event->name), event);
-    vec_clear(&events);
+    restart(indoms, INDOM_EVENT, evsels->count);
+    vec_for_each (const struct evsel, evsel, evsels)
+        add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->event),
+            alloc_text(evsel->event->name), evsel->event);
 
     restart(indoms, INDOM_THRESHOLD, thresholds->count);
     vec_for_each (const struct threshold, threshold, thresholds)
@@ -102,7 +110,7 @@ static void refresh_counted(struct agent *agent)
 static void add_targets(struct indoms *indoms, const struct vec *targets)
 {
     vec_for_each (const struct target, target, targets) {
-        if (target->detached)
+        if (target->is_hidden)
             continue;
         if (target->kind == TARGET_PROCESS)
             add(indoms, INDOM_PROCESS, (uint32_t)target->id,
@@ -115,22 +123,26 @@ static void add_targets(struct indoms *indoms, const struct vec *targets)
 void indoms_refresh(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
-    const struct targets *targets = counters_targets(agent->counters);
+    const struct targets *targets = &agent->counters->targets;
 
-    if (indoms->counters_version != counters_version(agent->counters))
+    if (indoms->counters_version != agent->counters->version)
         refresh_counted(agent);
+    if (indoms->problems_version != agent->counters->problems_version)
+        refresh_problems(agent);
     if (indoms->targets_version != targets->version) {
         restart(indoms, INDOM_PROCESS, targets->live.count + targets->ended.count);
         restart(indoms, INDOM_CGROUP, targets->live.count + targets->ended.count);
         add_targets(indoms, &targets->live);
         add_targets(indoms, &targets->ended);
     }
-    indoms->counters_version = counters_version(agent->counters);
+    indoms->counters_version = agent->counters->version;
+    indoms->problems_version = agent->counters->problems_version;
     indoms->targets_version = targets->version;
 }
 
 void indoms_clear(struct indoms *indoms)
 {
+    vec_free_items(&indoms->problems);
     for (enum indom indom = 0; indom < INDOM_COUNT; indom++) {
         restart(indoms, indom, 0);
         free(indoms->table[indom].it_set);

@@ -20,14 +20,19 @@ enum indom {
 
 struct indoms {
     pmdaIndom table[INDOM_COUNT];
-    void *members[INDOM_COUNT]; /* trees, by instance id */
+    void *entries[INDOM_COUNT]; /* trees, by instance id */
     uint64_t counters_version;
     uint64_t targets_version;
+    uint64_t problems_version;
+    struct vec problems; /* of the counters */
 };
 
 struct agent;
 
-pmInDom indoms_id(unsigned int domain, enum indom indom);
+static inline pmInDom indoms_id(unsigned int domain, enum indom indom)
+{
+    return indom == INDOM_NONE ? PM_INDOM_NULL : pmInDom_build(domain, (unsigned int)indom);
+}
 
 /* Once the agent has started. */
 void indoms_init(struct agent *agent);

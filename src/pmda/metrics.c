@@ -4,6 +4,8 @@
 #include "pmda/ids.h"
 #include "pmda/indoms.h"
 #include "util/alloc.h"
+#include "util/clock.h"
+#include "util/table.h"
 
 enum {
     ITEM_BITS = 10,
@@ -32,7 +34,9 @@ struct metrics {
     struct catalog *catalog;
     unsigned int domain;
     struct ids *ids;
-    struct vec presets;                 /* by preset index */
+    uint64_t next_save_at; /* 0 unless the last save failed */
+    bool has_warned;
+    struct table presets;               /* by preset index */
     struct recent recent[RECENT_COUNT]; /* by the id's low bits; a fetch asks again for each instance */
 };
 
@@ -57,7 +61,7 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
     *metrics = (struct metrics){.catalog = catalog, .domain = domain, .ids = ids_load(ids_path)};
     vec_for_each (const struct event, event, catalog_events(catalog)) {
         if (event->preset >= 0)
-            vec_put(&metrics->presets, (size_t)event->preset, event);
+            table_put(&metrics->presets, (size_t)event->preset, event);
         else
             vec_append(&hashed, event);
     }
@@ -73,7 +77,7 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
 void metrics_free(struct metrics *metrics)
 {
     ids_free(metrics->ids);
-    vec_clear(&metrics->presets);
+    table_clear(&metrics->presets);
     free(metrics);
 }
 
@@ -87,7 +91,7 @@ static const struct event *event_by_id(struct metrics *metrics, uint32_t id)
     if (id < FIRST_PRESET_ID)
         return NULL;
     if (id < IDS_FIRST)
-        return vec_get(&metrics->presets, id - FIRST_PRESET_ID);
+        return table_get(&metrics->presets, id - FIRST_PRESET_ID);
 
     /* A logger that outlives the agent asks for a modified event by its PMID alone. */
     const char *name = ids_name(metrics->ids, id);
@@ -95,7 +99,7 @@ static const struct event *event_by_id(struct metrics *metrics, uint32_t id)
     return event && event->preset < 0 ? event : NULL;
 }
 
-void metrics_save_ids(struct metrics *metrics, const struct vec *events)
+void metrics_save_ids(struct metrics *metrics, const struct vec *events, bool must_try)
 {
     struct reason why;
 
@@ -103,10 +107,17 @@ void metrics_save_ids(struct metrics *metrics, const struct vec *events)
         if (event->preset < 0)
             ids_keep(metrics->ids, event->name);
 
-    /* An ordinary user of the DSO cannot write the file, and can count nothing that would need it. */
+    if (!must_try && metrics->next_save_at > 0 && clock_now() < metrics->next_save_at)
+        return;
+
     const int error = ids_save(metrics->ids, &why);
-    if (error < 0 && (error != -EACCES || geteuid() == 0 || events->count > 0))
+    metrics->next_save_at = error < 0 ? clock_now() + SECOND : 0;
+    /* An ordinary user of the DSO cannot write the file, and can count nothing that would need it. */
+    if (error == -EACCES && geteuid() != 0 && events->count == 0)
+        return;
+    if (error < 0 && !metrics->has_warned)
         pmNotifyErr(LOG_WARNING, "%s", why.text);
+    metrics->has_warned = error < 0;
 }
 
 void metrics_trim(struct metrics *metrics)

@@ -31,8 +31,11 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
 void metrics_free(struct metrics *metrics);
 
 uint32_t metrics_event_id(struct metrics *metrics, const struct event *event);
-/* Saves the ids of these events, and of all that the catalog had at start. */
-void metrics_save_ids(struct metrics *metrics, const struct vec *events);
+/*
+ * Saves the ids of these events, and of all that the catalog had at start. After a failure it tries again at
+ * most once a second, unless it `must_try`.
+ */
+void metrics_save_ids(struct metrics *metrics, const struct vec *events, bool must_try);
 /* Drops the oldest events that were only looked up. Call it while nothing points to one. */
 void metrics_trim(struct metrics *metrics);
 

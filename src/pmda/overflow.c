@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "stat/control.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -10,7 +11,7 @@ int overflow_fetch_thresholds(struct agent *agent, UNUSED unsigned int instance,
 {
     struct vec words = {0};
 
-    vec_for_each (const struct threshold, threshold, counters_thresholds(agent->counters))
+    vec_for_each (const struct threshold, threshold, &agent->counters->thresholds)
         vec_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
     value->cp = text_join(&words, ",");
     vec_free_items(&words);
@@ -70,8 +71,11 @@ int overflow_store_thresholds(struct agent *agent, const pmAtomValue *value, str
     int error = definitions_split(value->cp, &words, why);
     for (size_t i = 0; i < words.count && error == 0; i++)
         error = parse_threshold(agent, words.items[i], &events, periods, why);
-    if (error == 0 && (error = agent_keep(agent, &events, why)) == 0 &&
-        (error = counters_set_thresholds(agent->counters, &events, periods, why)) == 0)
+    if (error == 0)
+        error = agent_keep(agent, &events, why);
+    if (error == 0)
+        error = counters_set_thresholds(agent->counters, &events, periods, why);
+    if (error == 0)
         agent_publish(agent, &events);
     vec_clear(&events);
     vec_clear(&words);
@@ -87,19 +91,19 @@ int overflow_fetch_count(struct agent *agent, unsigned int instance, pmAtomValue
 {
     const struct threshold *threshold = threshold_at(agent, instance);
 
-    value->ull = threshold->taken + threshold->losses.records;
+    value->ull = threshold->taken + threshold->lost;
     return PMDA_FETCH_STATIC;
 }
 
 int overflow_fetch_lost(struct agent *agent, unsigned int instance, pmAtomValue *value)
 {
-    value->ull = threshold_at(agent, instance)->losses.records;
+    value->ull = threshold_at(agent, instance)->lost;
     return PMDA_FETCH_STATIC;
 }
 
 int overflow_fetch_throttled(struct agent *agent, unsigned int instance, pmAtomValue *value)
 {
-    value->ull = threshold_at(agent, instance)->losses.throttles;
+    value->ull = threshold_at(agent, instance)->throttles;
     return PMDA_FETCH_STATIC;
 }
 

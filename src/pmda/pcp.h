@@ -20,6 +20,3 @@ static inline void pcp_free_stored_values(pmdaResult *result)
     if (result->numpmid > 0 && __pmUnpinPDUBuf(result->vset[0]))
         result->numpmid = 0;
 }
-
-/* For the parameters that a callback has no use for. */
-#define UNUSED __attribute__((unused))

@@ -1,12 +1,15 @@
 #include "pmda/records.h"
 
+#include <malloc.h>
+
 #include "pmda/overflow.h"
 #include "util/alloc.h"
+#include "util/clock.h"
 #include "util/escape.h"
 
 static bool is_set(const struct agent *agent, uint64_t serial)
 {
-    vec_for_each (const struct threshold, threshold, counters_thresholds(agent->counters))
+    vec_for_each (const struct threshold, threshold, &agent->counters->thresholds)
         if (threshold->serial == serial)
             return true;
     return false;
@@ -17,7 +20,7 @@ static struct cursor *cursor_of(const struct agent *agent, const struct threshol
     struct cursor *cursors = agent->client->cursors;
     size_t spare = 0;
 
-    for (size_t i = 0; i < COUNTERS_THRESHOLD_LIMIT; i++) {
+    for (size_t i = 0; i < THRESHOLD_LIMIT; i++) {
         if (cursors[i].serial == threshold->serial)
             return &cursors[i];
         if (!is_set(agent, cursors[i].serial))
@@ -34,7 +37,7 @@ static uint64_t epoch_offset(void)
     struct timespec now;
 
     clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec - monotonic_clock.now();
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec - clock_now();
 }
 
 static struct timeval timeval_of(uint64_t time)
@@ -46,17 +49,17 @@ static int add_record(const struct agent *agent, int array, const struct event *
                       const struct overflow_record *record, uint64_t offset)
 {
     char *command = escape_text(record->command, " ,");
-    struct timeval time = timeval_of(record->overflow.time + offset);
+    struct timeval time = timeval_of(record->time + offset);
     struct {
         unsigned int item;
         int type;
         pmAtomValue value;
     } parameters[] = {
         {OVERFLOW_EVENT, PM_TYPE_STRING, {.cp = event->name}},
-        {OVERFLOW_CPU, PM_TYPE_U32, {.ul = (uint32_t)record->overflow.cpu}},
-        {OVERFLOW_PID, PM_TYPE_U32, {.ul = (uint32_t)record->overflow.pid}},
+        {OVERFLOW_CPU, PM_TYPE_U32, {.ul = (uint32_t)record->cpu}},
+        {OVERFLOW_PID, PM_TYPE_U32, {.ul = (uint32_t)record->pid}},
         {OVERFLOW_COMMAND, PM_TYPE_STRING, {.cp = command}},
-        {OVERFLOW_ADDRESS, PM_TYPE_U64, {.ull = record->overflow.address}},
+        {OVERFLOW_ADDRESS, PM_TYPE_U64, {.ull = record->address}},
     };
     int error = pmdaEventAddRecord(array, &time, PM_EVENT_FLAG_POINT);
 
@@ -75,7 +78,7 @@ static int pack(const struct agent *agent, int array, const struct threshold *th
     if (threshold->taken - next > THRESHOLD_BACKLOG) {
         const uint64_t missed = threshold->taken - next - THRESHOLD_BACKLOG;
         struct timeval time =
-            timeval_of(threshold->records[threshold->taken % THRESHOLD_BACKLOG].overflow.time + offset);
+            timeval_of(threshold->records[threshold->taken % THRESHOLD_BACKLOG].time + offset);
 
         error = pmdaEventAddMissedRecord(array, &time, missed > INT32_MAX ? INT32_MAX : (int)missed);
         next += missed;
@@ -118,7 +121,11 @@ int records_fetch_parameter(UNUSED struct agent *agent, UNUSED unsigned int inst
 
 void records_release(struct agent *agent)
 {
+    if (agent->record_arrays.count == 0)
+        return;
     vec_for_each (const int, array, &agent->record_arrays)
         pmdaEventReleaseArray(*array);
     vec_free_items(&agent->record_arrays);
+    /* They can be megabytes, which malloc would keep. */
+    malloc_trim(0);
 }

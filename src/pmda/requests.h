@@ -4,6 +4,8 @@
 #include "pmda/agent.h"
 
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext);
+/* libpcp_pmda has no table of our metrics, so it also asks this during a fetch. */
+int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc);
 /* One instance of one metric, for pmdaFetch(). */
 int fetch_value(struct agent *agent, pmID pmid, unsigned int instance, pmAtomValue *value);
 

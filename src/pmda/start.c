@@ -1,5 +1,6 @@
 #include "pmda/start.h"
 
+#include "stat/reconcile.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -15,6 +16,7 @@ static void apply_line(struct agent *agent, const struct start_line *line,
     struct vec good_words = {0};
     struct reason why;
 
+    reconcile_begin_request(agent->counters);
     if (apply(agent, line->text, &why) == 0)
         return;
 
@@ -32,6 +34,7 @@ static void apply_line(struct agent *agent, const struct start_line *line,
 
     /* The events of one line are scheduled together. */
     char *good = text_join(&good_words, " ");
+    reconcile_begin_request(agent->counters);
     apply(agent, good, &why);
     vec_clear(&good_words);
     vec_clear(&words);
@@ -41,7 +44,6 @@ static void apply_line(struct agent *agent, const struct start_line *line,
 
 void start_counting(struct agent *agent)
 {
-    counters_refresh(agent->counters);
     vec_for_each (const struct start_line, line, &agent->config.start_events)
         apply_line(agent, line, agent_enable);
     vec_for_each (const struct start_line, line, &agent->config.start_targets)
@@ -54,7 +56,7 @@ void start_serving(struct agent *agent)
 
     agent->serves = true;
     start_counting(agent);
-    metrics_save_ids(agent->metrics, &none);
+    metrics_save_ids(agent->metrics, &none, true);
     indoms_init(agent);
 
     vec_for_each (const char, problem, &agent->problems)

@@ -1,5 +1,6 @@
 #include "pmda/fixed.h"
 #include "pmda/requests.h"
+#include "stat/reconcile.h"
 #include "util/alloc.h"
 
 /* pmExtractValue() would end the process if it could not copy a string. */
@@ -30,7 +31,7 @@ static int store_value(struct agent *agent, const pmValueSet *values, struct rea
         return reason_set(why, PM_ERR_BADSTORE, "%s takes one value of type %s", metric->name,
                           pmTypeStr(metric->type));
 
-    counters_refresh(agent->counters);
+    reconcile_begin_request(agent->counters);
     const int error = metric->store(agent, &value, why);
     if (metric->type == PM_TYPE_STRING)
         free(value.cp);
@@ -49,6 +50,7 @@ int store_metrics(struct agent *agent, const pmdaResult *result, int context)
                           ? store_value(agent, result->vset[0], &why)
                           : reason_set(&why, PM_ERR_BADSTORE, "store one papi.control metric at a time");
 
+    metrics_save_ids(agent->metrics, &(struct vec){0}, true);
     reason_set(&agent->error, 0, "%s", error < 0 ? why.text : "");
     if (error < 0 && pmDebugOptions.appl0)
         pmNotifyErr(LOG_DEBUG, "a store failed: %s", why.text);

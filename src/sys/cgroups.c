@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sys/perf_event.h"
 #include "util/alloc.h"
 #include "util/escape.h"
 #include "util/file.h"
@@ -85,7 +86,7 @@ const char *cgroups_root(const struct cgroups *cgroups)
     return cgroups->root;
 }
 
-static char *path_of(const struct cgroups *cgroups, const char *name)
+char *cgroups_path(const struct cgroups *cgroups, const char *name)
 {
     char *raw = escape_undo(name);
     char *path = alloc_format("%s%s", cgroups->root, raw);
@@ -169,7 +170,7 @@ static int descend_into_children(struct cgroups *cgroups, const char *name, cons
 /* `rest` is what is left of the pattern below the cgroup. */
 static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct vec *names)
 {
-    char *path = path_of(cgroups, name);
+    char *path = cgroups_path(cgroups, name);
     struct stat status;
     int error = 0;
 
@@ -250,17 +251,25 @@ int cgroups_drain(struct cgroups *cgroups, const struct vec *patterns, struct ve
     return result;
 }
 
-int cgroups_open_folder(const struct cgroups *cgroups, const char *name)
+uint64_t cgroups_inode(const char *path)
 {
-    char *path = path_of(cgroups, name);
-    const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    const int result = fd < 0 ? -errno : fd;
+    struct stat status;
 
-    free(path);
-    return result;
+    return stat(path, &status) == 0 ? status.st_ino : 0;
 }
 
-bool cgroups_folder_lives(int fd)
+int cgroups_check_kernel(const struct cgroups *cgroups, int cpu, struct reason *why)
 {
-    return faccessat(fd, "cgroup.procs", F_OK, 0) == 0 || errno != ENOENT;
+    const int root = open(cgroups->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int fd = root < 0 ? -errno : perf_open_leader(&perf_dummy, cpu, root);
+
+    if (root >= 0)
+        close(root);
+    perf_sys_close(fd);
+    /* Unmounting a v1 hierarchy does not free its controller while it has cgroups. */
+    if (fd == -ENOENT || fd == -EBADF || fd == -EINVAL)
+        return reason_set(why, -EOPNOTSUPP,
+                          "the kernel counts no v2 cgroup: its perf_event controller is off or bound to "
+                          "cgroup v1; boot with cgroup_no_v1=perf_event");
+    return fd < 0 ? perf_explain(fd, &perf_dummy, cpu, why) : 0;
 }

@@ -1,6 +1,8 @@
 /* Finds the cgroups (v2) that match patterns, now and as they are made, with inotify. */
 #pragma once
 
+#include <stdint.h>
+
 #include "sys/pattern.h"
 #include "util/reason.h"
 #include "util/vec.h"
@@ -22,6 +24,9 @@ int cgroups_find(struct cgroups *cgroups, const char *pattern, struct vec *names
  */
 int cgroups_drain(struct cgroups *cgroups, const struct vec *patterns, struct vec *names);
 
-/* A descriptor for perf_event_open. */
-int cgroups_open_folder(const struct cgroups *cgroups, const char *name);
-bool cgroups_folder_lives(int fd);
+/* The cgroup's folder. The caller frees it. */
+char *cgroups_path(const struct cgroups *cgroups, const char *name);
+/* It differs for a cgroup that is made again under the same path, and is 0 if there is none. */
+uint64_t cgroups_inode(const char *path);
+/* Whether perf_event_open can count v2 cgroups on this machine. */
+int cgroups_check_kernel(const struct cgroups *cgroups, int cpu, struct reason *why);

@@ -47,6 +47,12 @@ void cpu_list_add(struct cpu_list *list, int cpu)
         list->end = cpu + 1;
 }
 
+void cpu_list_fill(struct cpu_list *list)
+{
+    memset(list->bits, 0xff, sizeof(list->bits));
+    list->end = CPU_LIMIT;
+}
+
 bool cpu_list_has(const struct cpu_list *list, int cpu)
 {
     return cpu >= 0 && cpu < list->end && (list->bits[cpu / 64] >> (cpu % 64) & 1);

@@ -136,6 +136,11 @@ const struct cpu_list *host_online(const struct host *host)
     return &host->online;
 }
 
+int host_first_cpu(const struct host *host)
+{
+    return cpu_list_next(&host->online, 0);
+}
+
 struct cpu_place host_place(const struct host *host, int cpu)
 {
     char *folder = alloc_format("%s/devices/system/cpu/cpu%d", host->sysfs, cpu);
@@ -197,7 +202,7 @@ uint32_t host_kinds_for(const struct host *host, uint32_t type, bool model_speci
      * table by the first CPU.
      */
     if (model_specific && type == PERF_TYPE_RAW && host->pmu_count > 1)
-        return host_kind_of(host, cpu_list_next(&host->online, 0));
+        return host_kind_of(host, host_first_cpu(host));
     return UINT32_MAX;
 }
 

@@ -34,6 +34,7 @@ void host_expect_change(struct host *host, bool is_announced);
 /* For a CPU that went and came back unseen: its uncore PMUs have moved to another. */
 void host_refresh_pmus(struct host *host);
 const struct cpu_list *host_online(const struct host *host);
+int host_first_cpu(const struct host *host);
 struct cpu_place host_place(const struct host *host, int cpu);
 
 uint32_t host_kind_of(const struct host *host, int cpu);

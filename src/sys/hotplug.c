@@ -1,11 +1,14 @@
 #include "sys/hotplug.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/netlink.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "util/clock.h"
 #include "util/text.h"
 
 int hotplug_open(void)
@@ -36,6 +39,27 @@ void hotplug_drain(int fd, struct cpu_list *cpus)
             cpu_list_add(cpus, (int)cpu);
     }
     if (errno == ENOBUFS)
-        for (int cpu = 0; cpu < CPU_LIMIT; cpu++)
-            cpu_list_add(cpus, cpu);
+        cpu_list_fill(cpus);
+}
+
+int hotplug_open_resume_alarm(void)
+{
+    const struct itimerspec never = {.it_value = {.tv_sec = LONG_MAX}};
+    const int fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC);
+
+    if (fd >= 0)
+        timerfd_settime(fd, TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET, &never, NULL);
+    return fd;
+}
+
+bool hotplug_was_suspended(uint64_t *suspended)
+{
+    /* In this order, a delay between the two reads can only make the difference smaller. */
+    const uint64_t since_boot = clock_since_boot();
+    const int64_t difference = (int64_t)(since_boot - clock_now());
+
+    if (difference < (int64_t)(*suspended + MILLISECOND))
+        return false;
+    *suspended = (uint64_t)difference;
+    return true;
 }

@@ -4,8 +4,6 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,16 +12,11 @@
 
 /* Above any PMU; it ends the count on a driver that does not check its groups. */
 enum {
-    COUNTER_LIMIT = 64
+    PMU_COUNTER_LIMIT = 64
 };
 
-/* Each has a fixed counter of its own on some PMU. */
-static const struct encoding common_events[] = {
-    {.type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_CPU_CYCLES},
-    {.type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_INSTRUCTIONS},
-    {.type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_REF_CPU_CYCLES},
-};
-
+const struct encoding perf_cycles = {
+    .type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_CPU_CYCLES};
 const struct encoding perf_dummy = {
     .type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = PERF_COUNT_SW_DUMMY};
 
@@ -44,33 +37,25 @@ bool encoding_is_clock(const struct encoding *encoding)
            (encoding->config == PERF_COUNT_SW_CPU_CLOCK || encoding->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-void encoding_include(struct vec *encodings, const struct encoding *encoding)
+size_t encoding_find(const struct vec *encodings, const struct encoding *encoding)
 {
     vec_for_each (const struct encoding, other, encodings)
         if (encoding_equal(other, encoding))
-            return;
-    vec_append(encodings, encoding);
+            return other_index;
+    return encodings->count;
 }
 
-static int open_event(struct perf_event_attr *attr, int pid, int cpu, int leader, unsigned long flags)
+void encoding_include(struct vec *encodings, const struct encoding *encoding)
 {
-    attr->size = sizeof(*attr);
-
-    const long fd = syscall(SYS_perf_event_open, attr, pid, cpu, leader, flags | PERF_FLAG_FD_CLOEXEC);
-    return fd < 0 ? -errno : (int)fd;
-}
-
-static int open_at(struct perf_event_attr *attr, struct site site, int leader)
-{
-    if (site.in_cgroup)
-        return open_event(attr, site.cgroup_fd, site.cpu, leader, PERF_FLAG_PID_CGROUP);
-    return open_event(attr, -1, site.cpu, leader, 0);
+    if (encoding_find(encodings, encoding) == encodings->count)
+        vec_append(encodings, encoding);
 }
 
 /* Guests and the hypervisor are part of the machine, though libpfm4 would leave them out. */
 static struct perf_event_attr attr_of(const struct encoding *encoding)
 {
     return (struct perf_event_attr){
+        .size = sizeof(struct perf_event_attr),
         .type = encoding->type,
         .config = encoding->config,
         .config1 = encoding->config1,
@@ -81,7 +66,7 @@ static struct perf_event_attr attr_of(const struct encoding *encoding)
     };
 }
 
-int perf_open_leader(const struct encoding *encoding, struct site site)
+int perf_open_leader(const struct encoding *encoding, int cpu, int cgroup_fd)
 {
     struct perf_event_attr attr = attr_of(encoding);
 
@@ -89,23 +74,23 @@ int perf_open_leader(const struct encoding *encoding, struct site site)
     /* Without it, Arm's driver leaves a stopped leader out when it checks that a group fits. */
     attr.enable_on_exec = 1;
     attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return open_at(&attr, site, -1);
+    return perf_sys_open(&attr, cgroup_fd, cpu, -1, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
 }
 
-int perf_open_member(const struct encoding *encoding, struct site site, int leader)
+int perf_open_member(const struct encoding *encoding, int cpu, int cgroup_fd, int leader)
 {
     struct perf_event_attr attr = attr_of(encoding);
 
-    return open_at(&attr, site, leader);
+    return perf_sys_open(&attr, cgroup_fd, cpu, leader, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
 }
 
-int perf_open_task(const struct encoding *encoding, pid_t task)
+int perf_open_thread(const struct encoding *encoding, pid_t thread)
 {
     struct perf_event_attr attr = attr_of(encoding);
 
     attr.inherit = 1;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return open_event(&attr, task, -1, -1, 0);
+    return perf_sys_open(&attr, thread, -1, -1, 0);
 }
 
 int perf_open_sampler(const struct encoding *encoding, uint64_t period, int cpu)
@@ -119,30 +104,56 @@ int perf_open_sampler(const struct encoding *encoding, uint64_t period, int cpu)
     attr.use_clockid = 1;
     attr.clockid = CLOCK_MONOTONIC;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return open_event(&attr, -1, cpu, -1, 0);
+    return perf_sys_open(&attr, -1, cpu, -1, 0);
 }
 
-bool pmu_read(int fd, struct reading *sample)
+bool perf_read(int fd, struct reading *reading)
 {
-    return read(fd, sample, sizeof(*sample)) == sizeof(*sample);
+    return perf_sys_read(fd, reading, sizeof(*reading)) == sizeof(*reading);
+}
+
+int perf_open_task_records(int cpu, uint32_t wake_bytes)
+{
+    struct perf_event_attr attr = attr_of(&perf_dummy);
+
+    attr.task = 1;
+    attr.comm = 1;
+    attr.sample_id_all = 1;
+    attr.sample_type = PERF_SAMPLE_TIME;
+    attr.use_clockid = 1;
+    attr.clockid = CLOCK_MONOTONIC;
+    attr.watermark = 1;
+    attr.wakeup_watermark = wake_bytes;
+    return perf_sys_open(&attr, -1, cpu, -1, 0);
 }
 
 /* The first descriptor leads, and the others join it. */
 static int join(const struct encoding *encoding, int cpu, const int *fds, size_t count)
 {
-    const struct site site = {.cpu = cpu};
-
-    return count == 0 ? perf_open_leader(encoding, site) : perf_open_member(encoding, site, fds[0]);
+    return count == 0 ? perf_open_leader(encoding, cpu, NO_CGROUP)
+                      : perf_open_member(encoding, cpu, NO_CGROUP, fds[0]);
 }
 
 /* The leader goes last: its members would start to count without it. */
 static void close_group(const int *fds, size_t count)
 {
     while (count > 0)
-        close(fds[--count]);
+        perf_sys_close(fds[--count]);
 }
 
-int perf_try_group(const struct vec *encodings, int cpu)
+static int run_briefly(int leader)
+{
+    struct group_reading reading;
+    const int error = perf_sys_enable(leader, true);
+
+    if (error < 0)
+        return error;
+    if (perf_sys_read(leader, &reading, sizeof(reading)) <= 0)
+        return -EIO;
+    return reading.running == reading.enabled ? 0 : -EBUSY;
+}
+
+static int try_group(const struct vec *encodings, int cpu, bool runs)
 {
     int *fds = alloc_array(encodings->count, sizeof(*fds));
     size_t count = 0;
@@ -150,51 +161,69 @@ int perf_try_group(const struct vec *encodings, int cpu)
     while (count < encodings->count && (fds[count] = join(encodings->items[count], cpu, fds, count)) >= 0)
         count++;
 
-    const int error = count < encodings->count ? fds[count] : 0;
+    int error = count < encodings->count ? fds[count] : 0;
+    if (error == 0 && runs && count > 0)
+        error = run_briefly(fds[0]);
     close_group(fds, count);
     free(fds);
     return error;
 }
 
+int perf_try_group(const struct vec *encodings, int cpu)
+{
+    return try_group(encodings, cpu, false);
+}
+
+int perf_try_running(const struct vec *encodings, int cpu)
+{
+    return try_group(encodings, cpu, true);
+}
+
+void perf_reschedule(int cpu)
+{
+    perf_try_running(&VEC_OF(&perf_cycles), cpu);
+}
+
 uint32_t perf_count_counters(int cpu)
 {
-    int fds[COUNTER_LIMIT] = {0};
+    /* Each has a fixed counter of its own on some PMU. */
+    static const uint64_t common[] = {PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS,
+                                      PERF_COUNT_HW_REF_CPU_CYCLES};
+    struct encoding encoding = perf_cycles;
+    int fds[PMU_COUNTER_LIMIT] = {0};
     uint32_t count = 0;
 
-    for (size_t i = 0; i < sizeof(common_events) / sizeof(*common_events); i++)
-        while (count < COUNTER_LIMIT && (fds[count] = join(&common_events[i], cpu, fds, count)) >= 0)
+    for (size_t i = 0; i < sizeof(common) / sizeof(*common); i++) {
+        encoding.config = common[i];
+        while (count < PMU_COUNTER_LIMIT && (fds[count] = join(&encoding, cpu, fds, count)) >= 0)
             count++;
+    }
     close_group(fds, count);
-    return count > 0 && host_sysctl("nmi_watchdog") > 0 ? count - 1 : count;
+    return count > 0 && perf_sys_has_watchdog() ? count - 1 : count;
 }
 
 int perf_hold_driver(int cpu)
 {
-    return perf_open_leader(&common_events[0], (struct site){.cpu = cpu});
+    return perf_open_leader(&perf_cycles, cpu, NO_CGROUP);
 }
 
 static bool has_pmu(int cpu)
 {
-    const int fd = perf_hold_driver(cpu);
+    const int error = perf_try_group(&VEC_OF(&perf_cycles), cpu);
 
-    if (fd >= 0)
-        close(fd);
-    return fd >= 0 || fd == -EMFILE || fd == -ENFILE;
+    return error == 0 || error == -EMFILE || error == -ENFILE;
 }
 
 int perf_explain(int error, const struct encoding *encoding, int cpu, struct reason *why)
 {
-    struct rlimit files = {0};
-
     switch (error) {
     case -EMFILE:
     case -ENFILE:
-        getrlimit(RLIMIT_NOFILE, &files);
         return reason_set(
             why, -EMFILE,
-            "the agent is out of file descriptors (its limit is %llu, and each event takes one "
+            "the agent is out of file descriptors (its limit is %zu, and each event takes one "
             "on each CPU and thread that it counts on); disable or detach something, or raise pmcd's limit",
-            (unsigned long long)files.rlim_cur);
+            perf_sys_descriptor_limit());
     case -EACCES:
     case -EPERM:
         return reason_set(

@@ -1,117 +1,60 @@
 #include "sys/ring.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "util/alloc.h"
-
-/* Room for 1,024 records. */
-enum {
-    BUFFER_BYTES = 32768
-};
-
-struct ring {
-    int fd;
-    int cpu;
-    size_t mapped;
-    struct perf_event_mmap_page *page;
-};
-
-/* The start of any record, in the two shapes that matter. */
-struct record {
-    struct perf_event_header header;
-    union {
-        struct {
-            uint64_t address;
-            uint32_t pid;
-            uint32_t thread;
-            uint64_t time;
-        } sample;
-        struct {
-            uint64_t id;
-            uint64_t count;
-        } lost;
-    };
-};
-
-int ring_open(struct ring **opened, const struct encoding *encoding, uint64_t period, int cpu)
+int ring_open(struct ring *ring, int fd, size_t bytes, int epoll_fd)
 {
     const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t mapped = page_size + MAX(page_size, BUFFER_BYTES);
-    const int fd = perf_open_sampler(encoding, period, cpu);
 
     if (fd < 0)
         return fd;
-
-    void *page = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (page == MAP_FAILED) {
-        close(fd);
-        return -ENOMEM;
-    }
-    *opened = alloc_array(1, sizeof(**opened));
-    **opened = (struct ring){.fd = fd, .cpu = cpu, .mapped = mapped, .page = page};
-    return 0;
+    *ring = (struct ring){.fd = fd, .epoll_fd = epoll_fd, .mapped = page_size + MAX(page_size, bytes)};
+    ring->page = mmap(NULL, ring->mapped, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (ring->page != MAP_FAILED &&
+        epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){.events = EPOLLIN}) == 0)
+        return 0;
+    ring_close(ring);
+    return -ENOMEM;
 }
 
-void ring_close(struct ring *ring)
+void ring_close(const struct ring *ring)
 {
-    munmap(ring->page, ring->mapped);
-    close(ring->fd);
-    free(ring);
+    epoll_ctl(ring->epoll_fd, EPOLL_CTL_DEL, ring->fd, NULL);
+    if (ring->page != MAP_FAILED)
+        munmap(ring->page, ring->mapped);
+    perf_sys_close(ring->fd);
 }
 
-int ring_fd(const struct ring *ring)
+static uint64_t bytes_waiting(const struct ring *ring)
 {
-    return ring->fd;
+    return __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) - ring->page->data_tail;
 }
 
-/* A record may wrap around the end of the buffer. */
-static void copy_out(const struct perf_event_mmap_page *page, void *to, size_t size)
+bool ring_peek(const struct ring *ring, struct perf_event_header *record, size_t size)
 {
+    const struct perf_event_mmap_page *page = ring->page;
     const char *data = (const char *)page + page->data_offset;
     const size_t start = page->data_tail % page->data_size;
+    /* A record may wrap around the end of the buffer. */
     const size_t first = MIN(size, page->data_size - start);
 
-    memcpy(mempcpy(to, data + start, first), data, size - first);
+    if (bytes_waiting(ring) == 0)
+        return false;
+    memcpy(mempcpy(record, data + start, first), data, size - first);
+    return true;
 }
 
-bool ring_take(struct ring *ring, struct overflow *overflow, struct ring_losses *losses)
+void ring_pop(const struct ring *ring, const struct perf_event_header *record)
 {
-    struct perf_event_mmap_page *page = ring->page;
-    struct record record = {0};
-
-    while (page->data_tail < __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE)) {
-        copy_out(page, &record, sizeof(record));
-        __atomic_store_n(&page->data_tail, page->data_tail + record.header.size, __ATOMIC_RELEASE);
-
-        if (record.header.type == PERF_RECORD_SAMPLE) {
-            *overflow = (struct overflow){record.sample.time, record.sample.address, (pid_t)record.sample.pid,
-                                          ring->cpu};
-            return true;
-        }
-        if (record.header.type == PERF_RECORD_LOST)
-            losses->records += record.lost.count;
-        else if (record.header.type == PERF_RECORD_THROTTLE)
-            losses->throttles++;
-    }
-    return false;
+    __atomic_store_n(&ring->page->data_tail, ring->page->data_tail + record->size, __ATOMIC_RELEASE);
 }
 
-int ring_set_running(struct ring *ring, bool running)
+bool ring_is_full(const struct ring *ring, size_t size)
 {
-    return ioctl(ring->fd, running ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0) < 0 ? -errno : 0;
-}
-
-struct reading ring_read(const struct ring *ring)
-{
-    struct reading sample = {0};
-
-    pmu_read(ring->fd, &sample);
-    return sample;
+    return bytes_waiting(ring) + size >= ring->page->data_size;
 }

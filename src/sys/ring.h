@@ -1,31 +1,21 @@
-/* A counter on one CPU that writes a record into the kernel's ring buffer at every so many events. */
+/* The ring buffer that the kernel writes a counter's records into. */
 #pragma once
-
-#include <sys/types.h>
 
 #include "sys/perf_event.h"
 
-struct ring;
-
-struct overflow {
-    uint64_t time; /* of the monotonic clock */
-    uint64_t address;
-    pid_t pid;
-    int cpu;
+struct ring {
+    int fd;
+    int epoll_fd;
+    size_t mapped;
+    struct perf_event_mmap_page *page;
 };
 
-struct ring_losses {
-    uint64_t records;   /* that did not fit the buffer */
-    uint64_t throttles; /* times that the kernel stopped the counter for interrupting too often */
-};
+/* Takes over the counter, or returns the error that is in its place. The ring joins the epoll set. */
+int ring_open(struct ring *ring, int fd, size_t bytes, int epoll_fd);
+void ring_close(const struct ring *ring);
 
-int ring_open(struct ring **opened, const struct encoding *encoding, uint64_t period, int cpu);
-void ring_close(struct ring *ring);
-
-/* Readable when there is a record. */
-int ring_fd(const struct ring *ring);
-/* Returns false if there is none. Adds to the losses that it learns of on the way. */
-bool ring_take(struct ring *ring, struct overflow *overflow, struct ring_losses *losses);
-
-int ring_set_running(struct ring *ring, bool running);
-struct reading ring_read(const struct ring *ring);
+/* Copies the start of the oldest record. Returns false if there is none. */
+bool ring_peek(const struct ring *ring, struct perf_event_header *record, size_t size);
+void ring_pop(const struct ring *ring, const struct perf_event_header *record);
+/* Whether a record of that size would be lost. The kernel tells of a loss only when there is room again. */
+bool ring_is_full(const struct ring *ring, size_t size);

@@ -5,64 +5,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Never touched, so it takes address space and no memory. */
-#define RESERVE_BYTES ((size_t)16 << 20)
-
-static void *reserve;
-
-bool alloc_restock(void)
+void *alloc_checked(void *block)
 {
-    if (!reserve)
-        reserve = malloc(RESERVE_BYTES);
-    return reserve != NULL;
-}
-
-void alloc_release_reserve(void)
-{
-    if (!reserve) {
+    if (!block) {
         fputs("pmdapapi: out of memory\n", stderr);
         abort();
     }
-    free(reserve);
-    reserve = NULL;
+    return block;
 }
 
 void *alloc_array(size_t count, size_t size)
 {
-    void *array;
-
-    while (!(array = calloc(count ? count : 1, size)))
-        alloc_release_reserve();
-    return array;
+    return alloc_checked(calloc(count ? count : 1, size));
 }
 
 void *alloc_resize(void *array, size_t count, size_t size)
 {
-    void *resized;
-
-    while (!(resized = reallocarray(array, count ? count : 1, size)))
-        alloc_release_reserve();
-    return resized;
+    return alloc_checked(reallocarray(array, count ? count : 1, size));
 }
 
 char *alloc_text(const char *text)
 {
-    const size_t size = strlen(text) + 1;
-
-    return memcpy(alloc_array(size, 1), text, size);
+    return alloc_checked(strdup(text));
 }
 
 static __attribute__((format(printf, 1, 0))) char *format_arguments(const char *format, va_list arguments)
 {
-    va_list again;
+    char *text;
 
-    va_copy(again, arguments);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
-    va_end(again);
-
-    char *text = alloc_array(size, 1);
-    vsnprintf(text, size, format, arguments);
-    return text;
+    return alloc_checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *alloc_format(const char *format, ...)

@@ -1,17 +1,10 @@
-/*
- * Allocation that does not fail. When malloc does, a reserve is given up, which sees the request through;
- * whatever would make the agent grow asks alloc_restock() and backs out. Every input has a limit.
- */
+/* Allocation that ends the agent if it fails. Every input has a limit, so no request asks for much. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
-/* Takes the reserve if it is not held. Returns false if memory is too short for that. */
-bool alloc_restock(void);
-/* After a library call has failed for lack of memory, before trying it again. Aborts with no reserve left. */
-void alloc_release_reserve(void);
-
+/* For what a library has allocated. */
+void *alloc_checked(void *block) __attribute__((returns_nonnull));
 /* Zeroed. */
 void *alloc_array(size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -2,20 +2,20 @@
 
 #include <time.h>
 
-static uint64_t monotonic_now(void)
+static uint64_t read_clock(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
-static void monotonic_sleep(uint64_t duration)
+uint64_t clock_now(void)
 {
-    const struct timespec span = {.tv_sec = (time_t)(duration / SECOND),
-                                  .tv_nsec = (long)(duration % SECOND)};
-
-    nanosleep(&span, NULL);
+    return read_clock(CLOCK_MONOTONIC);
 }
 
-const struct clock monotonic_clock = {.now = monotonic_now, .sleep = monotonic_sleep};
+uint64_t clock_since_boot(void)
+{
+    return read_clock(CLOCK_BOOTTIME);
+}

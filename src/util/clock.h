@@ -1,3 +1,4 @@
+/* Times and durations are in nanoseconds. */
 #pragma once
 
 #include <stdint.h>
@@ -6,10 +7,7 @@
 #define SECOND UINT64_C(1000000000)
 #define NEVER UINT64_MAX
 
-/* In nanoseconds. */
-struct clock {
-    uint64_t (*now)(void);
-    void (*sleep)(uint64_t duration);
-};
-
-extern const struct clock monotonic_clock;
+/* The monotonic clock, which stands still while the machine is suspended. */
+uint64_t clock_now(void);
+/* The clock that does not. */
+uint64_t clock_since_boot(void);

@@ -13,6 +13,13 @@ const char *text_after(const char *text, const char *prefix)
     return strncasecmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+const char *text_after_byte_order_mark(const char *text)
+{
+    const char *rest = text_after(text, "\xef\xbb\xbf");
+
+    return rest ? rest : text;
+}
+
 bool text_to_u64(const char *text, uint64_t *number)
 {
     if (!*text || text[strspn(text, "0123456789")])
@@ -46,11 +53,9 @@ uint32_t text_hash(const char *text)
 
 void text_split(char *text, struct vec *words)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     char *word;
 
-    if (text_after(text, byte_order_mark))
-        text += strlen(byte_order_mark);
+    text = (char *)text_after_byte_order_mark(text);
     while ((word = strsep(&text, ", \t\r\n")))
         if (*word)
             vec_append(words, word);

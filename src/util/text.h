@@ -8,6 +8,8 @@
 /* What follows the prefix, in any letter case, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 
+const char *text_after_byte_order_mark(const char *text);
+
 /* Decimal digits and nothing else. */
 bool text_to_u32(const char *text, uint32_t *number);
 bool text_to_u64(const char *text, uint64_t *number);

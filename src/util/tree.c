@@ -1,16 +1,13 @@
 #include "util/tree.h"
 
 #include <stdint.h>
+#include <string.h>
 
 #include "util/alloc.h"
 
 void *tree_add(void **root, const void *item, int (*compare)(const void *a, const void *b))
 {
-    void *const *node;
-
-    while (!(node = tsearch(item, root, compare)))
-        alloc_release_reserve();
-    return *node;
+    return *(void **)alloc_checked(tsearch(item, root, compare));
 }
 
 void *tree_find(void *const *root, const void *key, int (*compare)(const void *a, const void *b))
@@ -34,4 +31,14 @@ void tree_clear(void **root)
 int tree_by_address(const void *a, const void *b)
 {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+int tree_by_text(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+bool tree_lacks(void *item, void *root)
+{
+    return !tree_find(root, item, tree_by_address);
 }

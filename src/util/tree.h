@@ -2,6 +2,7 @@
 #pragma once
 
 #include <search.h>
+#include <stdbool.h>
 
 /* Returns the item that the tree holds, which is an earlier one if that compares equal. */
 void *tree_add(void **root, const void *item, int (*compare)(const void *a, const void *b));
@@ -9,3 +10,6 @@ void *tree_find(void *const *root, const void *key, int (*compare)(const void *a
 void tree_clear(void **root);
 
 int tree_by_address(const void *a, const void *b);
+int tree_by_text(const void *a, const void *b);
+/* For vec_filter(), with the address of the root of a tree that is sorted by address. */
+bool tree_lacks(void *item, void *root);

@@ -14,6 +14,12 @@ void vec_append(struct vec *vec, const void *item)
     vec->items[vec->count++] = (void *)item;
 }
 
+void vec_append_all(struct vec *vec, const struct vec *items)
+{
+    vec_for_each (const void, item, items)
+        vec_append(vec, item);
+}
+
 static size_t position(const struct vec *vec, const void *item)
 {
     size_t index = 0;
@@ -58,13 +64,6 @@ void vec_sort(struct vec *vec, int (*compare)(const void *a, const void *b))
 {
     if (vec->count > 1)
         qsort(vec->items, vec->count, sizeof(*vec->items), compare);
-}
-
-void vec_put(struct vec *vec, size_t index, const void *item)
-{
-    while (vec->count <= index)
-        vec_append(vec, NULL);
-    vec->items[index] = (void *)item;
 }
 
 void vec_clear(struct vec *vec)

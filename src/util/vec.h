@@ -4,11 +4,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* For the parameters that a callback has no use for. */
+#define UNUSED __attribute__((unused))
+
 struct vec {
     void **items;
     size_t count;
     size_t capacity;
 };
+
+/* A vec of one item, to be read and not changed. */
+#define VEC_OF(item) ((const struct vec){.items = (void *[]){(void *)(item)}, .count = 1})
 
 /* Declares `item` as a `type *`. The body may append to the vec but not remove from it. */
 #define vec_for_each(type, item, vec)                                                                        \
@@ -18,6 +24,7 @@ struct vec {
              item##_going = 1)
 
 void vec_append(struct vec *vec, const void *item);
+void vec_append_all(struct vec *vec, const struct vec *items);
 bool vec_has(const struct vec *vec, const void *item);
 /* Appends the item unless the vec has it. */
 void vec_include(struct vec *vec, const void *item);
@@ -27,14 +34,6 @@ void vec_remove(struct vec *vec, const void *item);
 void vec_filter(struct vec *vec, bool (*keep)(void *item, void *context), void *context);
 /* As for qsort(), `compare` gets pointers to two items. */
 void vec_sort(struct vec *vec, int (*compare)(const void *a, const void *b));
-
-/* A vec can also serve as a table with gaps: an index that was never put holds NULL. */
-static inline void *vec_get(const struct vec *vec, size_t index)
-{
-    return index < vec->count ? vec->items[index] : NULL;
-}
-
-void vec_put(struct vec *vec, size_t index, const void *item);
 
 void vec_clear(struct vec *vec);
 /* Like vec_clear(), for items that came from malloc(). */

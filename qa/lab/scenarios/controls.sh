@@ -43,15 +43,19 @@ control multiplex 0
 assert_no_fall papi.system.TOT_CYC
 assert_equal "$(share TOT_CYC)" 1.0000
 
-# A resume that does not fit leaves the agent paused, with its set.
+# A resume always works. Beside another tool, the events then take turns.
 control enable "${IDLE[*]:0:5}"
 control pause 1
 assert_refused enable "${IDLE[5]}" "$NO_ROOM" '*need 8 hardware counters*'
 hold_counters 1
-assert_refused pause 0 "$NO_ROOM" '*another tool holds counters*'
-assert_equal "$(value papi.control.pause) $(open_counters)" '1 0'
-release_counters
 control pause 0
+sleep 1
+assert_between "$(share TOT_CYC)" 0.3 0.95
+control multiplex 1
+assert_refused multiplex 0 "$NO_ROOM" '*another tool holds counters*'
+release_counters
+control multiplex 0
+assert_equal "$(share TOT_CYC)" 1.0000
 assert_no_fall papi.system.TOT_CYC
 
 # A fetch that starts an event gets a value even when the event must queue.

@@ -1,21 +1,43 @@
 # shellcheck shell=bash disable=SC2034 # pmcd_start reads AGENT_PRELUDE
 # The eventset engine when PAPI fails. With SMP=2.
-AGENT_PRELUDE="export LD_PRELOAD=$BUILD/fake_papi.so"
+AGENT_PRELUDE="export FAKE_PAPI=/tmp LD_PRELOAD=$BUILD/fake_papi.so"
 pmcd_start
 control enable TOT_INS:u,TOT_CYC
 assert_equal "$(open_counters)" 4
 
-for call in PAPI_add_event PAPI_start; do
-    assert_no_fall papi.system.TOT_CYC
-    touch /tmp/$call
-    assert_refused enable BR_INS "$NOT_SUPPORTED" 'PAPI cannot *EventSet on cpu0*'
-    assert_equal "$(value papi.control.enable) $(open_counters)" 'TOT_INS__u,TOT_CYC 4'
+assert_earlier_events_count() {
     count_loop 0 200000000 papi.percpu.TOT_INS__u
     assert_near "${COUNTED[0]}" 2e8 5
-done
+    assert_no_fall papi.system.TOT_CYC
+}
+
+# A set that PAPI does not build is refused.
+echo >/tmp/PAPI_add_event
+assert_refused enable BR_INS "$NOT_SUPPORTED" 'PAPI cannot *EventSet on cpu0*'
+assert_equal "$(value papi.control.enable) $(open_counters)" 'TOT_INS__u,TOT_CYC 4'
+assert_earlier_events_count
+
+# One that does not start is tried again.
+echo >/tmp/PAPI_start
+control enable BR_INS
+assert_equal "$(value papi.event.state BR_INS) $(open_counters)" 'counting 6'
+assert_earlier_events_count
+control disable BR_INS
+
+# While it keeps failing, the state and the problems say why.
+control pause 1
+control enable BR_INS
+truncate -s 1000 /tmp/PAPI_start
+control pause 0
+assert_like "$(value papi.event.state BR_INS)" 'cpu0 has no counters: PAPI cannot start*'
+assert_like "$(value papi.control.problems)" 'PAPI cannot start*'
+rm /tmp/PAPI_start
+control disable BR_INS
+assert_equal "$(value papi.control.problems)" ''
+assert_earlier_events_count
 
 # A disable must free the counter even if its rebuild fails.
-touch /tmp/PAPI_add_event
+echo >/tmp/PAPI_add_event
 control disable TOT_INS:u
 assert_equal "$(open_counters)" 2
 assert_no_fall papi.system.TOT_CYC

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A change of the set, with each of its system calls and allocations failing in turn.
+# A change of the set, with each of its system calls failing in turn.
 # shellcheck source=qa/lib/sabotage.sh
 . "$SOURCE/qa/lib/sabotage.sh"
 

@@ -1,0 +1,31 @@
+/*
+ * Linked in place of src/sys/perf_syscall.c, it is a kernel with a PMU of any size on any number of CPUs.
+ *
+ * As Linux does, it accepts a group that fits an empty PMU, and gives turns to the groups that fit beside the
+ * pinned counters. An event happens as often in each nanosecond as its config says, and a cgroup always runs.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct fake_kernel {
+    size_t counters;   /* of each CPU */
+    size_t pinned;     /* by another tool */
+    bool has_watchdog; /* which takes one more */
+    size_t descriptor_limit;
+    uint64_t refused_config; /* is refused with ENOMEM, unless 0 */
+    void (*at_each_call)(void);
+
+    size_t open;  /* descriptors */
+    size_t opens; /* so far */
+    size_t reads;
+};
+
+/* Call fake_kernel_catch_up() before changing what decides the turns. */
+extern struct fake_kernel fake_kernel;
+
+void fake_kernel_catch_up(void);
+/* Stops the CPU's counters for good, as going offline does. */
+void fake_kernel_stop_cpu(int cpu);

@@ -1,0 +1,122 @@
+/*
+ * The table of operations of every way to count.
+ *
+ * A back end opens, reads and closes the descriptors of a counter set, and reports by how much they have
+ * grown. It keeps no totals, never sleeps, and tries nothing again by itself.
+ */
+#pragma once
+
+#include "backend/evsel.h"
+#include "util/table.h"
+
+/* What all counter sets share. */
+struct backend_env {
+    struct host *host;
+    uint64_t round; /* a reading of this round is fresh enough; raise it to have all read again */
+    int rings_fd;   /* the epoll set of all ring buffers */
+    /* To be asked before each descriptor. At a no, return -EINPROGRESS and go on at the next call. */
+    bool (*has_time)(const struct backend_env *env);
+};
+
+/* Since the last report. For an instantaneous event, `value` is the latest reading. */
+struct difference {
+    long double value;
+    uint64_t enabled;
+    uint64_t running;
+};
+
+/* One back end's counters for one target, and on one CPU if the back end is `per_cpu`. */
+struct counter_set {
+    const struct backend *backend;
+    struct backend_env *env;
+    unsigned int origins; /* a bit for each origin of event that it takes */
+    int cpu;
+    int component;
+    const char *cgroup; /* its folder, or NULL */
+    struct process *process;
+    void (*report)(const struct counter_set *set, const struct evsel *evsel, size_t operand,
+                   struct difference difference);
+    void *owner;
+
+    /* The back end's. */
+    void *state;        /* NULL while it holds nothing */
+    uint64_t update_at; /* when it needs an update though nothing has changed, or 0 */
+    bool stopped;       /* for good, as its CPU has been offline */
+
+    /* For stat/reconcile.c. */
+    bool pending;
+    bool reopen;  /* close everything first */
+    bool discard; /* what it reports until then is from before a reset */
+    int error;
+    char *error_text;
+};
+
+/* All the sets that one back end has for one target. */
+struct counter_sets {
+    struct counter_set model;
+    struct table by_cpu;         /* only at 0, unless the back end is `per_cpu` */
+    const struct evlist *wanted; /* NULL for nothing */
+    bool pending;
+};
+
+struct backend {
+    bool per_cpu;
+
+    /* Optional. Returns an error if it can tell, without disturbing a counter, that an update would fail. */
+    int (*check)(const struct counter_set *set, const struct evlist *wanted, struct reason *why);
+    /*
+     * Opens and closes descriptors until the set counts its part of `wanted`, or nothing if that is NULL. It
+     * reports a counter before closing it. What cannot be opened does not stop the rest, and gives the error;
+     * that is -ECANCELED if another try would give a false count.
+     */
+    int (*update)(struct counter_set *set, const struct evlist *wanted, struct reason *why);
+
+    /* These two are for back ends that report, and for a set with a state. */
+    bool (*is_counting)(const struct counter_set *set, const struct evsel *evsel);
+    /* Reports what the event's open counters have counted. It opens nothing. */
+    int (*read)(struct counter_set *set, const struct evsel *evsel, struct reason *why);
+};
+
+extern const struct backend perf_cpu_backend;
+extern const struct backend perf_thread_backend;
+extern const struct backend papi_eventset_backend;
+extern const struct backend papi_component_backend;
+
+/* How many an event holds in a set of perf_thread_backend that has a state. */
+size_t perf_thread_descriptors(const struct counter_set *set, const struct evsel *evsel);
+
+static inline bool backend_has_time(const struct counter_set *set)
+{
+    return set->env->has_time(set->env);
+}
+
+/* Whether the event is one for this set, or for those of this model. */
+static inline bool backend_takes(const struct counter_set *set, const struct event *event)
+{
+    if (!(set->origins >> event->origin & 1))
+        return false;
+    if (event->origin == ORIGIN_COMPONENT)
+        return event->component == set->component;
+    return set->cpu < 0 || event_covers(event, set->env->host, set->cpu);
+}
+
+/* Appends the set's part of the evsels of `wanted`, which may be NULL. */
+static inline void backend_select(const struct counter_set *set, const struct evlist *wanted,
+                                  struct vec *evsels)
+{
+    if (!wanted)
+        return;
+    vec_for_each (const struct evsel, evsel, &wanted->evsels)
+        if (backend_takes(set, evsel->event))
+            vec_append(evsels, evsel);
+}
+
+/* The growth from *last to `now`, which becomes the last. */
+static inline struct difference backend_advance(struct reading *last, struct reading now)
+{
+    const struct reading before = *last;
+
+    *last = now;
+    return (struct difference){(long double)(now.value - before.value), now.enabled - before.enabled,
+                               now.running - before.running};
+}

@@ -1,0 +1,46 @@
+/* What a back end is asked to count. stat/evlist.c and stat/schedule.c make it. */
+#pragma once
+
+#include "events/event.h"
+
+struct evsel;
+
+/* One operand of an event, as part of a group. */
+struct member {
+    struct evsel *evsel;
+    size_t operand;
+};
+
+/* An event that is on, or has been. It lasts as long as the agent. */
+struct evsel {
+    const struct event *event;
+    size_t slot; /* small, for tables kept elsewhere */
+    bool on;
+    bool leased;         /* on because it was fetched */
+    uint64_t last_fetch; /* by a controller */
+    uint64_t started_in; /* the request that last enabled or resumed it */
+    struct member members[];
+};
+
+/* Counters that are on the PMU together, and that one system call reads. Equal encodings share a counter. */
+struct group {
+    uint64_t id; /* it stays while members come and go */
+    /*
+     * It cannot leave before the others. A software group has perf_dummy there. A hardware group has one of
+     * its members: before Linux 6.2, joining a dummy would wait for an RCU grace period on every CPU.
+     */
+    const struct encoding *leader;
+    struct vec members;
+};
+
+/* Zeroed, it is empty. */
+struct evlist {
+    struct vec evsels; /* those that are on, in the order they were enabled */
+    struct vec groups;
+    uint64_t last_group_id;
+};
+
+static inline const struct encoding *member_encoding(const struct member *member)
+{
+    return &member->evsel->event->operands[member->operand].encoding;
+}

@@ -1,0 +1,280 @@
+/*
+ * Groups on one CPU, for the machine or for a cgroup. A change touches only the groups that it concerns. An
+ * operand that moves to another group counts in the old one until the new one runs.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "backend/backend.h"
+#include "backend/perf_group.h"
+#include "util/alloc.h"
+
+/* Which counters count one event. */
+struct binding {
+    const struct evsel *evsel;
+    size_t bound; /* a formula is reported only while all of its operands are */
+    struct bound_operand {
+        struct counter *counter;
+        struct reading last;
+    } operands[];
+};
+
+struct state {
+    struct vec groups;
+    struct table bindings; /* by slot */
+};
+
+static struct reading read_counter(struct counter_set *set, const struct counter *counter)
+{
+    struct perf_group *group = counter->group;
+
+    if (group->round != set->env->round && !perf_group_read(group, set->cgroup != NULL))
+        set->stopped = true;
+    group->round = set->env->round;
+    return (struct reading){counter->value, group->enabled, group->running};
+}
+
+static bool is_complete(const struct binding *binding)
+{
+    return binding && binding->bound == binding->evsel->event->operand_count;
+}
+
+static void read_binding(struct counter_set *set, struct binding *binding)
+{
+    for (size_t i = 0; i < binding->evsel->event->operand_count; i++) {
+        struct bound_operand *operand = &binding->operands[i];
+
+        if (is_complete(binding))
+            set->report(set, binding->evsel, i,
+                        backend_advance(&operand->last, read_counter(set, operand->counter)));
+        else if (operand->counter)
+            operand->last = read_counter(set, operand->counter);
+    }
+}
+
+static struct binding *binding_of(const struct counter_set *set, const struct evsel *evsel)
+{
+    return table_get(&((const struct state *)set->state)->bindings, evsel->slot);
+}
+
+static bool is_counting(const struct counter_set *set, const struct evsel *evsel)
+{
+    return is_complete(binding_of(set, evsel));
+}
+
+static int read_evsel(struct counter_set *set, const struct evsel *evsel, UNUSED struct reason *why)
+{
+    struct binding *binding = binding_of(set, evsel);
+
+    if (!is_complete(binding))
+        return 0;
+    if (binding->operands[0].counter->group->round != set->env->round && !backend_has_time(set))
+        return -EINPROGRESS;
+    read_binding(set, binding);
+    return 0;
+}
+
+static void bind_member(struct counter_set *set, const struct member *member, struct counter *counter)
+{
+    struct state *state = set->state;
+    const struct evsel *evsel = member->evsel;
+    struct binding *binding = binding_of(set, evsel);
+
+    if (!binding) {
+        binding = alloc_array(1, sizeof(*binding) + evsel->event->operand_count * sizeof(*binding->operands));
+        binding->evsel = evsel;
+        table_put(&state->bindings, evsel->slot, binding);
+    }
+
+    struct bound_operand *operand = &binding->operands[member->operand];
+    if (operand->counter == counter)
+        return;
+    read_binding(set, binding);
+    if (operand->counter)
+        operand->counter->users--;
+    else
+        binding->bound++;
+    *operand = (struct bound_operand){counter, read_counter(set, counter)};
+    counter->users++;
+}
+
+static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
+{
+    struct state *state = set->state;
+
+    set->env->round++;
+    table_for_each (struct binding, binding, &state->bindings) {
+        const struct evsel *evsel = binding->evsel;
+
+        if (wanted && evsel->on && backend_takes(set, evsel->event))
+            continue;
+        if (!backend_has_time(set))
+            return -EINPROGRESS;
+        read_binding(set, binding);
+        for (size_t i = 0; i < evsel->event->operand_count; i++)
+            if (binding->operands[i].counter)
+                binding->operands[i].counter->users--;
+        table_put(&state->bindings, evsel->slot, NULL);
+        free(binding);
+    }
+    return 0;
+}
+
+/* Where the group's leader is an event of another kind of core, the first member leads. */
+static const struct encoding *leader_here(const struct group *group, const struct vec *members)
+{
+    vec_for_each (const struct member, member, members)
+        if (group->leader == &perf_dummy || encoding_equal(group->leader, member_encoding(member)))
+            return group->leader;
+    return member_encoding(members->items[0]);
+}
+
+static struct perf_group *group_for(struct state *state, uint64_t id, const struct encoding *leader)
+{
+    vec_for_each (struct perf_group, group, &state->groups)
+        if (group->id == id && (!group->leader || encoding_equal(&group->leader->encoding, leader)))
+            return group;
+
+    struct perf_group *group = alloc_array(1, sizeof(*group));
+    group->id = id;
+    vec_append(&state->groups, group);
+    return group;
+}
+
+static int explain(const struct counter_set *set, int error, const struct member *member, struct reason *why)
+{
+    /* Linux starts the controller in new cgroups only once the root's controllers have been set. */
+    if (error == -ENOENT && set->cgroup)
+        error = reason_set(why, -EOPNOTSUPP,
+                           "the cgroup is gone or lacks the perf_event controller; enable any controller "
+                           "in the root's cgroup.subtree_control");
+    else
+        error = perf_explain(error, member_encoding(member), set->cpu, why);
+    return reason_set(why, error, "%s cannot be counted: %s", member->evsel->event->name, why->text);
+}
+
+/* The cgroup's folder is open only meanwhile, so that it takes no descriptor from counters. */
+static int open_counter(const struct counter_set *set, struct perf_group *group,
+                        const struct encoding *encoding)
+{
+    if (perf_group_find(group, encoding))
+        return 0;
+    if (!backend_has_time(set))
+        return -EINPROGRESS;
+    if (!set->cgroup)
+        return perf_group_add(group, encoding, set->cpu, NO_CGROUP);
+
+    const int folder = open(set->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return -errno;
+
+    const int error = perf_group_add(group, encoding, set->cpu, folder);
+    close(folder);
+    return error;
+}
+
+static int open_group(struct counter_set *set, const struct group *wanted, const struct vec *members,
+                      struct reason *why)
+{
+    const struct encoding *leader = leader_here(wanted, members);
+    struct perf_group *group = group_for(set->state, wanted->id, leader);
+    int error = open_counter(set, group, leader);
+    int result = 0;
+
+    if (error < 0)
+        return error == -EINPROGRESS ? error : explain(set, error, members->items[0], why);
+    vec_for_each (const struct member, member, members) {
+        error = open_counter(set, group, member_encoding(member));
+        if (error == -EINPROGRESS)
+            return error;
+        if (error < 0)
+            result = explain(set, error, member, why);
+    }
+    error = perf_group_start(group);
+    if (error < 0)
+        return explain(set, error, members->items[0], why);
+
+    set->env->round++;
+    vec_for_each (const struct member, member, members) {
+        struct counter *counter = perf_group_find(group, member_encoding(member));
+
+        if (counter)
+            bind_member(set, member, counter);
+    }
+    return result;
+}
+
+static int open_groups(struct counter_set *set, const struct evlist *wanted, struct reason *why)
+{
+    struct vec members = {0};
+    int result = 0;
+
+    for (size_t i = 0; i < wanted->groups.count && result != -EINPROGRESS; i++) {
+        const struct group *group = wanted->groups.items[i];
+
+        members.count = 0;
+        vec_for_each (const struct member, member, &group->members)
+            if (backend_takes(set, member->evsel->event))
+                vec_append(&members, member);
+
+        const int error = members.count > 0 ? open_group(set, group, &members, why) : 0;
+        result = error < 0 ? error : result;
+    }
+    vec_clear(&members);
+    return result;
+}
+
+static int close_unused(struct counter_set *set)
+{
+    struct state *state = set->state;
+    bool has_freed_pmu = false;
+
+    for (size_t g = state->groups.count; g-- > 0;) {
+        struct perf_group *group = state->groups.items[g];
+
+        for (size_t i = group->counters.count; i-- > 0;) {
+            struct counter *counter = group->counters.items[i];
+
+            if (counter->users > 0 || (counter == group->leader && group->counters.count > 1))
+                continue;
+            if (!backend_has_time(set))
+                return -EINPROGRESS;
+            has_freed_pmu = has_freed_pmu || !encoding_is_software(&counter->encoding);
+            perf_group_remove(group, counter);
+        }
+        if (group->counters.count == 0) {
+            vec_remove(&state->groups, group);
+            vec_clear(&group->counters);
+            free(group);
+        }
+    }
+    if (has_freed_pmu && state->groups.count > 0 && !set->cgroup)
+        perf_reschedule(set->cpu);
+    return 0;
+}
+
+static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)
+{
+    if (!set->state)
+        set->state = alloc_array(1, sizeof(struct state));
+
+    struct state *state = set->state;
+    int error = unbind_unwanted(set, wanted);
+    if (error == 0 && wanted)
+        error = open_groups(set, wanted, why);
+    if (error == -EINPROGRESS || close_unused(set) < 0)
+        return -EINPROGRESS;
+
+    if (state->groups.count == 0) {
+        vec_clear(&state->groups);
+        table_clear(&state->bindings);
+        free(state);
+        set->state = NULL;
+    }
+    return error;
+}
+
+const struct backend perf_cpu_backend = {
+    .per_cpu = true, .update = update, .is_counting = is_counting, .read = read_evsel};

@@ -1,0 +1,75 @@
+#include "backend/perf_group.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+struct counter *perf_group_find(const struct perf_group *group, const struct encoding *encoding)
+{
+    vec_for_each (struct counter, counter, &group->counters)
+        if (encoding_equal(&counter->encoding, encoding))
+            return counter;
+    return NULL;
+}
+
+int perf_group_add(struct perf_group *group, const struct encoding *encoding, int cpu, int cgroup_fd)
+{
+    const int fd = group->leader ? perf_open_member(encoding, cpu, cgroup_fd, group->leader->fd)
+                                 : perf_open_leader(encoding, cpu, cgroup_fd);
+
+    if (fd < 0)
+        return fd;
+
+    struct counter *counter = alloc_array(1, sizeof(*counter));
+    *counter = (struct counter){.encoding = *encoding, .group = group, .fd = fd};
+    vec_append(&group->counters, counter);
+    group->leader = group->counters.items[0];
+    group->has_new_member = true;
+    return 0;
+}
+
+void perf_group_remove(struct perf_group *group, struct counter *counter)
+{
+    if (counter == group->leader)
+        group->leader = NULL;
+    vec_remove(&group->counters, counter);
+    perf_sys_close(counter->fd);
+    free(counter);
+}
+
+int perf_group_start(struct perf_group *group)
+{
+    /* On some kernels a clock that joins a running group stays 0 until the group starts again. */
+    if (group->started && group->has_new_member && encoding_is_software(&group->leader->encoding))
+        group->started = perf_sys_enable(group->leader->fd, false) < 0;
+    group->has_new_member = false;
+
+    const int error = group->started ? 0 : perf_sys_enable(group->leader->fd, true);
+    group->started = error == 0;
+    return error;
+}
+
+bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
+{
+    const ssize_t head = offsetof(struct group_reading, values);
+    struct group_reading reading;
+    const ssize_t length = perf_sys_read(group->leader->fd, &reading, sizeof(reading));
+
+    if (length <= head)
+        return false;
+
+    /* When a CPU goes offline the kernel takes its groups apart, and never restarts the pieces. */
+    const bool is_whole = reading.count == group->counters.count;
+    /* A group of one stays whole, but its time stands still. So does that of a cgroup with nothing to run. */
+    const bool is_frozen = !is_of_cgroup && group->enabled > 0 && reading.enabled == group->enabled;
+
+    group->enabled = reading.enabled;
+    group->running = reading.running;
+    vec_for_each (struct counter, counter, &group->counters) {
+        if (is_whole || counter == group->leader)
+            counter->value = reading.values[counter_index];
+        else
+            perf_sys_read(counter->fd, &counter->value, sizeof(counter->value));
+    }
+    return is_whole && !is_frozen;
+}

@@ -1,0 +1,35 @@
+/* One group as it is open on one CPU. */
+#pragma once
+
+#include "sys/perf_event.h"
+
+struct counter {
+    struct encoding encoding;
+    struct perf_group *group;
+    int fd;
+    size_t users;
+    uint64_t value;
+};
+
+struct perf_group {
+    uint64_t id;
+    struct counter *leader;
+    struct vec counters; /* in the kernel's order, so the leader is first */
+    bool started;
+    bool has_new_member;
+    uint64_t round;
+    uint64_t enabled;
+    uint64_t running;
+};
+
+/* NULL if the group has none with that encoding. */
+struct counter *perf_group_find(const struct perf_group *group, const struct encoding *encoding);
+/* Opens a counter, which leads if it is the first. Returns the kernel's error. */
+int perf_group_add(struct perf_group *group, const struct encoding *encoding, int cpu, int cgroup_fd);
+/* Closes a counter; the others do not notice. The leader goes last. */
+void perf_group_remove(struct perf_group *group, struct counter *counter);
+
+/* After adding counters. */
+int perf_group_start(struct perf_group *group);
+/* Returns false if the kernel has stopped the group for good. The values are then the final ones. */
+bool perf_group_read(struct perf_group *group, bool is_of_cgroup);

@@ -1,0 +1,233 @@
+#include "sample/threshold.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sys/ring.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+
+enum {
+    /* Below this a hardware event or a clock would interrupt a CPU all the time. */
+    LEAST_FAST_PERIOD = 10000,
+    /* Overflows in one second; past either, recording stops until the second is over. */
+    CPU_RATE_LIMIT = 5000,
+    RATE_LIMIT = 100000,
+    /* Room for 1,024 records. */
+    RING_BYTES = 32768,
+};
+
+/* The last look at a process is good for its records of the next moment, and for any after its exit. */
+#define COMMAND_FRESH (5 * MILLISECOND)
+
+/* The state of a counter set. */
+struct sampler {
+    struct ring ring;
+    uint64_t period;
+    uint64_t in_this_second;
+    struct overflow_record last; /* the latest whose process was looked up */
+};
+
+union raw_record {
+    struct perf_event_header header;
+    struct {
+        struct perf_event_header header;
+        uint64_t address;
+        pid_t pid, thread;
+        uint64_t time;
+    } sample;
+    struct {
+        struct perf_event_header header;
+        uint64_t id, count;
+    } lost;
+};
+
+static int explain(int error, const struct event *event, int cpu, struct reason *why)
+{
+    error = perf_explain(error, &event->operands[0].encoding, cpu, why);
+    return reason_set(why, error, "%s can have no threshold: %s", event->name, why->text);
+}
+
+int threshold_check(const struct event *event, uint64_t period, const struct host *host, struct reason *why)
+{
+    if (!event_follows_tasks(event))
+        return reason_set(why, -EOPNOTSUPP, "%s does not happen in a process, so it can have no threshold",
+                          event->name);
+    if (event->operand_count != 1 || event->operands[0].weight != 1)
+        return reason_set(why, -EOPNOTSUPP,
+                          "%s is a formula; set the threshold on one of its operands (see pminfo -T)",
+                          event->name);
+
+    const struct encoding *encoding = &event->operands[0].encoding;
+    if (period < LEAST_FAST_PERIOD && (!encoding_is_software(encoding) || encoding_is_clock(encoding)))
+        return reason_set(why, -EINVAL,
+                          "a threshold of %" PRIu64 " on %s would flood the machine; use at least %d", period,
+                          event->name, LEAST_FAST_PERIOD);
+
+    /* Not every PMU can interrupt. */
+    cpu_list_for_each (cpu, host_online(host)) {
+        if (encoding_is_software(encoding) || !event_covers(event, host, cpu))
+            continue;
+
+        const int fd = perf_open_sampler(encoding, period, cpu);
+        perf_sys_close(fd);
+        return fd < 0 ? explain(fd, event, cpu, why) : 0;
+    }
+    return 0;
+}
+
+static void name_process(struct sampler *sampler, struct overflow_record *record)
+{
+    const bool is_same = sampler->last.time > 0 && sampler->last.pid == record->pid;
+    struct process_stat stat = {.command = "swapper"};
+
+    if (is_same)
+        memcpy(record->command, sampler->last.command, COMMAND_SIZE);
+    if (is_same && record->time <= sampler->last.time + COMMAND_FRESH)
+        return;
+    if (record->pid == 0 || threads_stat(record->pid, &stat) == 0)
+        memcpy(record->command, stat.command, COMMAND_SIZE);
+    sampler->last = *record;
+}
+
+/* Returns how many overflows it learnt of. A ring that fills as fast as it is read must not hold it up. */
+static uint64_t drain_set(const struct counter_set *set)
+{
+    struct threshold *threshold = set->owner;
+    struct sampler *sampler = set->state;
+    const uint64_t before = threshold->taken + threshold->lost;
+    union raw_record raw;
+
+    for (int i = 0; i < CPU_RATE_LIMIT && ring_peek(&sampler->ring, &raw.header, sizeof(raw)); i++) {
+        ring_pop(&sampler->ring, &raw.header);
+        if (raw.header.type == PERF_RECORD_LOST) {
+            threshold->lost += raw.lost.count;
+        } else if (raw.header.type == PERF_RECORD_THROTTLE) {
+            threshold->throttles++;
+        } else if (raw.header.type == PERF_RECORD_SAMPLE) {
+            struct overflow_record *record = &threshold->records[threshold->taken++ % THRESHOLD_BACKLOG];
+
+            *record =
+                (struct overflow_record){raw.sample.time, raw.sample.address, raw.sample.pid, set->cpu, ""};
+            name_process(sampler, record);
+        }
+    }
+    return threshold->taken + threshold->lost - before;
+}
+
+static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)
+{
+    const struct threshold *threshold = set->owner;
+    const bool is_wanted = wanted && event_covers(threshold->event, set->env->host, set->cpu);
+    struct sampler *sampler = set->state;
+    struct ring ring;
+
+    if (sampler && (!is_wanted || sampler->period != threshold->period)) {
+        drain_set(set);
+        ring_close(&sampler->ring);
+        free(sampler);
+        set->state = NULL;
+    }
+    if (!is_wanted || set->state)
+        return 0;
+
+    const int fd = perf_open_sampler(&threshold->event->operands[0].encoding, threshold->period, set->cpu);
+    int error = ring_open(&ring, fd, RING_BYTES, set->env->rings_fd);
+    if (error < 0)
+        return explain(error, threshold->event, set->cpu, why);
+    error = perf_sys_enable(ring.fd, !threshold->throttled);
+    if (error < 0) {
+        ring_close(&ring);
+        return explain(error, threshold->event, set->cpu, why);
+    }
+    sampler = set->state = alloc_array(1, sizeof(*sampler));
+    *sampler = (struct sampler){.ring = ring, .period = threshold->period};
+    return 0;
+}
+
+struct threshold *threshold_new(struct backend_env *env, const struct event *event, uint64_t serial)
+{
+    static const struct backend backend = {.per_cpu = true, .update = update};
+    struct threshold *threshold = alloc_array(1, sizeof(*threshold));
+
+    *threshold = (struct threshold){.event = event, .serial = serial};
+    threshold->sets.model = (struct counter_set){.backend = &backend, .env = env, .owner = threshold};
+    threshold->records = alloc_array(THRESHOLD_BACKLOG, sizeof(*threshold->records));
+    return threshold;
+}
+
+void threshold_free(struct threshold *threshold)
+{
+    free(threshold->records);
+    free(threshold);
+}
+
+static void set_throttled(struct threshold *threshold, bool throttled)
+{
+    threshold->throttled = throttled;
+    table_for_each (struct counter_set, set, &threshold->sets.by_cpu)
+        if (set->state)
+            perf_sys_enable(((struct sampler *)set->state)->ring.fd, !throttled);
+}
+
+bool threshold_drain(struct threshold *threshold, uint64_t now)
+{
+    const bool is_new_second = now >= threshold->second_ends_at;
+    bool floods = false;
+    bool took = false;
+
+    if (is_new_second) {
+        threshold->second_ends_at = now + SECOND;
+        threshold->in_this_second = 0;
+    }
+    if (is_new_second && threshold->throttled)
+        set_throttled(threshold, false);
+    table_for_each (const struct counter_set, set, &threshold->sets.by_cpu) {
+        struct sampler *sampler = set->state;
+
+        if (!sampler)
+            continue;
+
+        const uint64_t count = drain_set(set);
+        sampler->in_this_second = count + (is_new_second ? 0 : sampler->in_this_second);
+        threshold->in_this_second += count;
+        floods = floods || sampler->in_this_second > CPU_RATE_LIMIT || threshold->in_this_second > RATE_LIMIT;
+        took = took || count > 0;
+    }
+    if (floods && !threshold->throttled) {
+        threshold->throttles++;
+        set_throttled(threshold, true);
+    }
+    return took;
+}
+
+void threshold_describe(const struct threshold *threshold, struct reason *words)
+{
+    const char *trouble = threshold->sets.pending ? "its counters are still being opened" : NULL;
+    struct reading sum = {0};
+
+    table_for_each (const struct counter_set, set, &threshold->sets.by_cpu) {
+        struct reading reading = {0};
+
+        if (set->state)
+            perf_read(((const struct sampler *)set->state)->ring.fd, &reading);
+        sum.enabled += reading.enabled;
+        sum.running += reading.running;
+        trouble = set->error_text ? set->error_text : trouble;
+    }
+    if (!threshold->sets.wanted)
+        reason_set(words, 0, "paused");
+    else if (trouble)
+        reason_set(words, 0, "%s", trouble);
+    else if (threshold->throttled)
+        reason_set(words, 0,
+                   "throttled: more than %d overflows a second on a CPU, or %d in all; raise the threshold",
+                   CPU_RATE_LIMIT, RATE_LIMIT);
+    else if (sum.running < sum.enabled - sum.enabled / 100)
+        reason_set(words, 0, "recording for %" PRIu64 "%% of the time, as it shares the PMU",
+                   sum.running / (sum.enabled / 100 + 1));
+    else
+        reason_set(words, 0, "recording");
+}

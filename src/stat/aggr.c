@@ -1,0 +1,327 @@
+#include "stat/aggr.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "stat/limits.h"
+#include "stat/sets.h"
+#include "util/alloc.h"
+
+enum {
+    PROBLEM_LIMIT = 100
+};
+
+/* NULL unless the event should be counting. */
+static const struct evsel *find_running(const struct counters *counters, const struct event *event)
+{
+    return counters->paused ? NULL : evsels_find_on(&counters->evsels, event);
+}
+
+static bool read_set(struct counters *counters, struct counter_set *set, const struct evsel *evsel,
+                     struct reason *why)
+{
+    const int error = set ? set->backend->read(set, evsel, why) : -ENODATA;
+
+    if (error == -EINPROGRESS)
+        reason_set(
+            why, error,
+            "reading all counters takes longer than pmcd waits; fetch fewer instances, or attach fewer");
+    if (error < 0 || !set->stopped)
+        return error == 0;
+    cpu_list_add(&counters->stopped_cpus, set->cpu);
+    reason_set(why, -ENODEV, "the counters of cpu%d have stopped, and are being opened again", set->cpu);
+    return false;
+}
+
+/* The request that starts an event gets its total so far, also if the event must wait for the PMU. */
+static enum count_state settle(const struct counters *counters, struct count *count,
+                               const struct evsel *evsel)
+{
+    const enum count_state state = count_settle(count, evsel->event);
+
+    return state == COUNT_WAITING && evsel->started_in == counters->request ? COUNT_CURRENT : state;
+}
+
+/* The machine's count on one CPU, or NULL and why. */
+static const struct count *read_cpu(struct counters *counters, const struct evsel *evsel, int cpu,
+                                    struct reason *why)
+{
+    const struct counter_sets *sets = counters_machine_sets(counters, evsel->event);
+
+    if (!read_set(counters, sets_find_counting(sets, cpu, evsel, why), evsel, why))
+        return NULL;
+
+    struct count *count = counts_get(&counters->counts, cpu, evsel);
+    const enum count_state state = settle(counters, count, evsel);
+    if (state == COUNT_STARVED) {
+        counters->is_starved = true;
+        reason_set(why, 0, "gets no time on the PMU of cpu%d: another tool or other events hold its counters",
+                   cpu);
+    } else if (state == COUNT_WAITING) {
+        reason_set(why, 0, "waiting for its first turn on the PMU of cpu%d", cpu);
+    } else if (count->fell) {
+        reason_set(why, 0, "it fell, so it is no counter; give it an alias with ! in the config");
+    }
+    return state == COUNT_CURRENT && !count->fell ? count : NULL;
+}
+
+/* The machine's count would be short with any CPU missing. Each is read even so, for its times. */
+static bool read_all_cpus(struct counters *counters, const struct evsel *evsel, struct reason *why)
+{
+    size_t read = 0;
+    size_t failed = 0;
+    struct reason later;
+
+    if (evsel->event->origin == ORIGIN_COMPONENT)
+        return read_cpu(counters, evsel, 0, why) != NULL;
+    cpu_list_for_each (cpu, host_online(counters->env.host)) {
+        if (event_covers(evsel->event, counters->env.host, cpu)) {
+            read++;
+            failed += !read_cpu(counters, evsel, cpu, failed > 0 ? &later : why);
+        }
+    }
+    if (read == 0)
+        reason_set(why, 0, "no online CPU has this event");
+    return read > 0 && failed == 0;
+}
+
+bool aggr_system(struct counters *counters, const struct event *event, long double *value)
+{
+    const struct evsel *evsel = find_running(counters, event);
+    struct reason why;
+    uint64_t sum = 0;
+
+    if (!evsel || !read_all_cpus(counters, evsel, &why))
+        return false;
+    /* CPUs that went offline keep their part. */
+    for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
+        struct count *count = counts_find(&counters->counts, cpu, evsel);
+
+        if (count && !cpu_list_has(host_online(counters->env.host), cpu))
+            count_settle(count, event);
+        sum += count ? count->total.value : 0;
+    }
+    *value = (long double)sum;
+    if (event->origin == ORIGIN_COMPONENT)
+        *value += counts_get(&counters->counts, 0, evsel)->total.rest;
+    return true;
+}
+
+bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, uint64_t *value)
+{
+    const struct evsel *evsel = find_running(counters, event);
+    struct reason why;
+
+    if (!evsel || !event_covers(event, counters->env.host, cpu))
+        return false;
+
+    const struct count *count = read_cpu(counters, evsel, cpu, &why);
+    *value = count ? count->total.value : 0;
+    return count != NULL;
+}
+
+struct reading aggr_times(struct counters *counters, const struct event *event)
+{
+    const struct evsel *evsel = evsels_find_on(&counters->evsels, event);
+    struct reading sum = {0};
+    struct reason why;
+
+    read_all_cpus(counters, evsel, &why);
+    for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
+        const struct count *count = counts_find(&counters->counts, cpu, evsel);
+        const struct reading times = count ? count_times(count, event) : (struct reading){0};
+
+        sum.enabled += times.enabled;
+        sum.running += times.running;
+    }
+    return sum;
+}
+
+void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state)
+{
+    const struct evsel *evsel = find_running(counters, event);
+
+    if (!evsel || read_all_cpus(counters, evsel, state))
+        reason_set(state, 0, "%s", evsel ? "counting" : "paused");
+}
+
+/*
+ * A target's count, or NULL and why. Its CPUs and threads add to one count, so a short visit to a CPU that
+ * gave it no turn is estimated from the others.
+ */
+static const struct count *read_target(struct counters *counters, struct target *target,
+                                       const struct evsel *evsel, struct reason *why)
+{
+    if (target->is_live && !target->has_room) {
+        limits_explain(target->no_room, why);
+        return NULL;
+    }
+    if (target->is_live && !sets_all_count(&target->sets, evsel, why))
+        return NULL;
+    table_for_each (struct counter_set, set, &target->sets.by_cpu)
+        if (set->state && !read_set(counters, set, evsel, why))
+            return NULL;
+
+    struct count *count = counts_get(&target->counts, 0, evsel);
+    const enum count_state state = settle(counters, count, evsel);
+    if (state == COUNT_CURRENT)
+        return count;
+    if (target->process)
+        reason_set(
+            why, 0,
+            "the machine's counters leave none for it; enable fewer hardware events, or attach its cgroup");
+    else if (state == COUNT_STARVED)
+        reason_set(why, 0, "gets no time on the PMU: another tool or other events hold its counters");
+    else
+        reason_set(why, 0, "waiting for its first turn on the PMU");
+    return NULL;
+}
+
+static bool should_have_value(const struct target *target, const struct evsel *evsel)
+{
+    const struct count *count = target->is_live ? NULL : counts_find(&target->counts, 0, evsel);
+
+    return event_follows_tasks(evsel->event) && (target->is_live || (count && count->is_final));
+}
+
+bool aggr_target(struct counters *counters, const struct event *event, struct target *target, uint64_t *value)
+{
+    const struct evsel *evsel = find_running(counters, event);
+    struct reason why;
+
+    if (!evsel || !should_have_value(target, evsel))
+        return false;
+
+    const struct count *count = read_target(counters, target, evsel, &why);
+    *value = count ? count->total.value : 0;
+    return count != NULL;
+}
+
+void aggr_target_state(struct counters *counters, struct target *target, struct reason *state)
+{
+    const char *ending = target->process ? "exited" : "removed";
+    const char *fine = counters->paused ? "paused" : "no CPU event is on";
+
+    if (!target->is_live && target->end_trouble) {
+        reason_set(state, 0, "%s with no final count: %s", ending, target->end_trouble);
+        return;
+    }
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
+        if (counters->paused || !should_have_value(target, evsel))
+            continue;
+        fine = "counting";
+        if (read_target(counters, target, evsel, state))
+            continue;
+        reason_set(state, 0, "%s%s%s: %s", target->is_live ? "" : ending,
+                   target->is_live ? "" : " with no final count: ", evsel->event->name, state->text);
+        return;
+    }
+    reason_set(state, 0, "%s", target->is_live ? fine : ending);
+}
+
+bool aggr_component_works(struct counters *counters, int component, struct reason *why)
+{
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
+        if (evsel->event->origin != ORIGIN_COMPONENT || evsel->event->component != component)
+            continue;
+
+        struct counter_set *set = table_get(&counters_machine_sets(counters, evsel->event)->by_cpu, 0);
+        if (set && set->error < 0)
+            return reason_set(why, set->error, "%s", set->error_text) == 0;
+        return !set || !set->state || set->backend->read(set, evsel, why) != -EIO;
+    }
+    return true;
+}
+
+static void add_problem(const struct counter_sets *sets, struct vec *sentences)
+{
+    if (sets_find_failed(sets))
+        vec_append(sentences, alloc_text(sets_find_failed(sets)->error_text));
+}
+
+void aggr_problems(struct counters *counters, struct vec *sentences)
+{
+    struct reason name;
+    struct reason why;
+
+    vec_for_each (const struct counter_sets, sets, &counters->machine)
+        add_problem(sets, sentences);
+    vec_for_each (const struct threshold, threshold, &counters->thresholds)
+        add_problem(&threshold->sets, sentences);
+    add_problem(&counters->targets.tree.records.sets, sentences);
+    if (counters->targets.needs_search)
+        vec_append(sentences,
+                   alloc_format("some cgroups that match are not attached: there are %d targets, or "
+                                "the agent is out of inotify watches; detach some",
+                                TARGET_LIMIT));
+    vec_for_each (const struct target, target, &counters->targets.live) {
+        const struct counter_set *failed = sets_find_failed(&target->sets);
+
+        if (sentences->count >= PROBLEM_LIMIT || (target->has_room && !failed))
+            continue;
+        if (!target->has_room)
+            limits_explain(target->no_room, &why);
+        target_describe(target, &name);
+        vec_append(sentences,
+                   alloc_format("%s: %s", name.text, target->has_room ? failed->error_text : why.text));
+    }
+}
+
+/* Like read_cpu(), for a count in any state. Returns NULL if it cannot be read. */
+static struct count *read_quietly(struct counters *counters, const struct evsel *evsel, int cpu)
+{
+    struct reason why;
+    struct counter_set *set =
+        sets_find_counting(counters_machine_sets(counters, evsel->event), cpu, evsel, &why);
+
+    return set && set->backend->read(set, evsel, &why) == 0 ? counts_get(&counters->counts, cpu, evsel)
+                                                            : NULL;
+}
+
+bool aggr_find_stalled(struct counters *counters, int cpu, uint64_t patience, struct vec *groups)
+{
+    vec_for_each (const struct group, group, &counters->evlist.groups) {
+        vec_for_each (const struct member, member, &group->members) {
+            const struct event *event = member->evsel->event;
+
+            if (group->leader == &perf_dummy ||
+                counters_machine_sets(counters, event)->model.backend != &perf_cpu_backend)
+                continue;
+
+            struct count *count = read_quietly(counters, member->evsel, cpu);
+            if (!count && !counters->env.has_time(&counters->env))
+                return false;
+            if (count && count_settle(count, event) == COUNT_STARVED &&
+                count->scalers[member->operand].unmeasured_time >= patience)
+                vec_include(groups, group);
+        }
+    }
+    return true;
+}
+
+static uint64_t time_off_pmu(struct counters *counters, int cpu)
+{
+    uint64_t sum = 0;
+
+    counters->env.round++;
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
+        const struct count *count =
+            evsel->event->origin == ORIGIN_CORE ? read_quietly(counters, evsel, cpu) : NULL;
+
+        for (size_t i = 0; count && i < evsel->event->operand_count; i++)
+            sum += count->scalers[i].enabled - count->scalers[i].running;
+    }
+    return sum;
+}
+
+int aggr_find_taking_turns(struct counters *counters)
+{
+    cpu_list_for_each (cpu, host_online(counters->env.host)) {
+        perf_reschedule(cpu);
+
+        const uint64_t before = time_off_pmu(counters, cpu);
+        if (time_off_pmu(counters, cpu) > before)
+            return cpu;
+    }
+    return -1;
+}

@@ -1,0 +1,31 @@
+/*
+ * Values and states. Call reconcile_begin_request() first: within one request each kernel counter is read at
+ * most once, and only if a value needs it.
+ */
+#pragma once
+
+#include "stat/counters.h"
+
+/* Each is false if there is no true value to give. The first is for any event, the others for kernel
+ * counters. */
+bool aggr_system(struct counters *counters, const struct event *event, long double *value);
+bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, uint64_t *value);
+bool aggr_target(struct counters *counters, const struct event *event, struct target *target,
+                 uint64_t *value);
+/* Of an event that is on, summed over the CPUs. */
+struct reading aggr_times(struct counters *counters, const struct event *event);
+
+/* "counting", "paused", that a target has ended, or what is wrong. */
+void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state);
+void aggr_target_state(struct counters *counters, struct target *target, struct reason *state);
+/* Returns false, and why, if a PAPI component's EventSet does not work. */
+bool aggr_component_works(struct counters *counters, int component, struct reason *why);
+/* Appends a sentence, for the caller to free, for each of the first things that are wanted and not counted.
+ */
+void aggr_problems(struct counters *counters, struct vec *sentences);
+
+/* Reads the machine's groups on a CPU, and appends those that have not run for that long. False: out of time.
+ */
+bool aggr_find_stalled(struct counters *counters, int cpu, uint64_t patience, struct vec *groups);
+/* The first CPU on which a counter of the machine's cores is off the PMU at this moment, or -1. */
+int aggr_find_taking_turns(struct counters *counters);

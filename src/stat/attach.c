@@ -1,0 +1,267 @@
+#include "stat/attach.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stat/sets.h"
+#include "util/alloc.h"
+#include "util/text.h"
+#include "util/tree.h"
+
+static int parse_pid(const char *word, struct reason *why)
+{
+    uint32_t pid;
+
+    if (text_to_u32(word, &pid) && pid > 0 && pid <= INT32_MAX)
+        return (int)pid;
+    return reason_set(why, -EINVAL,
+                      "%s is neither a PID nor a cgroup's path, which starts with / and has %%20 for a space",
+                      reason_quote(word).text);
+}
+
+static int check_length(const struct vec *words, struct reason *why)
+{
+    if (words->count > TARGET_LIMIT)
+        return reason_set(why, -EINVAL, "the list has %zu targets, and the limit is %d", words->count,
+                          TARGET_LIMIT);
+    return 0;
+}
+
+/* Takes over the key. */
+static bool is_new_in_plan(struct attach_plan *plan, char *key)
+{
+    const bool is_new = tree_add(&plan->seen, key, tree_by_text) == key;
+
+    if (!is_new)
+        free(key);
+    return is_new;
+}
+
+static int prepare_process(struct attach_plan *plan, struct targets *targets, const char *word,
+                           struct reason *why)
+{
+    const int pid = parse_pid(word, why);
+
+    if (pid < 0)
+        return pid;
+    if (!is_new_in_plan(plan, alloc_format("process %d", pid)))
+        return 0;
+
+    struct target *target = targets_find(targets, TARGET_PROCESS, pid);
+    if (target && target->is_live && !target_is_gone(target)) {
+        vec_append(&plan->repeated, target);
+        return 0;
+    }
+
+    const int error = target_open_process(&target, pid, &targets->tree, targets->epoll_fd, why);
+    if (error == 0)
+        vec_append(&plan->processes, target);
+    return error;
+}
+
+static int prepare_matches(struct attach_plan *plan, struct targets *targets, const char *pattern,
+                           bool must_exist, struct reason *why)
+{
+    struct vec names = {0};
+    int error = cgroups_find(targets->cgroups, pattern, &names);
+
+    if (error < 0)
+        reason_set(why, error, "the agent cannot watch %s (%s)", reason_quote(pattern).text,
+                   strerror(-error));
+    else if (names.count == 0 && must_exist && !pattern_is_glob(pattern))
+        error =
+            reason_set(why, -ENOENT, "there is no cgroup %s; a glob waits for cgroups that are made later",
+                       reason_quote(pattern).text);
+    vec_for_each (const char, name, &names) {
+        const struct target *target = targets_find_cgroup(targets, name);
+
+        if (!(target && target->is_live) && is_new_in_plan(plan, alloc_format("cgroup %s", name)))
+            vec_append(&plan->cgroups, alloc_text(name));
+    }
+    vec_free_items(&names);
+    return error;
+}
+
+static int prepare_pattern(struct attach_plan *plan, struct targets *targets, const char *word,
+                           bool must_exist, struct reason *why)
+{
+    const int error = targets_watch_cgroups(targets, why);
+
+    if (error < 0)
+        return error;
+    if (!targets->env->has_time(targets->env))
+        return reason_set(why, -ETIMEDOUT,
+                          "finding the cgroups takes longer than pmcd waits; attach fewer at a time");
+
+    char *pattern = pattern_parse(cgroups_root(targets->cgroups), word, why);
+    if (!pattern)
+        return -EINVAL;
+    if (!is_new_in_plan(plan, pattern))
+        return 0;
+    if (!tree_find(&targets->pattern_set, pattern, tree_by_text))
+        vec_append(&plan->patterns, alloc_text(pattern));
+    if (targets->patterns.count + plan->patterns.count > PATTERN_LIMIT)
+        return reason_set(why, -ENOSPC, "more than %d paths and globs would be attached; detach some",
+                          PATTERN_LIMIT);
+    return prepare_matches(plan, targets, pattern, must_exist, why);
+}
+
+int attach_prepare(struct attach_plan *plan, struct targets *targets, const struct vec *words,
+                   bool must_exist, struct reason *why)
+{
+    int error = check_length(words, why);
+
+    for (size_t i = 0; i < words->count && error == 0; i++) {
+        const char *word = words->items[i];
+
+        error = *word == '/' ? prepare_pattern(plan, targets, word, must_exist, why)
+                             : prepare_process(plan, targets, word, why);
+        if (error == 0 && targets->live.count + plan->processes.count + plan->cgroups.count > TARGET_LIMIT)
+            error =
+                reason_set(why, -ENOSPC, "more than %d processes and cgroups would be attached; detach some",
+                           TARGET_LIMIT);
+    }
+    return error;
+}
+
+void attach_commit(struct attach_plan *plan, struct targets *targets)
+{
+    vec_for_each (struct target, target, &plan->processes)
+        targets_start_process(targets, target);
+    /* That is how a user asks for a new start, where the agent would not make one by itself. */
+    vec_for_each (struct target, target, &plan->repeated) {
+        const struct counter_set *failed = sets_find_failed(&target->sets);
+
+        if (failed && failed->error == -ECANCELED)
+            sets_reopen(&target->sets, NULL);
+    }
+    vec_for_each (const char, pattern, &plan->patterns) {
+        vec_append(&targets->patterns, tree_add(&targets->pattern_set, pattern, tree_by_text));
+        if (pattern_is_glob(pattern))
+            vec_append(&targets->globs, pattern);
+    }
+    vec_for_each (const char, name, &plan->cgroups)
+        targets_start_cgroup(targets, name);
+    targets->has_changed = true;
+    plan->processes.count = plan->patterns.count = 0;
+    attach_cancel(plan, targets);
+}
+
+void attach_cancel(struct attach_plan *plan, struct targets *targets)
+{
+    vec_for_each (struct target, target, &plan->processes) {
+        target_close_pidfd(target, targets->epoll_fd);
+        target_free(target);
+    }
+    vec_clear(&plan->processes);
+    vec_clear(&plan->repeated);
+    vec_free_items(&plan->patterns);
+    vec_free_items(&plan->cgroups);
+    tdestroy(plan->seen, free);
+    targets_unwatch_cgroups(targets);
+}
+
+static int select_process(const struct targets *targets, const char *word, struct vec *detached,
+                          struct reason *why)
+{
+    const int pid = parse_pid(word, why);
+    const struct target *target = pid < 0 ? NULL : targets_find(targets, TARGET_PROCESS, pid);
+
+    if (pid < 0)
+        return pid;
+    if (!target || target->is_hidden)
+        return reason_set(why, -ESRCH, "process %d is not attached", pid);
+    vec_append(detached, target);
+    return 0;
+}
+
+static int explain_not_attached(const struct targets *targets, const char *word, const char *pattern,
+                                struct reason *why)
+{
+    vec_for_each (const char, glob, &targets->globs)
+        if (pattern_matches(glob, pattern))
+            return reason_set(why, -ENOENT, "%s is attached only through %s; detach that",
+                              reason_quote(word).text, reason_quote(glob).text);
+    return reason_set(why, -ENOENT, "%s is not attached", reason_quote(word).text);
+}
+
+/* A glob also takes away the paths and globs that it matches. */
+static int select_patterns(const struct targets *targets, const char *word, void **dropped,
+                           struct reason *why)
+{
+    if (!targets->cgroups)
+        return explain_not_attached(targets, word, word, why);
+
+    char *pattern = pattern_parse(cgroups_root(targets->cgroups), word, why);
+    if (!pattern)
+        return -EINVAL;
+
+    const char *found = tree_find(&targets->pattern_set, pattern, tree_by_text);
+    if (found)
+        tree_add(dropped, found, tree_by_address);
+    if (pattern_is_glob(pattern))
+        vec_for_each (const char, other, &targets->patterns)
+            if (pattern_matches(pattern, other))
+                found = tree_add(dropped, other, tree_by_address);
+
+    const int error = found ? 0 : explain_not_attached(targets, word, pattern, why);
+    free(pattern);
+    return error;
+}
+
+static void detach_unless_wanted(struct targets *targets, const char *pattern)
+{
+    struct vec candidates = {0};
+
+    if (pattern_is_glob(pattern)) {
+        vec_append_all(&candidates, &targets->live);
+        vec_append_all(&candidates, &targets->ended);
+    } else if (targets_find_cgroup(targets, pattern)) {
+        vec_append(&candidates, targets_find_cgroup(targets, pattern));
+    }
+    vec_for_each (struct target, target, &candidates)
+        if (target->kind == TARGET_CGROUP && !target->is_hidden && pattern_matches(pattern, target->name) &&
+            !targets_want_cgroup(targets, target->name))
+            targets_detach(targets, target);
+    vec_clear(&candidates);
+}
+
+static void drop_patterns(struct targets *targets, void **dropped)
+{
+    struct vec gone = {0};
+
+    vec_for_each (const char, pattern, &targets->patterns)
+        if (!tree_lacks((void *)pattern, dropped))
+            vec_append(&gone, pattern);
+    vec_filter(&targets->patterns, tree_lacks, dropped);
+    vec_filter(&targets->globs, tree_lacks, dropped);
+    vec_for_each (const char, pattern, &gone)
+        tdelete(pattern, &targets->pattern_set, tree_by_text);
+    vec_for_each (const char, pattern, &gone)
+        detach_unless_wanted(targets, pattern);
+    vec_free_items(&gone);
+    targets_unwatch_cgroups(targets);
+}
+
+int attach_remove(struct targets *targets, const struct vec *words, struct reason *why)
+{
+    struct vec detached = {0};
+    void *dropped = NULL;
+    int error = check_length(words, why);
+
+    for (size_t i = 0; i < words->count && error == 0; i++) {
+        const char *word = words->items[i];
+
+        error = *word == '/' ? select_patterns(targets, word, &dropped, why)
+                             : select_process(targets, word, &detached, why);
+    }
+    if (error == 0) {
+        vec_for_each (struct target, target, &detached)
+            targets_detach(targets, target);
+        drop_patterns(targets, &dropped);
+    }
+    tree_clear(&dropped);
+    vec_clear(&detached);
+    return error;
+}

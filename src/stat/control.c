@@ -1,0 +1,332 @@
+#include "stat/control.h"
+
+#include <errno.h>
+
+#include "stat/aggr.h"
+#include "stat/limits.h"
+#include "stat/reconcile.h"
+#include "stat/schedule.h"
+#include "stat/sets.h"
+#include "util/clock.h"
+
+static int check_sets(const struct counter_sets *sets, const struct evlist *evlist, struct reason *why)
+{
+    struct counter_set first = sets->model;
+
+    first.cpu = host_first_cpu(first.env->host);
+    return first.backend->check ? first.backend->check(&first, evlist, why) : 0;
+}
+
+int counters_check_engine(const struct counters *counters, struct reason *why)
+{
+    return check_sets(counters->machine.items[0], NULL, why);
+}
+
+int counters_check_fit(const struct counters *counters, struct reason *why)
+{
+    struct proposal present = limits_present(counters);
+    const int error = limits_check_fit(counters, &present, why);
+
+    vec_clear(&present.sampled);
+    return error;
+}
+
+/* Clears the proposal. */
+static int check_proposal(struct counters *counters, struct proposal *proposal, struct reason *why)
+{
+    const bool adds_threads =
+        proposal->plan ? proposal->plan->processes.count > 0 : proposal->evlist != &counters->evlist;
+    int error = adds_threads ? process_tree_scan(&counters->targets.tree, why) : 0;
+
+    if (error == 0)
+        error = limits_check_descriptors(counters, proposal, why);
+    if (error == 0 && !counters->settings.multiplex)
+        error = limits_check_fit(counters, proposal, why);
+    if (error == 0 && !counters->settings.multiplex && !counters->paused)
+        error = limits_check_free_counters(counters, proposal, why);
+    vec_clear(&proposal->sampled);
+    return error;
+}
+
+static int check_events(const struct counters *counters, const struct vec *events, struct reason *why)
+{
+    size_t count = counters->evlist.evsels.count;
+
+    vec_for_each (const struct event, event, events) {
+        const int error = event_check(event, why);
+
+        if (error < 0)
+            return error;
+        count += !evsels_find_on(&counters->evsels, event);
+    }
+    if (count > EVENT_LIMIT)
+        return reason_set(why, -ENOSPC, "%zu events would be on, and the limit is %d; disable some", count,
+                          EVENT_LIMIT);
+    return 0;
+}
+
+/* Asks each back end that would get a new event. */
+static int check_backends(struct counters *counters, const struct evlist *draft, struct reason *why)
+{
+    struct vec concerned = {0};
+    int error = 0;
+
+    vec_for_each (const struct evsel, evsel, &draft->evsels)
+        if (!evsel->on)
+            vec_include(&concerned, counters_machine_sets(counters, evsel->event));
+    for (size_t i = 0; i < concerned.count && error == 0; i++)
+        error = check_sets(concerned.items[i], draft, why);
+    vec_clear(&concerned);
+    if (error < 0 || counters->paused)
+        return error;
+
+    counters->reconcile.release_at = 0;
+    return tracepoint_refs_hold(&counters->tracepoint_refs, draft, &counters->env, why);
+}
+
+/* A copy of the evlist in which these evsels are last, and scheduled together. */
+static void draft_evlist(const struct counters *counters, const struct vec *evsels, struct evlist *draft)
+{
+    evlist_copy(draft, &counters->evlist);
+    evlist_append(draft, evsels);
+    schedule_evsels(draft, evsels, &counters->env);
+}
+
+static void commit_evlist(struct counters *counters, const struct evlist *draft)
+{
+    evlist_clear(&counters->evlist);
+    counters->evlist = *draft;
+    vec_for_each (struct evsel, evsel, &draft->evsels) {
+        evsel->started_in = evsel->on ? evsel->started_in : counters->request;
+        evsel->on = true;
+    }
+    reconcile_apply(counters, false);
+}
+
+static int start_events(struct counters *counters, const struct vec *events, bool leased, struct reason *why)
+{
+    struct vec evsels = {0};
+    struct evlist draft;
+    int error = check_events(counters, events, why);
+
+    if (error < 0 || events->count == 0)
+        return error;
+    evsels_get(&counters->evsels, events, &evsels);
+    draft_evlist(counters, &evsels, &draft);
+
+    struct proposal proposal = limits_present(counters);
+    proposal.evlist = &draft;
+    error = check_proposal(counters, &proposal, why);
+    if (error == 0)
+        error = check_backends(counters, &draft, why);
+    if (error == 0) {
+        vec_for_each (struct evsel, evsel, &evsels)
+            evsel->leased = leased;
+        commit_evlist(counters, &draft);
+    } else {
+        evlist_clear(&draft);
+    }
+    vec_clear(&evsels);
+    return error;
+}
+
+int counters_enable(struct counters *counters, const struct vec *events, struct reason *why)
+{
+    return start_events(counters, events, false, why);
+}
+
+void counters_disable(struct counters *counters, const struct vec *events)
+{
+    vec_for_each (const struct event, event, events)
+        if (evsels_find_on(&counters->evsels, event))
+            evsels_find_on(&counters->evsels, event)->on = false;
+    evlist_remove_off(&counters->evlist);
+    reconcile_apply(counters, false);
+}
+
+static void remove_threshold(struct counters *counters, struct threshold *threshold)
+{
+    sets_want(&threshold->sets, NULL);
+    vec_remove(&counters->thresholds, threshold);
+    vec_append(&counters->removed_thresholds, threshold);
+}
+
+static void zero_targets(const struct vec *targets)
+{
+    vec_for_each (struct target, target, targets) {
+        sets_discard(&target->sets);
+        counts_clear(&target->counts);
+    }
+}
+
+void counters_reset(struct counters *counters)
+{
+    while (counters->thresholds.count > 0)
+        remove_threshold(counters, counters->thresholds.items[0]);
+    vec_for_each (struct evsel, evsel, &counters->evlist.evsels)
+        evsel->on = false;
+    evlist_remove_off(&counters->evlist);
+
+    vec_for_each (struct counter_sets, sets, &counters->machine)
+        sets_discard(sets);
+    counts_clear(&counters->counts);
+    zero_targets(&counters->targets.live);
+    zero_targets(&counters->targets.ended);
+    counters->targets.missed = 0;
+    reconcile_apply(counters, false);
+}
+
+int counters_set_multiplex(struct counters *counters, bool multiplex, struct reason *why)
+{
+    struct evlist draft;
+
+    if (!multiplex && counters->settings.multiplex) {
+        const int error = counters_check_fit(counters, why);
+
+        if (error < 0)
+            return error;
+        /* One group for all merges the counters that were open twice. No user can tell it from the old ones.
+         */
+        draft_evlist(counters, &counters->evlist.evsels, &draft);
+        commit_evlist(counters, &draft);
+
+        const int cpu = aggr_find_taking_turns(counters);
+        if (cpu >= 0)
+            return limits_explain_crowded(cpu, why);
+    }
+    counters->settings.multiplex = multiplex;
+    return 0;
+}
+
+void counters_set_paused(struct counters *counters, bool paused)
+{
+    struct reason why;
+
+    if (counters->paused == paused)
+        return;
+    /* No records tell of the processes in between. If this fails, opening their counters says so. */
+    process_tree_scan(&counters->targets.tree, &why);
+    counters->paused = paused;
+    if (!paused)
+        vec_for_each (struct evsel, evsel, &counters->evlist.evsels)
+            evsel->started_in = counters->request;
+    reconcile_apply(counters, false);
+}
+
+int counters_attach(struct counters *counters, const struct vec *words, bool must_exist, struct reason *why)
+{
+    const struct backend *engine = ((const struct counter_sets *)counters->machine.items[0])->model.backend;
+    struct attach_plan plan = {0};
+
+    vec_for_each (const char, word, words)
+        if (*word == '/' && engine != &perf_cpu_backend)
+            return reason_set(why, -EOPNOTSUPP,
+                              "the eventset engine cannot count %s: PAPI knows no cgroups; set engine = perf",
+                              reason_quote(word).text);
+
+    int error = attach_prepare(&plan, &counters->targets, words, must_exist, why);
+    if (error == 0) {
+        struct proposal proposal = limits_present(counters);
+
+        proposal.plan = &plan;
+        error = check_proposal(counters, &proposal, why);
+    }
+    if (error < 0) {
+        attach_cancel(&plan, &counters->targets);
+        return error;
+    }
+    attach_commit(&plan, &counters->targets);
+    reconcile_apply(counters, true);
+    return 0;
+}
+
+int counters_detach(struct counters *counters, const struct vec *words, struct reason *why)
+{
+    const int error = attach_remove(&counters->targets, words, why);
+
+    reconcile_apply(counters, true);
+    return error;
+}
+
+static int check_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
+                            struct reason *why)
+{
+    struct proposal proposal = limits_present(counters);
+    int error = 0;
+
+    for (size_t i = 0; i < events->count && error == 0; i++) {
+        vec_remove(&proposal.sampled, events->items[i]);
+        if (periods[i] == 0)
+            continue;
+        vec_append(&proposal.sampled, events->items[i]);
+        error = threshold_check(events->items[i], periods[i], counters->env.host, why);
+    }
+    if (error == 0 && proposal.sampled.count > THRESHOLD_LIMIT)
+        error = reason_set(why, -ENOSPC, "%zu events would have a threshold, and the limit is %d",
+                           proposal.sampled.count, THRESHOLD_LIMIT);
+    if (error == 0)
+        error = check_proposal(counters, &proposal, why);
+    vec_clear(&proposal.sampled);
+    return error;
+}
+
+static void set_threshold(struct counters *counters, const struct event *event, uint64_t period)
+{
+    struct threshold *found = NULL;
+
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
+        found = threshold->event == event ? threshold : found;
+    if (!found) {
+        found = threshold_new(&counters->env, event, ++counters->last_serial);
+        vec_append(&counters->thresholds, found);
+    }
+    found->period = period;
+    if (period == 0)
+        remove_threshold(counters, found);
+}
+
+int counters_set_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
+                            struct reason *why)
+{
+    if (events->count > (size_t)2 * THRESHOLD_LIMIT)
+        return reason_set(why, -ENOSPC, "the list has %zu thresholds, and the limit is %d", events->count,
+                          THRESHOLD_LIMIT);
+
+    const int error = check_thresholds(counters, events, periods, why);
+    if (error < 0)
+        return error;
+    vec_for_each (const struct event, event, events)
+        set_threshold(counters, event, periods[event_index]);
+    reconcile_apply(counters, false);
+    return 0;
+}
+
+void counters_renew(struct counters *counters, const struct vec *events)
+{
+    const uint64_t now = clock_now();
+
+    vec_for_each (const struct event, event, events)
+        if (evsels_find_on(&counters->evsels, event))
+            evsels_find_on(&counters->evsels, event)->last_fetch = now;
+}
+
+int counters_lease(struct counters *counters, const struct vec *events, struct reason *why)
+{
+    struct vec off = {0};
+    size_t leases = 0;
+
+    if (counters->settings.lease_seconds == 0 || counters->paused)
+        return 0;
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
+        leases += evsel->leased;
+    vec_for_each (const struct event, event, events)
+        if (!event->refusal && !evsels_find_on(&counters->evsels, event) && leases + off.count <= LEASE_LIMIT)
+            vec_include(&off, event);
+
+    const int error = leases + off.count > LEASE_LIMIT
+                          ? reason_set(why, -E2BIG, "a fetch starts at most %d events", LEASE_LIMIT)
+                          : start_events(counters, &off, true, why);
+    counters_renew(counters, &off);
+    vec_clear(&off);
+    return error;
+}

@@ -1,0 +1,37 @@
+/*
+ * Changes of what is wanted. Each is checked against every limit that can be known, and then committed whole.
+ * What the kernel refuses after that shows in the states and the problems, and is tried again.
+ *
+ * Call reconcile_begin_request() first. A vec of events holds each once, and the catalog keeps them.
+ */
+#pragma once
+
+#include "stat/counters.h"
+
+enum {
+    LEASE_LIMIT = 32
+};
+
+/* Returns -EOPNOTSUPP if the engine can count nothing on this machine. */
+int counters_check_engine(const struct counters *counters, struct reason *why);
+/* Returns -ENOSPC if what is on has to take turns on the PMU. */
+int counters_check_fit(const struct counters *counters, struct reason *why);
+
+int counters_enable(struct counters *counters, const struct vec *events, struct reason *why);
+void counters_disable(struct counters *counters, const struct vec *events);
+/* Also removes the thresholds. */
+void counters_reset(struct counters *counters);
+int counters_set_multiplex(struct counters *counters, bool multiplex, struct reason *why);
+void counters_set_paused(struct counters *counters, bool paused);
+
+/* The words are PIDs, and cgroup paths or globs. */
+int counters_attach(struct counters *counters, const struct vec *words, bool must_exist, struct reason *why);
+int counters_detach(struct counters *counters, const struct vec *words, struct reason *why);
+/* A period for each event; 0 removes its threshold. */
+int counters_set_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
+                            struct reason *why);
+
+/* Extends the leases of the events that are on. */
+void counters_renew(struct counters *counters, const struct vec *events);
+/* Starts those that are off, on a lease. Returns -E2BIG, and starts none, past LEASE_LIMIT. */
+int counters_lease(struct counters *counters, const struct vec *events, struct reason *why);

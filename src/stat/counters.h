@@ -1,0 +1,80 @@
+/*
+ * All that is counted: wanted events times targets give counts.
+ *
+ * control.c changes what is wanted, reconcile.c has the back ends follow, and aggr.c gives the values.
+ */
+#pragma once
+
+#include "backend/tracepoint_refs.h"
+#include "sample/threshold.h"
+#include "stat/evlist.h"
+#include "stat/targets.h"
+
+struct counters_settings {
+    uint32_t lease_seconds; /* 0: a fetch starts nothing */
+    bool multiplex;
+};
+
+/* Descriptors that the events take, on all CPUs. */
+struct cost {
+    size_t of_machine;
+    size_t of_cgroup;
+};
+
+/* Only reconcile.c uses it. */
+struct reconcile {
+    uint64_t deadline;
+    bool pending;
+    uint64_t retry_at;
+    uint64_t retry_delay;
+    uint64_t release_at;
+    uint64_t rings_quiet_until;
+    uint64_t suspended;
+    struct {
+        uint64_t due_at;
+        bool has_baseline;
+        int cpu; /* the next to look at */
+    } stall_check;
+};
+
+struct counters {
+    struct backend_env env; /* first, so that has_time() can find the deadline */
+    struct reconcile reconcile;
+    uint64_t request;          /* the number of the one under way */
+    uint64_t version;          /* of the events that are on, the thresholds and the online CPUs */
+    uint64_t problems_version; /* of what aggr_problems() gives */
+
+    struct counters_settings settings;
+    bool paused;
+    struct evsels evsels;
+    struct evlist evlist;
+    struct cost cost;
+    size_t other_descriptors; /* that are not counters, or may be needed for a moment */
+
+    struct counts counts; /* the machine's */
+    struct vec machine;   /* its struct counter_sets; the first has the chosen engine */
+    struct targets targets;
+    struct vec thresholds;
+    struct vec removed_thresholds; /* until they are closed */
+    uint64_t last_serial;
+    struct tracepoint_refs tracepoint_refs;
+
+    /* What a read has seen, for reconcile.c to repair. */
+    struct cpu_list stopped_cpus;
+    bool is_starved;
+};
+
+/* `engine` counts the events of the cores. */
+struct counters *counters_new(const struct backend *engine, struct host *host,
+                              struct counters_settings settings);
+/* After reconcile_close_all(). */
+void counters_free(struct counters *counters);
+
+/* The machine's sets that take the event. */
+struct counter_sets *counters_machine_sets(const struct counters *counters, const struct event *event);
+/* Appends every struct counter_sets: the machine's first, then those of thresholds and of targets. */
+void counters_all_sets(struct counters *counters, struct vec *all);
+/* Whether any kernel counter should be open. */
+bool counters_running(const struct counters *counters);
+/* NEVER for an event that has no lease. */
+uint64_t counters_lease_end(const struct counters *counters, const struct evsel *evsel);

@@ -1,0 +1,157 @@
+#include "stat/counts.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "util/alloc.h"
+#include "util/clock.h"
+
+/* Time that was measured for less than this part of its length is no basis for an estimate. */
+#define LEAST_SHARE 1000
+/* Two clients may fetch within one turn of the kernel's rotation, and the second needs a value too. */
+#define STALE_AFTER (100 * MILLISECOND)
+
+void total_add(struct total *total, long double count)
+{
+    const long double most = (long double)UINT64_MAX;
+
+    total->rest += count;
+    if (total->rest < 1)
+        return;
+
+    const uint64_t whole = total->rest < most ? (uint64_t)total->rest : UINT64_MAX;
+    total->value += whole;
+    total->rest -= (long double)whole;
+}
+
+/* A component's event has no operands, and one scaler for its times. */
+static size_t scaler_count(const struct event *event)
+{
+    return MAX(event->operand_count, 1);
+}
+
+struct count *counts_find(const struct counts *counts, int cpu, const struct evsel *evsel)
+{
+    const struct table *by_slot = table_get(&counts->by_cpu, counts->per_cpu ? (size_t)MAX(cpu, 0) : 0);
+
+    return by_slot ? table_get(by_slot, evsel->slot) : NULL;
+}
+
+static struct count *add_count(struct counts *counts, int cpu, const struct evsel *evsel)
+{
+    const size_t index = counts->per_cpu ? (size_t)MAX(cpu, 0) : 0;
+    struct table *by_slot = table_get(&counts->by_cpu, index);
+
+    if (!by_slot)
+        by_slot = table_put(&counts->by_cpu, index, alloc_array(1, sizeof(*by_slot)));
+    return table_put(
+        by_slot, evsel->slot,
+        alloc_array(1, sizeof(struct count) + scaler_count(evsel->event) * sizeof(struct scaler)));
+}
+
+struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evsel)
+{
+    struct count *count = counts_find(counts, cpu, evsel);
+
+    if (!count)
+        count = add_count(counts, cpu, evsel);
+    if (count->started_in == evsel->started_in)
+        return count;
+
+    /* What is measured after a pause says nothing of the time before it. */
+    count_settle(count, evsel->event);
+    for (size_t i = 0; i < scaler_count(evsel->event); i++)
+        count->scalers[i] =
+            (struct scaler){.enabled = count->scalers[i].enabled, .running = count->scalers[i].running};
+    count->started_in = evsel->started_in;
+    return count;
+}
+
+static void add_component_value(struct count *count, const struct event *event, long double value)
+{
+    if (event->instant)
+        count->total.rest = value;
+    else if (value >= 0)
+        total_add(&count->total, value);
+    /* A known counter that falls has been reset, as when a network interface is made anew. */
+    else if (event->quirks.kind_is_guessed)
+        count->fell = true;
+}
+
+void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
+                   struct difference difference)
+{
+    if (set->discard)
+        return;
+
+    struct count *count = counts_get(set->owner, set->cpu, evsel);
+    struct scaler *scaler = &count->scalers[operand];
+    const uint64_t enabled = difference.enabled;
+    const uint64_t running = MIN(enabled, difference.running);
+
+    scaler->enabled += enabled;
+    scaler->running += running;
+    if (evsel->event->origin == ORIGIN_COMPONENT) {
+        add_component_value(count, evsel->event, difference.value);
+    } else if (running == enabled) {
+        scaler->measured += difference.value;
+        scaler->measured_time += enabled;
+    } else if (running > enabled / LEAST_SHARE) {
+        scaler->measured += difference.value * ((long double)enabled / (long double)running);
+        scaler->measured_time += enabled;
+    } else {
+        scaler->unmeasured_time += enabled;
+    }
+}
+
+enum count_state count_settle(struct count *count, const struct event *event)
+{
+    enum count_state state = COUNT_CURRENT;
+    long double sum = 0;
+
+    for (size_t i = 0; i < event->operand_count; i++) {
+        struct scaler *scaler = &count->scalers[i];
+
+        if (scaler->unmeasured_time > 0 && scaler->measured_time <= scaler->unmeasured_time / LEAST_SHARE) {
+            if (scaler->unmeasured_time > STALE_AFTER)
+                state = COUNT_STARVED;
+            else if (!scaler->has_run && state == COUNT_CURRENT)
+                state = COUNT_WAITING;
+            continue;
+        }
+        if (scaler->unmeasured_time > 0)
+            scaler->measured *= 1 + (long double)scaler->unmeasured_time / (long double)scaler->measured_time;
+        sum += event->operands[i].weight * scaler->measured;
+        scaler->has_run = scaler->has_run || scaler->measured_time > 0;
+        scaler->measured = 0;
+        scaler->measured_time = scaler->unmeasured_time = 0;
+    }
+    if (sum != 0)
+        total_add(&count->total, sum);
+    return state;
+}
+
+struct reading count_times(const struct count *count, const struct event *event)
+{
+    struct reading times = {.enabled = UINT64_MAX, .running = UINT64_MAX};
+
+    for (size_t i = 0; i < scaler_count(event); i++) {
+        times.enabled = MIN(times.enabled, count->scalers[i].enabled);
+        times.running = MIN(times.running, count->scalers[i].running);
+    }
+    return times;
+}
+
+void counts_reopen(struct counts *counts)
+{
+    table_for_each (const struct table, by_slot, &counts->by_cpu)
+        table_for_each (struct count, count, by_slot)
+            count->is_final = false;
+}
+
+void counts_clear(struct counts *counts)
+{
+    table_for_each (struct table, by_slot, &counts->by_cpu)
+        table_free_items(by_slot);
+    table_free_items(&counts->by_cpu);
+}

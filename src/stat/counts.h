@@ -1,0 +1,62 @@
+/*
+ * The totals of one target. Nothing else keeps any, so closing a counter loses nothing.
+ *
+ * Each reported interval is scaled by its own share of time on the PMU. Scaling the lifetime total instead
+ * would rewrite the past at every read, and so move counters backwards.
+ */
+#pragma once
+
+#include "backend/backend.h"
+
+/* A whole number that never decreases, fed with estimates that may be fractions or negative. */
+struct total {
+    uint64_t value;
+    long double rest; /* a fraction still to be added, or a debt that later counts pay off */
+};
+
+/* What one operand has reported since it was last added to the total, and its times in all. */
+struct scaler {
+    long double measured;
+    uint64_t measured_time;
+    uint64_t unmeasured_time; /* with too little of the PMU to tell anything */
+    bool has_run;
+    uint64_t enabled;
+    uint64_t running;
+};
+
+struct count {
+    struct total total; /* the latest reading of an instantaneous event is in `rest` */
+    uint64_t started_in;
+    bool is_final; /* it was counting when its target ended */
+    bool fell;     /* a component's event, which was only guessed to be a counter */
+    struct scaler scalers[];
+};
+
+enum count_state {
+    COUNT_CURRENT, /* also in a process or cgroup that has not run yet */
+    COUNT_WAITING, /* for its first turn on the PMU */
+    COUNT_STARVED, /* it has had no turn for so long that its total is out of date */
+};
+
+/* Zeroed, it is empty. */
+struct counts {
+    bool per_cpu; /* or else all CPUs and threads add to one count, at CPU 0 */
+    struct table by_cpu;
+};
+
+void total_add(struct total *total, long double count);
+
+/* The `report` of a counter set whose owner is a struct counts. */
+void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
+                   struct difference difference);
+struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evsel);
+/* NULL if nothing was ever reported. */
+struct count *counts_find(const struct counts *counts, int cpu, const struct evsel *evsel);
+/* Makes no count final. */
+void counts_reopen(struct counts *counts);
+void counts_clear(struct counts *counts);
+
+/* Adds what was reported to the total. Time that was not measured is estimated from the time that was. */
+enum count_state count_settle(struct count *count, const struct event *event);
+/* The times of the operand that was measured least; `value` is 0. */
+struct reading count_times(const struct count *count, const struct event *event);

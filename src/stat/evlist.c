@@ -1,0 +1,134 @@
+#include "stat/evlist.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+#include "util/tree.h"
+
+static struct evsel *new_evsel(const struct event *event, size_t slot)
+{
+    struct evsel *evsel = alloc_array(1, sizeof(*evsel) + event->operand_count * sizeof(*evsel->members));
+
+    evsel->event = event;
+    evsel->slot = slot;
+    for (size_t i = 0; i < event->operand_count; i++)
+        evsel->members[i] = (struct member){evsel, i};
+    return evsel;
+}
+
+void evsels_get(struct evsels *evsels, const struct vec *events, struct vec *found)
+{
+    vec_for_each (const struct event, event, events) {
+        if (!table_get(&evsels->by_index, event->index))
+            table_put(&evsels->by_index, event->index, new_evsel(event, evsels->count++));
+        vec_append(found, table_get(&evsels->by_index, event->index));
+    }
+}
+
+struct evsel *evsels_find_on(const struct evsels *evsels, const struct event *event)
+{
+    struct evsel *evsel = table_get(&evsels->by_index, event->index);
+
+    return evsel && evsel->on ? evsel : NULL;
+}
+
+void evlist_copy(struct evlist *copy, const struct evlist *evlist)
+{
+    *copy = (struct evlist){0};
+    vec_append_all(&copy->evsels, &evlist->evsels);
+    vec_for_each (const struct group, group, &evlist->groups) {
+        struct group *twin = evlist_add_group(copy, group->leader);
+
+        twin->id = group->id;
+        vec_append_all(&twin->members, &group->members);
+    }
+    copy->last_group_id = evlist->last_group_id;
+}
+
+void evlist_clear(struct evlist *evlist)
+{
+    vec_for_each (struct group, group, &evlist->groups)
+        vec_clear(&group->members);
+    vec_free_items(&evlist->groups);
+    vec_clear(&evlist->evsels);
+}
+
+static void *tree_of(const struct vec *items)
+{
+    void *tree = NULL;
+
+    vec_for_each (const void, item, items)
+        tree_add(&tree, item, tree_by_address);
+    return tree;
+}
+
+void evlist_append(struct evlist *evlist, const struct vec *evsels)
+{
+    void *added = tree_of(evsels);
+
+    vec_filter(&evlist->evsels, tree_lacks, &added);
+    vec_append_all(&evlist->evsels, evsels);
+    tree_clear(&added);
+}
+
+static bool keep_with_leader(void *item, void *context)
+{
+    struct group *group = item;
+
+    (void)context;
+    vec_for_each (const struct member, member, &group->members)
+        if (group->leader == &perf_dummy || encoding_equal(member_encoding(member), group->leader))
+            return true;
+    if (group->members.count > 0) {
+        group->leader = member_encoding(group->members.items[0]);
+        return true;
+    }
+    vec_clear(&group->members);
+    free(group);
+    return false;
+}
+
+static bool evsel_is_on(void *evsel, void *context)
+{
+    (void)context;
+    return ((const struct evsel *)evsel)->on;
+}
+
+static bool member_is_on(void *member, void *context)
+{
+    return evsel_is_on(((struct member *)member)->evsel, context);
+}
+
+void evlist_remove_off(struct evlist *evlist)
+{
+    vec_filter(&evlist->evsels, evsel_is_on, NULL);
+    vec_for_each (struct group, group, &evlist->groups)
+        vec_filter(&group->members, member_is_on, NULL);
+    vec_filter(&evlist->groups, keep_with_leader, NULL);
+}
+
+struct group *evlist_add_group(struct evlist *evlist, const struct encoding *leader)
+{
+    struct group *group = alloc_array(1, sizeof(*group));
+
+    *group = (struct group){.id = ++evlist->last_group_id, .leader = leader};
+    vec_append(&evlist->groups, group);
+    return group;
+}
+
+void evlist_move(struct evlist *evlist, const struct vec *members, struct group *group)
+{
+    void *moved = tree_of(members);
+
+    vec_for_each (struct group, other, &evlist->groups)
+        vec_filter(&other->members, tree_lacks, &moved);
+    vec_append_all(&group->members, members);
+    vec_filter(&evlist->groups, keep_with_leader, NULL);
+    tree_clear(&moved);
+}
+
+void evlist_encodings(const struct vec *members, struct vec *encodings)
+{
+    vec_for_each (const struct member, member, members)
+        encoding_include(encodings, member_encoding(member));
+}

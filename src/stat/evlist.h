@@ -1,0 +1,32 @@
+/* The events that are on, and their groups. A store changes a copy, which replaces the original if it passes.
+ */
+#pragma once
+
+#include "backend/evsel.h"
+#include "util/table.h"
+
+/* Every event that has been asked for. Zeroed, it is empty. */
+struct evsels {
+    struct table by_index; /* of the event in the catalog */
+    size_t count;
+};
+
+/* Appends the evsel of each kept event, making it if need be. */
+void evsels_get(struct evsels *evsels, const struct vec *events, struct vec *found);
+/* NULL unless the event is on. */
+struct evsel *evsels_find_on(const struct evsels *evsels, const struct event *event);
+
+void evlist_copy(struct evlist *copy, const struct evlist *evlist);
+void evlist_clear(struct evlist *evlist);
+/* Puts them last, and in no group unless they have one. */
+void evlist_append(struct evlist *evlist, const struct vec *evsels);
+/* Removes the evsels that are no longer on. */
+void evlist_remove_off(struct evlist *evlist);
+
+/* An empty group, for the caller to move members to. */
+struct group *evlist_add_group(struct evlist *evlist, const struct encoding *leader);
+/* Takes the members from any other group. A group that loses its leader gets another, and an empty one goes.
+ */
+void evlist_move(struct evlist *evlist, const struct vec *members, struct group *group);
+/* Appends the encodings of the members, each once. */
+void evlist_encodings(const struct vec *members, struct vec *encodings);

@@ -1,0 +1,36 @@
+/* What can be known before a counter is opened: whether there are descriptors for it, and room on the PMU. */
+#pragma once
+
+#include "stat/attach.h"
+#include "stat/counters.h"
+
+enum {
+    EVENT_LIMIT = 2048,
+    /* The kernel takes about 1.4 kB for each. */
+    COUNTER_LIMIT = 262144,
+};
+
+/* All that would be wanted after a store. */
+struct proposal {
+    const struct evlist *evlist;
+    struct vec sampled;             /* the events with a threshold */
+    const struct attach_plan *plan; /* or NULL */
+};
+
+/* What is wanted now. Clear `sampled` afterwards. */
+struct proposal limits_present(const struct counters *counters);
+struct cost limits_cost(const struct evlist *evlist, const struct host *host);
+
+int limits_check_descriptors(const struct counters *counters, const struct proposal *proposal,
+                             struct reason *why);
+/* Returns -ENOSPC unless the PMU, with only the NMI watchdog on it, can count it all at once. */
+int limits_check_fit(const struct counters *counters, const struct proposal *proposal, struct reason *why);
+/* Returns -ENOSPC unless the counters that it adds get on the PMU beside all that is there now. */
+int limits_check_free_counters(const struct counters *counters, const struct proposal *proposal,
+                               struct reason *why);
+int limits_explain_crowded(int cpu, struct reason *why);
+
+/* Sets `has_room` of each live target. The machine comes first, then the targets that have room already. */
+void limits_give_room(struct counters *counters);
+/* For a target's `no_room`. */
+int limits_explain(int error, struct reason *why);

@@ -1,0 +1,431 @@
+#include "stat/reconcile.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/param.h>
+
+#include "stat/aggr.h"
+#include "stat/limits.h"
+#include "stat/schedule.h"
+#include "stat/sets.h"
+#include "sys/hotplug.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+
+/* pmcd drops an agent that takes 5 s over a request. A fetch can use all four of these. */
+#define IDLE_BUDGET (10 * MILLISECOND)
+#define CATCH_UP_BUDGET (100 * MILLISECOND)
+#define CHANGE_BUDGET SECOND
+#define READ_BUDGET (2500 * MILLISECOND)
+
+/* What the kernel or another program frees is not announced. */
+#define LONGEST_RETRY_DELAY (8 * SECOND)
+/* Between two slow closes of a tracepoint, so that requests get through. */
+#define RELEASE_DELAY (20 * MILLISECOND)
+/* After taking overflow records, others may gather, so that the agent wakes at most 200 times a second. */
+#define RINGS_QUIET (5 * MILLISECOND)
+/* The kernel gives the next group a turn every 1 to 20 ms, and other tools' groups are in the queue too. */
+#define PATIENCE_PER_GROUP (25 * MILLISECOND)
+#define LEAST_PATIENCE (150 * MILLISECOND)
+
+static bool has_time(const struct backend_env *env)
+{
+    return clock_now() <= ((const struct counters *)env)->reconcile.deadline;
+}
+
+void reconcile_start(struct counters *counters)
+{
+    counters->env.has_time = has_time;
+    counters->reconcile = (struct reconcile){.retry_at = NEVER, .stall_check.due_at = NEVER};
+    hotplug_was_suspended(&counters->reconcile.suspended);
+}
+
+/* Returns false if time ran out. */
+static bool update_set(struct counter_set *set, const struct evlist *wanted)
+{
+    struct reason why;
+
+    if (!set->pending)
+        return true;
+    if (!has_time(set->env))
+        return false;
+    if (set->reopen && set->state && set->backend->update(set, NULL, &why) == -EINPROGRESS)
+        return false;
+    if (set->reopen)
+        set->reopen = set->discard = set->stopped = false;
+
+    const int error = set->backend->update(set, wanted, &why);
+    if (error == -EINPROGRESS)
+        return false;
+    sets_note_error(set, error, &why);
+    set->pending = false;
+    return true;
+}
+
+static bool update_sets(struct counter_sets *sets)
+{
+    static const struct cpu_list only_first = {.bits = {1}, .end = 1};
+    const bool per_cpu = sets->model.backend->per_cpu;
+    const struct cpu_list *cpus = per_cpu ? host_online(sets->model.env->host) : &only_first;
+
+    /* Offline CPUs go first: the kernel has moved their uncore counters to one that is about to open its own.
+     */
+    table_for_each (struct counter_set, set, &sets->by_cpu) {
+        if (sets->wanted && cpu_list_has(cpus, (int)set_index))
+            continue;
+        if (!update_set(set, NULL))
+            return false;
+        table_put(&sets->by_cpu, set_index, NULL);
+        free(set);
+    }
+    for (int cpu = cpu_list_next(cpus, 0); cpu >= 0 && sets->wanted; cpu = cpu_list_next(cpus, cpu + 1)) {
+        struct counter_set *set = table_get(&sets->by_cpu, (size_t)cpu);
+
+        if (!set) {
+            set = table_put(&sets->by_cpu, (size_t)cpu, alloc_array(1, sizeof(*set)));
+            *set = sets->model;
+            set->cpu = per_cpu ? cpu : -1;
+            set->pending = true;
+        }
+        if (!update_set(set, sets->wanted))
+            return false;
+    }
+    if (!sets->wanted)
+        table_clear(&sets->by_cpu);
+    sets->pending = false;
+    return true;
+}
+
+static const struct evlist *wanted_of(const struct counters *counters, const struct counter_set *model)
+{
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
+        if (!counters->paused && backend_takes(model, evsel->event))
+            return &counters->evlist;
+    return NULL;
+}
+
+static void decide_wanted(struct counters *counters)
+{
+    const struct evlist *of_processes = NULL;
+
+    limits_give_room(counters);
+    vec_for_each (struct counter_sets, sets, &counters->machine)
+        sets_want(sets, wanted_of(counters, &sets->model));
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
+        sets_want(&threshold->sets, counters->paused ? NULL : &counters->evlist);
+    vec_for_each (struct target, target, &counters->targets.live) {
+        sets_want(&target->sets, target->has_room ? wanted_of(counters, &target->sets.model) : NULL);
+        of_processes = target->process && target->sets.wanted ? target->sets.wanted : of_processes;
+    }
+    sets_want(&counters->targets.tree.records.sets, of_processes);
+    counters->targets.has_changed = false;
+    counters->reconcile.pending = true;
+}
+
+/* Returns whether another try could help anything. With `marks`, it has those sets updated. */
+static bool find_failures(struct counters *counters, const struct vec *all, bool marks)
+{
+    bool can_help = counters->targets.needs_search;
+
+    vec_for_each (const struct target, target, &counters->targets.live)
+        can_help = can_help || !target->has_room;
+    vec_for_each (struct counter_sets, sets, all) {
+        table_for_each (struct counter_set, set, &sets->by_cpu) {
+            if (set->error == 0 || set->error == -ECANCELED)
+                continue;
+            can_help = true;
+            if (marks)
+                set->pending = sets->pending = true;
+        }
+    }
+    return can_help;
+}
+
+static void retry(struct counters *counters)
+{
+    struct reconcile *reconcile = &counters->reconcile;
+    struct vec all = {0};
+
+    counters_all_sets(counters, &all);
+    find_failures(counters, &all, true);
+    vec_clear(&all);
+    if (counters->targets.needs_search)
+        targets_search(&counters->targets);
+    decide_wanted(counters);
+    reconcile->retry_at = NEVER;
+    reconcile->retry_delay = MIN(MAX(2 * reconcile->retry_delay, SECOND), LONGEST_RETRY_DELAY);
+}
+
+/* The first retry after a change comes at once, as the change may have freed what another set lacked. */
+static void update_all(struct counters *counters)
+{
+    struct reconcile *reconcile = &counters->reconcile;
+    struct vec all = {0};
+    struct reason why;
+
+    if (!counters->paused)
+        tracepoint_refs_hold(&counters->tracepoint_refs, &counters->evlist, &counters->env, &why);
+    counters_all_sets(counters, &all);
+    reconcile->pending = false;
+    vec_for_each (struct counter_sets, sets, &all)
+        reconcile->pending = reconcile->pending || (sets->pending && !update_sets(sets));
+    counters->env.round++;
+    counters->problems_version++;
+
+    if (!reconcile->pending) {
+        reconcile->retry_at =
+            find_failures(counters, &all, false) ? clock_now() + reconcile->retry_delay : NEVER;
+        while (counters->removed_thresholds.count > 0)
+            threshold_free(counters->removed_thresholds.items[--counters->removed_thresholds.count]);
+    }
+    vec_clear(&all);
+}
+
+static void run(struct counters *counters)
+{
+    struct reconcile *reconcile = &counters->reconcile;
+
+    if (counters->targets.has_changed) {
+        reconcile->retry_delay = 0;
+        decide_wanted(counters);
+    }
+    while ((reconcile->pending || reconcile->retry_at != NEVER) && has_time(&counters->env)) {
+        if (!reconcile->pending && reconcile->retry_at > clock_now())
+            return;
+        if (!reconcile->pending)
+            retry(counters);
+        update_all(counters);
+    }
+}
+
+static void check_for_stalls_now(struct reconcile *reconcile)
+{
+    reconcile->stall_check.due_at = 0;
+    reconcile->stall_check.has_baseline = false;
+    reconcile->stall_check.cpu = 0;
+}
+
+/* After the evlist, the thresholds or the CPUs have changed. The sets on `reopened` CPUs start anew. */
+static void note_change(struct counters *counters, const struct cpu_list *reopened)
+{
+    struct vec all = {0};
+
+    counters_all_sets(counters, &all);
+    vec_for_each (struct counter_sets, sets, &all)
+        sets_reopen(sets, reopened);
+    vec_clear(&all);
+    counters->cost = limits_cost(&counters->evlist, counters->env.host);
+    counters->version++;
+    counters->targets.has_changed = true;
+    counters->reconcile.release_at = 0;
+    check_for_stalls_now(&counters->reconcile);
+}
+
+static const struct cpu_list no_cpus;
+
+void reconcile_apply(struct counters *counters, bool only_targets)
+{
+    if (!only_targets)
+        note_change(counters, &no_cpus);
+    run(counters);
+}
+
+void reconcile_note_cpus(struct counters *counters, const struct cpu_list *cpus)
+{
+    host_refresh(counters->env.host);
+    host_refresh_pmus(counters->env.host);
+    note_change(counters, cpus);
+}
+
+/*
+ * The kernel accepts a group that fits an empty PMU. Beside another tool's pinned counters it may never run,
+ * and is then split. Two reads tell.
+ */
+static void check_for_stalls(struct counters *counters)
+{
+    struct reconcile *reconcile = &counters->reconcile;
+    const struct cpu_list *online = host_online(counters->env.host);
+    const uint64_t patience = MAX(LEAST_PATIENCE, counters->evlist.groups.count * PATIENCE_PER_GROUP);
+    bool can_stall = false;
+    bool has_split = false;
+    struct vec stalled = {0};
+
+    vec_for_each (const struct group, group, &counters->evlist.groups)
+        can_stall =
+            can_stall || (!counters->paused && group->leader != &perf_dummy && group->members.count > 1);
+
+    int cpu = can_stall ? cpu_list_next(online, reconcile->stall_check.cpu) : -1;
+    counters->env.round += reconcile->stall_check.due_at > 0;
+    while (cpu >= 0 && aggr_find_stalled(counters, cpu, patience, &stalled))
+        cpu = cpu_list_next(online, cpu + 1);
+    vec_for_each (const struct group, group, &stalled)
+        if (reconcile->stall_check.has_baseline && schedule_split(&counters->evlist, group))
+            has_split = true;
+    vec_clear(&stalled);
+
+    reconcile->stall_check.cpu = MAX(cpu, 0);
+    if (has_split) {
+        note_change(counters, &no_cpus);
+    } else if (cpu >= 0) {
+        reconcile->stall_check.due_at = 0;
+    } else {
+        reconcile->stall_check.has_baseline = can_stall && !reconcile->stall_check.has_baseline;
+        reconcile->stall_check.due_at = reconcile->stall_check.has_baseline ? clock_now() + patience : NEVER;
+    }
+}
+
+/* Returns when the next lease ends. */
+static uint64_t end_leases(struct counters *counters, uint64_t now)
+{
+    uint64_t next = NEVER;
+    bool has_ended = false;
+
+    vec_for_each (struct evsel, evsel, &counters->evlist.evsels) {
+        const uint64_t end = counters_lease_end(counters, evsel);
+
+        evsel->on = end > now;
+        has_ended = has_ended || !evsel->on;
+        next = evsel->on ? MIN(next, end) : next;
+    }
+    if (has_ended) {
+        evlist_remove_off(&counters->evlist);
+        note_change(counters, &no_cpus);
+    }
+    return next;
+}
+
+/* Returns when a threshold needs it again. */
+static uint64_t drain_thresholds(struct counters *counters, uint64_t now)
+{
+    uint64_t next = NEVER;
+
+    vec_for_each (struct threshold, threshold, &counters->thresholds) {
+        if (threshold_drain(threshold, now))
+            counters->reconcile.rings_quiet_until = now + RINGS_QUIET;
+        next = threshold->throttled ? MIN(next, threshold->second_ends_at) : next;
+    }
+    return counters->reconcile.rings_quiet_until > now ? MIN(next, counters->reconcile.rings_quiet_until)
+                                                       : next;
+}
+
+/* Returns when the next of the machine's EventSets asks for an update. */
+static uint64_t mark_due_components(struct counters *counters, uint64_t now)
+{
+    uint64_t next = NEVER;
+
+    vec_for_each (struct counter_sets, sets, &counters->machine) {
+        struct counter_set *set = table_get(&sets->by_cpu, 0);
+
+        if (set && set->update_at > 0)
+            next = MIN(next, set->update_at);
+        if (set && set->update_at > 0 && set->update_at <= now)
+            set->pending = sets->pending = counters->reconcile.pending = true;
+    }
+    return next;
+}
+
+/* Returns when something is due again. */
+static uint64_t catch_up(struct counters *counters, uint64_t now)
+{
+    struct reconcile *reconcile = &counters->reconcile;
+
+    if (counters->stopped_cpus.end > 0) {
+        reconcile_note_cpus(counters, &counters->stopped_cpus);
+        counters->stopped_cpus = no_cpus;
+    }
+    targets_drain(&counters->targets);
+
+    uint64_t next = end_leases(counters, now);
+    const uint64_t for_thresholds = drain_thresholds(counters, now);
+    mark_due_components(counters, now);
+    run(counters);
+
+    if (counters->is_starved && reconcile->stall_check.due_at == NEVER)
+        check_for_stalls_now(reconcile);
+    counters->is_starved = false;
+    if (!reconcile->pending && reconcile->stall_check.due_at <= now)
+        check_for_stalls(counters);
+
+    const uint64_t for_components = mark_due_components(counters, now);
+    const uint64_t for_ended = targets_expire(&counters->targets, now);
+    next = MIN(MIN(next, for_thresholds), MIN(for_components, for_ended));
+    next = MIN(next, MIN(reconcile->retry_at, reconcile->stall_check.due_at));
+    return reconcile->pending || counters->targets.has_changed || counters->targets.tree.has_news ? now
+                                                                                                  : next;
+}
+
+/* Returns when to release the next. It waits until the counters are closed, or it would not be the last. */
+static uint64_t release_tracepoint(struct counters *counters, uint64_t now)
+{
+    struct reconcile *reconcile = &counters->reconcile;
+
+    if (!reconcile->pending && reconcile->release_at <= now)
+        reconcile->release_at = tracepoint_refs_release_one(&counters->tracepoint_refs,
+                                                            counters->paused ? NULL : &counters->evlist)
+                                    ? clock_now() + RELEASE_DELAY
+                                    : NEVER;
+    return reconcile->release_at;
+}
+
+void reconcile_check_suspend(struct counters *counters)
+{
+    if (hotplug_was_suspended(&counters->reconcile.suspended))
+        cpu_list_fill(&counters->stopped_cpus);
+}
+
+void reconcile_begin_request(struct counters *counters)
+{
+    const uint64_t now = clock_now();
+
+    counters->request++;
+    counters->reconcile.deadline = now + CATCH_UP_BUDGET;
+    reconcile_check_suspend(counters);
+    if (host_refresh(counters->env.host))
+        note_change(counters, &no_cpus);
+    catch_up(counters, now);
+    counters->reconcile.deadline += CHANGE_BUDGET;
+}
+
+void reconcile_begin_reading(struct counters *counters)
+{
+    counters->env.round++;
+    counters->reconcile.deadline = clock_now() + READ_BUDGET;
+}
+
+uint64_t reconcile_idle(struct counters *counters)
+{
+    const uint64_t now = clock_now();
+    struct epoll_event woken;
+
+    counters->reconcile.deadline = now + IDLE_BUDGET;
+
+    const uint64_t next = catch_up(counters, now);
+    const uint64_t for_tracepoints = release_tracepoint(counters, now);
+    /* A ring tells that it is readable only once, and this takes the word of those that have not told yet. */
+    if (counters->thresholds.count > 0)
+        epoll_wait(counters->env.rings_fd, &woken, 1, 0);
+    return MIN(next, for_tracepoints);
+}
+
+void reconcile_watch(const struct counters *counters, int fds[RECONCILE_WATCH_COUNT])
+{
+    const struct targets *targets = &counters->targets;
+    const bool has_rings = counters->thresholds.count > 0 || targets->tree.records.sets.wanted;
+
+    fds[0] = targets->live.count > 0 || targets->cgroups ? targets->epoll_fd : -1;
+    fds[1] = has_rings && counters->reconcile.rings_quiet_until <= clock_now() ? counters->env.rings_fd : -1;
+}
+
+void reconcile_close_all(struct counters *counters)
+{
+    struct vec all = {0};
+
+    counters->reconcile.deadline = NEVER;
+    counters_all_sets(counters, &all);
+    vec_for_each (struct counter_sets, sets, &all) {
+        sets_want(sets, NULL);
+        update_sets(sets);
+    }
+    vec_clear(&all);
+}

@@ -1,0 +1,32 @@
+/*
+ * Brings the open counters into line with what is wanted. Only this file knows about deadlines, retries and
+ * what is still to be done. Work that does not fit a request goes on between requests.
+ */
+#pragma once
+
+#include "stat/counters.h"
+
+enum {
+    RECONCILE_WATCH_COUNT = 2
+};
+
+/* Once, after counters_new(). */
+void reconcile_start(struct counters *counters);
+/* At exit, however long it takes. */
+void reconcile_close_all(struct counters *counters);
+
+/* Catches up a little, and starts the time in which a store or auto-enable may be checked and applied. */
+void reconcile_begin_request(struct counters *counters);
+/* Starts the time in which a fetch may read. */
+void reconcile_begin_reading(struct counters *counters);
+/* After a change of the targets, or else of the evlist, the thresholds or the pause. */
+void reconcile_apply(struct counters *counters, bool only_targets);
+/* Has all counters opened anew if the machine has been suspended. */
+void reconcile_check_suspend(struct counters *counters);
+/* For CPUs that have come or gone. The kernel never restarts the counters of one that did both unseen. */
+void reconcile_note_cpus(struct counters *counters, const struct cpu_list *cpus);
+
+/* Between requests: does a little of what is due. Returns the clock's time for the next call, or NEVER. */
+uint64_t reconcile_idle(struct counters *counters);
+/* Descriptors, or -1, that call for reconcile_idle() when they are readable. */
+void reconcile_watch(const struct counters *counters, int fds[RECONCILE_WATCH_COUNT]);

@@ -1,0 +1,18 @@
+/*
+ * Which operands share a group. It is decided once for all CPUs and cgroups, by asking the kernel whether a
+ * group fits, and disturbs no counter.
+ */
+#pragma once
+
+#include "backend/backend.h"
+
+/* Groups the evsels of one store: all together if they fit, or else the operands of each new event. */
+void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env);
+/* Halves a group that does not run, between two events if it can. Returns false if it has one counter. */
+bool schedule_split(struct evlist *evlist, const struct group *group);
+
+/* Appends the encodings, each once, of those members that take a counter of a PMU on that CPU. */
+void schedule_encodings_on(const struct host *host, const struct vec *members, int cpu,
+                           struct vec *encodings);
+/* Whether the kernel takes them as one group beside the NMI watchdog. Returns its error. */
+int schedule_try_core_group(const struct vec *encodings, int cpu);

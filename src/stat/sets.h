@@ -1,0 +1,25 @@
+/* What is asked of a target's counter sets. stat/reconcile.c carries it out. */
+#pragma once
+
+#include "backend/backend.h"
+
+/* Has every set updated. */
+void sets_mark(struct counter_sets *sets);
+void sets_want(struct counter_sets *sets, const struct evlist *wanted);
+/* Has the sets on those CPUs, or all for NULL, closed and opened anew. Until then they give no value. */
+void sets_reopen(struct counter_sets *sets, const struct cpu_list *cpus);
+/* Like that for all, and drops what their open counters still report. */
+void sets_discard(struct counter_sets *sets);
+
+/* Keeps the outcome of an update. */
+void sets_note_error(struct counter_set *set, int error, const struct reason *why);
+
+bool sets_are_closed(const struct counter_sets *sets);
+/* A set that has an error, or NULL. */
+const struct counter_set *sets_find_failed(const struct counter_sets *sets);
+
+/* The set for that CPU if it counts the event, or else NULL and why. */
+struct counter_set *sets_find_counting(const struct counter_sets *sets, int cpu, const struct evsel *evsel,
+                                       struct reason *why);
+/* Whether each CPU that has the event counts it. */
+bool sets_all_count(const struct counter_sets *sets, const struct evsel *evsel, struct reason *why);

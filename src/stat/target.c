@@ -1,0 +1,155 @@
+#include "stat/target.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "stat/sets.h"
+#include "sys/cgroups.h"
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/escape.h"
+
+static struct target *new_target(enum target_kind kind, int id, const struct backend *backend,
+                                 struct backend_env *env)
+{
+    struct target *target = alloc_array(1, sizeof(*target));
+
+    *target = (struct target){.kind = kind, .id = id, .pidfd = -1};
+    target->sets.model = (struct counter_set){.backend = backend,
+                                              .env = env,
+                                              .origins = 1U << ORIGIN_CORE | 1U << ORIGIN_TRACEPOINT,
+                                              .cpu = -1,
+                                              .report = counts_report,
+                                              .owner = &target->counts};
+    return target;
+}
+
+static bool has_exited(int pidfd)
+{
+    return poll(&(struct pollfd){.fd = pidfd, .events = POLLIN}, 1, 0) > 0;
+}
+
+/* If the pidfd's process still runs afterwards, /proc has told of that one. */
+static int open_pidfd(pid_t pid, struct process_stat *stat, int epoll_fd)
+{
+    const int fd = (int)syscall(SYS_pidfd_open, pid, 0);
+
+    if (fd < 0)
+        return -errno;
+
+    int error = threads_stat(pid, stat);
+    if (error == 0 && has_exited(fd))
+        error = -ESRCH;
+    if (error == 0 && epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN, {.fd = pid}}) < 0)
+        error = -errno;
+    if (error < 0)
+        close(fd);
+    return error < 0 ? error : fd;
+}
+
+int target_open_process(struct target **opened, pid_t pid, struct process_tree *tree, int epoll_fd,
+                        struct reason *why)
+{
+    struct process_stat stat;
+    const int fd = open_pidfd(pid, &stat, epoll_fd);
+
+    if (fd == -EINVAL || fd == -ENOENT)
+        return reason_set(why, -ESRCH, "%d is a thread; attach its process", pid);
+    if (fd == -ESRCH)
+        return reason_set(why, -ESRCH, "there is no process %d", pid);
+    if (fd < 0)
+        return reason_set(why, fd, "process %d cannot be attached (%s)", pid, strerror(-fd));
+
+    struct target *target =
+        new_target(TARGET_PROCESS, pid, &perf_thread_backend, tree->records.sets.model.env);
+    target->pidfd = fd;
+    target->process = target->sets.model.process = process_new(tree, pid, &stat);
+    target_rename(target);
+    *opened = target;
+    return 0;
+}
+
+struct target *target_new_cgroup(int id, const char *name, char *folder, struct backend_env *env)
+{
+    struct target *target = new_target(TARGET_CGROUP, id, &perf_cpu_backend, env);
+
+    target->name = alloc_text(name);
+    target->sets.model.cgroup = target->folder = folder;
+    return target;
+}
+
+void target_close_pidfd(struct target *target, int epoll_fd)
+{
+    if (target->pidfd < 0)
+        return;
+    /* A child that PAPI or a program with the DSO has forked may hold the descriptor too. */
+    epoll_ctl(epoll_fd, EPOLL_CTL_DEL, target->pidfd, NULL);
+    close(target->pidfd);
+    target->pidfd = -1;
+}
+
+void target_free(struct target *target)
+{
+    if (target->process)
+        process_free(target->process);
+    counts_clear(&target->counts);
+    free(target->end_trouble);
+    free(target->folder);
+    free(target->name);
+    free(target);
+}
+
+bool target_is_gone(const struct target *target)
+{
+    return target->process ? has_exited(target->pidfd) : cgroups_inode(target->folder) != target->inode;
+}
+
+static void note_final_counts(struct target *target, const struct evlist *evlist)
+{
+    struct reason why;
+
+    vec_for_each (const struct evsel, evsel, &evlist->evsels) {
+        if (!event_follows_tasks(evsel->event))
+            continue;
+        if (sets_all_count(&target->sets, evsel, &why))
+            counts_get(&target->counts, 0, evsel)->is_final = true;
+        else if (!target->end_trouble)
+            target->end_trouble = alloc_format("%s: %s", evsel->event->name, why.text);
+    }
+}
+
+void target_end(struct target *target, const struct evlist *evlist)
+{
+    free(target->end_trouble);
+    target->end_trouble = NULL;
+    counts_reopen(&target->counts);
+    if (target->sets.wanted)
+        note_final_counts(target, evlist);
+    sets_want(&target->sets, NULL);
+    sets_reopen(&target->sets, NULL);
+    target->is_live = target->has_room = false;
+    target->ended_at = clock_now();
+}
+
+bool target_rename(struct target *target)
+{
+    char *name = escape_text(target->process->command, " ,");
+    const bool changes = !target->name || strcmp(name, target->name) != 0;
+
+    free(changes ? target->name : name);
+    target->name = changes ? name : target->name;
+    return changes;
+}
+
+void target_describe(const struct target *target, struct reason *words)
+{
+    if (target->process)
+        reason_set(words, 0, "process %d", target->id);
+    else
+        reason_set(words, 0, "cgroup %s", reason_quote(target->name).text);
+}

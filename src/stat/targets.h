@@ -1,0 +1,60 @@
+/* The processes and cgroups that are attached, and those that ended lately. */
+#pragma once
+
+#include "stat/target.h"
+#include "sys/cgroups.h"
+
+enum {
+    TARGET_LIMIT = 4096,
+    PATTERN_LIMIT = 4096,
+};
+
+struct targets {
+    struct backend_env *env;
+    const struct evlist *evlist;
+    struct vec live;
+    struct vec ended; /* the oldest first */
+    void *by_id;
+    void *by_path;
+    uint64_t version; /* of which targets are shown, and their names */
+    bool has_changed; /* one has started or ended, or needs an update; for stat/reconcile.c to clear */
+    int epoll_fd;     /* readable when targets_drain() has news */
+
+    struct process_tree tree;
+
+    struct vec patterns; /* paths and globs of cgroups, as they were attached */
+    struct vec globs;
+    void *pattern_set;
+    struct cgroups *cgroups; /* NULL while there are no patterns */
+    uint64_t missed;         /* cgroups that matched and could not be counted */
+    bool needs_search;       /* some of those have no target */
+};
+
+void targets_init(struct targets *targets, struct backend_env *env, const struct evlist *evlist);
+/* Once all sets are closed. */
+void targets_clear(struct targets *targets);
+
+/* NULL if there is none, hidden or not. */
+struct target *targets_find(const struct targets *targets, enum target_kind kind, int id);
+struct target *targets_find_cgroup(const struct targets *targets, const char *name);
+bool targets_want_cgroup(const struct targets *targets, const char *name);
+
+/* Takes over one from target_open_process(). The totals go on if the same process was attached before. */
+void targets_start_process(struct targets *targets, struct target *target);
+/* Also ends the target of a cgroup that is gone. Returns false if the limit leaves no room. */
+bool targets_start_cgroup(struct targets *targets, const char *name);
+/* Its totals wait in case it comes back. */
+void targets_detach(struct targets *targets, struct target *target);
+
+int targets_watch_cgroups(struct targets *targets, struct reason *why);
+/* If there are no patterns. */
+void targets_unwatch_cgroups(struct targets *targets);
+/* Looks for matches that have no target. */
+void targets_search(struct targets *targets);
+
+/* Follows processes that fork, exec or exit, and cgroups that come or go. */
+void targets_drain(struct targets *targets);
+/* Looks up the command of each live process. */
+void targets_rename(struct targets *targets);
+/* Forgets those that ended long ago. Returns when to call it again, or NEVER. */
+uint64_t targets_expire(struct targets *targets, uint64_t now);

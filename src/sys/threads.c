@@ -1,0 +1,70 @@
+#include "sys/threads.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/file.h"
+
+/* The kernel's PF_EXITING. */
+#define FLAG_EXITING 0x4U
+
+int threads_stat(pid_t pid, struct process_stat *stat)
+{
+    char line[1024];
+    const int error = file_read(line, sizeof(line), "/proc/%d/stat", pid);
+    /* The command is in brackets, and may have any character. */
+    const char *start = strchr(line, '(');
+    const char *end = strrchr(line, ')');
+    struct process_stat found;
+    unsigned int flags;
+
+    if (error < 0 && error != -ENOENT)
+        return error;
+    if (!start || !end ||
+        sscanf(end, ") %*c %d %*s %*s %*s %*s %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %zu %*s %" SCNu64,
+               &found.parent, &flags, &found.threads, &found.start_time) != 4)
+        return -ESRCH;
+    found.main_thread_exits = flags & FLAG_EXITING;
+    snprintf(found.command, COMMAND_SIZE, "%.*s", (int)(end - start - 1), start + 1);
+    *stat = found;
+    return 0;
+}
+
+uint64_t threads_ticks_now(void)
+{
+    return clock_since_boot() / (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
+}
+
+static int append_ids(struct thread_ids *threads, const char *folder)
+{
+    struct vec names = {0};
+    const int error = file_list_folders(folder, &names);
+
+    threads->ids = alloc_resize(threads->ids, threads->count + names.count, sizeof(*threads->ids));
+    vec_for_each (const char, name, &names)
+        if (*name >= '1' && *name <= '9')
+            threads->ids[threads->count++] = (pid_t)strtol(name, NULL, 10);
+    vec_free_items(&names);
+    return error;
+}
+
+int threads_of_process(struct thread_ids *threads, pid_t pid)
+{
+    char folder[32];
+
+    snprintf(folder, sizeof(folder), "/proc/%d/task", pid);
+
+    const int error = append_ids(threads, folder);
+    return error == -ENOENT || error == -ESRCH ? 0 : error;
+}
+
+int threads_of_all_processes(struct thread_ids *threads)
+{
+    return append_ids(threads, "/proc");
+}
