@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <pwd.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
@@ -77,6 +78,8 @@ int main(int argc, char **argv)
     if (!only_check)
         pmdaOpenLog(&dispatch);
     raise_descriptor_limit();
+    /* Left to itself, malloc raises this after a storm of overflow records, and then keeps their memory. */
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     if (options.username && become_user(options.username) < 0)
         return EXIT_FAILURE;
     if (only_check)

@@ -96,3 +96,16 @@ assert_shut_out() {
     assert_like "$(ask pcp)" "*$PMCD_PID pmcd*\"pid\":$PMCD_PID*"
     assert_equal "$(ask nobody | grep -cw "0*$PMCD_PID")" 0
 }
+
+@test "a client with no rights sees no event, target or problem, and grows no log" {
+    local log
+    printf '[agent]\nnonsense\n' >"$CONFIG"
+    pmcd_start
+    control enable cs
+    control overflow cs=100000
+    control attach "$PMCD_PID"
+    log=$(cat "$WORK"/log/*.log)
+    assert_equal "$("$BUILD/pry" local: indoms)" '0 1 2 3 4 5 7 '
+    assert_equal "$("$BUILD/pry" "127.0.0.1:$PMCD_PORT" indoms)" '0 1 3 '
+    assert_equal "$(cat "$WORK"/log/*.log)" "$log"
+}

@@ -1,8 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
-# A count of the whole machine takes in whatever else runs on it.
-export BATS_TEST_RETRIES=2
 
 # with_class NAME [MOUNT]: the agent sees $WORK/class/NAME as all of /sys/class.
 with_class() {
@@ -21,19 +19,20 @@ use_loopback() {
 }
 
 @test "net:::lo:rx:bytes matches /proc/net/dev, in bytes" {
-    local metric=papi.system.net.lo.rx.bytes ours theirs
+    local metric=papi.system.net.lo.rx.bytes bytes
     with_components
     pmcd_start
     control enable net:::lo:rx:bytes
     assert_like "$(pminfo -d $metric)" '*64-bit unsigned*counter  Units: byte'
     sleep 1.1
-    ours=$(value $metric) theirs=$(loopback_bytes)
+    # The kernel's count is read on both sides of each fetch, as others may use the loopback too.
+    bytes=("$(loopback_bytes)" "$(value $metric)" "$(loopback_bytes)")
     use_loopback
     sleep 1.1
-    ours=$(($(value $metric) - ours)) theirs=$(($(loopback_bytes) - theirs))
-    echo "# the agent counts $ours bytes, and /proc/net/dev $theirs" >&3
-    assert_between "$theirs" 100000 1e12
-    assert_near "$ours" "$theirs" 1
+    bytes+=("$(loopback_bytes)" "$(value $metric)" "$(loopback_bytes)")
+    echo "# the agent counts $((bytes[4] - bytes[1])) bytes, and /proc/net/dev $((bytes[3] - bytes[2]))" >&3
+    assert_between $((bytes[3] - bytes[2])) 100000 1e12
+    assert_between $((bytes[4] - bytes[1])) $((bytes[3] - bytes[2])) $((bytes[5] - bytes[0]))
     assert_like "$(pminfo papi.percpu.net 2>&1)" '*Unknown metric name*'
 }
 
@@ -135,4 +134,51 @@ use_loopback() {
     with_components
     pmcd_start
     assert_equal "$(pminfo -m papi | sort | comm -13 - "$WORK/before")" ''
+}
+
+@test "a change within PAPI's cache of net neither sleeps nor loses a count" {
+    local metric=papi.system.net.lo.rx.bytes before
+    with_components
+    pmcd_start
+    strace -qq -e trace=/sleep -o "$WORK/calls" -p "$AGENT_PID" 3>&- &
+    eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
+    control enable net:::lo:rx:bytes
+    before=$(loopback_bytes)
+    use_loopback
+    before=$(($(loopback_bytes) - before))
+    control enable net:::lo:tx:bytes
+    eventually assert_counts papi.system.net.lo.tx.bytes
+    sleep 1.1
+    assert_between "$(value $metric)" "$before" 1e12
+    kill $!
+    wait $! || true
+    assert_equal "$(<"$WORK/calls")" ''
+}
+
+@test "an EventSet that PAPI does not build is refused, and one that does not start shows and is retried" {
+    local first=example.EXAMPLE_AUTOINC second=example.EXAMPLE_GLOBAL_AUTOINC
+    AGENT_PRELUDE="export FAKE_PAPI=$WORK LD_PRELOAD=$BUILD/fake_papi.so"
+    with_components
+    pmcd_start
+    control enable $first
+    echo >"$WORK/PAPI_add_event"
+    assert_refused enable $second 'No space left' "PAPI cannot add $first*"
+    assert_counts papi.system.$first
+
+    truncate -s 1000 "$WORK/PAPI_start"
+    control enable $second
+    assert_like "$(value papi.event.state $second)" '*PAPI cannot start the EventSet of example*'
+    assert_like "$(value papi.control.problems)" 'PAPI cannot start*'
+    rm "$WORK/PAPI_start"
+    eventually assert_counts papi.system.$second
+    assert_between "$(value papi.system.$first)" 1 1e9
+    assert_value papi.control.problems ''
+}
+
+@test "PAPI's pcp component, which would fetch from the pmcd that waits, is off" {
+    with_components
+    pmcd_start
+    assert_like "$(value papi.available.components pcp)" '*fetches from pmcd*'
+    assert_refused enable pcp:::pmcd.numagents "$NOT_SUPPORTED" "*PAPI's pcp component is off*"
+    assert_equal "$(find "/proc/$AGENT_PID/fd" -lname 'socket:*' | wc -l) $(pminfo papi.system | grep -c '\.pcp\.')" '0 0'
 }

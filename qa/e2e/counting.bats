@@ -1,21 +1,22 @@
 #!/usr/bin/env bats
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
-# A count of the whole machine takes in whatever else runs on it.
-export BATS_TEST_RETRIES=2
 
 @test "300,000 faults of another process are in its CPU and in the total, as perf stat counts them" {
-    local last=$((${#CPUS[@]} - 1)) total
+    local inside
     pmcd_start
     control enable perf::PAGE-FAULTS
-    count_during papi.percpu.perf.PAGE.FAULTS "$FAULTS" -- \
-        perf stat -a -A -x, -e page-faults -o "$WORK/perf" -- "$BUILD/workload" faults "${CPUS[last]}" 300000
+    # One perf stat runs between the two fetches, and another around them.
+    perf stat -a -A -x, -e page-faults -o "$WORK/around" -- "$BUILD/growth" papi.percpu.perf.PAGE.FAULTS "$FAULTS" -- \
+        perf stat -a -A -x, -e page-faults -o "$WORK/inside" -- "$BUILD/workload" faults "${CPUS[-1]}" 300000 >"$WORK/growth"
+    read -ra COUNTED <"$WORK/growth"
 
-    total=$(awk -F, '/page-faults/ { sum += $2 } END { print sum }' "$WORK/perf")
-    assert_near "${COUNTED[last]}" "$(awk -F, "/^CPU${CPUS[last]},/ { print \$2 }" "$WORK/perf")" 3
-    assert_near "${COUNTED[last + 1]}" "$total" 3
-    assert_between "${COUNTED[last]}" 300000 "${COUNTED[last + 1]}"
-    echo "# the agent counts ${COUNTED[last + 1]} faults, and perf stat $total" >&3
+    perf_count() { awk -F, "/^$2.*page-faults/"' { sum += $2 } END { print sum }' "$WORK/$1"; }
+    assert_between "$(perf_count inside "CPU${CPUS[-1]},")" 300000 "${COUNTED[-2]}"
+    assert_between "${COUNTED[-2]}" 300000 "$(perf_count around "CPU${CPUS[-1]},")"
+    inside=$(perf_count inside CPU)
+    assert_between "${COUNTED[-1]}" "$inside" "$(perf_count around CPU)"
+    echo "# the agent counts ${COUNTED[-1]} faults, and perf stat $inside inside and $(perf_count around CPU) around it" >&3
 }
 
 @test "every listed event can be enabled, and has a value, help text and a legal name" {
@@ -76,27 +77,27 @@ export BATS_TEST_RETRIES=2
 }
 
 @test "a total goes on after disable and pause, and only reset zeroes it" {
-    local before
+    with_tracefs
     pmcd_start
     control auto_enable 0
-    control enable page-faults
-    make_faults 100000
-    before=$(value "$FAULTS")
-
-    control disable page-faults
-    assert_equal "$(value "$FAULTS")$(instances papi.percpu.perf.PAGE.FAULTS)" ''
-    make_faults 100000
-    control enable page-faults
+    control enable $CALLS
+    call_getsid 1000
+    control disable $CALLS
+    assert_equal "$(value papi.system.$CALLS)$(instances papi.percpu.$CALLS)" ''
+    call_getsid 200
+    control enable $CALLS
+    call_getsid 30
     control pause 1
-    assert_equal "$(value "$FAULTS") $(open_counters) $(value papi.event.state)" ' 0 paused'
-    make_faults 100000
+    assert_equal "$(value papi.system.$CALLS) $(value papi.event.state)" ' paused'
+    eventually holds_no_counter
+    call_getsid 4
     control pause 0
-    assert_between "$(value "$FAULTS")" "$before" $((before + 50000))
+    assert_value papi.system.$CALLS 1030
 
     control reset 1
     assert_equal "$(value papi.control.status)" 'Papi is stopped, has multiplexing enabled'
-    control enable page-faults
-    assert_between "$(value "$FAULTS")" 0 50000
+    control enable $CALLS
+    assert_value papi.system.$CALLS 0
 }
 
 @test "enabling and disabling one event leaves another's counters alone" {

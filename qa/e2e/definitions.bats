@@ -1,8 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
-# A count of the whole machine takes in whatever else runs on it.
-export BATS_TEST_RETRIES=2
 
 UNKNOWN=SOME_OTHER_CPUS_EVENT
 
@@ -15,8 +13,8 @@ define() {
     pmcd_start
     assert_equal "$(pminfo papi | grep '\.faults$' | sort | xargs)" "$(echo papi.{cgroup,percpu,process,system}.faults)"
     control enable FAULTS
-    count_during papi.system.faults -- "$BUILD/workload" faults "${CPUS[0]}" 100000
-    assert_near "${COUNTED[0]}" 101500 1.5
+    count_faults 100000 papi.system.faults
+    assert_between "${COUNTED[0]}" 100000 "$MACHINE_FAULTS"
     assert_like "$(pminfo -lT papi.system.faults)" '*"event":"perf::PAGE-FAULTS"*on this host it is perf.PAGE.FAULTS*'
 }
 

@@ -16,6 +16,8 @@ SOURCE=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 FAULTS=papi.system.perf.PAGE.FAULTS SWITCHES=papi.system.perf.CONTEXT.SWITCHES
 NO_PERMISSION='No permission to perform requested operation' BAD_INPUT='Bad input to pmstore'
 NOT_SUPPORTED='Operation not supported'
+# Nothing but the tests calls getsid, so its count for the whole machine has no noise.
+CALLS=perf.syscalls__sys_enter_getsid
 mapfile -t CPUS < <(lscpu --online --parse=CPU | grep -v '^#')
 
 setup() {
@@ -61,6 +63,17 @@ with_mounts() {
 with_tracefs() {
     with_mounts 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
         test -e /sys/kernel/tracing/events/syscalls'
+}
+
+# tracepoints COUNT: the first of the system calls, as the agent that runs with_tracefs sees them.
+tracepoints() {
+    local points=("/proc/$AGENT_PID/root/sys/kernel/tracing/events/syscalls/"sys_enter_*)
+    points=("${points[@]/*\//syscalls:}")
+    echo "${points[*]:0:$1}"
+}
+
+call_getsid() {
+    "$BUILD/workload" getsid "${CPUS[0]}" "$1"
 }
 
 with_components() {

@@ -68,3 +68,14 @@
         assert_equal "$(<"$IDS")" "$before"
     done
 }
+
+@test "a save of the ids that fails is logged once, and tried again" {
+    pmcd_start
+    mv "${IDS%/*}" "$WORK/away"
+    control enable page-faults:u
+    control enable page-faults:k
+    assert_equal "$(grep -c 'the metric ids cannot be saved' "$AGENT_LOG")" 1
+    mv "$WORK/away" "${IDS%/*}"
+    is_saved() { assert_counts "$FAULTS" && assert_equal "$(grep -c 'PAGE.FAULTS__[uk]$' "$IDS")" 2; }
+    eventually is_saved
+}

@@ -1,8 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
-# A count of the whole machine takes in whatever else runs on it.
-export BATS_TEST_RETRIES=2
 
 RECORDS=papi.overflow.records
 
@@ -20,33 +18,28 @@ records_of() {
 }
 
 has_records() {
-    assert_between "$(records_of "$WORK/$1" "$2")" "$3" "$4"
+    assert_equal "$(records_of "$WORK/$1" "$2")" "$3"
 }
 
-# faults_of COUNT: sets CULPRIT to the process that made them.
-faults_of() {
-    "$BUILD/workload" faults "${CPUS[0]}" "$1" &
-    CULPRIT=$!
-    wait $!
-}
-
-@test "300,000 faults at a threshold of 1,000 give each client 300 records that name the process" {
+@test "300,000 calls at a threshold of 1,000 give each client 300 records that name the process" {
+    local culprit
+    with_tracefs
     pmcd_start
-    control enable page-faults
-    control overflow ' Page-Faults = 1000 '
-    assert_value papi.control.overflow perf.PAGE.FAULTS=1000
+    control enable $CALLS
+    control overflow ' Syscalls:Sys_Enter_Getsid = 1000 '
+    assert_value papi.control.overflow $CALLS=1000
     follow fast 0.05
     follow slow 1
-    count_during "$FAULTS" papi.overflow.{count,lost} -- "$BUILD/workload" faults "${CPUS[0]}" 300000
-    assert_near "${COUNTED[0]}" 304500 1.5
-    assert_near "${COUNTED[1]}" $((COUNTED[0] / 1000)) 1
-    assert_equal "${COUNTED[2]}" 0
+    count_during papi.system.$CALLS papi.overflow.{count,lost} -- "$BUILD/workload" getsid "${CPUS[0]}" 300000
+    assert_equal "${COUNTED[*]}" '300000 300 0'
 
-    faults_of 300000
-    eventually has_records fast "$CULPRIT" 299 302
-    eventually has_records slow "$CULPRIT" 299 302
-    assert_like "$(grep -m150 -B3 -A2 "param.pid $CULPRIT\$" "$WORK/fast" | tail -n6 | xargs)" \
-        "$(date +%H:)*event perf.PAGE.FAULTS *cpu ${CPUS[0]} *pid $CULPRIT *command workload *address [1-9]*"
+    "$BUILD/workload" getsid "${CPUS[0]}" 300000 &
+    culprit=$!
+    wait $culprit
+    eventually has_records fast "$culprit" 300
+    eventually has_records slow "$culprit" 300
+    assert_like "$(grep -m1 -B3 -A2 "param.pid $culprit\$" "$WORK/fast" | xargs)" \
+        "[0-2][0-9]:*event $CALLS *cpu ${CPUS[0]} *pid $culprit *command workload *address [1-9]*"
 }
 
 @test "pmlogger archives the records, and only a controller gets them" {
@@ -56,24 +49,27 @@ faults_of() {
     assert_clean_exit
 
     printf '[access]\ncontrol = pcp\n' >"$CONFIG"
+    with_tracefs
     pmcd_start
-    control overflow page-faults=1000
+    control overflow $CALLS=1000
+    make_faults() { call_getsid "$1"; }
     record archive papi.overflow
-    assert_between "$(pmevent -a "$WORK/log/archive" $RECORDS | grep -c 'command "workload"')" 18 22
+    assert_equal "$(pmevent -a "$WORK/log/archive" $RECORDS | grep -c "event \"$CALLS\"")" 20
 }
 
 @test "a threshold survives changes of the set and pause, and 0 removes it" {
+    with_tracefs
     pmcd_start
-    control overflow page-faults=1000
-    control enable page-faults,cs
-    control disable page-faults,cs
+    control overflow $CALLS=1000
+    control enable $CALLS,cs
+    control disable $CALLS,cs
     control pause 1
-    holds_no_counter
+    eventually holds_no_counter
     assert_value papi.overflow.state paused
     control pause 0
-    count_during papi.overflow.count -- "$BUILD/workload" faults "${CPUS[0]}" 100000
-    assert_near "${COUNTED[0]}" 101 3
-    control overflow page-faults=0
+    count_during papi.overflow.count -- "$BUILD/workload" getsid "${CPUS[0]}" 100000
+    assert_equal "${COUNTED[0]}" 100
+    control overflow $CALLS=0
     assert_value papi.control.overflow ''
     holds_no_counter
 }
@@ -83,8 +79,8 @@ faults_of() {
     control enable page-faults
     control overflow page-faults=1
     follow slow 2
-    count_during "$FAULTS" papi.overflow.{count,throttled} -- "$BUILD/workload" faults "${CPUS[0]}" 1000000
-    assert_near "${COUNTED[0]}" 1000000 3
+    count_faults 1000000 "$FAULTS" papi.overflow.{count,throttled}
+    assert_between "${COUNTED[0]}" 1000000 "$MACHINE_FAULTS"
     assert_between "${COUNTED[1]}" 1 500000
     assert_between "${COUNTED[2]}" 1 1000
 }

@@ -78,6 +78,20 @@ OF_PROCESS=papi.process.perf.PAGE.FAULTS
     assert_equal "$(value papi.control.attach)$(instances $OF_PROCESS) $(open_descriptors)" " $before"
 }
 
+@test "a store that fails leaves the final count of a process that has exited" {
+    local final
+    pmcd_start
+    control enable page-faults
+    start_family 1 "$BUILD/workload" faults "${CPUS[0]}" 25000
+    control attach "$FAMILY"
+    finish_family "$FAMILY"
+    final=$(value $OF_PROCESS)
+    assert_near "$final" 100000 1
+    assert_refused attach "$$ $FAMILY" 'No such process' "there is no process $FAMILY"
+    assert_refused detach "$FAMILY $$" 'No such process' '*is not attached'
+    assert_equal "$(value $OF_PROCESS) $(value papi.attached.processes)" "$final exited"
+}
+
 @test "out of descriptors, an attach fails whole and leaks nothing" {
     local before
     AGENT_PRELUDE="ulimit -n $((200 + 2 * ${#CPUS[@]}))"

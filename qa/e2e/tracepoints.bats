@@ -1,10 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
-# A count of the whole machine takes in whatever else runs on it.
-export BATS_TEST_RETRIES=2
-
-CALLS=perf.syscalls__sys_enter_getsid
 
 @test "a tracepoint resolves unlisted, counts system calls exactly, and is listed once enabled" {
     with_tracefs

@@ -34,8 +34,8 @@ setup() {
 @test "perf: CPU hotplug and sparse CPU numbers" { lab hotplug SMP=3; }
 @test "eventset: CPU hotplug and sparse CPU numbers" { lab hotplug SMP=3 ENGINE=eventset; }
 
-@test "perf: two kinds of core" { lab mixed_cores SMP=2; }
-@test "eventset: two kinds of core" { lab mixed_cores SMP=2 ENGINE=eventset; }
+@test "perf: big.LITTLE" { lab mixed_cores SMP=2; }
+@test "eventset: big.LITTLE" { lab mixed_cores SMP=2 ENGINE=eventset; }
 
 @test "perf: every listed event counts at once" { lab everything SMP=2; }
 @test "eventset: every listed event counts at once" { lab everything ENGINE=eventset; }
@@ -54,6 +54,8 @@ setup() {
 @test "eventset: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2 ENGINE=eventset; }
 
 @test "a process and a cgroup stay for two minutes, and a reused PID is a stranger" { lab linger; }
+
+@test "the machine, a cgroup and a threshold count after a suspend" { lab suspend SMP=2 SHIFT=4; }
 
 @test "perf: -U pcp counts kernel mode" { lab unprivileged; }
 @test "perf: -U pcp says why it cannot count at paranoid 3" { lab unprivileged PARANOID=3; }

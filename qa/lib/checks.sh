@@ -42,6 +42,15 @@ count_during() {
     read -ra COUNTED <"$WORK/growth"
 }
 
+# count_faults COUNT METRIC...: count_during a process that makes that many page faults on the first CPU.
+# Whatever else runs makes some too, so it sets MACHINE_FAULTS to perf's count for the time around the fetches.
+count_faults() {
+    perf stat -a -x, -e page-faults -o "$WORK/around" -- \
+        "$BUILD/growth" "${@:2}" -- "$BUILD/workload" faults "${CPUS[0]:-0}" "$1" >"$WORK/growth"
+    read -ra COUNTED <"$WORK/growth"
+    MACHINE_FAULTS=$(awk -F, '/page-faults/ { print $1 }' "$WORK/around")
+}
+
 # Descriptors of kernel counters, leaders included.
 open_counters() {
     # shellcheck disable=SC2012 # busybox's find cannot match the target of a link
@@ -125,9 +134,9 @@ assert_formulas() {
     # The last formula is negative, and a counter does not fall.
     local multiples=(1 2 1 5 5 1 0)
     control enable "${events[*]}"
-    count_during "${events[@]/#/papi.system.}" -- "$BUILD/workload" faults 0 100000
+    count_faults 100000 "${events[@]/#/papi.system.}"
     for i in "${!events[@]}"; do
-        assert_between "${COUNTED[i]}" $((multiples[i] * 100000)) $((multiples[i] * 103000))
+        assert_between "${COUNTED[i]}" $((multiples[i] * 100000)) $((multiples[i] * MACHINE_FAULTS))
     done
 }
 

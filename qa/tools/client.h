@@ -11,6 +11,14 @@ static inline int checked(int status)
     return status;
 }
 
+static inline double microseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
 /* The caller frees the PMIDs. */
 static inline pmID *connect_and_look_up(int count, char **names)
 {

@@ -1,14 +1,6 @@
 /* For the benchmark: fetch_loop COUNT METRIC... prints the median microseconds of a fetch from pmcd. */
 #include "client.h"
 
-static double microseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
 static int compare_doubles(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);

@@ -76,6 +76,26 @@ static void switch_context(uint64_t count)
     waitpid(child, NULL, 0);
 }
 
+static void move_to(uint64_t cpu)
+{
+    cpu_set_t cpus;
+
+    CPU_ZERO(&cpus);
+    CPU_SET(cpu, &cpus);
+    if (sched_setaffinity(0, sizeof(cpus), &cpus) < 0)
+        err(EXIT_FAILURE, "cpu%llu", (unsigned long long)cpu);
+}
+
+/* Goes to that CPU and back at once, and then stays busy. */
+static void visit(uint64_t cpu)
+{
+    const int home = sched_getcpu();
+
+    move_to(cpu);
+    move_to((uint64_t)home);
+    run_instructions(UINT64_MAX);
+}
+
 static void *work_now(void *context)
 {
     const struct job *job = context;
@@ -123,19 +143,16 @@ int main(int argc, char **argv)
     } kinds[] = {{"faults", make_faults},
                  {"instructions", run_instructions},
                  {"getsid", call_getsid},
-                 {"switches", switch_context}};
+                 {"switches", switch_context},
+                 {"visit", visit}};
     struct job job = {0};
-    cpu_set_t cpus;
 
     for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds) && argc >= 4; i++)
         if (strcmp(argv[1], kinds[i].name) == 0)
             job.work = kinds[i].work;
     if (!job.work)
-        errx(EXIT_FAILURE, "usage: workload faults|instructions|getsid|switches CPU COUNT [THREADS]");
-    CPU_ZERO(&cpus);
-    CPU_SET(strtoul(argv[2], NULL, 10), &cpus);
-    if (sched_setaffinity(0, sizeof(cpus), &cpus) < 0)
-        err(EXIT_FAILURE, "cpu%s", argv[2]);
+        errx(EXIT_FAILURE, "usage: workload faults|instructions|getsid|switches|visit CPU COUNT [THREADS]");
+    move_to(strtoull(argv[2], NULL, 10));
 
     job.count = strtoull(argv[3], NULL, 10);
     if (argc > 4)

@@ -17,6 +17,10 @@ setup() {
 @test "icx, perf: multiplex 0 with 8 counters" { lab multiplex_off COUNTERS=8 CPU=icx KERNEL=6.12; }
 @test "icx, eventset: multiplex 0 with 8 counters" { lab multiplex_off COUNTERS=8 CPU=icx ENGINE=eventset; }
 
+@test "skx, perf: changes, another tool, pause and hotplug" { lab changes; }
+@test "skx, eventset: changes, another tool, pause and hotplug" { lab changes ENGINE=eventset; }
+@test "skx: a cgroup that has visited another CPU, and a process" { lab targets; }
+
 @test "adl: two kinds of core" { lab two_kinds CPU=adl SMP=4; }
 
 @test "skx: the names map with no collision, and unit masks combine" { lab names; }
@@ -29,5 +33,8 @@ setup() {
 @test "skx: uncore events count once for each socket, also when the CPU that reads them goes offline" {
     lab uncore SMP=4,sockets=2,cores=2
 }
+
+@test "a client with the agent's PID is not local, and cgroup v1 keeps the controller" { lab host_setups; }
+@test "the advice for cgroup v1 works" { lab host_setups OPTIONS=cgroup_no_v1=perf_event; }
 
 @test "skx: make demo" { lab demo; }

@@ -171,7 +171,7 @@ static void check_exiting(struct process_tree *tree)
 void process_tree_drain(struct process_tree *tree)
 {
     task_records_take(&tree->records);
-    if (tree->records.taken.count == 0)
+    if (tree->records.taken.count == 0 && tree->records.sets.wanted)
         return;
     vec_for_each (const struct task_record, record, &tree->records.taken)
         follow_record(tree, record);

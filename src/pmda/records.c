@@ -1,7 +1,5 @@
 #include "pmda/records.h"
 
-#include <malloc.h>
-
 #include "pmda/overflow.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -121,11 +119,7 @@ int records_fetch_parameter(UNUSED struct agent *agent, UNUSED unsigned int inst
 
 void records_release(struct agent *agent)
 {
-    if (agent->record_arrays.count == 0)
-        return;
     vec_for_each (const int, array, &agent->record_arrays)
         pmdaEventReleaseArray(*array);
     vec_free_items(&agent->record_arrays);
-    /* They can be megabytes, which malloc would keep. */
-    malloc_trim(0);
 }

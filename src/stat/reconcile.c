@@ -52,15 +52,17 @@ static bool update_set(struct counter_set *set, const struct evlist *wanted)
         return false;
     if (set->reopen && set->state && set->backend->update(set, NULL, &why) == -EINPROGRESS)
         return false;
-    if (set->reopen)
+
+    const bool is_new = set->reopen || !set->state;
+    if (is_new)
         set->reopen = set->discard = set->stopped = false;
 
     const int error = set->backend->update(set, wanted, &why);
     if (error == -EINPROGRESS)
         return false;
     sets_note_error(set, error, &why);
-    set->pending = false;
-    return true;
+    set->pending = set->reopen = set->stopped && !is_new;
+    return update_set(set, wanted);
 }
 
 static bool update_sets(struct counter_sets *sets)

@@ -253,10 +253,10 @@ void targets_drain(struct targets *targets)
     struct epoll_event news[NEWS_AT_ONCE];
     int count;
 
-    if (targets->live.count == 0 && !targets->cgroups)
-        return;
     do {
-        count = epoll_wait(targets->epoll_fd, news, NEWS_AT_ONCE, 0);
+        count = targets->live.count == 0 && !targets->cgroups
+                    ? 0
+                    : epoll_wait(targets->epoll_fd, news, NEWS_AT_ONCE, 0);
         for (int i = 0; i < count; i++) {
             if (news[i].data.fd == 0)
                 drain_cgroups(targets);

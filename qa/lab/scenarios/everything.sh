@@ -11,6 +11,8 @@ assert_equal "$(pminfo -t papi.system | grep -c ' \[..*\]$')" ${#listed[@]}
 assert_equal "$(printf '%s\n' "${listed[@]}" | grep -cE '^[a-z]+(\.[A-Za-z][A-Za-z0-9_]*)+$')" ${#listed[@]}
 
 control disable all
+# Each of the others needs a turn.
+sleep 2
 assert_equal "$(value papi.system.TOT_INS)" ''
 assert_counts papi.system.INST_RETIRED
 control reset 1

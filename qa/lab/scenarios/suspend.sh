@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# With SMP=2. The kernel's test of hibernation takes cpu1 down and stops the clock, as a suspend does.
+suspend() {
+    # The host's folders do not survive it.
+    umount /host/*
+    rmmod 9pnet_virtio
+    echo core >/sys/power/pm_test
+    echo disk >/sys/power/state
+    insmod /modules/9pnet_virtio.ko
+    mount -t 9p -o trans=virtio out /host/out
+}
+
+mount_cgroups
+mkdir "$CGROUP_FOLDER/job"
+pmcd_start
+taskset -p 1 $$ >/dev/null
+taskset -p 2 "$AGENT_PID" >/dev/null
+control enable TOT_INS:u
+control attach "$CGROUP/job"
+control overflow TOT_INS:u=10000000
+suspend
+
+# No request tells the agent to look.
+sleep 0.1
+(in_cgroup job "$BUILD/workload" instructions 1 1000000000)
+assert_near "$(value papi.cgroup.TOT_INS__u)" 1e9 1
+assert_near "$(value papi.percpu.TOT_INS__u cpu1)" 1e9 3
+assert_near "$(value papi.overflow.count)" 102 3
