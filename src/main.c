@@ -5,7 +5,6 @@
 #include <sys/resource.h>
 
 #include "../domain.h"
-#include "pmda/check.h"
 #include "pmda/dispatch.h"
 
 /* One descriptor for each event and CPU soon passes the usual soft limit of 1,024. */

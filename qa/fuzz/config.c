@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "config/config.h"
-#include "events/resolve.h"
+#include "events/definitions.h"
 
 static void fuzz(char *text)
 {

@@ -1,7 +1,7 @@
 /* A list either stands for events that count, or is refused with a sentence. */
 #include "fuzz.h"
 
-#include "events/resolve.h"
+#include "events/definitions.h"
 
 static void fuzz(char *text)
 {

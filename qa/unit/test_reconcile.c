@@ -200,7 +200,7 @@ static void attach_and_outlive_a_process(void)
     char *word = alloc_format("%d", child);
     reconcile_begin_request(counters);
 
-    const int error = counters_attach(counters, &VEC_OF(word), true, &why);
+    const int error = counters_attach(counters, word, true, &why);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     free(word);

@@ -112,7 +112,8 @@ static void assert_sound(void)
     vec_for_each (const struct group, group, &counters->evlist.groups) {
         struct vec encodings = {0};
 
-        evlist_encodings(&group->members, &encodings);
+        vec_for_each (const struct member, member, &group->members)
+            encoding_include(&encodings, member_encoding(member));
         assert_true(group->leader == &perf_dummy ||
                     encoding_find(&encodings, group->leader) < encodings.count);
         assert_true(group->leader == &perf_dummy || encodings.count <= 3);

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "backend/evsel.h"
-#include "util/table.h"
 
 /* What all counter sets share. */
 struct backend_env {
@@ -82,12 +81,14 @@ extern const struct backend perf_thread_backend;
 extern const struct backend papi_eventset_backend;
 extern const struct backend papi_component_backend;
 
-/* How many an event holds in a set of perf_thread_backend that has a state. */
+/* For sets of those back ends that have a state: how long a group of several counters has not run, */
+uint64_t perf_cpu_stalled(struct counter_set *set, const struct group *wanted);
+/* and how many descriptors an event holds. */
 size_t perf_thread_descriptors(const struct counter_set *set, const struct evsel *evsel);
 
-static inline bool backend_has_time(const struct counter_set *set)
+static inline bool backend_has_time(const struct backend_env *env)
 {
-    return set->env->has_time(set->env);
+    return env->has_time(env);
 }
 
 /* Whether the event is one for this set, or for those of this model. */

@@ -1,14 +1,9 @@
 /* The one EventSet of a PAPI component other than the CPU's. Any change replaces it. */
-#include <errno.h>
 #include <math.h>
 #include <papi.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "backend/backend.h"
 #include "events/components.h"
-#include "util/alloc.h"
-#include "util/clock.h"
 
 /* Energy registers wrap after some minutes. */
 #define RENEW_AFTER (10 * SECOND)
@@ -202,7 +197,7 @@ static int replace_set(struct counter_set *set, const struct vec *evsels, struct
 
 static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)
 {
-    struct vec evsels = {0};
+    AUTO_CLEAR struct vec evsels = {0};
     int error = 0;
 
     backend_select(set, wanted, &evsels);
@@ -222,13 +217,12 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
     const struct state *state = set->state;
     if (error == 0 && state && state->quirks.wraps)
         set->update_at = state->started_at + RENEW_AFTER;
-    vec_clear(&evsels);
     return error;
 }
 
 static int check(const struct counter_set *set, const struct evlist *wanted, struct reason *why)
 {
-    struct vec evsels = {0};
+    AUTO_CLEAR struct vec evsels = {0};
     struct state *trial = NULL;
 
     backend_select(set, wanted, &evsels);
@@ -236,7 +230,6 @@ static int check(const struct counter_set *set, const struct evlist *wanted, str
     const int error = evsels.count > 0 ? build(&trial, &evsels, why) : 0;
     if (trial)
         destroy(trial);
-    vec_clear(&evsels);
     return error;
 }
 

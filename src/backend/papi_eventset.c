@@ -4,18 +4,13 @@
  * PAPI hides how long each event has run, reports 0 for one that never ran, and scales by the share of the
  * set's whole life. So the agent reads the descriptors that PAPI has opened.
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <papi.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "backend/backend.h"
 #include "events/components.h"
-#include "events/natives.h"
-#include "util/alloc.h"
-#include "util/clock.h"
+#include "events/providers.h"
 
 struct eventset {
     int handle;
@@ -91,11 +86,10 @@ static bool foresee_descriptors(struct eventset *eventset)
 /* The code is kept: PAPI's lookup is slow, and does not check its allocations. */
 static int add_operand(int handle, struct operand *operand)
 {
-    char *spelling = operand->papi_code == 0 ? natives_spell_for_papi(operand) : NULL;
+    AUTO_FREE char *spelling = operand->papi_code == 0 ? natives_spell_for_papi(operand) : NULL;
     int code = operand->papi_code;
     const int status = spelling ? PAPI_event_name_to_code(spelling, &code) : PAPI_OK;
 
-    free(spelling);
     if (status != PAPI_OK)
         return status;
     operand->papi_code = code;
@@ -185,7 +179,7 @@ static int read_evsel(struct counter_set *set, UNUSED const struct evsel *evsel,
 {
     if (((const struct eventset *)set->state)->round == set->env->round)
         return 0;
-    if (!backend_has_time(set))
+    if (!backend_has_time(set->env))
         return -EINPROGRESS;
     read_set(set);
     return 0;

@@ -2,14 +2,10 @@
  * Groups on one CPU, for the machine or for a cgroup. A change touches only the groups that it concerns. An
  * operand that moves to another group counts in the old one until the new one runs.
  */
-#include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "backend/backend.h"
 #include "backend/perf_group.h"
-#include "util/alloc.h"
 
 /* Which counters count one event. */
 struct binding {
@@ -70,9 +66,20 @@ static int read_evsel(struct counter_set *set, const struct evsel *evsel, UNUSED
 
     if (!is_complete(binding))
         return 0;
-    if (binding->operands[0].counter->group->round != set->env->round && !backend_has_time(set))
+    if (binding->operands[0].counter->group->round != set->env->round && !backend_has_time(set->env))
         return -EINPROGRESS;
     read_binding(set, binding);
+    return 0;
+}
+
+uint64_t perf_cpu_stalled(struct counter_set *set, const struct group *wanted)
+{
+    vec_for_each (const struct perf_group, group, &((struct state *)set->state)->groups) {
+        if (group->id != wanted->id || group->counters.count < 2 || !group->started)
+            continue;
+        read_counter(set, group->leader);
+        return group->stalled;
+    }
     return 0;
 }
 
@@ -110,7 +117,7 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 
         if (wanted && evsel->on && backend_takes(set, evsel->event))
             continue;
-        if (!backend_has_time(set))
+        if (!backend_has_time(set->env))
             return -EINPROGRESS;
         read_binding(set, binding);
         for (size_t i = 0; i < evsel->event->operand_count; i++)
@@ -161,7 +168,7 @@ static int open_counter(const struct counter_set *set, struct perf_group *group,
 {
     if (perf_group_find(group, encoding))
         return 0;
-    if (!backend_has_time(set))
+    if (!backend_has_time(set->env))
         return -EINPROGRESS;
     if (!set->cgroup)
         return perf_group_add(group, encoding, set->cpu, NO_CGROUP);
@@ -208,7 +215,7 @@ static int open_group(struct counter_set *set, const struct group *wanted, const
 
 static int open_groups(struct counter_set *set, const struct evlist *wanted, struct reason *why)
 {
-    struct vec members = {0};
+    AUTO_CLEAR struct vec members = {0};
     int result = 0;
 
     for (size_t i = 0; i < wanted->groups.count && result != -EINPROGRESS; i++) {
@@ -222,7 +229,6 @@ static int open_groups(struct counter_set *set, const struct evlist *wanted, str
         const int error = members.count > 0 ? open_group(set, group, &members, why) : 0;
         result = error < 0 ? error : result;
     }
-    vec_clear(&members);
     return result;
 }
 
@@ -239,7 +245,7 @@ static int close_unused(struct counter_set *set)
 
             if (counter->users > 0 || (counter == group->leader && group->counters.count > 1))
                 continue;
-            if (!backend_has_time(set))
+            if (!backend_has_time(set->env))
                 return -EINPROGRESS;
             has_freed_pmu = has_freed_pmu || !encoding_is_software(&counter->encoding);
             perf_group_remove(group, counter);

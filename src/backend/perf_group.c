@@ -1,9 +1,5 @@
 #include "backend/perf_group.h"
 
-#include <stdlib.h>
-
-#include "util/alloc.h"
-
 struct counter *perf_group_find(const struct perf_group *group, const struct encoding *encoding)
 {
     vec_for_each (struct counter, counter, &group->counters)
@@ -32,6 +28,7 @@ void perf_group_remove(struct perf_group *group, struct counter *counter)
 {
     if (counter == group->leader)
         group->leader = NULL;
+    group->stalled = 0;
     vec_remove(&group->counters, counter);
     perf_sys_close(counter->fd);
     free(counter);
@@ -63,6 +60,7 @@ bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
     /* A group of one stays whole, but its time stands still. So does that of a cgroup with nothing to run. */
     const bool is_frozen = !is_of_cgroup && group->enabled > 0 && reading.enabled == group->enabled;
 
+    group->stalled = reading.running > group->running ? 0 : group->stalled + reading.enabled - group->enabled;
     group->enabled = reading.enabled;
     group->running = reading.running;
     vec_for_each (struct counter, counter, &group->counters) {

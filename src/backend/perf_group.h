@@ -20,6 +20,7 @@ struct perf_group {
     uint64_t round;
     uint64_t enabled;
     uint64_t running;
+    uint64_t stalled; /* the time since it last ran or lost a member, as of the last read */
 };
 
 /* NULL if the group has none with that encoding. */

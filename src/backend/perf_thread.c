@@ -4,13 +4,9 @@
  * A counter cannot be moved without losing its heirs, so there are no groups here. That also lets it use
  * whatever the machine's own counters, which the kernel serves first, leave free.
  */
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "backend/backend.h"
 #include "backend/process_tree.h"
-#include "util/alloc.h"
 
 /* A thread that starts while counters are being opened may have inherited one or not, so we start over. */
 enum {
@@ -82,7 +78,7 @@ static int read_evsel(struct counter_set *set, const struct evsel *evsel, struct
         (opened->stage != COUNTING && opened->stage != CLOSING))
         return 0;
     for (size_t i = 0; i < opened->count; i++) {
-        if (!backend_has_time(set))
+        if (!backend_has_time(set->env))
             return -EINPROGRESS;
         if (!read_counter(set, opened, &opened->counters[i]))
             return reason_set(why, -EIO, "the kernel does not read its counters");
@@ -97,7 +93,7 @@ static int close_counters(struct counter_set *set, struct opened *opened)
     for (; opened->count > 0; opened->count--) {
         struct thread_counter *counter = &opened->counters[opened->count - 1];
 
-        if (!backend_has_time(set))
+        if (!backend_has_time(set->env))
             return -EINPROGRESS;
         if (opened->stage == CLOSING)
             read_counter(set, opened, counter);
@@ -115,7 +111,7 @@ static int list_threads(struct counter_set *set, struct opened *opened, struct r
 {
     const size_t operands = opened->evsel->event->operand_count;
 
-    if (!backend_has_time(set))
+    if (!backend_has_time(set->env))
         return -EINPROGRESS;
 
     const int error = process_list_threads(set->process, &opened->threads, &opened->changes, why);
@@ -137,7 +133,7 @@ static int open_counters(struct counter_set *set, struct opened *opened, struct 
         const size_t operand = opened->next % event->operand_count;
         const struct encoding *encoding = &event->operands[operand].encoding;
 
-        if (!backend_has_time(set))
+        if (!backend_has_time(set->env))
             return -EINPROGRESS;
 
         const int fd = perf_open_thread(encoding, opened->threads.ids[opened->next / event->operand_count]);
@@ -236,7 +232,7 @@ static int open_all(struct counter_set *set, const struct vec *evsels, struct re
 
 static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)
 {
-    struct vec evsels = {0};
+    AUTO_CLEAR struct vec evsels = {0};
 
     if (!set->state)
         set->state = alloc_array(1, sizeof(struct table));
@@ -259,7 +255,6 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
         free(by_slot);
         set->state = NULL;
     }
-    vec_clear(&evsels);
     return error;
 }
 

@@ -1,12 +1,5 @@
 #include "backend/process_tree.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
-#include "util/tree.h"
-
 /* A process that is attached, or descends from one. */
 struct node {
     pid_t pid;
@@ -19,14 +12,9 @@ struct node {
     bool is_gone;
 };
 
-static int compare_pids(const void *a, const void *b)
-{
-    return ((const struct node *)a)->pid - ((const struct node *)b)->pid;
-}
-
 static struct node *find(const struct process_tree *tree, pid_t pid)
 {
-    return tree_find(&tree->by_pid, &(struct node){.pid = pid}, compare_pids);
+    return tree_find(&tree->by_pid, &(struct node){.pid = pid}, tree_by_number);
 }
 
 /* Returns whether that is new. */
@@ -37,7 +25,7 @@ static bool add_member(struct process *owner, pid_t pid, uint64_t seen_at)
     if (!node) {
         node = alloc_array(1, sizeof(*node));
         *node = (struct node){.pid = pid, .seen_at = seen_at};
-        tree_add(&owner->tree->by_pid, node, compare_pids);
+        tree_add(&owner->tree->by_pid, node, tree_by_number);
     }
     if (vec_has(&node->owners, owner))
         return false;
@@ -54,7 +42,7 @@ static void forget(struct process_tree *tree, struct node *node)
         vec_remove(&owner->members, node);
     if (node->is_exiting)
         vec_remove(&tree->exiting, node);
-    tdelete(node, &tree->by_pid, compare_pids);
+    tdelete(node, &tree->by_pid, tree_by_number);
     vec_clear(&node->owners);
     free(node);
 }
@@ -233,7 +221,7 @@ int process_tree_scan(struct process_tree *tree, struct reason *why)
     process_tree_drain(tree);
 
     int error = threads_of_all_processes(&pids);
-    struct process_stat *stats = alloc_array(pids.count, sizeof(*stats));
+    AUTO_FREE struct process_stat *stats = alloc_array(pids.count, sizeof(*stats));
     for (size_t i = 0; i < pids.count && error == 0; i++) {
         error = threads_stat(pids.ids[i], &stats[i]);
         /* With hidepid, /proc shows processes that cannot be read. */
@@ -246,7 +234,6 @@ int process_tree_scan(struct process_tree *tree, struct reason *why)
             count_threads(process);
         tree->gaps_at_scan = tree->records.gaps;
     }
-    free(stats);
     free(pids.ids);
     return error < 0 ? reason_set(why, error, "the processes cannot be listed (%s)", strerror(-error)) : 0;
 }

@@ -1,11 +1,6 @@
 #include "backend/task_records.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "sys/ring.h"
-#include "util/alloc.h"
-#include "util/clock.h"
 
 /* Room for 1,600 records. The agent wakes when a quarter of it is used. */
 enum {

@@ -1,10 +1,6 @@
 #include "backend/tracepoint_refs.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "util/alloc.h"
 
 struct ref {
     const struct evsel *evsel;
@@ -20,7 +16,7 @@ int tracepoint_refs_hold(struct tracepoint_refs *refs, const struct evlist *want
         const struct event *event = evsel->event;
 
         if (event->origin != ORIGIN_TRACEPOINT || table_get(&refs->by_slot, evsel->slot) ||
-            !env->has_time(env))
+            !backend_has_time(env))
             continue;
 
         const int fd = perf_open_leader(&event->operands[0].encoding, cpu, NO_CGROUP);
@@ -58,6 +54,7 @@ void tracepoint_refs_clear(struct tracepoint_refs *refs)
 
     /* The child's copies become the last ones when the agent closes its end of the pipe. */
     if (refs->count > 0 && pipe2(ends, O_CLOEXEC) == 0 && fork() == 0) {
+        close_range(STDIN_FILENO, STDERR_FILENO, 0);
         close(ends[1]);
         _exit(read(ends[0], &byte, 1) < 0);
     }

@@ -1,13 +1,6 @@
 #include "config/config.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "config/ini_file.h"
-#include "util/alloc.h"
-#include "util/table.h"
-#include "util/text.h"
 
 enum {
     PROBLEM_LIMIT = 100,
@@ -53,13 +46,12 @@ static int set_multiplex(struct parser *parser, char *value, struct reason *why)
 /* One account that is gone must not lock the others out. */
 static int grant_each(struct parser *parser, char *value, enum role role, struct reason *why)
 {
-    struct vec names = {0};
+    AUTO_CLEAR struct vec names = {0};
 
     text_split(value, &names);
     vec_for_each (const char, name, &names)
         if (grants_add(&parser->config->grants, name, role, why) < 0)
             config_report(parser->config, parser->problems, parser->line, why->text);
-    vec_clear(&names);
     return 0;
 }
 

@@ -1,12 +1,7 @@
 #include "config/grants.h"
 
-#include <errno.h>
 #include <grp.h>
 #include <pwd.h>
-#include <stdlib.h>
-#include <strings.h>
-
-#include "util/alloc.h"
 
 enum {
     GROUP_LIMIT = 65536
@@ -69,14 +64,13 @@ static bool is_member(const struct identity *client, gid_t gid)
     if (!user)
         return false;
 
-    gid_t *groups = alloc_array(GROUP_LIMIT, sizeof(*groups));
+    AUTO_FREE gid_t *groups = alloc_array(GROUP_LIMIT, sizeof(*groups));
     int count = GROUP_LIMIT;
     bool found = false;
 
     if (getgrouplist(user->pw_name, user->pw_gid, groups, &count) >= 0)
         for (int i = 0; i < count; i++)
             found = found || groups[i] == gid;
-    free(groups);
     return found;
 }
 

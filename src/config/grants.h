@@ -1,11 +1,7 @@
 /* The config's [access]: who has which role. With no grants, only root has any. */
 #pragma once
 
-#include <stdint.h>
-#include <stdio.h>
-
-#include "util/reason.h"
-#include "util/vec.h"
+#include "util/util.h"
 
 /* Each may do all that the ones before it may. */
 enum role {

@@ -1,13 +1,7 @@
 /* inih gets one line at a time, as it tells of only the first bad one, and would cut a long one short. */
 #include "config/ini_file.h"
 
-#include <errno.h>
 #include <ini.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
-#include "util/text.h"
 
 #define BLANKS " \t\v\f"
 
@@ -42,12 +36,11 @@ static void take_header(struct parser *parser, const char *header)
     while (length > 0 && strchr(BLANKS, start[length - 1]))
         length--;
 
-    char *name = unquote(start, length);
+    AUTO_FREE char *name = unquote(start, length);
     parser->section = NULL;
     for (const char *const *section = parser->reader->sections; *section && *end; section++)
         if (strcasecmp(*section, name) == 0)
             parser->section = *section;
-    free(name);
 
     if (!*end)
         report(parser, header, "lacks its ], so the keys under it are skipped");
@@ -57,15 +50,13 @@ static void take_header(struct parser *parser, const char *header)
         report(parser, header, "has text after its ]; put that on a line of its own");
 }
 
-static int take_pair(void *user, const char *section, const char *name, const char *value)
+static int take_pair(void *user, UNUSED const char *section, const char *name, const char *value)
 {
     const struct parser *parser = user;
-    char *bare = unquote(value, strlen(value));
+    AUTO_FREE char *bare = unquote(value, strlen(value));
 
-    (void)section;
     if (parser->section)
         parser->reader->pair(parser->reader->context, parser->line, parser->section, name, bare);
-    free(bare);
     return 1;
 }
 
@@ -105,7 +96,7 @@ static int read_whole(const char *path, char *text, struct reason *why)
 
 int ini_file_read(const char *path, const struct ini_reader *reader, struct reason *why)
 {
-    char *text = alloc_array(INI_BYTE_LIMIT + 2, 1);
+    AUTO_FREE char *text = alloc_array(INI_BYTE_LIMIT + 2, 1);
     struct parser parser = {.reader = reader, .section = ""};
     const int error = read_whole(path, text, why);
 
@@ -119,6 +110,5 @@ int ini_file_read(const char *path, const struct ini_reader *reader, struct reas
         take_line(&parser, line);
         line = next;
     }
-    free(text);
     return error;
 }

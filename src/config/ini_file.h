@@ -1,7 +1,7 @@
 /* inih, with line numbers, with every bad line reported, and with no line cut short. */
 #pragma once
 
-#include "util/reason.h"
+#include "util/util.h"
 
 enum {
     INI_BYTE_LIMIT = 8 << 20,

@@ -1,36 +1,12 @@
 #include "events/catalog.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
 #include "events/name.h"
-#include "events/natives.h"
-#include "events/presets.h"
-#include "events/sensors.h"
-#include "util/alloc.h"
-#include "util/text.h"
-#include "util/tree.h"
+#include "events/providers.h"
 
 /* Anyone may look up a name, so only the latest of those events stay. */
 enum {
     UNKEPT_LIMIT = 1024
 };
-
-struct catalog {
-    struct host *host;
-    struct vec events;
-    struct vec unkept; /* the oldest first */
-    void *by_name;
-    size_t kept_on_demand;
-    uint32_t hardware_counters;
-};
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcasecmp(((const struct event *)a)->name, ((const struct event *)b)->name);
-}
 
 static int compare_prefix(const void *prefix, const void *event)
 {
@@ -41,7 +17,7 @@ static void insert(struct catalog *catalog, struct event *event)
 {
     event->index = catalog->events.count;
     vec_append(&catalog->events, event);
-    tree_add(&catalog->by_name, event, compare_names);
+    tree_add(&catalog->by_name, event, tree_by_name_in_any_case);
 }
 
 /* A component may have both an event "a" and an event "a:b", and a leaf cannot be a folder. */
@@ -121,33 +97,17 @@ void catalog_free(struct catalog *catalog)
     free(catalog);
 }
 
-const struct vec *catalog_events(const struct catalog *catalog)
-{
-    return &catalog->events;
-}
-
-const struct host *catalog_host(const struct catalog *catalog)
-{
-    return catalog->host;
-}
-
-uint32_t catalog_hardware_counters(const struct catalog *catalog)
-{
-    return catalog->hardware_counters;
-}
-
 const struct event *catalog_find(const struct catalog *catalog, const char *name)
 {
-    return tree_find(&catalog->by_name, &(struct event){.name = (char *)name}, compare_names);
+    return tree_find(&catalog->by_name, &(struct event){.name = (char *)name}, tree_by_name_in_any_case);
 }
 
 bool catalog_is_free(const struct catalog *catalog, const char *name)
 {
-    char *folder = alloc_format("%s.", name);
+    AUTO_FREE char *folder = alloc_format("%s.", name);
     const bool is_folder =
         tree_find(&catalog->by_name, folder, compare_prefix) || strcasecmp(name, "perf_raw") == 0;
 
-    free(folder);
     return !is_folder && !catalog_find(catalog, name);
 }
 
@@ -190,7 +150,7 @@ const struct event *catalog_adopt(struct catalog *catalog, struct event *event)
         host_find_uncore(catalog->host, event->operands[0].encoding.type);
     event_probe(event, catalog->host);
     vec_append(&catalog->unkept, event);
-    return tree_add(&catalog->by_name, event, compare_names);
+    return tree_add(&catalog->by_name, event, tree_by_name_in_any_case);
 }
 
 int catalog_keep(struct catalog *catalog, const struct event *event, size_t limit, struct reason *why)
@@ -213,7 +173,7 @@ struct event *catalog_evict(struct catalog *catalog)
 
     if (oldest) {
         vec_remove(&catalog->unkept, oldest);
-        tdelete(oldest, &catalog->by_name, compare_names);
+        tdelete(oldest, &catalog->by_name, tree_by_name_in_any_case);
     }
     return oldest;
 }

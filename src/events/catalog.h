@@ -3,8 +3,6 @@
 
 #include "events/event.h"
 #include "sys/host.h"
-#include "util/reason.h"
-#include "util/vec.h"
 
 /* How many events made on demand may be kept. Readers leave room for controllers. */
 enum {
@@ -12,17 +10,18 @@ enum {
     CATALOG_CONTROLLER_LIMIT = 16384,
 };
 
-struct catalog;
+struct catalog {
+    struct host *host;
+    struct vec events; /* presets, natives, those of components, then those kept later; by `index` */
+    struct vec unkept; /* the oldest first */
+    void *by_name;
+    size_t kept_on_demand;
+    uint32_t hardware_counters;
+};
 
 /* Call components_start() first. Appends a sentence to `warnings` for each event that had to be left out. */
 struct catalog *catalog_new(struct host *host, struct vec *warnings);
 void catalog_free(struct catalog *catalog);
-
-/* Presets, native events, those of components, then those kept later. An event's `index` is its place here.
- */
-const struct vec *catalog_events(const struct catalog *catalog);
-const struct host *catalog_host(const struct catalog *catalog);
-uint32_t catalog_hardware_counters(const struct catalog *catalog);
 
 /* By name, in any letter case, or NULL. */
 const struct event *catalog_find(const struct catalog *catalog, const char *name);

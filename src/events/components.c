@@ -1,10 +1,6 @@
 #include "events/components.h"
 
-#include <errno.h>
 #include <papi.h>
-#include <string.h>
-
-#include "util/alloc.h"
 
 #define PCP_COMPONENT "pcp"
 

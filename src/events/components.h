@@ -1,7 +1,7 @@
 /* The PAPI library, and the components that it was built with. */
 #pragma once
 
-#include "util/reason.h"
+#include "util/util.h"
 
 /* Once for the process; PAPI stays up, since a program that loads the DSO may use it too. */
 int components_start(struct reason *why);

@@ -1,16 +1,10 @@
 #include "events/definitions.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "events/lookup.h"
 #include "events/mode.h"
 #include "events/name.h"
-#include "util/alloc.h"
-#include "util/text.h"
-#include "util/tree.h"
 
 /* A list of events in the making. */
 struct gathering {
@@ -20,25 +14,18 @@ struct gathering {
     struct reason *why;
 };
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcasecmp(((const struct definition *)a)->name, ((const struct definition *)b)->name);
-}
-
 static struct definition *find(const struct definitions *definitions, const char *name)
 {
-    return tree_find(&definitions->by_name, &(struct definition){.name = (char *)name}, compare_names);
+    return tree_find(&definitions->by_name, &(struct definition){.name = (char *)name},
+                     tree_by_name_in_any_case);
 }
 
 struct definition *definitions_find(const struct definitions *definitions, const char *word, enum mode *mode)
 {
-    char *name = name_from_spelling(word);
+    AUTO_FREE char *name = name_from_spelling(word);
 
     *mode = mode_take(name);
-
-    struct definition *definition = *mode && !text_after(word, "PAPI_") ? find(definitions, name) : NULL;
-    free(name);
-    return definition;
+    return *mode && !text_after(word, "PAPI_") ? find(definitions, name) : NULL;
 }
 
 static bool is_good_name(const char *name)
@@ -59,7 +46,7 @@ struct definition *definitions_insert(struct definitions *definitions, const cha
     for (char *at = definition->name; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     vec_append(&definitions->all, definition);
-    return tree_add(&definitions->by_name, definition, compare_names);
+    return tree_add(&definitions->by_name, definition, tree_by_name_in_any_case);
 }
 
 int definitions_add(struct definitions *definitions, const char *name, const char *text, int line,
@@ -187,16 +174,14 @@ void definitions_suggest(const struct definitions *definitions, const struct vec
 int definitions_expand(const struct definitions *definitions, const char *text, struct vec *events,
                        struct reason *why)
 {
-    char *copy = alloc_text(text);
-    struct vec words = {0};
+    AUTO_FREE char *copy = alloc_text(text);
+    AUTO_CLEAR struct vec words = {0};
     int error = definitions_split(copy, &words, why);
 
     if (error == 0)
         error = definitions_gather(definitions, &words, events, why);
     if (error == -ENOENT)
         definitions_suggest(definitions, &words, why);
-    vec_clear(&words);
-    free(copy);
     return error == -ENOENT ? -EINVAL : error;
 }
 
@@ -214,14 +199,12 @@ void definitions_clear(struct definitions *definitions)
 
 char *definition_describe(const struct definition *definition)
 {
-    struct vec names = {0};
+    AUTO_CLEAR struct vec names = {0};
 
     if (definition->refusal)
         return alloc_text(definition->refusal);
     vec_for_each (const struct event, event, &definition->events)
         vec_append(&names, event->name);
 
-    char *text = text_join(&names, ",");
-    vec_clear(&names);
-    return text;
+    return text_join(&names, ",");
 }

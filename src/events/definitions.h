@@ -41,6 +41,8 @@ int definitions_add(struct definitions *definitions, const char *name, const cha
 /* With no check of the name. */
 struct definition *definitions_insert(struct definitions *definitions, const char *name, const char *text,
                                       int line);
+/* Adds the built-in groups that the config has not replaced, and puts the aliases into the catalog. */
+void resolve_definitions(struct definitions *definitions, struct catalog *catalog);
 void definitions_clear(struct definitions *definitions);
 /* The definition that a word names, perhaps with a mode, as in ipc:u; or NULL. */
 struct definition *definitions_find(const struct definitions *definitions, const char *word, enum mode *mode);

@@ -1,11 +1,6 @@
 #include "events/event.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "events/name.h"
-#include "util/alloc.h"
 
 struct event *event_new(const char *spelling, const char *summary)
 {

@@ -1,10 +1,6 @@
 /* One thing that can be counted. An event lives as long as its catalog keeps it. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "sys/host.h"
 #include "sys/perf_event.h"
 
@@ -57,8 +53,8 @@ struct quirks {
 #define EVENT_UNKEPT SIZE_MAX
 
 struct event {
-    size_t index;   /* its place in the catalog, for tables kept elsewhere, or EVENT_UNKEPT */
     char *name;     /* in the namespace: perf.PAGE.FAULTS */
+    size_t index;   /* its place in the catalog, for tables kept elsewhere, or EVENT_UNKEPT */
     char *spelling; /* PAPI's: perf::PAGE-FAULTS */
     char *summary;  /* one line */
     char *notes;    /* whole lines, or NULL */

@@ -1,12 +1,7 @@
 #include "events/formula.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
 
 enum {
     STACK_LIMIT = 32,

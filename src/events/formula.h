@@ -1,8 +1,6 @@
 /* A preset's formula as one weight for each operand. Only a weighted sum of counters is itself a counter. */
 #pragma once
 
-#include <stddef.h>
-
 #include "events/event.h"
 
 /* `derived` and `postfix` are PAPI's. Returns -EDOM for a ratio or product of operands, -EINVAL for nonsense.

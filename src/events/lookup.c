@@ -1,16 +1,9 @@
 #include "events/lookup.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "events/components.h"
 #include "events/mode.h"
 #include "events/name.h"
-#include "events/natives.h"
-#include "events/tracepoints.h"
-#include "util/alloc.h"
-#include "util/text.h"
+#include "events/providers.h"
 
 static const char spelling_characters[] =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.:=-";
@@ -34,32 +27,29 @@ static const struct event *find_known(const struct catalog *catalog, const char 
     if (rest && *rest == '.')
         return catalog_find(catalog, rest + 1);
 
-    char *generic = alloc_format("perf.%s", name);
-    event = catalog_find(catalog, generic);
-    free(generic);
-    return event;
+    AUTO_FREE char *generic = alloc_format("perf.%s", name);
+    return catalog_find(catalog, generic);
 }
 
 static struct event *make_tracepoint(struct lookup *lookup, const char *name)
 {
     const bool in_full = text_after(name, "perf.") || text_after(name, "perf_");
-    char *full_name = alloc_format("%s%s", in_full ? "" : "perf.", name);
+    AUTO_FREE char *full_name = alloc_format("%s%s", in_full ? "" : "perf.", name);
     struct event *event;
-    const int error = tracepoints_find(catalog_host(lookup->catalog), full_name, &event, &lookup->detail);
+    const int error = tracepoints_find(lookup->catalog->host, full_name, &event, &lookup->detail);
 
     /* Without its prefix, the name is as likely that of a misspelt event with a unit mask. */
     if (error == -EOPNOTSUPP && in_full)
         lookup->error = error;
     else if (error == -EOPNOTSUPP)
         reason_set(&lookup->detail, 0, "if a tracepoint is meant, %s", lookup->detail.text);
-    free(full_name);
     return event;
 }
 
 static struct event *make_masked(struct lookup *lookup, const char *name, const char *joint)
 {
-    char *base_name = alloc_format("%.*s", (int)(joint - name), name);
-    char *masks = alloc_text(joint + strlen(NAME_MASK_JOINT));
+    AUTO_FREE char *base_name = alloc_format("%.*s", (int)(joint - name), name);
+    AUTO_FREE char *masks = alloc_text(joint + strlen(NAME_MASK_JOINT));
     const struct event *known = find_known(lookup->catalog, base_name);
     struct event *uncore = known ? NULL : natives_uncore(base_name);
     struct event *event = known || uncore ? natives_combine(known ? known : uncore, masks, &lookup->detail)
@@ -67,8 +57,6 @@ static struct event *make_masked(struct lookup *lookup, const char *name, const 
 
     if (uncore)
         event_free(uncore);
-    free(masks);
-    free(base_name);
     return event;
 }
 
@@ -107,10 +95,9 @@ const struct event *lookup_metric(struct catalog *catalog, const char *name)
 
     if (!event && strlen(name) <= NAME_BYTE_LIMIT) {
         struct lookup lookup = {.catalog = catalog};
-        char *scratch = alloc_text(name);
+        AUTO_FREE char *scratch = alloc_text(name);
 
         event = find(&lookup, scratch);
-        free(scratch);
     }
     return event && (event->is_alias ? strcasecmp : strcmp)(event->name, name) == 0 ? event : NULL;
 }
@@ -151,30 +138,26 @@ static char *name_from_word(const char *word)
         if (text_after(word, prefixes[i]))
             word += strlen(prefixes[i]);
 
-    char *spelling = alloc_text(word);
+    AUTO_FREE char *spelling = alloc_text(word);
     for (char *dot = spelling; (dot = strchr(dot, '.'));)
         *dot = '-';
-
-    char *name = name_from_spelling(spelling);
-    free(spelling);
-    return name;
+    return name_from_spelling(spelling);
 }
 
 void lookup_suggest(const struct catalog *catalog, const char *word, struct reason *why)
 {
-    char *name = name_from_word(word);
+    AUTO_FREE char *name = name_from_word(word);
     const struct event *nearest = catalog_nearest(catalog, name);
 
     if (nearest)
         reason_set(why, 0, "%s; the nearest name is %s", why->text, nearest->name);
     else
         reason_set(why, 0, "%s; pminfo papi.system lists the events", why->text);
-    free(name);
 }
 
 static const struct event *find_in_component(struct lookup *lookup, const char *word)
 {
-    vec_for_each (const struct event, event, catalog_events(lookup->catalog))
+    vec_for_each (const struct event, event, &lookup->catalog->events)
         if (!event->is_alias && strcasecmp(event->spelling, word) == 0)
             return event;
     return NULL;
@@ -183,7 +166,7 @@ static const struct event *find_in_component(struct lookup *lookup, const char *
 /* For a word that starts as a component's events do. */
 static void blame_component(struct lookup *lookup, const char *word)
 {
-    char *name = alloc_format("%.*s", (int)strcspn(word, ":."), word);
+    AUTO_FREE char *name = alloc_format("%.*s", (int)strcspn(word, ":."), word);
     const int component = components_find(name);
 
     if (component >= 0 && components_trouble(component))
@@ -191,16 +174,14 @@ static void blame_component(struct lookup *lookup, const char *word)
                                    components_name(component), components_trouble(component));
     else if (component < 0 && strstr(word, ":::"))
         reason_set(&lookup->detail, 0, "this PAPI was built without a component %s", reason_quote(name).text);
-    free(name);
 }
 
 int lookup_word(struct catalog *catalog, const char *word, const struct event **found, struct reason *why)
 {
     struct lookup lookup = {.catalog = catalog, .error = -ENOENT};
-    char *name = name_from_word(word);
+    AUTO_FREE char *name = name_from_word(word);
 
     *found = strstr(word, ":::") ? find_in_component(&lookup, word) : find(&lookup, name);
-    free(name);
     if (*found)
         return 0;
 

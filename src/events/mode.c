@@ -1,10 +1,6 @@
 #include "events/mode.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "events/name.h"
-#include "util/alloc.h"
 
 enum mode mode_take(char *name)
 {
@@ -58,7 +54,7 @@ struct event *mode_restrict(const struct event *base, enum mode mode)
 {
     const char *letter = mode == MODE_USER ? "u" : "k";
     const char *refusal = why_no_mode(base, mode);
-    char *name = alloc_format("%s" NAME_MASK_JOINT "%s", base->name, letter);
+    AUTO_FREE char *name = alloc_format("%s" NAME_MASK_JOINT "%s", base->name, letter);
     struct event *event = event_copy(base, name);
 
     alloc_append(&event->spelling, ":%s", letter);
@@ -67,6 +63,5 @@ struct event *mode_restrict(const struct event *base, enum mode mode)
         event->operands[i].encoding.mode = mode;
     if (refusal && !event->refusal)
         event->refusal = alloc_text(refusal);
-    free(name);
     return event;
 }

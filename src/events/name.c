@@ -1,13 +1,6 @@
 #include "events/name.h"
 
 #include <ctype.h>
-#include <stdbool.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/param.h>
-
-#include "util/alloc.h"
-#include "util/text.h"
 
 /* For a name that starts with a digit, and so has no part before it to join. */
 static const char lead_in[] = "event_";
@@ -55,7 +48,7 @@ char *name_from_spelling(const char *spelling)
 size_t name_distance(const char *a, const char *b)
 {
     const size_t length = strlen(b);
-    size_t *row = alloc_array(length + 1, sizeof(*row));
+    AUTO_FREE size_t *row = alloc_array(length + 1, sizeof(*row));
 
     for (size_t j = 0; j <= length; j++)
         row[j] = j;
@@ -71,7 +64,5 @@ size_t name_distance(const char *a, const char *b)
         }
     }
 
-    const size_t distance = row[length];
-    free(row);
-    return distance;
+    return row[length];
 }

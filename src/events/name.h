@@ -1,7 +1,7 @@
 /* From PAPI's spelling of an event to its name in PCP's namespace. Archives hold these names. */
 #pragma once
 
-#include <stddef.h>
+#include "util/util.h"
 
 enum {
     NAME_BYTE_LIMIT = 256

@@ -1,14 +1,10 @@
-#include "events/natives.h"
+/* The events of the CPU and of the kernel, from libpfm4. Unlike PAPI, it works on any CPU and sysctl. */
+#include "events/providers.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <perfmon/pfmlib_perf_event.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "events/name.h"
-#include "util/alloc.h"
-#include "util/text.h"
 
 static bool get_event(int index, pfm_event_info_t *info)
 {
@@ -103,7 +99,7 @@ static bool is_unit_mask(const pfm_event_attr_info_t *attribute)
 
 static void enumerate_event(const pfm_event_info_t *info, const char *pmu, struct vec *events)
 {
-    char *spelling = pmu ? alloc_format("%s::%s", pmu, info->name) : alloc_text(info->name);
+    AUTO_FREE char *spelling = pmu ? alloc_format("%s::%s", pmu, info->name) : alloc_text(info->name);
     struct event *base = new_native(spelling, info->desc);
     bool needs_mask = base->refusal != NULL;
     pfm_event_attr_info_t mask;
@@ -113,8 +109,8 @@ static void enumerate_event(const pfm_event_info_t *info, const char *pmu, struc
         if (!is_unit_mask(&mask))
             continue;
 
-        char *masked = alloc_format("%s:%s", spelling, mask.name);
-        char *summary = alloc_format("%s: %s", base->summary, mask.desc ? mask.desc : mask.name);
+        AUTO_FREE char *masked = alloc_format("%s:%s", spelling, mask.name);
+        AUTO_FREE char *summary = alloc_format("%s: %s", base->summary, mask.desc ? mask.desc : mask.name);
         const struct event *event = new_native(masked, summary);
 
         vec_append(events, event);
@@ -123,10 +119,7 @@ static void enumerate_event(const pfm_event_info_t *info, const char *pmu, struc
             base->refusal = alloc_format("it needs a unit mask, as in %s", event->name);
             needs_mask = false;
         }
-        free(summary);
-        free(masked);
     }
-    free(spelling);
 }
 
 void natives_enumerate(struct vec *events)
@@ -156,12 +149,10 @@ static struct event *find_in_uncore_pmu(const pfm_pmu_info_t *pmu, const char *n
         if (!get_event(index, &info))
             continue;
 
-        char *spelling = alloc_format("%s::%s", pmu->name, info.name);
-        char *mapped = name_from_spelling(spelling);
+        AUTO_FREE char *spelling = alloc_format("%s::%s", pmu->name, info.name);
+        AUTO_FREE char *mapped = name_from_spelling(spelling);
         if (strcasecmp(mapped, name) == 0)
             event = new_native(spelling, info.desc);
-        free(mapped);
-        free(spelling);
     }
     return event;
 }
@@ -211,8 +202,7 @@ struct event *natives_combine(const struct event *base, char *masks, struct reas
 {
     const bool native = base->preset < 0 && !base->is_alias && base->origin != ORIGIN_COMPONENT;
     const int index = native ? pfm_find_event(base->spelling) : -1;
-    char *spelling = alloc_text(base->spelling);
-    struct event *event = NULL;
+    AUTO_FREE char *spelling = alloc_text(base->spelling);
 
     for (char *word = masks, *end; word; word = end ? end + strlen(NAME_MASK_JOINT) : NULL) {
         if ((end = strstr(word, NAME_MASK_JOINT)))
@@ -220,11 +210,11 @@ struct event *natives_combine(const struct event *base, char *masks, struct reas
         if (index < 0 || !spell_word(&spelling, index, word)) {
             reason_set(why, -EINVAL, "%s has no unit mask or counting modifier %s", base->name,
                        reason_quote(word).text);
-            goto out;
+            return NULL;
         }
     }
 
-    event = new_native(spelling, base->summary);
+    struct event *event = new_native(spelling, base->summary);
     event->origin = base->origin;
     /* An uncore event also fails to encode where the kernel has no driver for its PMU. */
     if (event->refusal && event->origin != ORIGIN_UNCORE) {
@@ -232,8 +222,6 @@ struct event *natives_combine(const struct event *base, char *masks, struct reas
         event_free(event);
         event = NULL;
     }
-out:
-    free(spelling);
     return event;
 }
 
@@ -245,13 +233,11 @@ struct event *natives_raw(const char *code)
     if (length == 0 || length > 2 * sizeof(uint64_t) || digits[length])
         return NULL;
 
-    char *spelling = alloc_format("perf_raw::r%0*llx", (int)length, strtoull(digits, NULL, 16));
-    char *summary = alloc_format("Raw event code 0x%s of this CPU's PMU", strrchr(spelling, 'r') + 1);
-    struct event *event = new_native(spelling, summary);
+    AUTO_FREE char *spelling = alloc_format("perf_raw::r%0*llx", (int)length, strtoull(digits, NULL, 16));
+    AUTO_FREE char *summary =
+        alloc_format("Raw event code 0x%s of this CPU's PMU", strrchr(spelling, 'r') + 1);
 
-    free(summary);
-    free(spelling);
-    return event;
+    return new_native(spelling, summary);
 }
 
 char *natives_spell_for_papi(const struct operand *operand)

@@ -1,13 +1,10 @@
-#include "events/presets.h"
+/* PAPI's presets: names that mean the same on every CPU. */
+#include "events/providers.h"
 
 #include <papi.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "events/components.h"
 #include "events/formula.h"
-#include "events/natives.h"
-#include "util/alloc.h"
 
 /*
  * The presets that the kernel's generic events count too. Its "last level" cache is not always L3, so no L2
@@ -52,9 +49,8 @@ static void note_formula(struct event *event)
     if (event->operand_count == 0)
         return;
 
-    char *formula = formula_describe(event->operands, event->operand_count);
+    AUTO_FREE char *formula = formula_describe(event->operands, event->operand_count);
     alloc_append(&event->notes, "Formula: %s\n", formula);
-    free(formula);
 }
 
 static struct event *from_papi(const PAPI_event_info_t *info, const struct host *host)
@@ -159,11 +155,10 @@ static char *explain_missing_table(void)
 
 void presets_enumerate(const struct host *host, struct vec *events)
 {
-    char *cause = explain_missing_table();
+    AUTO_FREE char *cause = explain_missing_table();
     PAPI_event_info_t info;
 
     for (int index = 0; index < PAPI_MAX_PRESET_EVENTS; index++)
         if (get_preset(index, &info))
             vec_append(events, cause ? from_kernel(&info, cause, host) : widest(&info, host));
-    free(cause);
 }

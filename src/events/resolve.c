@@ -1,17 +1,33 @@
-#include "events/resolve.h"
+/* Settles, once at start, what each definition stands for on this host. */
+#include "events/definitions.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "events/groups.h"
 #include "events/lookup.h"
-#include "util/alloc.h"
-#include "util/text.h"
 
 /* No more problems than this are reported. */
 enum {
     SUGGESTION_LIMIT = 100
+};
+
+/* Each ratio's two events are neighbours, so that they stay in one group when a list does not fit the PMU. */
+static const struct built_in_group {
+    const char *name;
+    const char *text;
+} built_in_groups[] = {
+    {"ipc", "TOT_INS TOT_CYC | perf::INSTRUCTIONS perf::CYCLES"},
+    {"cache", "L1_DCA L1_DCM perf::CACHE-REFERENCES perf::CACHE-MISSES | L1_DCA L1_DCM"
+              "| perf::CACHE-REFERENCES perf::CACHE-MISSES"},
+    {"branch",
+     "BR_INS BR_MSP | perf::BRANCH-INSTRUCTIONS perf::BRANCH-MISSES | BR_MSP | perf::BRANCH-MISSES"},
+    {"tlb", "TLB_DM TLB_IM perf::DTLB-LOADS perf::DTLB-LOAD-MISSES | TLB_DM TLB_IM"
+            "| perf::DTLB-LOADS perf::DTLB-LOAD-MISSES perf::ITLB-LOAD-MISSES"
+            "| perf::DTLB-LOAD-MISSES perf::ITLB-LOAD-MISSES | TLB_DM | perf::DTLB-LOAD-MISSES"},
+    /* The kernel has no generic event for floating point. */
+    {"flops", "FP_OPS | SP_OPS DP_OPS | FP_INS"},
+    {"stalls", "TOT_CYC RES_STL STL_ICY | TOT_CYC RES_STL"
+               "| perf::CYCLES perf::STALLED-CYCLES-FRONTEND perf::STALLED-CYCLES-BACKEND"
+               "| perf::CYCLES perf::STALLED-CYCLES-FRONTEND"},
+    {"os", "perf::PAGE-FAULTS perf::MAJOR-FAULTS perf::CONTEXT-SWITCHES perf::CPU-MIGRATIONS"},
+    {0},
 };
 
 struct alternative {
@@ -76,7 +92,8 @@ static int parse_definition(struct definitions *definitions, struct definition *
         struct alternative *alternative = alloc_array(1, sizeof(*alternative));
 
         vec_append(&parse->alternatives, alternative);
-        if ((error = parse_alternative(text, alternative, why)) == 0)
+        error = parse_alternative(text, alternative, why);
+        if (error == 0)
             error = follow_references(definitions, definition, alternative, why);
         instant = instant || alternative->instant;
     }
@@ -190,7 +207,7 @@ static void define_all(struct definitions *definitions)
     struct reason why = {"PAPI has no presets"};
 
     all->stage = DEFINITION_RESOLVED;
-    vec_for_each (const struct event, event, catalog_events(definitions->catalog))
+    vec_for_each (const struct event, event, &definitions->catalog->events)
         if (event->preset >= 0 && !event->refusal)
             vec_append(&all->events, event);
     if (all->events.count > 0)

@@ -1,13 +1,15 @@
-#include "events/sensors.h"
+/* The events of PAPI's other components: energy, networks, temperatures, GPUs and the like. */
+#include "events/providers.h"
 
 #include <fnmatch.h>
 #include <papi.h>
-#include <string.h>
 
 #include "events/components.h"
 #include "events/event.h"
-#include "util/alloc.h"
-#include "util/clock.h"
+
+enum {
+    SENSORS_PER_COMPONENT = 4000
+};
 
 /* What PAPI does not declare, or declares wrongly. The first row that matches a spelling applies. */
 static const struct trait {
@@ -55,17 +57,8 @@ static const struct habit {
     {"infiniband", {.wraps = true}, NULL},
     {"powercap", {.wraps = true, .raw_until_changed = true}, NULL},
     {"coretemp", {.failure_value = -1000000}, NULL},
+    {"@(io|appio|sde|cuda|rocm)", {0}, "It describes the agent's own process, not the machine."},
 };
-
-static bool counts_own_process(const char *component)
-{
-    static const char *const names[] = {"io", "appio", "sde", "cuda", "rocm", NULL};
-
-    for (const char *const *name = names; *name; name++)
-        if (strcmp(*name, component) == 0)
-            return true;
-    return false;
-}
 
 static void set_units(struct event *event, const char *units)
 {
@@ -112,15 +105,13 @@ static struct event *new_sensor(int component, const PAPI_event_info_t *info)
     event->component = component;
     event->code = (int)info->event_code;
     for (size_t i = 0; i < sizeof(habits) / sizeof(*habits); i++) {
-        if (strcmp(habits[i].component, name) != 0)
+        if (fnmatch(habits[i].component, name, FNM_EXTMATCH) != 0)
             continue;
         event->quirks = habits[i].quirks;
         if (habits[i].note)
             alloc_append(&event->notes, "%s\n", habits[i].note);
     }
     set_traits(event, info);
-    if (counts_own_process(name))
-        alloc_append(&event->notes, "It describes the agent's own process, not the machine.\n");
     return event;
 }
 

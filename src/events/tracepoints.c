@@ -1,45 +1,35 @@
-#include "events/tracepoints.h"
+/* The kernel's tracepoints, from tracefs. libpfm4 finds them only through debugfs, and only all at once. */
+#include "events/providers.h"
 
-#include <errno.h>
 #include <linux/perf_event.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "events/name.h"
-#include "util/alloc.h"
-#include "util/file.h"
-#include "util/text.h"
 
 /* What is left of the name after the spelling's, or NULL. Names lose characters, so they cannot map back. */
 static const char *after_spelling(const char *name, const char *system, const char *point)
 {
-    char *spelling = alloc_format("perf::%s:%s", system, point);
-    char *mapped = name_from_spelling(spelling);
-    const char *rest = text_after(name, mapped);
+    AUTO_FREE char *spelling = alloc_format("perf::%s:%s", system, point);
+    AUTO_FREE char *mapped = name_from_spelling(spelling);
 
-    free(mapped);
-    free(spelling);
-    return rest;
+    return text_after(name, mapped);
 }
 
 static struct event *new_tracepoint(const char *system, const char *point, uint64_t id)
 {
-    char *spelling = alloc_format("perf::%s:%s", system, point);
-    char *summary = alloc_format("Hits of the kernel's tracepoint %s:%s", system, point);
+    AUTO_FREE char *spelling = alloc_format("perf::%s:%s", system, point);
+    AUTO_FREE char *summary = alloc_format("Hits of the kernel's tracepoint %s:%s", system, point);
     struct event *event = event_new(spelling, summary);
     const struct encoding encoding = {.type = PERF_TYPE_TRACEPOINT, .mode = MODE_ALL, .config = id};
 
     event->origin = ORIGIN_TRACEPOINT;
     event_add_operand(event, &(struct operand){.native = spelling, .encoding = encoding, .weight = 1});
-    free(summary);
-    free(spelling);
     return event;
 }
 
 static struct event *find_in_system(const char *events_folder, const char *system, const char *name)
 {
-    char *folder = alloc_format("%s/%s", events_folder, system);
-    struct vec points = {0};
+    AUTO_FREE char *folder = alloc_format("%s/%s", events_folder, system);
+    AUTO_FREE_ITEMS struct vec points = {0};
     struct event *event = NULL;
     char id[32];
 
@@ -50,23 +40,19 @@ static struct event *find_in_system(const char *events_folder, const char *syste
         if (!event && rest && !*rest && file_read(id, sizeof(id), "%s/%s/id", folder, point) == 0)
             event = new_tracepoint(system, point, strtoull(id, NULL, 10));
     }
-    vec_free_items(&points);
-    free(folder);
     return event;
 }
 
 int tracepoints_find(const struct host *host, const char *name, struct event **found, struct reason *why)
 {
-    char *folder = alloc_format("%s/kernel/tracing/events", host_sysfs(host));
-    struct vec systems = {0};
+    AUTO_FREE char *folder = alloc_format("%s/kernel/tracing/events", host_sysfs(host));
+    AUTO_FREE_ITEMS struct vec systems = {0};
     const int error = file_list_folders(folder, &systems);
 
     *found = NULL;
     vec_for_each (const char, system, &systems)
         if (!*found && after_spelling(name, system, ""))
             *found = find_in_system(folder, system, name);
-    vec_free_items(&systems);
-    free(folder);
 
     if (error == -ENOENT)
         return reason_set(why, -EOPNOTSUPP, "tracefs is needed: mount -t tracefs none /sys/kernel/tracing");

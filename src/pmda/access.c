@@ -1,10 +1,6 @@
 #include "pmda/access.h"
 
-#include <unistd.h>
-
 #include "pmda/pcp.h"
-#include "util/alloc.h"
-#include "util/text.h"
 
 struct client *access_client(struct access *access, int context)
 {

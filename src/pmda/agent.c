@@ -1,21 +1,17 @@
 #include "pmda/agent.h"
 
 #include "events/components.h"
-#include "events/resolve.h"
-#include "pmda/records.h"
+#include "events/definitions.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
-#include "util/alloc.h"
-#include "util/text.h"
 
 static void read_config(struct agent *agent, const char *path)
 {
     struct reason why;
-    char *default_path = alloc_format("%s/papi/papi.conf", pmGetConfig("PCP_SYSCONF_DIR"));
+    AUTO_FREE char *default_path = alloc_format("%s/papi/papi.conf", pmGetConfig("PCP_SYSCONF_DIR"));
     char *pcp_account;
 
     config_read(&agent->config, path ? path : default_path, path != NULL, &agent->problems);
-    free(default_path);
     if (!agent->config.names_readers) {
         pmGetUsername(&pcp_account);
         grants_add(&agent->config.grants, pcp_account, ROLE_READER, &why);
@@ -24,13 +20,12 @@ static void read_config(struct agent *agent, const char *path)
 
 static void read_catalog(struct agent *agent)
 {
-    char *ids_path = alloc_format("%s/config/pmda/hwpapi.ids", pmGetConfig("PCP_VAR_DIR"));
-    struct vec warnings = {0};
+    AUTO_FREE char *ids_path = alloc_format("%s/config/pmda/hwpapi.ids", pmGetConfig("PCP_VAR_DIR"));
+    AUTO_FREE_ITEMS struct vec warnings = {0};
 
     agent->catalog = catalog_new(agent->host, &warnings);
     vec_for_each (const char, warning, &warnings)
         pmNotifyErr(LOG_WARNING, "%s", warning);
-    vec_free_items(&warnings);
 
     resolve_definitions(&agent->config.definitions, agent->catalog);
     vec_for_each (const struct definition, definition, &agent->config.definitions.all)
@@ -38,7 +33,6 @@ static void read_catalog(struct agent *agent)
             config_report(&agent->config, &agent->problems, definition->line, definition->refusal);
 
     agent->metrics = metrics_new(agent->catalog, agent->domain, ids_path);
-    free(ids_path);
 }
 
 int agent_open(struct agent **opened, unsigned int domain, const char *config_path, struct reason *why)
@@ -79,7 +73,6 @@ static void forget_tree(struct agent *agent)
 void agent_close(struct agent *agent)
 {
     forget_tree(agent);
-    records_release(agent);
     indoms_clear(&agent->indoms);
     if (agent->serves)
         metrics_save_ids(agent->metrics, &(struct vec){0}, true);
@@ -97,7 +90,7 @@ void agent_close(struct agent *agent)
 
 void agent_publish(struct agent *agent, const struct vec *events)
 {
-    struct vec unlisted = {0};
+    AUTO_CLEAR struct vec unlisted = {0};
 
     vec_for_each (const struct event, event, events) {
         if (event->listed)
@@ -111,7 +104,6 @@ void agent_publish(struct agent *agent, const struct vec *events)
     }
     if (agent->serves)
         metrics_save_ids(agent->metrics, &unlisted, false);
-    vec_clear(&unlisted);
 }
 
 int agent_keep(struct agent *agent, const struct vec *events, struct reason *why)
@@ -125,7 +117,7 @@ int agent_keep(struct agent *agent, const struct vec *events, struct reason *why
 
 int agent_enable(struct agent *agent, const char *text, struct reason *why)
 {
-    struct vec events = {0};
+    AUTO_CLEAR struct vec events = {0};
     int error = definitions_expand(&agent->config.definitions, text, &events, why);
 
     if (error == 0)
@@ -134,19 +126,5 @@ int agent_enable(struct agent *agent, const char *text, struct reason *why)
         error = counters_enable(agent->counters, &events, why);
     if (error == 0)
         agent_publish(agent, &events);
-    vec_clear(&events);
-    return error;
-}
-
-int agent_attach(struct agent *agent, const char *text, bool must_exist, struct reason *why)
-{
-    char *copy = alloc_text(text);
-    struct vec words = {0};
-
-    text_split(copy, &words);
-
-    const int error = counters_attach(agent->counters, &words, must_exist, why);
-    vec_clear(&words);
-    free(copy);
     return error;
 }

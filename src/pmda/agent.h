@@ -31,9 +31,15 @@ struct agent {
 int agent_open(struct agent **opened, unsigned int domain, const char *config_path, struct reason *why);
 void agent_close(struct agent *agent);
 
-/* Each takes a list as users type it, and applies all of it or none. */
+/* The config's [start]: starts what can count here, and adds a problem for each entry that cannot. */
+void start_counting(struct agent *agent);
+/* Also saves the metric ids, logs the problems and makes the instance domains. */
+void start_serving(struct agent *agent);
+/* pmdapapi --check: tries the config on this machine and prints the outcome. Returns the exit status. */
+int check_config(unsigned int domain, const char *config_path);
+
+/* Takes a list as users type it, and applies all of it or none. */
 int agent_enable(struct agent *agent, const char *text, struct reason *why);
-int agent_attach(struct agent *agent, const char *text, bool must_exist, struct reason *why);
 
 /* Makes the events last, as those that a controller's store names must. */
 int agent_keep(struct agent *agent, const struct vec *events, struct reason *why);

@@ -1,10 +1,7 @@
-#include "pmda/check.h"
-
-#include "pmda/start.h"
+#include "pmda/agent.h"
 #include "stat/aggr.h"
-#include "stat/control.h"
+#include "stat/limits.h"
 #include "stat/reconcile.h"
-#include "util/clock.h"
 
 /* In this time the kernel gives a turn to dozens of groups. */
 #define TRIAL (250 * MILLISECOND)
@@ -15,14 +12,13 @@ static void print_settings(const struct agent *agent)
     struct reason why;
     size_t listed = 0;
 
-    vec_for_each (const struct event, event, catalog_events(agent->catalog))
+    vec_for_each (const struct event, event, &agent->catalog->events)
         listed += event->listed;
     printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n",
            agent->config.uses_eventsets ? "eventset" : "perf", agent->config.lease_seconds,
            agent->config.multiplex ? "yes" : "no");
     grants_print(&agent->config.grants, stdout);
-    printf("%zu events count here, on %u hardware counters\n", listed,
-           catalog_hardware_counters(agent->catalog));
+    printf("%zu events count here, on %u hardware counters\n", listed, agent->catalog->hardware_counters);
     if (instructions && event_check(instructions, &why) < 0)
         printf("%s\n", why.text);
 }
@@ -31,10 +27,9 @@ static void print_definitions(const struct agent *agent)
 {
     puts("\nGroups and aliases");
     vec_for_each (const struct definition, definition, &agent->config.definitions.all) {
-        char *outcome = definition_describe(definition);
+        AUTO_FREE char *outcome = definition_describe(definition);
 
         printf("  %s%s %s\n", definition->name, definition->refusal ? " does not count:" : " =", outcome);
-        free(outcome);
     }
 }
 
@@ -56,8 +51,9 @@ static void print_events(struct agent *agent)
         aggr_event_state(agent->counters, evsel->event, &words);
         printf("  %s (%s): %s\n", evsel->event->name, reason_quote(evsel->event->spelling).text, words.text);
     }
-    puts(counters_check_fit(agent->counters, &words) < 0 ? "The set needs multiplexing"
-                                                         : "The set needs no multiplexing");
+    puts(limits_check_fit(agent->counters, limits_present(agent->counters), &words) < 0
+             ? "The set needs multiplexing"
+             : "The set needs no multiplexing");
 }
 
 static void print_targets(const struct targets *targets)

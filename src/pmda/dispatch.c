@@ -3,11 +3,8 @@
 #include <dlfcn.h>
 
 #include "pmda/idle.h"
-#include "pmda/records.h"
 #include "pmda/requests.h"
-#include "pmda/start.h"
 #include "stat/reconcile.h"
-#include "util/text.h"
 
 /* Several of PCP's callbacks have no parameter that could lead to it. */
 static struct agent *agent;
@@ -43,7 +40,7 @@ static int on_desc(pmID pmid, pmDesc *desc, UNUSED pmdaExt *ext)
 }
 
 /* Brings an instance domain up to date, if the client may see it. Some tell what runs and what is counted. */
-static int open_indom(pmInDom indom, const pmdaExt *ext)
+static int open_indom(pmInDom indom, bool lists_all, const pmdaExt *ext)
 {
     const unsigned int serial = pmInDom_serial(indom);
     const bool is_reader = access_role(&agent->access, ext->e_context) >= ROLE_READER;
@@ -54,7 +51,7 @@ static int open_indom(pmInDom indom, const pmdaExt *ext)
     if (!is_reader && serial != INDOM_CPU)
         return serial == INDOM_COMPONENT || serial == INDOM_DEFINITION ? 0 : PM_ERR_PERMISSION;
     reconcile_begin_request(agent->counters);
-    if (serial == INDOM_PROCESS)
+    if (serial == INDOM_PROCESS && lists_all)
         targets_rename(&agent->counters->targets);
     indoms_refresh(agent);
     return 0;
@@ -64,7 +61,7 @@ static int on_instance(pmInDom indom, int instance, char *name, pmInResult **res
 {
     char padded[16];
     uint32_t pid;
-    const int error = open_indom(indom, ext);
+    const int error = open_indom(indom, !name && instance == (int)PM_IN_NULL, ext);
 
     if (error < 0)
         return error;
@@ -114,7 +111,7 @@ static void on_end_context(int context)
 
 static int on_label(int id, int type, pmLabelSet **labels, pmdaExt *ext)
 {
-    if (type == PM_LABEL_INSTANCES && open_indom((pmInDom)id, ext) < 0)
+    if (type == PM_LABEL_INSTANCES && open_indom((pmInDom)id, true, ext) < 0)
         return 0;
     if (type == PM_LABEL_ITEM)
         labels_of_metric(agent, (pmID)id, labels);
@@ -174,6 +171,7 @@ int dispatch_serve(pmdaInterface *dispatch, const char *config_path)
     on_done();
     pmdaMain(dispatch);
 
+    records_release(agent);
     agent_close(agent);
     agent = NULL;
     return 0;

@@ -1,14 +1,9 @@
 #include <math.h>
-#include <sys/param.h>
 
-#include "pmda/fixed.h"
-#include "pmda/overflow.h"
-#include "pmda/records.h"
 #include "pmda/requests.h"
 #include "stat/aggr.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
-#include "util/clock.h"
 
 /* pminfo fetches a survey in batches, and the last one may be small enough to pass for a wish. */
 #define SURVEY_GAP SECOND
@@ -100,14 +95,13 @@ int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc)
 /* Does all that a reader's fetch needs first. Returns why the events that are off did not start, or 0. */
 static int prepare(struct agent *agent, int count, const pmID *pmids)
 {
-    struct vec events = {0};
+    AUTO_CLEAR struct vec events = {0};
 
     reconcile_begin_request(agent->counters);
     keep_events(agent, count, pmids, &events);
 
     const int error = agent->client->role == ROLE_CONTROLLER ? auto_enable(agent, agent->client, &events) : 0;
     agent_publish(agent, &events);
-    vec_clear(&events);
     indoms_refresh(agent);
     return error;
 }
@@ -144,7 +138,7 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     for (int i = 0; i < count && error >= 0; i++) {
         if ((*result)->vset[i]->numval == 0)
             (*result)->vset[i]->numval = explain_absence(agent, pmids[i], start_error);
-        if (pmids[i] == pmID_build(agent->domain, OVERFLOW_CLUSTER, OVERFLOW_RECORDS))
+        if (fixed_by_pmid(agent, pmids[i]) == &fixed_metrics[OVERFLOW_RECORDS])
             agent->client->follows_records = true;
     }
     agent->client = NULL;
@@ -189,7 +183,7 @@ int fetch_value(struct agent *agent, pmID pmid, unsigned int instance, pmAtomVal
     if (!has_values(agent, pmid))
         return PMDA_FETCH_NOVALUES;
     if (fixed)
-        return fixed->fetch(agent, instance, value);
+        return status_value(agent, fixed, instance, value);
     return read_counter(agent, metrics_by_pmid(agent->metrics, pmid), instance, value) ? PMDA_FETCH_STATIC
                                                                                        : PMDA_FETCH_NOVALUES;
 }

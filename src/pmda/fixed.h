@@ -1,9 +1,51 @@
-/* The metrics that the pmns file spells out. */
+/* The metrics that the pmns file spells out. status.c has their values, and store.c takes those of controls.
+ */
 #pragma once
 
 #include "pmda/agent.h"
 
+/* The constant, name, cluster, item, type, instance domain, semantics, units, and who may fetch it. */
+#define FIXED_METRICS(X)                                                                                     \
+    X(CONTROL_ENABLE, "control.enable", 1, 0, STRING, NONE, INSTANT, NO_UNITS, READER)                       \
+    X(CONTROL_RESET, "control.reset", 1, 1, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
+    X(CONTROL_DISABLE, "control.disable", 1, 2, STRING, NONE, INSTANT, NO_UNITS, READER)                     \
+    X(CONTROL_STATUS, "control.status", 1, 3, STRING, NONE, INSTANT, NO_UNITS, READER)                       \
+    X(CONTROL_AUTO_ENABLE, "control.auto_enable", 1, 4, U32, NONE, INSTANT, SECONDS, READER)                 \
+    X(CONTROL_MULTIPLEX, "control.multiplex", 1, 5, U32, NONE, INSTANT, NO_UNITS, READER)                    \
+    X(CONTROL_ERROR, "control.error", 1, 6, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
+    X(CONTROL_PAUSE, "control.pause", 1, 7, U32, NONE, INSTANT, NO_UNITS, READER)                            \
+    X(CONTROL_ATTACH, "control.attach", 1, 8, STRING, NONE, INSTANT, NO_UNITS, READER)                       \
+    X(CONTROL_DETACH, "control.detach", 1, 9, STRING, NONE, INSTANT, NO_UNITS, READER)                       \
+    X(CONTROL_OVERFLOW, "control.overflow", 1, 10, STRING, NONE, INSTANT, NO_UNITS, READER)                  \
+    X(CONTROL_PROBLEMS, "control.problems", 1, 11, STRING, PROBLEM, DISCRETE, NO_UNITS, READER)              \
+    X(AVAILABLE_COUNTERS, "available.num_counters", 2, 0, U32, NONE, DISCRETE, COUNT, ANYONE)                \
+    X(AVAILABLE_VERSION, "available.version", 2, 1, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                \
+    X(AVAILABLE_COMPONENTS, "available.components", 2, 2, STRING, COMPONENT, DISCRETE, NO_UNITS, ANYONE)     \
+    X(AVAILABLE_GROUPS, "available.groups", 2, 3, STRING, DEFINITION, DISCRETE, NO_UNITS, ANYONE)            \
+    X(EVENT_STATE, "event.state", 3, 0, STRING, EVENT, INSTANT, NO_UNITS, READER)                            \
+    X(EVENT_TIME_ENABLED, "event.time_enabled", 3, 1, U64, EVENT, COUNTER, NANOSECONDS, READER)              \
+    X(EVENT_TIME_RUNNING, "event.time_running", 3, 2, U64, EVENT, COUNTER, NANOSECONDS, READER)              \
+    X(OVERFLOW_COUNT, "overflow.count", 4, 0, U64, THRESHOLD, COUNTER, COUNT, READER)                        \
+    X(OVERFLOW_LOST, "overflow.lost", 4, 1, U64, THRESHOLD, COUNTER, COUNT, READER)                          \
+    X(OVERFLOW_RECORDS, "overflow.records", 4, 2, EVENT, THRESHOLD, INSTANT, NO_UNITS, CONTROLLER)           \
+    X(OVERFLOW_THROTTLED, "overflow.throttled", 4, 3, U64, THRESHOLD, COUNTER, COUNT, READER)                \
+    X(OVERFLOW_STATE, "overflow.state", 4, 4, STRING, THRESHOLD, INSTANT, NO_UNITS, READER)                  \
+    X(PARAM_EVENT, "overflow.param.event", 4, 10, STRING, NONE, INSTANT, NO_UNITS, ANYONE)                   \
+    X(PARAM_CPU, "overflow.param.cpu", 4, 11, U32, NONE, INSTANT, NO_UNITS, ANYONE)                          \
+    X(PARAM_PID, "overflow.param.pid", 4, 12, U32, NONE, INSTANT, NO_UNITS, ANYONE)                          \
+    X(PARAM_COMMAND, "overflow.param.command", 4, 13, STRING, NONE, INSTANT, NO_UNITS, ANYONE)               \
+    X(PARAM_ADDRESS, "overflow.param.address", 4, 14, U64, NONE, INSTANT, NO_UNITS, ANYONE)                  \
+    X(ATTACHED_PROCESSES, "attached.processes", 5, 0, STRING, PROCESS, INSTANT, NO_UNITS, READER)            \
+    X(ATTACHED_CGROUPS, "attached.cgroups", 5, 1, STRING, CGROUP, INSTANT, NO_UNITS, READER)                 \
+    X(ATTACHED_MISSED, "attached.missed", 5, 2, U64, NONE, COUNTER, COUNT, READER)
+
+#define FIXED_CONSTANT(constant, ...) constant,
+enum fixed {
+    FIXED_METRICS(FIXED_CONSTANT) FIXED_COUNT
+};
+
 struct fixed_metric {
+    enum fixed id;
     const char *name;
     unsigned int cluster;
     unsigned int item;
@@ -12,14 +54,9 @@ struct fixed_metric {
     int semantics;
     pmUnits units;
     enum role readers;
-    /* Returns as a fetch callback of libpcp_pmda does. */
-    int (*fetch)(struct agent *agent, unsigned int instance, pmAtomValue *value);
-    /* NULL for a metric that is read-only. Returns -EINVAL for a bad value. */
-    int (*store)(struct agent *agent, const pmAtomValue *value, struct reason *why);
 };
 
-/* It ends with a row that has no name. */
-extern const struct fixed_metric fixed_metrics[];
+extern const struct fixed_metric fixed_metrics[FIXED_COUNT];
 
 /* NULL if the PMID is not a fixed metric's. */
 const struct fixed_metric *fixed_by_pmid(const struct agent *agent, pmID pmid);

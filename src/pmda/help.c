@@ -1,6 +1,4 @@
-#include "pmda/fixed.h"
 #include "pmda/requests.h"
-#include "util/alloc.h"
 
 static const struct {
     const char *name;
@@ -48,10 +46,9 @@ static char *describe_event(const struct agent *agent, struct metric metric, boo
     char *text = alloc_format("%s\n%sThe event %s, %s.\n", event->summary, event->notes ? event->notes : "",
                               event->spelling, describe_scope(metric));
     if (event->origin == ORIGIN_CORE && host_online_kinds(agent->host) & ~event->kinds) {
-        char *kinds = host_name_kinds(agent->host, event->kinds);
+        AUTO_FREE char *kinds = host_name_kinds(agent->host, event->kinds);
 
         alloc_append(&text, "Only the %s cores have this event, and only they are counted.\n", kinds);
-        free(kinds);
     }
     return text;
 }

@@ -1,14 +1,10 @@
 #include "pmda/idle.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <poll.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 #include "stat/reconcile.h"
 #include "sys/hotplug.h"
-#include "util/clock.h"
 
 static void replace(int *fd, int with)
 {

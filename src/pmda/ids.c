@@ -1,17 +1,7 @@
 #include "pmda/ids.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-#include "util/alloc.h"
-#include "util/text.h"
-#include "util/tree.h"
-#include "util/vec.h"
 
 /* Far above the names of any machine, and far below IDS_END, so that a free id is always near. */
 enum {
@@ -32,11 +22,6 @@ struct ids {
     bool unsaved;
 };
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const struct binding *)a)->name, ((const struct binding *)b)->name);
-}
-
 static int compare_ids(const void *a, const void *b)
 {
     return (int)((const struct binding *)a)->id - (int)((const struct binding *)b)->id;
@@ -44,7 +29,7 @@ static int compare_ids(const void *a, const void *b)
 
 static struct binding *find_name(const struct ids *ids, const char *name)
 {
-    return tree_find(&ids->by_name, &(struct binding){.name = (char *)name}, compare_names);
+    return tree_find(&ids->by_name, &(struct binding){.name = (char *)name}, tree_by_name);
 }
 
 const char *ids_name(const struct ids *ids, uint32_t id)
@@ -59,7 +44,7 @@ static struct binding *insert(struct ids *ids, const char *name, uint32_t id)
     struct binding *binding = alloc_array(1, sizeof(*binding));
 
     *binding = (struct binding){.name = alloc_text(name), .id = id};
-    tree_add(&ids->by_name, binding, compare_names);
+    tree_add(&ids->by_name, binding, tree_by_name);
     return tree_add(&ids->by_id, binding, compare_ids);
 }
 
@@ -71,14 +56,13 @@ static void keep(struct ids *ids, struct binding *binding)
 
 static void take_line(struct ids *ids, char *line)
 {
-    struct vec words = {0};
+    AUTO_CLEAR struct vec words = {0};
     uint32_t id;
 
     text_split(line, &words);
     if (words.count == 2 && text_to_u32(words.items[0], &id) && id >= IDS_FIRST && id < IDS_END &&
         !ids_name(ids, id) && !find_name(ids, words.items[1]))
         keep(ids, insert(ids, words.items[1], id));
-    vec_clear(&words);
 }
 
 /* The pcp account owns the folder and the agent is root, so it follows no link and waits on no pipe. */
@@ -143,7 +127,7 @@ void ids_forget(struct ids *ids, const char *name)
 
     if (!binding || binding->kept)
         return;
-    tdelete(binding, &ids->by_name, compare_names);
+    tdelete(binding, &ids->by_name, tree_by_name);
     tdelete(binding, &ids->by_id, compare_ids);
     free(binding->name);
     free(binding);
@@ -183,7 +167,7 @@ int ids_save(struct ids *ids, struct reason *why)
         return 0;
     merge_file(ids); /* the DSO and the daemon share it */
 
-    char *draft = alloc_format("%s.XXXXXX", ids->path);
+    AUTO_FREE char *draft = alloc_format("%s.XXXXXX", ids->path);
     const int fd = mkostemp(draft, O_CLOEXEC);
     int error = fd < 0 ? -errno : write_bindings(ids, fd);
 
@@ -191,7 +175,6 @@ int ids_save(struct ids *ids, struct reason *why)
         error = -errno;
     if (error < 0 && fd >= 0)
         unlink(draft);
-    free(draft);
     ids->unsaved = error < 0;
     if (error < 0)
         return reason_set(why, error, "the metric ids cannot be saved in %s (%s)",

@@ -4,9 +4,7 @@
  */
 #pragma once
 
-#include <stdint.h>
-
-#include "util/reason.h"
+#include "util/util.h"
 
 enum {
     /* Those below are for presets and the fixed metrics. */

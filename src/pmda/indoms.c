@@ -3,24 +3,16 @@
 #include "events/components.h"
 #include "pmda/agent.h"
 #include "stat/aggr.h"
-#include "util/alloc.h"
-#include "util/text.h"
-#include "util/tree.h"
 
 struct instance {
     int instance;
     const void *object;
 };
 
-static int compare_entries(const void *a, const void *b)
-{
-    return ((const struct instance *)a)->instance - ((const struct instance *)b)->instance;
-}
-
 void *indoms_find(const struct indoms *indoms, enum indom indom, unsigned int instance)
 {
     const struct instance key = {.instance = (int)(instance & INT32_MAX)};
-    const struct instance *entry = tree_find(&indoms->entries[indom], &key, compare_entries);
+    const struct instance *entry = tree_find(&indoms->entries[indom], &key, tree_by_number);
 
     return entry ? (void *)entry->object : NULL;
 }
@@ -45,7 +37,7 @@ static void add(struct indoms *indoms, enum indom indom, uint32_t id, char *name
 
     do
         *entry = (struct instance){(int)(id++ & INT32_MAX), object};
-    while (tree_add(&indoms->entries[indom], entry, compare_entries) != entry);
+    while (tree_add(&indoms->entries[indom], entry, tree_by_number) != entry);
     table->it_set[table->it_numinst].i_inst = entry->instance;
     table->it_set[table->it_numinst++].i_name = name;
 }
@@ -72,7 +64,7 @@ void indoms_init(struct agent *agent)
 static void refresh_problems(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
 
     vec_free_items(&indoms->problems);
     aggr_problems(agent->counters, &indoms->problems);
@@ -82,7 +74,6 @@ static void refresh_problems(struct agent *agent)
     vec_for_each (const char, problem, &all)
         add(indoms, INDOM_PROBLEM, (uint32_t)problem_index + 1, alloc_format("problem%zu", problem_index + 1),
             problem);
-    vec_clear(&all);
 }
 
 static void refresh_counted(struct agent *agent)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "pmda/pcp.h"
-#include "util/vec.h"
 
 /* With what gives the instance id, and what indoms_find() returns. */
 enum indom {

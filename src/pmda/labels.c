@@ -1,5 +1,4 @@
 #include "pmda/requests.h"
-#include "util/alloc.h"
 
 /* pmdaAddLabels() takes JSON as it comes. */
 static char *escape_json(const char *text)
@@ -22,11 +21,9 @@ static char *escape_json(const char *text)
 
 static int add_text(pmLabelSet **labels, const char *name, const char *text)
 {
-    char *escaped = escape_json(text);
-    const int added = pmdaAddLabels(labels, "{\"%s\":\"%s\"}", name, escaped) > 0;
+    AUTO_FREE char *escaped = escape_json(text);
 
-    free(escaped);
-    return added;
+    return pmdaAddLabels(labels, "{\"%s\":\"%s\"}", name, escaped) > 0;
 }
 
 static int add_known(pmLabelSet **labels, const char *name, int value)

@@ -3,9 +3,6 @@
 #include "events/lookup.h"
 #include "pmda/ids.h"
 #include "pmda/indoms.h"
-#include "util/alloc.h"
-#include "util/clock.h"
-#include "util/table.h"
 
 enum {
     ITEM_BITS = 10,
@@ -56,10 +53,10 @@ static int compare_claims(const void *a, const void *b)
 struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const char *ids_path)
 {
     struct metrics *metrics = alloc_array(1, sizeof(*metrics));
-    struct vec hashed = {0};
+    AUTO_CLEAR struct vec hashed = {0};
 
     *metrics = (struct metrics){.catalog = catalog, .domain = domain, .ids = ids_load(ids_path)};
-    vec_for_each (const struct event, event, catalog_events(catalog)) {
+    vec_for_each (const struct event, event, &catalog->events) {
         if (event->preset >= 0)
             table_put(&metrics->presets, (size_t)event->preset, event);
         else
@@ -70,7 +67,6 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
     vec_sort(&hashed, compare_claims);
     vec_for_each (const struct event, event, &hashed)
         ids_keep(metrics->ids, event->name);
-    vec_clear(&hashed);
     return metrics;
 }
 

@@ -1,6 +1,4 @@
-#include "pmda/fixed.h"
 #include "pmda/requests.h"
-#include "util/alloc.h"
 
 /* pmdaTreeInsert() puts each name first, so this order lists them by the alphabet. */
 static int compare_backwards(const void *a, const void *b)
@@ -12,30 +10,28 @@ static void insert_event(struct agent *agent, const struct event *event)
 {
     for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
         const struct metric metric = {event, scope};
-        char *name = metrics_name(metric);
+        AUTO_FREE char *name = metrics_name(metric);
 
         if (metrics_has_scope(event, scope))
             pmdaTreeInsert(agent->tree, metrics_pmid(agent->metrics, metric), name);
-        free(name);
     }
 }
 
 static pmdaNameSpace *listed_tree(struct agent *agent)
 {
-    struct vec listed = {0};
+    AUTO_CLEAR struct vec listed = {0};
 
     if (agent->tree || pmdaTreeCreate(&agent->tree) < 0)
         return agent->tree;
 
-    for (const struct fixed_metric *fixed = fixed_metrics; fixed->name; fixed++)
+    for (const struct fixed_metric *fixed = fixed_metrics; fixed < fixed_metrics + FIXED_COUNT; fixed++)
         pmdaTreeInsert(agent->tree, fixed_desc(agent, fixed).pmid, fixed->name);
-    vec_for_each (const struct event, event, catalog_events(agent->catalog))
+    vec_for_each (const struct event, event, &agent->catalog->events)
         if (event->listed)
             vec_append(&listed, event);
     vec_sort(&listed, compare_backwards);
     vec_for_each (const struct event, event, &listed)
         insert_event(agent, event);
-    vec_clear(&listed);
 
     pmdaTreeRebuildHash(agent->tree, pmdaTreeSize(agent->tree));
     return agent->tree;
@@ -54,12 +50,11 @@ int names_to_pmid(struct agent *agent, const char *name, pmID *pmid)
 /* libpcp frees a list of names as one block. */
 static int list_one_name(struct metric metric, char ***names)
 {
-    char *name = metrics_name(metric);
+    AUTO_FREE char *name = metrics_name(metric);
     const size_t size = strlen(name) + 1;
 
     *names = alloc_array(1, sizeof(char *) + size);
     (*names)[0] = memcpy(*names + 1, name, size);
-    free(name);
     return 1;
 }
 

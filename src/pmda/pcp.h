@@ -4,6 +4,8 @@
 #include <pcp/pmapi.h>
 #include <pcp/pmda.h>
 
+#include "util/util.h"
+
 /* PCP 7 gives the agent's kind of result a name of its own. */
 #ifndef pmdaResult
 #define pmdaResult pmResult

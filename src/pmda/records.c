@@ -1,9 +1,10 @@
-#include "pmda/records.h"
-
-#include "pmda/overflow.h"
-#include "util/alloc.h"
-#include "util/clock.h"
-#include "util/escape.h"
+/*
+ * papi.overflow.records. Each client gets every record once, from its first fetch on.
+ *
+ * The records are packed with libpcp_pmda's event arrays, but wait in the threshold's own backlog: with two
+ * clients, PCP 6.0.3's event queues give the faster one duplicates and the slower one nothing.
+ */
+#include "pmda/requests.h"
 
 static bool is_set(const struct agent *agent, uint64_t serial)
 {
@@ -46,25 +47,19 @@ static struct timeval timeval_of(uint64_t time)
 static int add_record(const struct agent *agent, int array, const struct event *event,
                       const struct overflow_record *record, uint64_t offset)
 {
-    char *command = escape_text(record->command, " ,");
+    AUTO_FREE char *command = escape_text(record->command, " ,");
     struct timeval time = timeval_of(record->time + offset);
-    struct {
-        unsigned int item;
-        int type;
-        pmAtomValue value;
-    } parameters[] = {
-        {OVERFLOW_EVENT, PM_TYPE_STRING, {.cp = event->name}},
-        {OVERFLOW_CPU, PM_TYPE_U32, {.ul = (uint32_t)record->cpu}},
-        {OVERFLOW_PID, PM_TYPE_U32, {.ul = (uint32_t)record->pid}},
-        {OVERFLOW_COMMAND, PM_TYPE_STRING, {.cp = command}},
-        {OVERFLOW_ADDRESS, PM_TYPE_U64, {.ull = record->address}},
-    };
+    /* From PARAM_EVENT on. */
+    pmAtomValue values[] = {{.cp = event->name},
+                            {.ul = (uint32_t)record->cpu},
+                            {.ul = (uint32_t)record->pid},
+                            {.cp = command},
+                            {.ull = record->address}};
     int error = pmdaEventAddRecord(array, &time, PM_EVENT_FLAG_POINT);
 
-    for (size_t i = 0; i < sizeof(parameters) / sizeof(*parameters) && error >= 0; i++)
-        error = pmdaEventAddParam(array, pmID_build(agent->domain, OVERFLOW_CLUSTER, parameters[i].item),
-                                  parameters[i].type, &parameters[i].value);
-    free(command);
+    for (enum fixed id = PARAM_EVENT; id <= PARAM_ADDRESS && error >= 0; id++)
+        error = pmdaEventAddParam(array, fixed_desc(agent, &fixed_metrics[id]).pmid, fixed_metrics[id].type,
+                                  &values[id - PARAM_EVENT]);
     return error;
 }
 
@@ -87,9 +82,8 @@ static int pack(const struct agent *agent, int array, const struct threshold *th
     return error;
 }
 
-int records_fetch(struct agent *agent, unsigned int instance, pmAtomValue *value)
+int records_fetch(struct agent *agent, const struct threshold *threshold, pmAtomValue *value)
 {
-    const struct threshold *threshold = indoms_find(&agent->indoms, INDOM_THRESHOLD, instance);
     struct cursor *cursor = cursor_of(agent, threshold);
 
     if (cursor->next == threshold->taken)
@@ -109,12 +103,6 @@ int records_fetch(struct agent *agent, unsigned int instance, pmAtomValue *value
     cursor->next = threshold->taken;
     value->vbp = (pmValueBlock *)pmdaEventGetAddr(array);
     return PMDA_FETCH_STATIC;
-}
-
-int records_fetch_parameter(UNUSED struct agent *agent, UNUSED unsigned int instance,
-                            UNUSED pmAtomValue *value)
-{
-    return PMDA_FETCH_NOVALUES;
 }
 
 void records_release(struct agent *agent)

@@ -1,13 +1,19 @@
 /* The answers to pmcd's requests, each in the file of its name. They return PCP's error codes. */
 #pragma once
 
-#include "pmda/agent.h"
+#include "pmda/fixed.h"
 
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext);
 /* libpcp_pmda has no table of our metrics, so it also asks this during a fetch. */
 int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc);
 /* One instance of one metric, for pmdaFetch(). */
 int fetch_value(struct agent *agent, pmID pmid, unsigned int instance, pmAtomValue *value);
+
+int status_value(struct agent *agent, const struct fixed_metric *metric, unsigned int instance,
+                 pmAtomValue *value);
+int records_fetch(struct agent *agent, const struct threshold *threshold, pmAtomValue *value);
+/* Frees the records that the last fetch handed to libpcp_pmda. */
+void records_release(struct agent *agent);
 
 int store_metrics(struct agent *agent, const pmdaResult *result, int context);
 

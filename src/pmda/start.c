@@ -1,26 +1,24 @@
-#include "pmda/start.h"
-
+#include "pmda/agent.h"
+#include "stat/control.h"
 #include "stat/reconcile.h"
-#include "util/alloc.h"
-#include "util/text.h"
 
 static int attach_patiently(struct agent *agent, const char *text, struct reason *why)
 {
-    return agent_attach(agent, text, false, why);
+    return counters_attach(agent->counters, text, false, why);
 }
 
 static void apply_line(struct agent *agent, const struct start_line *line,
                        int (*apply)(struct agent *agent, const char *text, struct reason *why))
 {
-    struct vec words = {0};
-    struct vec good_words = {0};
+    AUTO_CLEAR struct vec words = {0};
+    AUTO_CLEAR struct vec good_words = {0};
     struct reason why;
 
     reconcile_begin_request(agent->counters);
     if (apply(agent, line->text, &why) == 0)
         return;
 
-    char *copy = alloc_text(line->text);
+    AUTO_FREE char *copy = alloc_text(line->text);
     if (definitions_split(copy, &words, &why) < 0) {
         config_report(&agent->config, &agent->problems, line->number, why.text);
         words.count = 0;
@@ -33,13 +31,9 @@ static void apply_line(struct agent *agent, const struct start_line *line,
     }
 
     /* The events of one line are scheduled together. */
-    char *good = text_join(&good_words, " ");
+    AUTO_FREE char *good = text_join(&good_words, " ");
     reconcile_begin_request(agent->counters);
     apply(agent, good, &why);
-    vec_clear(&good_words);
-    vec_clear(&words);
-    free(good);
-    free(copy);
 }
 
 void start_counting(struct agent *agent)

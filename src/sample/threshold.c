@@ -1,13 +1,8 @@
 #include "sample/threshold.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "sys/ring.h"
-#include "util/alloc.h"
-#include "util/clock.h"
 
 enum {
     /* Below this a hardware event or a clock would interrupt a CPU all the time. */

@@ -1,11 +1,7 @@
 #include "stat/aggr.h"
 
-#include <errno.h>
-#include <string.h>
-
 #include "stat/limits.h"
 #include "stat/sets.h"
-#include "util/alloc.h"
 
 enum {
     PROBLEM_LIMIT = 100
@@ -219,7 +215,7 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
     reason_set(state, 0, "%s", target->is_live ? fine : ending);
 }
 
-bool aggr_component_works(struct counters *counters, int component, struct reason *why)
+int aggr_check_component(struct counters *counters, int component, struct reason *why)
 {
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
         if (evsel->event->origin != ORIGIN_COMPONENT || evsel->event->component != component)
@@ -227,10 +223,10 @@ bool aggr_component_works(struct counters *counters, int component, struct reaso
 
         struct counter_set *set = table_get(&counters_machine_sets(counters, evsel->event)->by_cpu, 0);
         if (set && set->error < 0)
-            return reason_set(why, set->error, "%s", set->error_text) == 0;
-        return !set || !set->state || set->backend->read(set, evsel, why) != -EIO;
+            return reason_set(why, set->error, "%s", set->error_text);
+        return set && set->state && set->backend->read(set, evsel, why) == -EIO ? -EIO : 0;
     }
-    return true;
+    return 0;
 }
 
 static void add_problem(const struct counter_sets *sets, struct vec *sentences)
@@ -267,49 +263,19 @@ void aggr_problems(struct counters *counters, struct vec *sentences)
     }
 }
 
-/* Like read_cpu(), for a count in any state. Returns NULL if it cannot be read. */
-static struct count *read_quietly(struct counters *counters, const struct evsel *evsel, int cpu)
-{
-    struct reason why;
-    struct counter_set *set =
-        sets_find_counting(counters_machine_sets(counters, evsel->event), cpu, evsel, &why);
-
-    return set && set->backend->read(set, evsel, &why) == 0 ? counts_get(&counters->counts, cpu, evsel)
-                                                            : NULL;
-}
-
-bool aggr_find_stalled(struct counters *counters, int cpu, uint64_t patience, struct vec *groups)
-{
-    vec_for_each (const struct group, group, &counters->evlist.groups) {
-        vec_for_each (const struct member, member, &group->members) {
-            const struct event *event = member->evsel->event;
-
-            if (group->leader == &perf_dummy ||
-                counters_machine_sets(counters, event)->model.backend != &perf_cpu_backend)
-                continue;
-
-            struct count *count = read_quietly(counters, member->evsel, cpu);
-            if (!count && !counters->env.has_time(&counters->env))
-                return false;
-            if (count && count_settle(count, event) == COUNT_STARVED &&
-                count->scalers[member->operand].unmeasured_time >= patience)
-                vec_include(groups, group);
-        }
-    }
-    return true;
-}
-
 static uint64_t time_off_pmu(struct counters *counters, int cpu)
 {
+    struct reason why;
     uint64_t sum = 0;
 
     counters->env.round++;
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
-        const struct count *count =
-            evsel->event->origin == ORIGIN_CORE ? read_quietly(counters, evsel, cpu) : NULL;
+        if (evsel->event->origin != ORIGIN_CORE)
+            continue;
+        read_cpu(counters, evsel, cpu, &why);
 
-        for (size_t i = 0; count && i < evsel->event->operand_count; i++)
-            sum += count->scalers[i].enabled - count->scalers[i].running;
+        const struct reading times = count_times(counts_get(&counters->counts, cpu, evsel), evsel->event);
+        sum += times.enabled - times.running;
     }
     return sum;
 }

@@ -18,14 +18,11 @@ struct reading aggr_times(struct counters *counters, const struct event *event);
 /* "counting", "paused", that a target has ended, or what is wrong. */
 void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state);
 void aggr_target_state(struct counters *counters, struct target *target, struct reason *state);
-/* Returns false, and why, if a PAPI component's EventSet does not work. */
-bool aggr_component_works(struct counters *counters, int component, struct reason *why);
+/* Returns an error if a PAPI component's EventSet does not work. */
+int aggr_check_component(struct counters *counters, int component, struct reason *why);
 /* Appends a sentence, for the caller to free, for each of the first things that are wanted and not counted.
  */
 void aggr_problems(struct counters *counters, struct vec *sentences);
 
-/* Reads the machine's groups on a CPU, and appends those that have not run for that long. False: out of time.
- */
-bool aggr_find_stalled(struct counters *counters, int cpu, uint64_t patience, struct vec *groups);
 /* The first CPU on which a counter of the machine's cores is off the PMU at this moment, or -1. */
 int aggr_find_taking_turns(struct counters *counters);

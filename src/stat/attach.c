@@ -1,13 +1,6 @@
 #include "stat/attach.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "stat/sets.h"
-#include "util/alloc.h"
-#include "util/text.h"
-#include "util/tree.h"
 
 static int parse_pid(const char *word, struct reason *why)
 {
@@ -20,8 +13,9 @@ static int parse_pid(const char *word, struct reason *why)
                       reason_quote(word).text);
 }
 
-static int check_length(const struct vec *words, struct reason *why)
+static int split(char *list, struct vec *words, struct reason *why)
 {
+    text_split(list, words);
     if (words->count > TARGET_LIMIT)
         return reason_set(why, -EINVAL, "the list has %zu targets, and the limit is %d", words->count,
                           TARGET_LIMIT);
@@ -61,15 +55,15 @@ static int prepare_process(struct attach_plan *plan, struct targets *targets, co
 }
 
 static int prepare_matches(struct attach_plan *plan, struct targets *targets, const char *pattern,
-                           bool must_exist, struct reason *why)
+                           struct reason *why)
 {
-    struct vec names = {0};
+    AUTO_FREE_ITEMS struct vec names = {0};
     int error = cgroups_find(targets->cgroups, pattern, &names);
 
     if (error < 0)
         reason_set(why, error, "the agent cannot watch %s (%s)", reason_quote(pattern).text,
                    strerror(-error));
-    else if (names.count == 0 && must_exist && !pattern_is_glob(pattern))
+    else if (names.count == 0 && plan->must_exist && !pattern_is_glob(pattern))
         error =
             reason_set(why, -ENOENT, "there is no cgroup %s; a glob waits for cgroups that are made later",
                        reason_quote(pattern).text);
@@ -79,22 +73,25 @@ static int prepare_matches(struct attach_plan *plan, struct targets *targets, co
         if (!(target && target->is_live) && is_new_in_plan(plan, alloc_format("cgroup %s", name)))
             vec_append(&plan->cgroups, alloc_text(name));
     }
-    vec_free_items(&names);
     return error;
 }
 
 static int prepare_pattern(struct attach_plan *plan, struct targets *targets, const char *word,
-                           bool must_exist, struct reason *why)
+                           struct reason *why)
 {
-    const int error = targets_watch_cgroups(targets, why);
+    if (!plan->counts_cgroups)
+        return reason_set(why, -EOPNOTSUPP,
+                          "the eventset engine cannot count %s: PAPI knows no cgroups; set engine = perf",
+                          reason_quote(word).text);
 
+    const int error = targets_watch_cgroups(targets, why);
     if (error < 0)
         return error;
-    if (!targets->env->has_time(targets->env))
+    if (!backend_has_time(targets->env))
         return reason_set(why, -ETIMEDOUT,
                           "finding the cgroups takes longer than pmcd waits; attach fewer at a time");
 
-    char *pattern = pattern_parse(cgroups_root(targets->cgroups), word, why);
+    char *pattern = pattern_parse(targets->cgroups->root, word, why);
     if (!pattern)
         return -EINVAL;
     if (!is_new_in_plan(plan, pattern))
@@ -104,18 +101,19 @@ static int prepare_pattern(struct attach_plan *plan, struct targets *targets, co
     if (targets->patterns.count + plan->patterns.count > PATTERN_LIMIT)
         return reason_set(why, -ENOSPC, "more than %d paths and globs would be attached; detach some",
                           PATTERN_LIMIT);
-    return prepare_matches(plan, targets, pattern, must_exist, why);
+    return prepare_matches(plan, targets, pattern, why);
 }
 
-int attach_prepare(struct attach_plan *plan, struct targets *targets, const struct vec *words,
-                   bool must_exist, struct reason *why)
+int attach_prepare(struct attach_plan *plan, struct targets *targets, const char *list, struct reason *why)
 {
-    int error = check_length(words, why);
+    AUTO_FREE char *copy = alloc_text(list);
+    AUTO_CLEAR struct vec words = {0};
+    int error = split(copy, &words, why);
 
-    for (size_t i = 0; i < words->count && error == 0; i++) {
-        const char *word = words->items[i];
+    for (size_t i = 0; i < words.count && error == 0; i++) {
+        const char *word = words.items[i];
 
-        error = *word == '/' ? prepare_pattern(plan, targets, word, must_exist, why)
+        error = *word == '/' ? prepare_pattern(plan, targets, word, why)
                              : prepare_process(plan, targets, word, why);
         if (error == 0 && targets->live.count + plan->processes.count + plan->cgroups.count > TARGET_LIMIT)
             error =
@@ -193,7 +191,7 @@ static int select_patterns(const struct targets *targets, const char *word, void
     if (!targets->cgroups)
         return explain_not_attached(targets, word, word, why);
 
-    char *pattern = pattern_parse(cgroups_root(targets->cgroups), word, why);
+    AUTO_FREE char *pattern = pattern_parse(targets->cgroups->root, word, why);
     if (!pattern)
         return -EINVAL;
 
@@ -205,14 +203,12 @@ static int select_patterns(const struct targets *targets, const char *word, void
             if (pattern_matches(pattern, other))
                 found = tree_add(dropped, other, tree_by_address);
 
-    const int error = found ? 0 : explain_not_attached(targets, word, pattern, why);
-    free(pattern);
-    return error;
+    return found ? 0 : explain_not_attached(targets, word, pattern, why);
 }
 
 static void detach_unless_wanted(struct targets *targets, const char *pattern)
 {
-    struct vec candidates = {0};
+    AUTO_CLEAR struct vec candidates = {0};
 
     if (pattern_is_glob(pattern)) {
         vec_append_all(&candidates, &targets->live);
@@ -224,12 +220,11 @@ static void detach_unless_wanted(struct targets *targets, const char *pattern)
         if (target->kind == TARGET_CGROUP && !target->is_hidden && pattern_matches(pattern, target->name) &&
             !targets_want_cgroup(targets, target->name))
             targets_detach(targets, target);
-    vec_clear(&candidates);
 }
 
 static void drop_patterns(struct targets *targets, void **dropped)
 {
-    struct vec gone = {0};
+    AUTO_FREE_ITEMS struct vec gone = {0};
 
     vec_for_each (const char, pattern, &targets->patterns)
         if (!tree_lacks((void *)pattern, dropped))
@@ -240,18 +235,19 @@ static void drop_patterns(struct targets *targets, void **dropped)
         tdelete(pattern, &targets->pattern_set, tree_by_text);
     vec_for_each (const char, pattern, &gone)
         detach_unless_wanted(targets, pattern);
-    vec_free_items(&gone);
     targets_unwatch_cgroups(targets);
 }
 
-int attach_remove(struct targets *targets, const struct vec *words, struct reason *why)
+int attach_remove(struct targets *targets, const char *list, struct reason *why)
 {
-    struct vec detached = {0};
+    AUTO_CLEAR struct vec detached = {0};
     void *dropped = NULL;
-    int error = check_length(words, why);
+    AUTO_FREE char *copy = alloc_text(list);
+    AUTO_CLEAR struct vec words = {0};
+    int error = split(copy, &words, why);
 
-    for (size_t i = 0; i < words->count && error == 0; i++) {
-        const char *word = words->items[i];
+    for (size_t i = 0; i < words.count && error == 0; i++) {
+        const char *word = words.items[i];
 
         error = *word == '/' ? select_patterns(targets, word, &dropped, why)
                              : select_process(targets, word, &detached, why);
@@ -262,6 +258,5 @@ int attach_remove(struct targets *targets, const struct vec *words, struct reaso
         drop_patterns(targets, &dropped);
     }
     tree_clear(&dropped);
-    vec_clear(&detached);
     return error;
 }

@@ -1,13 +1,10 @@
 #include "stat/control.h"
 
-#include <errno.h>
-
 #include "stat/aggr.h"
 #include "stat/limits.h"
 #include "stat/reconcile.h"
 #include "stat/schedule.h"
 #include "stat/sets.h"
-#include "util/clock.h"
 
 static int check_sets(const struct counter_sets *sets, const struct evlist *evlist, struct reason *why)
 {
@@ -20,32 +17,6 @@ static int check_sets(const struct counter_sets *sets, const struct evlist *evli
 int counters_check_engine(const struct counters *counters, struct reason *why)
 {
     return check_sets(counters->machine.items[0], NULL, why);
-}
-
-int counters_check_fit(const struct counters *counters, struct reason *why)
-{
-    struct proposal present = limits_present(counters);
-    const int error = limits_check_fit(counters, &present, why);
-
-    vec_clear(&present.sampled);
-    return error;
-}
-
-/* Clears the proposal. */
-static int check_proposal(struct counters *counters, struct proposal *proposal, struct reason *why)
-{
-    const bool adds_threads =
-        proposal->plan ? proposal->plan->processes.count > 0 : proposal->evlist != &counters->evlist;
-    int error = adds_threads ? process_tree_scan(&counters->targets.tree, why) : 0;
-
-    if (error == 0)
-        error = limits_check_descriptors(counters, proposal, why);
-    if (error == 0 && !counters->settings.multiplex)
-        error = limits_check_fit(counters, proposal, why);
-    if (error == 0 && !counters->settings.multiplex && !counters->paused)
-        error = limits_check_free_counters(counters, proposal, why);
-    vec_clear(&proposal->sampled);
-    return error;
 }
 
 static int check_events(const struct counters *counters, const struct vec *events, struct reason *why)
@@ -68,7 +39,7 @@ static int check_events(const struct counters *counters, const struct vec *event
 /* Asks each back end that would get a new event. */
 static int check_backends(struct counters *counters, const struct evlist *draft, struct reason *why)
 {
-    struct vec concerned = {0};
+    AUTO_CLEAR struct vec concerned = {0};
     int error = 0;
 
     vec_for_each (const struct evsel, evsel, &draft->evsels)
@@ -76,7 +47,6 @@ static int check_backends(struct counters *counters, const struct evlist *draft,
             vec_include(&concerned, counters_machine_sets(counters, evsel->event));
     for (size_t i = 0; i < concerned.count && error == 0; i++)
         error = check_sets(concerned.items[i], draft, why);
-    vec_clear(&concerned);
     if (error < 0 || counters->paused)
         return error;
 
@@ -105,7 +75,7 @@ static void commit_evlist(struct counters *counters, const struct evlist *draft)
 
 static int start_events(struct counters *counters, const struct vec *events, bool leased, struct reason *why)
 {
-    struct vec evsels = {0};
+    AUTO_CLEAR struct vec evsels = {0};
     struct evlist draft;
     int error = check_events(counters, events, why);
 
@@ -113,10 +83,7 @@ static int start_events(struct counters *counters, const struct vec *events, boo
         return error;
     evsels_get(&counters->evsels, events, &evsels);
     draft_evlist(counters, &evsels, &draft);
-
-    struct proposal proposal = limits_present(counters);
-    proposal.evlist = &draft;
-    error = check_proposal(counters, &proposal, why);
+    error = limits_check(counters, (struct proposal){&draft, &counters->thresholds, NULL}, why);
     if (error == 0)
         error = check_backends(counters, &draft, why);
     if (error == 0) {
@@ -126,7 +93,6 @@ static int start_events(struct counters *counters, const struct vec *events, boo
     } else {
         evlist_clear(&draft);
     }
-    vec_clear(&evsels);
     return error;
 }
 
@@ -181,7 +147,7 @@ int counters_set_multiplex(struct counters *counters, bool multiplex, struct rea
     struct evlist draft;
 
     if (!multiplex && counters->settings.multiplex) {
-        const int error = counters_check_fit(counters, why);
+        const int error = limits_check_fit(counters, limits_present(counters), why);
 
         if (error < 0)
             return error;
@@ -213,24 +179,16 @@ void counters_set_paused(struct counters *counters, bool paused)
     reconcile_apply(counters, false);
 }
 
-int counters_attach(struct counters *counters, const struct vec *words, bool must_exist, struct reason *why)
+int counters_attach(struct counters *counters, const char *list, bool must_exist, struct reason *why)
 {
-    const struct backend *engine = ((const struct counter_sets *)counters->machine.items[0])->model.backend;
-    struct attach_plan plan = {0};
+    const struct counter_sets *cores = counters->machine.items[0];
+    struct attach_plan plan = {.must_exist = must_exist,
+                               .counts_cgroups = cores->model.backend == &perf_cpu_backend};
+    int error = attach_prepare(&plan, &counters->targets, list, why);
 
-    vec_for_each (const char, word, words)
-        if (*word == '/' && engine != &perf_cpu_backend)
-            return reason_set(why, -EOPNOTSUPP,
-                              "the eventset engine cannot count %s: PAPI knows no cgroups; set engine = perf",
-                              reason_quote(word).text);
-
-    int error = attach_prepare(&plan, &counters->targets, words, must_exist, why);
-    if (error == 0) {
-        struct proposal proposal = limits_present(counters);
-
-        proposal.plan = &plan;
-        error = check_proposal(counters, &proposal, why);
-    }
+    if (error == 0)
+        error =
+            limits_check(counters, (struct proposal){&counters->evlist, &counters->thresholds, &plan}, why);
     if (error < 0) {
         attach_cancel(&plan, &counters->targets);
         return error;
@@ -240,63 +198,66 @@ int counters_attach(struct counters *counters, const struct vec *words, bool mus
     return 0;
 }
 
-int counters_detach(struct counters *counters, const struct vec *words, struct reason *why)
+int counters_detach(struct counters *counters, const char *list, struct reason *why)
 {
-    const int error = attach_remove(&counters->targets, words, why);
+    const int error = attach_remove(&counters->targets, list, why);
 
     reconcile_apply(counters, true);
     return error;
 }
 
+static struct threshold *find_threshold(const struct counters *counters, const struct event *event)
+{
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
+        if (threshold->event == event)
+            return threshold;
+    return NULL;
+}
+
 static int check_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
                             struct reason *why)
 {
-    struct proposal proposal = limits_present(counters);
-    int error = 0;
+    struct threshold added[2 * THRESHOLD_LIMIT];
+    AUTO_CLEAR struct vec draft = {0};
 
-    for (size_t i = 0; i < events->count && error == 0; i++) {
-        vec_remove(&proposal.sampled, events->items[i]);
-        if (periods[i] == 0)
+    if (events->count > sizeof(added) / sizeof(*added))
+        return reason_set(why, -ENOSPC, "the list has %zu thresholds, and the limit is %d", events->count,
+                          THRESHOLD_LIMIT);
+    vec_append_all(&draft, &counters->thresholds);
+    vec_for_each (const struct event, event, events) {
+        vec_remove(&draft, find_threshold(counters, event));
+        if (periods[event_index] == 0)
             continue;
-        vec_append(&proposal.sampled, events->items[i]);
-        error = threshold_check(events->items[i], periods[i], counters->env.host, why);
-    }
-    if (error == 0 && proposal.sampled.count > THRESHOLD_LIMIT)
-        error = reason_set(why, -ENOSPC, "%zu events would have a threshold, and the limit is %d",
-                           proposal.sampled.count, THRESHOLD_LIMIT);
-    if (error == 0)
-        error = check_proposal(counters, &proposal, why);
-    vec_clear(&proposal.sampled);
-    return error;
-}
 
-static void set_threshold(struct counters *counters, const struct event *event, uint64_t period)
-{
-    struct threshold *found = NULL;
-
-    vec_for_each (struct threshold, threshold, &counters->thresholds)
-        found = threshold->event == event ? threshold : found;
-    if (!found) {
-        found = threshold_new(&counters->env, event, ++counters->last_serial);
-        vec_append(&counters->thresholds, found);
+        const int error = threshold_check(event, periods[event_index], counters->env.host, why);
+        if (error < 0)
+            return error;
+        added[event_index].event = event;
+        vec_append(&draft, &added[event_index]);
     }
-    found->period = period;
-    if (period == 0)
-        remove_threshold(counters, found);
+    if (draft.count > THRESHOLD_LIMIT)
+        return reason_set(why, -ENOSPC, "%zu events would have a threshold, and the limit is %d", draft.count,
+                          THRESHOLD_LIMIT);
+    return limits_check(counters, (struct proposal){&counters->evlist, &draft, NULL}, why);
 }
 
 int counters_set_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
                             struct reason *why)
 {
-    if (events->count > (size_t)2 * THRESHOLD_LIMIT)
-        return reason_set(why, -ENOSPC, "the list has %zu thresholds, and the limit is %d", events->count,
-                          THRESHOLD_LIMIT);
-
     const int error = check_thresholds(counters, events, periods, why);
+
     if (error < 0)
         return error;
-    vec_for_each (const struct event, event, events)
-        set_threshold(counters, event, periods[event_index]);
+    vec_for_each (const struct event, event, events) {
+        if (!find_threshold(counters, event) && periods[event_index] > 0)
+            vec_append(&counters->thresholds, threshold_new(&counters->env, event, ++counters->last_serial));
+
+        struct threshold *threshold = find_threshold(counters, event);
+        if (periods[event_index] > 0)
+            threshold->period = periods[event_index];
+        else if (threshold)
+            remove_threshold(counters, threshold);
+    }
     reconcile_apply(counters, false);
     return 0;
 }
@@ -312,7 +273,7 @@ void counters_renew(struct counters *counters, const struct vec *events)
 
 int counters_lease(struct counters *counters, const struct vec *events, struct reason *why)
 {
-    struct vec off = {0};
+    AUTO_CLEAR struct vec off = {0};
     size_t leases = 0;
 
     if (counters->settings.lease_seconds == 0 || counters->paused)
@@ -327,6 +288,5 @@ int counters_lease(struct counters *counters, const struct vec *events, struct r
                           ? reason_set(why, -E2BIG, "a fetch starts at most %d events", LEASE_LIMIT)
                           : start_events(counters, &off, true, why);
     counters_renew(counters, &off);
-    vec_clear(&off);
     return error;
 }

@@ -14,8 +14,6 @@ enum {
 
 /* Returns -EOPNOTSUPP if the engine can count nothing on this machine. */
 int counters_check_engine(const struct counters *counters, struct reason *why);
-/* Returns -ENOSPC if what is on has to take turns on the PMU. */
-int counters_check_fit(const struct counters *counters, struct reason *why);
 
 int counters_enable(struct counters *counters, const struct vec *events, struct reason *why);
 void counters_disable(struct counters *counters, const struct vec *events);
@@ -24,9 +22,9 @@ void counters_reset(struct counters *counters);
 int counters_set_multiplex(struct counters *counters, bool multiplex, struct reason *why);
 void counters_set_paused(struct counters *counters, bool paused);
 
-/* The words are PIDs, and cgroup paths or globs. */
-int counters_attach(struct counters *counters, const struct vec *words, bool must_exist, struct reason *why);
-int counters_detach(struct counters *counters, const struct vec *words, struct reason *why);
+/* The list is as users type it: PIDs, and cgroup paths or globs. */
+int counters_attach(struct counters *counters, const char *list, bool must_exist, struct reason *why);
+int counters_detach(struct counters *counters, const char *list, struct reason *why);
 /* A period for each event; 0 removes its threshold. */
 int counters_set_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
                             struct reason *why);

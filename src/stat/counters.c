@@ -1,13 +1,8 @@
 #include "stat/counters.h"
 
-#include <stdlib.h>
 #include <sys/epoll.h>
-#include <unistd.h>
 
 #include "events/components.h"
-#include "util/alloc.h"
-#include "util/clock.h"
-#include "util/file.h"
 
 /* For news of CPUs and cgroups, and for a folder and a file that are open for a moment. */
 enum {
@@ -35,7 +30,7 @@ struct counters *counters_new(const struct backend *engine, struct host *host,
     /* PAPI's CPU component cannot be relied on for these. */
     const unsigned int perf_only = 1U << ORIGIN_TRACEPOINT | 1U << ORIGIN_UNCORE;
     struct counters *counters = alloc_array(1, sizeof(*counters));
-    struct vec descriptors = {0};
+    AUTO_FREE_ITEMS struct vec descriptors = {0};
 
     counters->env = (struct backend_env){.host = host, .round = 1, .rings_fd = epoll_create1(EPOLL_CLOEXEC)};
     counters->version = counters->problems_version = 1;
@@ -50,7 +45,6 @@ struct counters *counters_new(const struct backend *engine, struct host *host,
 
     file_list_folders("/proc/self/fd", &descriptors);
     counters->other_descriptors = descriptors.count + SPARE_DESCRIPTORS;
-    vec_free_items(&descriptors);
     return counters;
 }
 

@@ -30,11 +30,7 @@ struct reconcile {
     uint64_t release_at;
     uint64_t rings_quiet_until;
     uint64_t suspended;
-    struct {
-        uint64_t due_at;
-        bool has_baseline;
-        int cpu; /* the next to look at */
-    } stall_check;
+    uint64_t stall_check_at;
 };
 
 struct counters {

@@ -1,11 +1,5 @@
 #include "stat/counts.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
-#include "util/alloc.h"
-#include "util/clock.h"
-
 /* Time that was measured for less than this part of its length is no basis for an estimate. */
 #define LEAST_SHARE 1000
 /* Two clients may fetch within one turn of the kernel's rotation, and the second needs a value too. */

@@ -1,10 +1,5 @@
 #include "stat/evlist.h"
 
-#include <stdlib.h>
-
-#include "util/alloc.h"
-#include "util/tree.h"
-
 static struct evsel *new_evsel(const struct event *event, size_t slot)
 {
     struct evsel *evsel = alloc_array(1, sizeof(*evsel) + event->operand_count * sizeof(*evsel->members));
@@ -71,11 +66,10 @@ void evlist_append(struct evlist *evlist, const struct vec *evsels)
     tree_clear(&added);
 }
 
-static bool keep_with_leader(void *item, void *context)
+static bool keep_with_leader(void *item, UNUSED void *context)
 {
     struct group *group = item;
 
-    (void)context;
     vec_for_each (const struct member, member, &group->members)
         if (group->leader == &perf_dummy || encoding_equal(member_encoding(member), group->leader))
             return true;
@@ -88,9 +82,8 @@ static bool keep_with_leader(void *item, void *context)
     return false;
 }
 
-static bool evsel_is_on(void *evsel, void *context)
+static bool evsel_is_on(void *evsel, UNUSED void *context)
 {
-    (void)context;
     return ((const struct evsel *)evsel)->on;
 }
 
@@ -125,10 +118,4 @@ void evlist_move(struct evlist *evlist, const struct vec *members, struct group 
     vec_append_all(&group->members, members);
     vec_filter(&evlist->groups, keep_with_leader, NULL);
     tree_clear(&moved);
-}
-
-void evlist_encodings(const struct vec *members, struct vec *encodings)
-{
-    vec_for_each (const struct member, member, members)
-        encoding_include(encodings, member_encoding(member));
 }

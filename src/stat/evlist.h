@@ -3,7 +3,6 @@
 #pragma once
 
 #include "backend/evsel.h"
-#include "util/table.h"
 
 /* Every event that has been asked for. Zeroed, it is empty. */
 struct evsels {
@@ -28,5 +27,3 @@ struct group *evlist_add_group(struct evlist *evlist, const struct encoding *lea
 /* Takes the members from any other group. A group that loses its leader gets another, and an empty one goes.
  */
 void evlist_move(struct evlist *evlist, const struct vec *members, struct group *group);
-/* Appends the encodings of the members, each once. */
-void evlist_encodings(const struct vec *members, struct vec *encodings);

@@ -1,18 +1,6 @@
 #include "stat/limits.h"
 
-#include <errno.h>
-#include <sys/param.h>
-
 #include "stat/schedule.h"
-
-struct proposal limits_present(const struct counters *counters)
-{
-    struct proposal proposal = {.evlist = &counters->evlist};
-
-    vec_for_each (const struct threshold, threshold, &counters->thresholds)
-        vec_append(&proposal.sampled, threshold->event);
-    return proposal;
-}
 
 static size_t count_cpus(const struct event *event, const struct host *host)
 {
@@ -25,7 +13,7 @@ static size_t count_cpus(const struct event *event, const struct host *host)
 
 struct cost limits_cost(const struct evlist *evlist, const struct host *host)
 {
-    struct vec encodings = {0};
+    AUTO_CLEAR struct vec encodings = {0};
     struct cost cost = {0};
 
     vec_for_each (const struct group, group, &evlist->groups) {
@@ -45,7 +33,6 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
             cost.of_cgroup += event_follows_tasks(event) ? cpus : 0;
         }
     }
-    vec_clear(&encodings);
     return cost;
 }
 
@@ -66,28 +53,20 @@ static size_t cost_of_target(const struct target *target, const struct evlist *e
     return sum;
 }
 
-struct usage {
-    size_t counters;
-    size_t processes; /* each has a pidfd, and together they have a ring on each CPU */
-};
-
-static struct usage usage_of_machine(const struct counters *counters, struct cost cost, size_t thresholds)
+static size_t cost_of_machine(const struct counters *counters, struct cost cost, const struct vec *thresholds)
 {
-    struct usage usage = {cost.of_machine + thresholds * count_cpus(NULL, counters->env.host), 0};
-
-    vec_for_each (const struct target, target, &counters->targets.live)
-        usage.processes += target->kind == TARGET_PROCESS;
-    return usage;
+    return cost.of_machine + thresholds->count * count_cpus(NULL, counters->env.host);
 }
 
-static int check_usage(const struct counters *counters, struct usage usage, size_t descriptor_limit)
+/* Each process has a pidfd, and together they have a ring on each CPU. */
+static int check_cost(const struct counters *counters, size_t cost, size_t new_processes, size_t limit)
 {
-    const size_t rings = usage.processes > 0 ? (size_t)host_online(counters->env.host)->end : 0;
+    const size_t processes = counters->targets.live_processes + new_processes;
+    const size_t rings = processes > 0 ? (size_t)host_online(counters->env.host)->end : 0;
 
-    if (usage.counters > COUNTER_LIMIT)
+    if (cost > COUNTER_LIMIT)
         return -ENOSPC;
-    return usage.counters + usage.processes + rings + counters->other_descriptors > descriptor_limit ? -EMFILE
-                                                                                                     : 0;
+    return cost + processes + rings + counters->other_descriptors > limit ? -EMFILE : 0;
 }
 
 int limits_explain(int error, struct reason *why)
@@ -100,50 +79,45 @@ int limits_explain(int error, struct reason *why)
                       COUNTER_LIMIT);
 }
 
-static struct usage usage_of(const struct counters *counters, const struct proposal *proposal,
-                             struct cost cost)
+static size_t cost_with_targets(const struct counters *counters, struct proposal proposal, struct cost cost)
 {
-    struct usage usage = usage_of_machine(counters, cost, proposal->sampled.count);
+    size_t sum = cost_of_machine(counters, cost, proposal.thresholds);
 
     vec_for_each (const struct target, target, &counters->targets.live)
-        usage.counters += target->has_room ? cost_of_target(target, proposal->evlist, cost) : 0;
-    return usage;
+        sum += target->has_room ? cost_of_target(target, proposal.evlist, cost) : 0;
+    return sum;
 }
 
-int limits_check_descriptors(const struct counters *counters, const struct proposal *proposal,
-                             struct reason *why)
+static int check_descriptors(const struct counters *counters, struct proposal proposal, struct reason *why)
 {
+    const struct attach_plan *plan = proposal.plan ? proposal.plan : &(struct attach_plan){0};
     const size_t limit = perf_sys_descriptor_limit();
-    const struct cost cost = limits_cost(proposal->evlist, counters->env.host);
-    const struct proposal present = {.evlist = &counters->evlist, .sampled = counters->thresholds};
-    struct usage usage = usage_of(counters, proposal, cost);
+    const struct cost cost = limits_cost(proposal.evlist, counters->env.host);
+    size_t sum = cost_with_targets(counters, proposal, cost);
 
-    if (proposal->plan) {
-        vec_for_each (const struct target, target, &proposal->plan->processes) {
-            usage = (struct usage){usage.counters + cost_of_target(target, proposal->evlist, cost),
-                                   usage.processes + 1};
+    vec_for_each (const struct target, target, &plan->processes) {
+        sum += cost_of_target(target, proposal.evlist, cost);
 
-            const int error = check_usage(counters, usage, limit);
-            if (error == 0)
-                continue;
-            limits_explain(error, why);
-            return reason_set(why, error, "process %d: %s", target->id, why->text);
-        }
-        usage.counters += proposal->plan->cgroups.count * cost.of_cgroup;
+        const int error = check_cost(counters, sum, target_index + 1, limit);
+        if (error == 0)
+            continue;
+        limits_explain(error, why);
+        return reason_set(why, error, "process %d: %s", target->id, why->text);
     }
+    sum += plan->cgroups.count * cost.of_cgroup;
 
     /* A store that asks for no more is never refused. */
-    const int error = check_usage(counters, usage, limit);
-    return error < 0 && usage.counters > usage_of(counters, &present, counters->cost).counters
-               ? limits_explain(error, why)
-               : 0;
+    const int error = check_cost(counters, sum, plan->processes.count, limit);
+    if (error == 0 || sum <= cost_with_targets(counters, limits_present(counters), counters->cost))
+        return 0;
+    return limits_explain(error, why);
 }
 
 void limits_give_room(struct counters *counters)
 {
     const size_t limit = perf_sys_descriptor_limit();
-    struct usage usage = usage_of_machine(counters, counters->cost, counters->thresholds.count);
-    struct vec in_order = {0};
+    size_t sum = cost_of_machine(counters, counters->cost, &counters->thresholds);
+    AUTO_CLEAR struct vec in_order = {0};
 
     for (int has_room = 1; has_room >= 0; has_room--)
         vec_for_each (struct target, target, &counters->targets.live)
@@ -151,49 +125,41 @@ void limits_give_room(struct counters *counters)
                 vec_append(&in_order, target);
     vec_for_each (struct target, target, &in_order) {
         const size_t cost = cost_of_target(target, &counters->evlist, counters->cost);
-        const int error =
-            check_usage(counters, (struct usage){usage.counters + cost, usage.processes}, limit);
+        const int error = cost > 0 ? check_cost(counters, sum + cost, 0, limit) : 0;
 
-        target->has_room = error == 0 || cost == 0;
-        if (target->has_room) {
-            usage.counters += cost;
-            continue;
-        }
-        counters->targets.missed += target->kind == TARGET_CGROUP && target->no_room == 0;
-        target->no_room = error;
+        target->has_room = error == 0;
+        sum += target->has_room ? cost : 0;
+        counters->targets.missed += error < 0 && target->kind == TARGET_CGROUP && target->no_room == 0;
+        target->no_room = error < 0 ? error : target->no_room;
     }
-    vec_clear(&in_order);
 }
 
 /* Appends the encodings of the core's counters that the machine and the thresholds take on that CPU. */
-static size_t collect_encodings(const struct host *host, const struct proposal *proposal, int cpu,
+static size_t collect_encodings(const struct host *host, struct proposal proposal, int cpu,
                                 struct vec *encodings)
 {
-    vec_for_each (const struct group, group, &proposal->evlist->groups)
+    vec_for_each (const struct group, group, &proposal.evlist->groups)
         if (((const struct member *)group->members.items[0])->evsel->event->origin == ORIGIN_CORE)
             schedule_encodings_on(host, &group->members, cpu, encodings);
 
     const size_t of_machine = encodings->count;
-    vec_for_each (const struct event, event, &proposal->sampled)
-        if (!encoding_is_software(&event->operands[0].encoding) && event_covers(event, host, cpu))
-            vec_append(encodings, &event->operands[0].encoding);
+    vec_for_each (const struct threshold, threshold, proposal.thresholds) {
+        const struct encoding *encoding = &threshold->event->operands[0].encoding;
+
+        if (!encoding_is_software(encoding) && event_covers(threshold->event, host, cpu))
+            vec_append(encodings, encoding);
+    }
     return of_machine;
 }
 
-/* Beside the machine, one cgroup and one process may be running. */
-static size_t count_copies(const struct counters *counters, const struct attach_plan *plan)
+int limits_check_fit(const struct counters *counters, struct proposal proposal, struct reason *why)
 {
-    const bool has_cgroups = counters->targets.patterns.count > 0 || (plan && plan->patterns.count > 0);
-    const bool has_processes =
-        usage_of_machine(counters, counters->cost, 0).processes > 0 || (plan && plan->processes.count > 0);
-
-    return (size_t)has_cgroups + has_processes;
-}
-
-int limits_check_fit(const struct counters *counters, const struct proposal *proposal, struct reason *why)
-{
-    const size_t copies = count_copies(counters, proposal->plan);
-    struct vec encodings = {0};
+    const struct targets *targets = &counters->targets;
+    const struct attach_plan *plan = proposal.plan ? proposal.plan : &(struct attach_plan){0};
+    /* Beside the machine, one cgroup and one process may be running. */
+    const size_t copies = (size_t)(targets->patterns.count + plan->patterns.count > 0) +
+                          (targets->live_processes + plan->processes.count > 0);
+    AUTO_CLEAR struct vec encodings = {0};
     struct cpu_list cpus;
     int error = 0;
 
@@ -214,7 +180,6 @@ int limits_check_fit(const struct counters *counters, const struct proposal *pro
         else if (error < 0)
             error = perf_explain(error, encodings.items[0], cpu, why);
     }
-    vec_clear(&encodings);
     return error;
 }
 
@@ -227,32 +192,37 @@ int limits_explain_crowded(int cpu, struct reason *why)
         cpu);
 }
 
-int limits_check_free_counters(const struct counters *counters, const struct proposal *proposal,
-                               struct reason *why)
+/* Whether the counters that it adds get on the PMU beside all that is there now. */
+static int check_free_counters(const struct counters *counters, struct proposal proposal, struct reason *why)
 {
-    const struct host *host = counters->env.host;
-    struct proposal present = limits_present(counters);
-    struct vec added = {0};
-    struct vec open = {0};
-    int error = 0;
+    cpu_list_for_each (cpu, host_online(counters->env.host)) {
+        AUTO_CLEAR struct vec added = {0};
+        AUTO_CLEAR struct vec open = {0};
 
-    cpu_list_for_each (cpu, host_online(host)) {
-        if (error < 0 || !counters->env.has_time(&counters->env))
-            break;
-        added.count = open.count = 0;
-        collect_encodings(host, proposal, cpu, &added);
-        collect_encodings(host, &present, cpu, &open);
+        collect_encodings(counters->env.host, proposal, cpu, &added);
+        collect_encodings(counters->env.host, limits_present(counters), cpu, &open);
         vec_for_each (const struct encoding, encoding, &open) {
             const size_t place = encoding_find(&added, encoding);
 
             if (place < added.count)
                 added.items[place] = added.items[--added.count];
         }
-        if (perf_try_running(&added, cpu) == -EBUSY)
-            error = limits_explain_crowded(cpu, why);
+        if (backend_has_time(&counters->env) && perf_try_running(&added, cpu) == -EBUSY)
+            return limits_explain_crowded(cpu, why);
     }
-    vec_clear(&open);
-    vec_clear(&added);
-    vec_clear(&present.sampled);
-    return error;
+    return 0;
+}
+
+int limits_check(struct counters *counters, struct proposal proposal, struct reason *why)
+{
+    const bool needs_threads =
+        proposal.plan ? proposal.plan->processes.count > 0 : proposal.evlist != &counters->evlist;
+    int error = needs_threads ? process_tree_scan(&counters->targets.tree, why) : 0;
+
+    if (error == 0)
+        error = check_descriptors(counters, proposal, why);
+    if (error < 0 || counters->settings.multiplex)
+        return error;
+    error = limits_check_fit(counters, proposal, why);
+    return error < 0 || counters->paused ? error : check_free_counters(counters, proposal, why);
 }

@@ -13,21 +13,20 @@ enum {
 /* All that would be wanted after a store. */
 struct proposal {
     const struct evlist *evlist;
-    struct vec sampled;             /* the events with a threshold */
+    const struct vec *thresholds;
     const struct attach_plan *plan; /* or NULL */
 };
 
-/* What is wanted now. Clear `sampled` afterwards. */
-struct proposal limits_present(const struct counters *counters);
-struct cost limits_cost(const struct evlist *evlist, const struct host *host);
+static inline struct proposal limits_present(const struct counters *counters)
+{
+    return (struct proposal){&counters->evlist, &counters->thresholds, NULL};
+}
 
-int limits_check_descriptors(const struct counters *counters, const struct proposal *proposal,
-                             struct reason *why);
+struct cost limits_cost(const struct evlist *evlist, const struct host *host);
+/* With multiplexing off, it also refuses what would not get on the PMU at once. */
+int limits_check(struct counters *counters, struct proposal proposal, struct reason *why);
 /* Returns -ENOSPC unless the PMU, with only the NMI watchdog on it, can count it all at once. */
-int limits_check_fit(const struct counters *counters, const struct proposal *proposal, struct reason *why);
-/* Returns -ENOSPC unless the counters that it adds get on the PMU beside all that is there now. */
-int limits_check_free_counters(const struct counters *counters, const struct proposal *proposal,
-                               struct reason *why);
+int limits_check_fit(const struct counters *counters, struct proposal proposal, struct reason *why);
 int limits_explain_crowded(int cpu, struct reason *why);
 
 /* Sets `has_room` of each live target. The machine comes first, then the targets that have room already. */

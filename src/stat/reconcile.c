@@ -1,17 +1,12 @@
 #include "stat/reconcile.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/param.h>
 
 #include "stat/aggr.h"
 #include "stat/limits.h"
 #include "stat/schedule.h"
 #include "stat/sets.h"
 #include "sys/hotplug.h"
-#include "util/alloc.h"
-#include "util/clock.h"
 
 /* pmcd drops an agent that takes 5 s over a request. A fetch can use all four of these. */
 #define IDLE_BUDGET (10 * MILLISECOND)
@@ -37,7 +32,7 @@ static bool has_time(const struct backend_env *env)
 void reconcile_start(struct counters *counters)
 {
     counters->env.has_time = has_time;
-    counters->reconcile = (struct reconcile){.retry_at = NEVER, .stall_check.due_at = NEVER};
+    counters->reconcile = (struct reconcile){.retry_at = NEVER, .stall_check_at = NEVER};
     hotplug_was_suspended(&counters->reconcile.suspended);
 }
 
@@ -147,11 +142,13 @@ static bool find_failures(struct counters *counters, const struct vec *all, bool
 static void retry(struct counters *counters)
 {
     struct reconcile *reconcile = &counters->reconcile;
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
 
     counters_all_sets(counters, &all);
     find_failures(counters, &all, true);
-    vec_clear(&all);
+    /* A process that had no room may have fewer threads by now. */
+    if (reconcile->retry_delay > 0)
+        process_tree_scan(&counters->targets.tree, &(struct reason){""});
     if (counters->targets.needs_search)
         targets_search(&counters->targets);
     decide_wanted(counters);
@@ -159,11 +156,16 @@ static void retry(struct counters *counters)
     reconcile->retry_delay = MIN(MAX(2 * reconcile->retry_delay, SECOND), LONGEST_RETRY_DELAY);
 }
 
+static uint64_t patience(const struct counters *counters)
+{
+    return MAX(LEAST_PATIENCE, counters->evlist.groups.count * PATIENCE_PER_GROUP);
+}
+
 /* The first retry after a change comes at once, as the change may have freed what another set lacked. */
 static void update_all(struct counters *counters)
 {
     struct reconcile *reconcile = &counters->reconcile;
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
     struct reason why;
 
     if (!counters->paused)
@@ -178,10 +180,10 @@ static void update_all(struct counters *counters)
     if (!reconcile->pending) {
         reconcile->retry_at =
             find_failures(counters, &all, false) ? clock_now() + reconcile->retry_delay : NEVER;
+        reconcile->stall_check_at = clock_now() + patience(counters);
         while (counters->removed_thresholds.count > 0)
             threshold_free(counters->removed_thresholds.items[--counters->removed_thresholds.count]);
     }
-    vec_clear(&all);
 }
 
 static void run(struct counters *counters)
@@ -201,27 +203,18 @@ static void run(struct counters *counters)
     }
 }
 
-static void check_for_stalls_now(struct reconcile *reconcile)
-{
-    reconcile->stall_check.due_at = 0;
-    reconcile->stall_check.has_baseline = false;
-    reconcile->stall_check.cpu = 0;
-}
-
 /* After the evlist, the thresholds or the CPUs have changed. The sets on `reopened` CPUs start anew. */
 static void note_change(struct counters *counters, const struct cpu_list *reopened)
 {
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
 
     counters_all_sets(counters, &all);
     vec_for_each (struct counter_sets, sets, &all)
         sets_reopen(sets, reopened);
-    vec_clear(&all);
     counters->cost = limits_cost(&counters->evlist, counters->env.host);
     counters->version++;
     counters->targets.has_changed = true;
     counters->reconcile.release_at = 0;
-    check_for_stalls_now(&counters->reconcile);
 }
 
 static const struct cpu_list no_cpus;
@@ -240,41 +233,32 @@ void reconcile_note_cpus(struct counters *counters, const struct cpu_list *cpus)
     note_change(counters, cpus);
 }
 
-/*
- * The kernel accepts a group that fits an empty PMU. Beside another tool's pinned counters it may never run,
- * and is then split. Two reads tell.
+/* The kernel accepts a group that fits an empty PMU. Beside another tool's pinned counters it may never run.
  */
-static void check_for_stalls(struct counters *counters)
+static void split_stalled_groups(struct counters *counters)
 {
-    struct reconcile *reconcile = &counters->reconcile;
-    const struct cpu_list *online = host_online(counters->env.host);
-    const uint64_t patience = MAX(LEAST_PATIENCE, counters->evlist.groups.count * PATIENCE_PER_GROUP);
-    bool can_stall = false;
-    bool has_split = false;
-    struct vec stalled = {0};
+    AUTO_CLEAR struct vec stalled = {0};
+    bool is_done = true;
 
-    vec_for_each (const struct group, group, &counters->evlist.groups)
-        can_stall =
-            can_stall || (!counters->paused && group->leader != &perf_dummy && group->members.count > 1);
+    counters->env.round += counters->reconcile.stall_check_at > 0;
+    vec_for_each (const struct group, group, &counters->evlist.groups) {
+        const struct member *first = group->members.items[0];
+        const struct counter_sets *sets = counters_machine_sets(counters, first->evsel->event);
 
-    int cpu = can_stall ? cpu_list_next(online, reconcile->stall_check.cpu) : -1;
-    counters->env.round += reconcile->stall_check.due_at > 0;
-    while (cpu >= 0 && aggr_find_stalled(counters, cpu, patience, &stalled))
-        cpu = cpu_list_next(online, cpu + 1);
-    vec_for_each (const struct group, group, &stalled)
-        if (reconcile->stall_check.has_baseline && schedule_split(&counters->evlist, group))
-            has_split = true;
-    vec_clear(&stalled);
-
-    reconcile->stall_check.cpu = MAX(cpu, 0);
-    if (has_split) {
-        note_change(counters, &no_cpus);
-    } else if (cpu >= 0) {
-        reconcile->stall_check.due_at = 0;
-    } else {
-        reconcile->stall_check.has_baseline = can_stall && !reconcile->stall_check.has_baseline;
-        reconcile->stall_check.due_at = reconcile->stall_check.has_baseline ? clock_now() + patience : NEVER;
+        if (group->leader == &perf_dummy || sets->model.backend != &perf_cpu_backend)
+            continue;
+        table_for_each (struct counter_set, set, &sets->by_cpu) {
+            is_done = is_done && has_time(set->env);
+            if (is_done && set->state && perf_cpu_stalled(set, group) >= patience(counters) &&
+                group->members.count > 1)
+                vec_include(&stalled, group);
+        }
     }
+    counters->reconcile.stall_check_at = is_done ? NEVER : 0;
+    vec_for_each (const struct group, group, &stalled)
+        schedule_split(&counters->evlist, group);
+    if (stalled.count > 0)
+        note_change(counters, &no_cpus);
 }
 
 /* Returns when the next lease ends. */
@@ -343,16 +327,14 @@ static uint64_t catch_up(struct counters *counters, uint64_t now)
     mark_due_components(counters, now);
     run(counters);
 
-    if (counters->is_starved && reconcile->stall_check.due_at == NEVER)
-        check_for_stalls_now(reconcile);
+    if (!reconcile->pending && (counters->is_starved || reconcile->stall_check_at <= now))
+        split_stalled_groups(counters);
     counters->is_starved = false;
-    if (!reconcile->pending && reconcile->stall_check.due_at <= now)
-        check_for_stalls(counters);
 
     const uint64_t for_components = mark_due_components(counters, now);
     const uint64_t for_ended = targets_expire(&counters->targets, now);
     next = MIN(MIN(next, for_thresholds), MIN(for_components, for_ended));
-    next = MIN(next, MIN(reconcile->retry_at, reconcile->stall_check.due_at));
+    next = MIN(next, MIN(reconcile->retry_at, reconcile->stall_check_at));
     return reconcile->pending || counters->targets.has_changed || counters->targets.tree.has_news ? now
                                                                                                   : next;
 }
@@ -421,7 +403,7 @@ void reconcile_watch(const struct counters *counters, int fds[RECONCILE_WATCH_CO
 
 void reconcile_close_all(struct counters *counters)
 {
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
 
     counters->reconcile.deadline = NEVER;
     counters_all_sets(counters, &all);
@@ -429,5 +411,4 @@ void reconcile_close_all(struct counters *counters)
         sets_want(sets, NULL);
         update_sets(sets);
     }
-    vec_clear(&all);
 }

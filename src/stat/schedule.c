@@ -32,15 +32,13 @@ void schedule_encodings_on(const struct host *host, const struct vec *members, i
 
 int schedule_try_core_group(const struct vec *encodings, int cpu)
 {
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
 
     vec_append_all(&all, encodings);
     if (perf_sys_has_watchdog())
         vec_append(&all, &perf_cycles);
 
-    const int error = perf_try_group(&all, cpu);
-    vec_clear(&all);
-    return error;
+    return perf_try_group(&all, cpu);
 }
 
 /* It tries one CPU of each kind. Out of time, nothing fits, and so each counter takes its own turns. */
@@ -48,9 +46,9 @@ static bool group_fits(const struct schedule *schedule, const struct vec *member
 {
     const struct host *host = schedule->env->host;
     const bool is_core = pmu_of(members->items[0]) == PERF_TYPE_HARDWARE;
-    struct vec encodings = {0};
+    AUTO_CLEAR struct vec encodings = {0};
     uint32_t kinds_tried = 0;
-    bool fits = schedule->env->has_time(schedule->env);
+    bool fits = backend_has_time(schedule->env);
 
     cpu_list_for_each (cpu, host_online(host)) {
         if (!fits || (kinds_tried & host_kind_of(host, cpu)))
@@ -63,7 +61,6 @@ static bool group_fits(const struct schedule *schedule, const struct vec *member
         if (is_core || encodings.count > 0)
             kinds_tried |= host_kind_of(host, cpu);
     }
-    vec_clear(&encodings);
     return fits;
 }
 
@@ -85,7 +82,7 @@ static size_t overlap(const struct group *group, const struct vec *members)
 
 static bool join(const struct schedule *schedule, struct group *group, const struct vec *members)
 {
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
 
     if (!group || pmu_of(group->members.items[0]) != pmu_of(members->items[0]))
         return false;
@@ -97,7 +94,6 @@ static bool join(const struct schedule *schedule, struct group *group, const str
         (group->leader == &perf_dummy ? all.count <= SOFTWARE_GROUP_LIMIT : group_fits(schedule, &all));
     if (fits)
         evlist_move(schedule->evlist, members, group);
-    vec_clear(&all);
     return fits;
 }
 
@@ -132,7 +128,7 @@ static bool place(struct schedule *schedule, const struct vec *members)
 /* Merges every group that has one of the wanted counters, so that nothing is counted twice. */
 static bool place_with_neighbours(struct schedule *schedule, const struct vec *members)
 {
-    struct vec all = {0};
+    AUTO_CLEAR struct vec all = {0};
     size_t touched = 0;
 
     vec_append_all(&all, members);
@@ -144,9 +140,7 @@ static bool place_with_neighbours(struct schedule *schedule, const struct vec *m
             vec_include(&all, member);
     }
 
-    const bool is_placed = touched > 1 && place(schedule, &all);
-    vec_clear(&all);
-    return is_placed;
+    return touched > 1 && place(schedule, &all);
 }
 
 static void append_members(const struct evsel *evsel, uint32_t pmu, struct vec *members)
@@ -160,7 +154,7 @@ static void schedule_pmu(struct schedule *schedule, const struct vec *evsels, ui
 {
     /* Software counters always run, so it does not matter which are together. */
     const bool takes_turns = pmu != PERF_TYPE_SOFTWARE;
-    struct vec members = {0};
+    AUTO_CLEAR struct vec members = {0};
 
     vec_for_each (const struct evsel, evsel, evsels)
         append_members(evsel, pmu, &members);
@@ -177,13 +171,12 @@ static void schedule_pmu(struct schedule *schedule, const struct vec *evsels, ui
         vec_for_each (const struct member, member, &members)
             place(schedule, &VEC_OF(member));
     }
-    vec_clear(&members);
 }
 
 void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env)
 {
     struct schedule schedule = {.evlist = evlist, .env = env};
-    struct vec firsts = {0}; /* a member of each PMU that is done */
+    AUTO_CLEAR struct vec firsts = {0}; /* a member of each PMU that is done */
     int driver = -1;
 
     vec_for_each (const struct evsel, evsel, evsels) {
@@ -202,49 +195,24 @@ void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const stru
         }
     }
     perf_sys_close(driver);
-    vec_clear(&firsts);
 }
 
-static bool parts_an_event(const struct group *group, const struct vec *encodings, size_t cut)
+void schedule_split(struct evlist *evlist, const struct group *group)
 {
-    vec_for_each (const struct member, member, &group->members)
-        vec_for_each (const struct member, other, &group->members)
-            if (member->evsel == other->evsel && encoding_find(encodings, member_encoding(member)) < cut &&
-                encoding_find(encodings, member_encoding(other)) >= cut)
-                return true;
-    return false;
-}
+    struct member *const *members = (struct member *const *)group->members.items;
+    const size_t count = group->members.count;
+    size_t cut = count / 2;
 
-static size_t find_cut(const struct group *group, const struct vec *encodings)
-{
-    const size_t middle = (encodings->count + 1) / 2;
+    for (size_t i = 1, best = SIZE_MAX; i < count; i++) {
+        const size_t imbalance = MAX(i, count - i);
 
-    for (size_t step = 0; step < middle; step++) {
-        if (middle + step < encodings->count && !parts_an_event(group, encodings, middle + step))
-            return middle + step;
-        if (!parts_an_event(group, encodings, middle - step))
-            return middle - step;
+        if (members[i]->evsel != members[i - 1]->evsel && imbalance < best) {
+            best = imbalance;
+            cut = i;
+        }
     }
-    return middle;
-}
 
-bool schedule_split(struct evlist *evlist, const struct group *group)
-{
-    struct vec encodings = {0};
-    struct vec tail = {0};
-
-    vec_append(&encodings, group->leader);
-    evlist_encodings(&group->members, &encodings);
-
-    const size_t cut = find_cut(group, &encodings);
-    vec_for_each (const struct member, member, &group->members)
-        if (encoding_find(&encodings, member_encoding(member)) >= cut)
-            vec_append(&tail, member);
-
-    const bool splits = tail.count > 0;
-    if (splits)
-        evlist_move(evlist, &tail, evlist_add_group(evlist, member_encoding(tail.items[0])));
-    vec_clear(&tail);
-    vec_clear(&encodings);
-    return splits;
+    AUTO_CLEAR struct vec tail = {0};
+    vec_append_all(&tail, &(struct vec){.items = group->members.items + cut, .count = count - cut});
+    evlist_move(evlist, &tail, evlist_add_group(evlist, member_encoding(members[cut])));
 }

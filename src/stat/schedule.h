@@ -8,8 +8,8 @@
 
 /* Groups the evsels of one store: all together if they fit, or else the operands of each new event. */
 void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env);
-/* Halves a group that does not run, between two events if it can. Returns false if it has one counter. */
-bool schedule_split(struct evlist *evlist, const struct group *group);
+/* Halves a group that does not run, between two events if it can. */
+void schedule_split(struct evlist *evlist, const struct group *group);
 
 /* Appends the encodings, each once, of those members that take a counter of a PMU on that CPU. */
 void schedule_encodings_on(const struct host *host, const struct vec *members, int cpu,

@@ -1,10 +1,5 @@
 #include "stat/sets.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
-#include "util/alloc.h"
-
 void sets_mark(struct counter_sets *sets)
 {
     sets->pending = true;
@@ -77,7 +72,6 @@ bool sets_all_count(const struct counter_sets *sets, const struct evsel *evsel, 
 
     if (!sets->model.backend->per_cpu)
         return sets_find_counting(sets, 0, evsel, why) != NULL;
-    reason_set(why, -ENODATA, "no online CPU has this event");
 
     bool is_counted = false;
     cpu_list_for_each (cpu, host_online(host)) {
@@ -87,5 +81,7 @@ bool sets_all_count(const struct counter_sets *sets, const struct evsel *evsel, 
             return false;
         is_counted = true;
     }
+    if (!is_counted)
+        reason_set(why, -ENODATA, "no online CPU has this event");
     return is_counted;
 }

@@ -1,18 +1,11 @@
 #include "stat/target.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "stat/sets.h"
 #include "sys/cgroups.h"
-#include "util/alloc.h"
-#include "util/clock.h"
-#include "util/escape.h"
 
 static struct target *new_target(enum target_kind kind, int id, const struct backend *backend,
                                  struct backend_env *env)

@@ -10,9 +10,9 @@ enum target_kind {
 };
 
 struct target {
-    enum target_kind kind;
-    int id;     /* the PID, or a hash of the cgroup's name */
     char *name; /* the command or the path, escaped */
+    enum target_kind kind;
+    int id; /* the PID, or a hash of the cgroup's name */
     struct counts counts;
     struct counter_sets sets;
 

@@ -1,16 +1,8 @@
 #include "stat/targets.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/epoll.h>
-#include <unistd.h>
 
 #include "stat/sets.h"
-#include "util/alloc.h"
-#include "util/clock.h"
-#include "util/text.h"
-#include "util/tree.h"
 
 /* Long enough for a logger that samples once a minute. */
 #define LINGER (120 * SECOND)
@@ -26,11 +18,6 @@ static int compare_ids(const void *a, const void *b)
     const struct target *right = b;
 
     return left->kind != right->kind ? (int)left->kind - (int)right->kind : left->id - right->id;
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(((const struct target *)a)->name, ((const struct target *)b)->name);
 }
 
 void targets_init(struct targets *targets, struct backend_env *env, const struct evlist *evlist)
@@ -65,7 +52,7 @@ struct target *targets_find(const struct targets *targets, enum target_kind kind
 
 struct target *targets_find_cgroup(const struct targets *targets, const char *name)
 {
-    return tree_find(&targets->by_path, &(struct target){.name = (char *)name}, compare_paths);
+    return tree_find(&targets->by_path, &(struct target){.name = (char *)name}, tree_by_name);
 }
 
 bool targets_want_cgroup(const struct targets *targets, const char *name)
@@ -84,6 +71,7 @@ static void start(struct targets *targets, struct target *target)
         vec_remove(&targets->ended, target);
     tree_add(&targets->by_id, target, compare_ids);
     vec_append(&targets->live, target);
+    targets->live_processes += target->kind == TARGET_PROCESS;
     target->is_live = targets->has_changed = true;
     target->is_hidden = false;
     target->no_room = 0;
@@ -95,6 +83,7 @@ static void end(struct targets *targets, struct target *target)
     target_end(target, targets->evlist);
     target_close_pidfd(target, targets->epoll_fd);
     vec_remove(&targets->live, target);
+    targets->live_processes -= target->kind == TARGET_PROCESS;
     vec_append(&targets->ended, target);
     targets->has_changed = true;
 }
@@ -136,13 +125,13 @@ static struct target *new_cgroup(struct targets *targets, const char *name, char
     while (targets_find(targets, TARGET_CGROUP, (int)(id & INT32_MAX)))
         id++;
     return tree_add(&targets->by_path, target_new_cgroup((int)(id & INT32_MAX), name, folder, targets->env),
-                    compare_paths);
+                    tree_by_name);
 }
 
 bool targets_start_cgroup(struct targets *targets, const char *name)
 {
     struct target *target = targets_find_cgroup(targets, name);
-    char *folder = cgroups_path(targets->cgroups, name);
+    AUTO_FREE char *folder = cgroups_path(targets->cgroups, name);
     const uint64_t inode = cgroups_inode(folder);
 
     if (target && target->is_live && target->inode != inode)
@@ -156,7 +145,6 @@ bool targets_start_cgroup(struct targets *targets, const char *name)
         target->inode = inode;
         start(targets, target);
     }
-    free(folder);
     return starts == is_new;
 }
 
@@ -176,7 +164,7 @@ int targets_watch_cgroups(struct targets *targets, struct reason *why)
     const int error = cgroups_open(&targets->cgroups, why);
     if (error < 0)
         return error;
-    if (epoll_ctl(targets->epoll_fd, EPOLL_CTL_ADD, cgroups_fd(targets->cgroups),
+    if (epoll_ctl(targets->epoll_fd, EPOLL_CTL_ADD, targets->cgroups->fd,
                   &(struct epoll_event){EPOLLIN, {.fd = 0}}) < 0)
         return reason_set(why, -ENOMEM, "the kernel cannot watch for cgroups");
     return cgroups_check_kernel(targets->cgroups, host_first_cpu(targets->env->host), why);
@@ -263,7 +251,7 @@ void targets_drain(struct targets *targets)
             else
                 end_exited(targets, targets_find(targets, TARGET_PROCESS, news[i].data.fd));
         }
-    } while (count > 0 && targets->env->has_time(targets->env));
+    } while (count > 0 && backend_has_time(targets->env));
     drain_processes(targets);
 }
 
@@ -272,12 +260,10 @@ void targets_rename(struct targets *targets)
     struct process_stat stat;
 
     vec_for_each (struct target, target, &targets->live) {
-        if (!target->process)
+        if (!target->process || threads_stat(target->id, &stat) < 0 ||
+            stat.start_time != target->process->start_time)
             continue;
-        /* While the kernel's records are followed, they have told. */
-        if (!targets->tree.records.sets.wanted && threads_stat(target->id, &stat) == 0 &&
-            stat.start_time == target->process->start_time)
-            memcpy(target->process->command, stat.command, COMMAND_SIZE);
+        memcpy(target->process->command, stat.command, COMMAND_SIZE);
         targets->version += target_rename(target);
     }
 }
@@ -295,7 +281,7 @@ uint64_t targets_expire(struct targets *targets, uint64_t now)
         if (targets_find(targets, oldest->kind, oldest->id) == oldest)
             tdelete(oldest, &targets->by_id, compare_ids);
         if (oldest->kind == TARGET_CGROUP)
-            tdelete(oldest, &targets->by_path, compare_paths);
+            tdelete(oldest, &targets->by_path, tree_by_name);
         target_free(oldest);
         targets->version++;
     }

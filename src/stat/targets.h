@@ -13,6 +13,7 @@ struct targets {
     struct backend_env *env;
     const struct evlist *evlist;
     struct vec live;
+    size_t live_processes;
     struct vec ended; /* the oldest first */
     void *by_id;
     void *by_path;

@@ -1,37 +1,17 @@
 #include "sys/cgroups.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "sys/perf_event.h"
-#include "util/alloc.h"
-#include "util/escape.h"
-#include "util/file.h"
-#include "util/tree.h"
 
 /* Inside this file the root's name is "", so that a child's is always its parent's, a slash and a part. */
 struct watch {
     int handle;
     char *name;
 };
-
-struct cgroups {
-    char *root;
-    int fd;
-    void *by_handle;
-    void *by_name;
-};
-
-static int compare_handles(const void *a, const void *b)
-{
-    return ((const struct watch *)a)->handle - ((const struct watch *)b)->handle;
-}
 
 static int compare_names(const void *a, const void *b)
 {
@@ -76,23 +56,11 @@ void cgroups_close(struct cgroups *cgroups)
     free(cgroups);
 }
 
-int cgroups_fd(const struct cgroups *cgroups)
-{
-    return cgroups->fd;
-}
-
-const char *cgroups_root(const struct cgroups *cgroups)
-{
-    return cgroups->root;
-}
-
 char *cgroups_path(const struct cgroups *cgroups, const char *name)
 {
-    char *raw = escape_undo(name);
-    char *path = alloc_format("%s%s", cgroups->root, raw);
+    AUTO_FREE char *raw = escape_undo(name);
 
-    free(raw);
-    return path;
+    return alloc_format("%s%s", cgroups->root, raw);
 }
 
 /* cgroupfs does not end the watch of a folder that is removed. */
@@ -104,7 +72,7 @@ static void unwatch(struct cgroups *cgroups, const char *name)
         return;
     inotify_rm_watch(cgroups->fd, watch->handle);
     tdelete(watch, &cgroups->by_name, compare_names);
-    tdelete(watch, &cgroups->by_handle, compare_handles);
+    tdelete(watch, &cgroups->by_handle, tree_by_number);
     free_watch(watch);
 }
 
@@ -115,24 +83,22 @@ static int add_watch(struct cgroups *cgroups, const char *name, const char *path
 
     if (key.handle < 0)
         return -errno;
-    if (tree_find(&cgroups->by_handle, &key, compare_handles))
+    if (tree_find(&cgroups->by_handle, &key, tree_by_number))
         return 0;
     unwatch(cgroups, name);
 
     struct watch *watch = alloc_array(1, sizeof(*watch));
     *watch = (struct watch){.handle = key.handle, .name = alloc_text(name)};
-    tree_add(&cgroups->by_handle, watch, compare_handles);
+    tree_add(&cgroups->by_handle, watch, tree_by_number);
     tree_add(&cgroups->by_name, watch, compare_names);
     return 0;
 }
 
 static char *child_name(const char *parent, const char *raw_part)
 {
-    char *part = escape_text(raw_part, "");
-    char *name = alloc_format("%s/%s", parent, part);
+    AUTO_FREE char *part = escape_text(raw_part, "");
 
-    free(part);
-    return name;
+    return alloc_format("%s/%s", parent, part);
 }
 
 static int list_children(const char *path, const char *part, struct vec *raw_parts)
@@ -149,28 +115,25 @@ static int descend(struct cgroups *cgroups, const char *name, const char *rest, 
 static int descend_into_children(struct cgroups *cgroups, const char *name, const char *path,
                                  const char *rest, struct vec *names)
 {
-    char *part = alloc_format("%.*s", (int)strcspn(rest + 1, "/"), rest + 1);
-    struct vec children = {0};
+    AUTO_FREE char *part = alloc_format("%.*s", (int)strcspn(rest + 1, "/"), rest + 1);
+    AUTO_FREE_ITEMS struct vec children = {0};
     int error = add_watch(cgroups, name, path);
 
     if (error == 0)
         error = list_children(path, part, &children);
     vec_for_each (const char, raw_part, &children) {
-        char *child = child_name(name, raw_part);
+        AUTO_FREE char *child = child_name(name, raw_part);
 
         if (error == 0 && pattern_matches(part, child + strlen(name) + 1))
             error = descend(cgroups, child, rest + 1 + strlen(part), names);
-        free(child);
     }
-    vec_free_items(&children);
-    free(part);
     return error;
 }
 
 /* `rest` is what is left of the pattern below the cgroup. */
 static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct vec *names)
 {
-    char *path = cgroups_path(cgroups, name);
+    AUTO_FREE char *path = cgroups_path(cgroups, name);
     struct stat status;
     int error = 0;
 
@@ -180,7 +143,6 @@ static int descend(struct cgroups *cgroups, const char *name, const char *rest, 
         error = -errno;
     else if (S_ISDIR(status.st_mode))
         vec_append(names, alloc_text(*name ? name : "/"));
-    free(path);
     return error == -ENOENT || error == -ENOTDIR || error == -ENAMETOOLONG ? 0 : error;
 }
 
@@ -200,26 +162,24 @@ static const char *rest_below(const char *pattern, const char *name)
         rest = strchrnul(rest + 1, '/');
     }
 
-    char *head = alloc_format("%.*s", (int)(rest - pattern), pattern);
-    const bool matches = pattern_matches(head, name);
-    free(head);
-    return matches ? rest : NULL;
+    AUTO_FREE char *head = alloc_format("%.*s", (int)(rest - pattern), pattern);
+    return pattern_matches(head, name) ? rest : NULL;
 }
 
 static int take_news(struct cgroups *cgroups, const struct inotify_event *news, const struct vec *patterns,
                      struct vec *names)
 {
     const struct watch *parent =
-        tree_find(&cgroups->by_handle, &(struct watch){.handle = news->wd}, compare_handles);
+        tree_find(&cgroups->by_handle, &(struct watch){.handle = news->wd}, tree_by_number);
     int result = 0;
 
     if (!parent || !(news->mask & IN_ISDIR))
         return 0;
 
-    char *name = child_name(parent->name, news->name);
+    AUTO_FREE char *name = child_name(parent->name, news->name);
     if (news->mask & IN_DELETE) {
         unwatch(cgroups, name);
-        vec_append(names, name);
+        vec_append(names, alloc_text(name));
         return 0;
     }
     vec_for_each (const char, pattern, patterns) {
@@ -228,7 +188,6 @@ static int take_news(struct cgroups *cgroups, const struct inotify_event *news, 
 
         result = error < 0 ? error : result;
     }
-    free(name);
     return result;
 }
 

@@ -1,20 +1,17 @@
 /* Finds the cgroups (v2) that match patterns, now and as they are made, with inotify. */
 #pragma once
 
-#include <stdint.h>
-
 #include "sys/pattern.h"
-#include "util/reason.h"
-#include "util/vec.h"
 
-struct cgroups;
+struct cgroups {
+    char *root; /* where they are mounted */
+    int fd;     /* readable when cgroups_drain() has news */
+    void *by_handle;
+    void *by_name;
+};
 
 int cgroups_open(struct cgroups **opened, struct reason *why);
 void cgroups_close(struct cgroups *cgroups);
-/* Readable when cgroups_drain() has news. */
-int cgroups_fd(const struct cgroups *cgroups);
-/* Where the cgroups are mounted. */
-const char *cgroups_root(const struct cgroups *cgroups);
 
 /* Watches for more matches of the pattern, and appends copies of the names that match now. */
 int cgroups_find(struct cgroups *cgroups, const char *pattern, struct vec *names);

@@ -1,9 +1,6 @@
 #include "sys/cpu_list.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 static int take_cpu(const char **text)
 {

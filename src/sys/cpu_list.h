@@ -1,8 +1,7 @@
 /* A set of CPU numbers, which the kernel writes as "0-3,8". */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "util/util.h"
 
 /* The largest NR_CPUS that the kernel can be built with. */
 enum {

@@ -1,16 +1,9 @@
 #include "sys/host.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <libgen.h>
 #include <linux/perf_event.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "util/alloc.h"
-#include "util/file.h"
 
 enum {
     /* The next bit of the mask stands for CPUs that no PMU lists, as on x86 with one kind of core. */
@@ -38,11 +31,10 @@ struct host {
 
 static void find_files(const char *folder, const char *pattern, glob_t *found)
 {
-    char *full_pattern = alloc_format("%s/%s", folder, pattern);
+    AUTO_FREE char *full_pattern = alloc_format("%s/%s", folder, pattern);
 
     *found = (glob_t){0};
     glob(full_pattern, 0, NULL, found);
-    free(full_pattern);
 }
 
 /* Only core PMUs have a `cpus` file. */
@@ -63,11 +55,10 @@ static void find_core_pmus(struct host *host)
 int host_open(struct host **opened, const char *sysfs, struct reason *why)
 {
     struct host *host = alloc_array(1, sizeof(*host));
-    char *online_path = alloc_format("%s/devices/system/cpu/online", sysfs);
+    AUTO_FREE char *online_path = alloc_format("%s/devices/system/cpu/online", sysfs);
 
     host->sysfs = alloc_text(sysfs);
     host->online_fd = open(online_path, O_RDONLY | O_CLOEXEC);
-    free(online_path);
     find_core_pmus(host);
     host_refresh(host);
     if (host->online.end == 0) {
@@ -143,7 +134,7 @@ int host_first_cpu(const struct host *host)
 
 struct cpu_place host_place(const struct host *host, int cpu)
 {
-    char *folder = alloc_format("%s/devices/system/cpu/cpu%d", host->sysfs, cpu);
+    AUTO_FREE char *folder = alloc_format("%s/devices/system/cpu/cpu%d", host->sysfs, cpu);
     struct cpu_place place = {
         .core = (int)file_number(-1, folder, "topology/core_id"),
         .socket = (int)file_number(-1, folder, "topology/physical_package_id"),
@@ -155,7 +146,6 @@ struct cpu_place host_place(const struct host *host, int cpu)
     if (found.gl_pathc > 0)
         place.node = (int)strtol(basename(found.gl_pathv[0]) + strlen("node"), NULL, 10);
     globfree(&found);
-    free(folder);
     return place;
 }
 

@@ -6,11 +6,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "sys/cpu_list.h"
-#include "util/reason.h"
 
 struct host;
 

@@ -1,15 +1,9 @@
 #include "sys/hotplug.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <linux/netlink.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
-#include <unistd.h>
-
-#include "util/clock.h"
-#include "util/text.h"
 
 int hotplug_open(void)
 {

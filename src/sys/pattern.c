@@ -1,13 +1,7 @@
 #include "sys/pattern.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
-#include "util/escape.h"
 
 #define WILDCARDS "*?["
 
@@ -19,16 +13,13 @@ static bool append_part(char **pattern, const char *part)
     alloc_append(pattern, "/");
     while (*part) {
         const size_t length = strcspn(part, WILDCARDS);
-        char *stretch = alloc_format("%.*s", (int)length, part);
-        char *raw = escape_undo(stretch);
-        char *escaped = escape_text(raw, "");
+        AUTO_FREE char *stretch = alloc_format("%.*s", (int)length, part);
+        AUTO_FREE char *raw = escape_undo(stretch);
+        AUTO_FREE char *escaped = escape_text(raw, "");
 
         good = good && !strchr(raw, '/');
         alloc_append(pattern, "%s%.1s", escaped, part + length);
         part += part[length] ? length + 1 : length;
-        free(escaped);
-        free(raw);
-        free(stretch);
     }
 
     const char *added = strrchr(*pattern, '/');
@@ -46,13 +37,12 @@ char *pattern_parse(const char *root, const char *word, struct reason *why)
         return NULL;
     }
 
-    char *copy = alloc_text(in_full ? word + root_length : word);
+    AUTO_FREE char *copy = alloc_text(in_full ? word + root_length : word);
     char *pattern = NULL;
     bool good = true;
 
     for (char *rest = copy, *part; good && (part = strsep(&rest, "/"));)
         good = !*part || append_part(&pattern, part);
-    free(copy);
     if (good)
         return pattern ? pattern : alloc_text("/");
     free(pattern);

@@ -1,9 +1,7 @@
 /* Paths and globs of cgroups. They match names: paths below the cgroup root, escaped as in escape.h. */
 #pragma once
 
-#include <stdbool.h>
-
-#include "util/reason.h"
+#include "util/util.h"
 
 /* What a user typed, which may start with the root's folder, or NULL and why. The caller frees it. */
 char *pattern_parse(const char *root, const char *word, struct reason *why);

@@ -1,14 +1,9 @@
 #include "sys/perf_event.h"
 
-#include <errno.h>
 #include <linux/perf_event.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "sys/host.h"
-#include "util/alloc.h"
 
 /* Above any PMU; it ends the count on a driver that does not check its groups. */
 enum {
@@ -155,7 +150,7 @@ static int run_briefly(int leader)
 
 static int try_group(const struct vec *encodings, int cpu, bool runs)
 {
-    int *fds = alloc_array(encodings->count, sizeof(*fds));
+    AUTO_FREE int *fds = alloc_array(encodings->count, sizeof(*fds));
     size_t count = 0;
 
     while (count < encodings->count && (fds[count] = join(encodings->items[count], cpu, fds, count)) >= 0)
@@ -165,7 +160,6 @@ static int try_group(const struct vec *encodings, int cpu, bool runs)
     if (error == 0 && runs && count > 0)
         error = run_briefly(fds[0]);
     close_group(fds, count);
-    free(fds);
     return error;
 }
 

@@ -1,13 +1,7 @@
 /* perf_event_open, in the forms that the agent needs. Descriptors or negative errnos. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
-
 #include "sys/perf_syscall.h"
-#include "util/reason.h"
-#include "util/vec.h"
 
 enum mode {
     MODE_USER = 1,

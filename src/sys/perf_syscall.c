@@ -1,9 +1,7 @@
 #include "sys/perf_syscall.h"
 
-#include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "sys/host.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <linux/perf_event.h>
-#include <stdbool.h>
-#include <sys/types.h>
+
+#include "util/util.h"
 
 /* Errors are negative errnos. */
 int perf_sys_open(struct perf_event_attr *attr, int pid, int cpu, int leader, unsigned long flags);

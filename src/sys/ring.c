@@ -1,11 +1,7 @@
 #include "sys/ring.h"
 
-#include <errno.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
-#include <sys/param.h>
-#include <unistd.h>
 
 int ring_open(struct ring *ring, int fd, size_t bytes, int epoll_fd)
 {

@@ -1,15 +1,6 @@
 #include "sys/threads.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "util/alloc.h"
-#include "util/clock.h"
-#include "util/file.h"
 
 /* The kernel's PF_EXITING. */
 #define FLAG_EXITING 0x4U
@@ -43,14 +34,13 @@ uint64_t threads_ticks_now(void)
 
 static int append_ids(struct thread_ids *threads, const char *folder)
 {
-    struct vec names = {0};
+    AUTO_FREE_ITEMS struct vec names = {0};
     const int error = file_list_folders(folder, &names);
 
     threads->ids = alloc_resize(threads->ids, threads->count + names.count, sizeof(*threads->ids));
     vec_for_each (const char, name, &names)
         if (*name >= '1' && *name <= '9')
             threads->ids[threads->count++] = (pid_t)strtol(name, NULL, 10);
-    vec_free_items(&names);
     return error;
 }
 

@@ -1,9 +1,7 @@
 /* Processes and their threads, from /proc. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "util/util.h"
 
 enum {
     COMMAND_SIZE = 16

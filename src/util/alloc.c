@@ -1,9 +1,6 @@
-#include "util/alloc.h"
-
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "util/util.h"
 
 void *alloc_checked(void *block)
 {
@@ -51,11 +48,10 @@ void alloc_append(char **text, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    char *tail = format_arguments(format, arguments);
+    AUTO_FREE char *tail = format_arguments(format, arguments);
     va_end(arguments);
 
     char *joined = alloc_format("%s%s", *text ? *text : "", tail);
-    free(tail);
     free(*text);
     *text = joined;
 }

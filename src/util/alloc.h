@@ -1,7 +1,15 @@
 /* Allocation that ends the agent if it fails. Every input has a limit, so no request asks for much. */
 #pragma once
 
-#include <stddef.h>
+#include <stdlib.h>
+
+static inline void alloc_free_at(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
+/* For a local pointer: it is freed when it goes out of scope. */
+#define AUTO_FREE __attribute__((cleanup(alloc_free_at)))
 
 /* For what a library has allocated. */
 void *alloc_checked(void *block) __attribute__((returns_nonnull));

@@ -1,6 +1,6 @@
-#include "util/clock.h"
-
 #include <time.h>
+
+#include "util/util.h"
 
 static uint64_t read_clock(clockid_t clock)
 {

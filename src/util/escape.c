@@ -1,11 +1,6 @@
-#include "util/escape.h"
-
 #include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "util/alloc.h"
+#include "util/util.h"
 
 char *escape_text(const char *text, const char *spared)
 {

@@ -1,16 +1,9 @@
-#include "util/file.h"
-
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "util/alloc.h"
+#include "util/util.h"
 
 int file_reread(int fd, char *text, size_t size)
 {

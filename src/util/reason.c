@@ -1,7 +1,6 @@
-#include "util/reason.h"
-
 #include <stdarg.h>
-#include <stdio.h>
+
+#include "util/util.h"
 
 enum {
     QUOTED_BYTES = 64

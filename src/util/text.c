@@ -1,10 +1,4 @@
-#include "util/text.h"
-
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
+#include "util/util.h"
 
 const char *text_after(const char *text, const char *prefix)
 {

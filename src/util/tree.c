@@ -1,9 +1,4 @@
-#include "util/tree.h"
-
-#include <stdint.h>
-#include <string.h>
-
-#include "util/alloc.h"
+#include "util/util.h"
 
 void *tree_add(void **root, const void *item, int (*compare)(const void *a, const void *b))
 {
@@ -17,9 +12,8 @@ void *tree_find(void *const *root, const void *key, int (*compare)(const void *a
     return node ? *node : NULL;
 }
 
-static void keep_item(void *item)
+static void keep_item(UNUSED void *item)
 {
-    (void)item;
 }
 
 void tree_clear(void **root)
@@ -36,6 +30,21 @@ int tree_by_address(const void *a, const void *b)
 int tree_by_text(const void *a, const void *b)
 {
     return strcmp(a, b);
+}
+
+int tree_by_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int tree_by_name_in_any_case(const void *a, const void *b)
+{
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int tree_by_number(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
 }
 
 bool tree_lacks(void *item, void *root)

@@ -11,5 +11,9 @@ void tree_clear(void **root);
 
 int tree_by_address(const void *a, const void *b);
 int tree_by_text(const void *a, const void *b);
+/* For structs whose first member is a name, or an int that is not negative. */
+int tree_by_name(const void *a, const void *b);
+int tree_by_name_in_any_case(const void *a, const void *b);
+int tree_by_number(const void *a, const void *b);
 /* For vec_filter(), with the address of the root of a tree that is sorted by address. */
 bool tree_lacks(void *item, void *root);

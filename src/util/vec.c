@@ -1,9 +1,4 @@
-#include "util/vec.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "util/alloc.h"
+#include "util/util.h"
 
 void vec_append(struct vec *vec, const void *item)
 {

@@ -38,3 +38,7 @@ void vec_sort(struct vec *vec, int (*compare)(const void *a, const void *b));
 void vec_clear(struct vec *vec);
 /* Like vec_clear(), for items that came from malloc(). */
 void vec_free_items(struct vec *vec);
+
+/* For a local vec: one of those two is called when it goes out of scope. */
+#define AUTO_CLEAR __attribute__((cleanup(vec_clear)))
+#define AUTO_FREE_ITEMS __attribute__((cleanup(vec_free_items)))

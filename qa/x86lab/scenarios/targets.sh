@@ -27,8 +27,6 @@ assert_rates_of cgroup cgroups
 # A process gets what the machine leaves.
 control detach "$CGROUP/job"
 control attach $job
-sleep 1
-assert_like "$(value papi.attached.processes)" "*the machine's counters leave none for it*"
 control disable cache,BR_MSP,TOT_CYC
 sleep 1
 assert_rates_of process processes

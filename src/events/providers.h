@@ -1,9 +1,19 @@
-/* The events of the CPU and of the kernel, from libpfm4. Unlike PAPI, it works on any CPU and sysctl. */
+/* Where events come from. Each function is in the file that its name starts with. */
 #pragma once
 
 #include "events/event.h"
-#include "util/reason.h"
-#include "util/vec.h"
+
+/* Appends every preset that PAPI has a name for, probed. Call it after natives_enumerate(). */
+void presets_enumerate(const struct host *host, struct vec *events);
+
+/* Appends the events of PAPI's other components, by name, and to `warnings` what had to be left out. */
+void sensors_enumerate(struct vec *events, struct vec *warnings);
+
+/*
+ * Makes the event of a name such as perf.sched__sched_switch, in any letter case. Returns -ENOENT if there is
+ * no such tracepoint, and -EOPNOTSUPP and why if the agent cannot look.
+ */
+int tracepoints_find(const struct host *host, const char *name, struct event **found, struct reason *why);
 
 /* Appends every event of the cores and each of its unit masks, not yet probed. */
 void natives_enumerate(struct vec *events);

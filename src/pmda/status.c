@@ -1,0 +1,168 @@
+/* The values of the fixed metrics. pmstore fetches first, so each control always has one. */
+#include <inttypes.h>
+
+#include "events/components.h"
+#include "pmda/requests.h"
+#include "stat/aggr.h"
+
+static char *list_enabled(const struct counters *counters)
+{
+    AUTO_CLEAR struct vec names = {0};
+
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
+        if (!evsel->leased)
+            vec_append(&names, evsel->event->name);
+    return text_join(&names, ",");
+}
+
+static char *describe_total(struct counters *counters, const struct evsel *evsel)
+{
+    const uint64_t end = counters_lease_end(counters, evsel);
+    const uint64_t now = clock_now();
+    const int64_t seconds_left = end == NEVER ? -1 : (int64_t)((MAX(end, now) - now + SECOND - 1) / SECOND);
+    char *text = alloc_format("%s(%" PRId64 "): ", evsel->event->name, seconds_left);
+    long double total;
+
+    if (aggr_system(counters, evsel->event, &total))
+        alloc_append(&text, evsel->event->number == NUMBER_REAL ? "%.15Lg" : "%.0Lf", total);
+    else
+        alloc_append(&text, "no value");
+    return text;
+}
+
+static char *describe_status(struct counters *counters)
+{
+    const char *idle = counters->paused ? "paused" : "stopped";
+    AUTO_FREE_ITEMS struct vec parts = {0};
+
+    vec_append(&parts,
+               alloc_format("Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
+                            counters->settings.multiplex ? "enabled" : "disabled"));
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
+        vec_append(&parts, describe_total(counters, evsel));
+    return text_join(&parts, ", ");
+}
+
+static char *list_attached(const struct targets *targets)
+{
+    AUTO_FREE_ITEMS struct vec words = {0};
+
+    vec_for_each (const struct target, target, &targets->live)
+        if (target->kind == TARGET_PROCESS)
+            vec_append(&words, alloc_format("%d", target->id));
+    vec_for_each (const char, pattern, &targets->patterns)
+        vec_append(&words, alloc_text(pattern));
+    return text_join(&words, ",");
+}
+
+static char *list_thresholds(const struct counters *counters)
+{
+    AUTO_FREE_ITEMS struct vec words = {0};
+
+    vec_for_each (const struct threshold, threshold, &counters->thresholds)
+        vec_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
+    return text_join(&words, ",");
+}
+
+static char *describe_component(struct counters *counters, int component)
+{
+    const char *trouble = components_trouble(component);
+    struct reason why;
+
+    if (!trouble && aggr_check_component(counters, component, &why) < 0)
+        trouble = why.text;
+    return alloc_text(trouble ? trouble : "active");
+}
+
+/* `object` is what the instance stands for. */
+static char *text_of(struct agent *agent, enum fixed id, void *object)
+{
+    struct counters *counters = agent->counters;
+    struct reason state = {""};
+
+    switch (id) {
+    case CONTROL_ENABLE:
+        return list_enabled(counters);
+    case CONTROL_STATUS:
+        return describe_status(counters);
+    case CONTROL_ERROR:
+        return alloc_text(agent->error.text);
+    case CONTROL_ATTACH:
+        return list_attached(&counters->targets);
+    case CONTROL_OVERFLOW:
+        return list_thresholds(counters);
+    case CONTROL_PROBLEMS:
+        return alloc_text(object);
+    case AVAILABLE_VERSION:
+        return components_version();
+    case AVAILABLE_COMPONENTS:
+        return describe_component(counters, components_find(object));
+    case AVAILABLE_GROUPS:
+        return definition_describe(object);
+    case EVENT_STATE:
+        aggr_event_state(counters, object, &state);
+        break;
+    case OVERFLOW_STATE:
+        threshold_describe(object, &state);
+        break;
+    case ATTACHED_PROCESSES:
+    case ATTACHED_CGROUPS:
+        aggr_target_state(counters, object, &state);
+        break;
+    default:
+        break;
+    }
+    return alloc_text(state.text);
+}
+
+static uint64_t number_of(struct agent *agent, enum fixed id, const void *object)
+{
+    struct counters *counters = agent->counters;
+    const struct threshold *threshold = object;
+
+    switch (id) {
+    case CONTROL_AUTO_ENABLE:
+        return counters->settings.lease_seconds;
+    case CONTROL_MULTIPLEX:
+        return counters->settings.multiplex;
+    case CONTROL_PAUSE:
+        return counters->paused;
+    case AVAILABLE_COUNTERS:
+        return agent->catalog->hardware_counters;
+    case EVENT_TIME_ENABLED:
+        return aggr_times(counters, object).enabled;
+    case EVENT_TIME_RUNNING:
+        return aggr_times(counters, object).running;
+    case OVERFLOW_COUNT:
+        return threshold->taken + threshold->lost;
+    case OVERFLOW_LOST:
+        return threshold->lost;
+    case OVERFLOW_THROTTLED:
+        return threshold->throttles;
+    case ATTACHED_MISSED:
+        return counters->targets.missed;
+    default:
+        abort();
+    }
+}
+
+int status_value(struct agent *agent, const struct fixed_metric *metric, unsigned int instance,
+                 pmAtomValue *value)
+{
+    void *object = metric->indom == INDOM_NONE ? NULL : indoms_find(&agent->indoms, metric->indom, instance);
+
+    /* The parameters have values only inside a record. Many copies of a long text could outlast pmcd. */
+    if ((metric->id >= PARAM_EVENT && metric->id <= PARAM_ADDRESS) ||
+        (metric->indom == INDOM_NONE && metric->type == PM_TYPE_STRING &&
+         !backend_has_time(&agent->counters->env)))
+        return PMDA_FETCH_NOVALUES;
+    if (metric->id == OVERFLOW_RECORDS)
+        return records_fetch(agent, object, value);
+    if (metric->type == PM_TYPE_STRING)
+        value->cp = text_of(agent, metric->id, object);
+    else if (metric->type == PM_TYPE_U32)
+        value->ul = (uint32_t)number_of(agent, metric->id, object);
+    else
+        value->ull = number_of(agent, metric->id, object);
+    return metric->type == PM_TYPE_STRING ? PMDA_FETCH_DYNAMIC : PMDA_FETCH_STATIC;
+}
