@@ -90,7 +90,8 @@ $(LIBPAPI)/libpapi.so: qa/libpapi
 $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
-tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so hammer)
+tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
+	reads_alone.so hammer)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 

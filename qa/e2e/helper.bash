@@ -65,13 +65,6 @@ with_tracefs() {
         test -e /sys/kernel/tracing/events/syscalls'
 }
 
-# tracepoints COUNT: the first of the system calls, as the agent that runs with_tracefs sees them.
-tracepoints() {
-    local points=("/proc/$AGENT_PID/root/sys/kernel/tracing/events/syscalls/"sys_enter_*)
-    points=("${points[@]/*\//syscalls:}")
-    echo "${points[*]:0:$1}"
-}
-
 call_getsid() {
     "$BUILD/workload" getsid "${CPUS[0]}" "$1"
 }

@@ -164,3 +164,10 @@ open_descriptors() {
 resident_kb() {
     awk '/^VmRSS:/ { print $2 }' "/proc/$AGENT_PID/status"
 }
+
+# tracepoints COUNT: the first of the system calls, as the agent sees them.
+tracepoints() {
+    local points=("/proc/$AGENT_PID/root/sys/kernel/tracing/events/syscalls/"sys_enter_*)
+    points=("${points[@]/*\//syscalls:}")
+    echo "${points[*]:0:$1}"
+}

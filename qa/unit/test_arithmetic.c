@@ -63,7 +63,7 @@ TEST(a_total_follows_the_highest_sum_so_far)
     for (int round = 0; round < ROUNDS; round++) {
         const int64_t step = (int64_t)random_below(1000) - 400;
 
-        total_add(&total, (long double)step / 4);
+        total_add(&total, (double)step / 4);
         quarters += step;
         highest = quarters > highest ? quarters : highest;
         assert_int_equal(total.value, highest / 4);
@@ -78,7 +78,7 @@ static struct counts counts;
 static void report(int cpu, uint64_t value, uint64_t enabled, uint64_t running)
 {
     counts_report(&(struct counter_set){.cpu = cpu, .owner = &counts}, &evsel, 0,
-                  (struct difference){(long double)value, enabled, running});
+                  (struct difference){(double)value, enabled, running, NULL});
 }
 
 static void assert_count(enum count_state state, uint64_t total)

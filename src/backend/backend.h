@@ -17,11 +17,12 @@ struct backend_env {
     bool (*has_time)(const struct backend_env *env);
 };
 
-/* Since the last report. For an instantaneous event, `value` is the latest reading. */
+/* Since the last report. */
 struct difference {
-    long double value;
+    double value;
     uint64_t enabled;
     uint64_t running;
+    const long double *latest; /* of an instantaneous event, in place of `value` */
 };
 
 /* One back end's counters for one target, and on one CPU if the back end is `per_cpu`. */
@@ -118,6 +119,6 @@ static inline struct difference backend_advance(struct reading *last, struct rea
     const struct reading before = *last;
 
     *last = now;
-    return (struct difference){(long double)(now.value - before.value), now.enabled - before.enabled,
-                               now.running - before.running};
+    return (struct difference){(double)(now.value - before.value), now.enabled - before.enabled,
+                               now.running - before.running, NULL};
 }

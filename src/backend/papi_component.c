@@ -90,12 +90,10 @@ static bool decode(long long bits, const struct event *event, long double *value
     return isfinite(*value) && (bits == 0 || bits != event->quirks.failure_value);
 }
 
-static long double take_difference(struct binding *binding, long double reading)
+static double take_difference(struct binding *binding, long double reading)
 {
     const struct event *event = binding->evsel->event;
 
-    if (event->instant)
-        return reading;
     if (!binding->has_first)
         binding->first = reading;
     if (event->quirks.raw_until_changed && reading == binding->first)
@@ -104,7 +102,7 @@ static long double take_difference(struct binding *binding, long double reading)
     const long double difference = binding->has_first ? reading - binding->last : 0;
     binding->has_first = true;
     binding->last = reading;
-    return difference;
+    return (double)difference;
 }
 
 static void read_set(struct counter_set *set)
@@ -116,11 +114,17 @@ static void read_set(struct counter_set *set)
     state->read_at = clock_now();
     state->round = set->env->round;
     table_for_each (struct binding, binding, &state->bindings) {
-        struct difference difference = {0, state->read_at - before, state->read_at - before};
+        const struct event *event = binding->evsel->event;
+        struct difference difference = {.enabled = state->read_at - before,
+                                        .running = state->read_at - before};
+        long double reading = 0;
 
-        binding->is_valid = state->status == PAPI_OK &&
-                            decode(state->values[binding->place], binding->evsel->event, &difference.value);
-        difference.value = binding->is_valid ? take_difference(binding, difference.value) : 0;
+        binding->is_valid =
+            state->status == PAPI_OK && decode(state->values[binding->place], event, &reading);
+        if (binding->is_valid && event->instant)
+            difference.latest = &reading;
+        else if (binding->is_valid)
+            difference.value = take_difference(binding, reading);
         set->report(set, binding->evsel, 0, difference);
     }
 }

@@ -8,6 +8,13 @@
 #include "pmda/metrics.h"
 #include "stat/counters.h"
 
+struct fetched {
+    const struct fixed_metric *fixed; /* or else `metric` */
+    struct metric metric;
+    int error;
+    bool has_values;
+};
+
 struct agent {
     unsigned int domain;
     struct config config;
@@ -23,6 +30,7 @@ struct agent {
     bool names_changed;       /* since clients were last told */
     char *help;               /* the last help text handed to libpcp_pmda, which does not free it */
     struct client *client;    /* whose fetch is being answered, or NULL */
+    struct fetched fetched;   /* the metric that it has come to */
     struct vec record_arrays; /* handed to libpcp_pmda in the last fetch */
     struct reason error;      /* papi.control.error */
 };

@@ -15,9 +15,9 @@ static int on_fetch(int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
     return fetch_metrics(agent, count, pmids, result, ext);
 }
 
-static int on_value(pmdaMetric *metric, unsigned int instance, pmAtomValue *value)
+static int on_value(UNUSED pmdaMetric *metric, unsigned int instance, pmAtomValue *value)
 {
-    return fetch_value(agent, metric->m_desc.pmid, instance, value);
+    return fetch_value(agent, instance, value);
 }
 
 static int on_store(pmdaResult *result, pmdaExt *ext)

@@ -31,22 +31,27 @@ static int auto_enable(struct agent *agent, struct client *client, const struct 
     return 0;
 }
 
-/* Why a metric has no values, or 0 if that is no error. */
-static int explain_absence(struct agent *agent, pmID pmid, int start_error)
+/* What a PMID stands for, and whether the client that fetches gets values. */
+static struct fetched resolve(struct agent *agent, pmID pmid)
 {
-    const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
+    struct fetched fetched = {.metric = metrics_by_pmid(agent->metrics, pmid)};
 
-    if (fixed)
-        return agent->client->role < fixed->readers ? PM_ERR_PERMISSION : 0;
+    fetched.fixed = fetched.metric.event ? NULL : fixed_by_pmid(agent, pmid);
+    if (!fetched.fixed && !fetched.metric.event)
+        fetched.error = PM_ERR_PMID;
+    else if (agent->client && agent->client->role < (fetched.fixed ? fetched.fixed->readers : ROLE_READER))
+        fetched.error = PM_ERR_PERMISSION;
+    else
+        fetched.has_values = fetched.fixed || evsels_find_on(&agent->counters->evsels, fetched.metric.event);
+    return fetched;
+}
 
-    const struct event *event = metrics_by_pmid(agent->metrics, pmid).event;
-    if (!event)
-        return PM_ERR_PMID;
-    if (agent->client->role < ROLE_READER)
-        return PM_ERR_PERMISSION;
-    /* An event that cannot count here is no error, or derived metrics and views would report one at each
-     * sample. */
-    return event->refusal || evsels_find_on(&agent->counters->evsels, event) ? 0 : start_error;
+/* An event that cannot count here is no error, or derived metrics and views would report one at each sample.
+ */
+static int explain_absence(struct fetched fetched, int start_error)
+{
+    return fetched.error < 0 || fetched.has_values || fetched.metric.event->refusal ? fetched.error
+                                                                                    : start_error;
 }
 
 /* Appends the events that the metrics are of, unless the catalog has no more room for them. */
@@ -64,30 +69,15 @@ static void keep_events(struct agent *agent, int count, const pmID *pmids, struc
     }
 }
 
-/* Whether the client may see the metric, and its event is on. */
-static bool has_values(struct agent *agent, pmID pmid)
-{
-    const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
-
-    if (fixed)
-        return agent->client->role >= fixed->readers;
-    if (agent->client->role < ROLE_READER)
-        return false;
-
-    const struct event *event = metrics_by_pmid(agent->metrics, pmid).event;
-    return event && evsels_find_on(&agent->counters->evsels, event);
-}
-
 int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc)
 {
-    const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
-    const struct metric metric = metrics_by_pmid(agent->metrics, pmid);
+    const struct fetched fetched = agent->fetched = resolve(agent, pmid);
 
-    if (!fixed && !metric.event)
+    if (fetched.error == PM_ERR_PMID)
         return PM_ERR_PMID;
-    *desc = fixed ? fixed_desc(agent, fixed) : metrics_desc(metric, pmid);
+    *desc = fetched.fixed ? fixed_desc(agent, fetched.fixed) : metrics_desc(fetched.metric, pmid);
     /* pmdaFetch() would go through every instance, to find no value for any. */
-    if (agent->client && !has_values(agent, pmid))
+    if (agent->client && !fetched.has_values)
         desc->indom = PM_INDOM_NULL;
     return 0;
 }
@@ -123,6 +113,7 @@ static bool is_too_big(struct agent *agent, int count, const pmID *pmids)
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
     const enum role role = access_role(&agent->access, ext->e_context);
+    const pmID records = fixed_desc(agent, &fixed_metrics[OVERFLOW_RECORDS]).pmid;
 
     agent->client = access_client(&agent->access, ext->e_context);
     records_release(agent);
@@ -137,8 +128,8 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     const int error = is_too_big(agent, count, pmids) ? PM_ERR_TOOBIG : pmdaFetch(count, pmids, result, ext);
     for (int i = 0; i < count && error >= 0; i++) {
         if ((*result)->vset[i]->numval == 0)
-            (*result)->vset[i]->numval = explain_absence(agent, pmids[i], start_error);
-        if (fixed_by_pmid(agent, pmids[i]) == &fixed_metrics[OVERFLOW_RECORDS])
+            (*result)->vset[i]->numval = explain_absence(resolve(agent, pmids[i]), start_error);
+        if (pmids[i] == records)
             agent->client->follows_records = true;
     }
     agent->client = NULL;
@@ -160,30 +151,24 @@ static bool read_whole_machine(struct counters *counters, const struct event *ev
     return true;
 }
 
-static bool read_counter(struct agent *agent, struct metric metric, unsigned int instance, pmAtomValue *value)
+int fetch_value(struct agent *agent, unsigned int instance, pmAtomValue *value)
 {
+    const struct metric metric = agent->fetched.metric;
     const enum indom indom = metric.scope == SCOPE_PROCESS ? INDOM_PROCESS : INDOM_CGROUP;
     uint64_t total = 0;
 
+    if (!agent->fetched.has_values)
+        return PMDA_FETCH_NOVALUES;
+    if (agent->fetched.fixed)
+        return status_value(agent, agent->fetched.fixed, instance, value);
     if (metric.scope == SCOPE_SYSTEM)
-        return read_whole_machine(agent->counters, metric.event, value);
+        return read_whole_machine(agent->counters, metric.event, value) ? PMDA_FETCH_STATIC
+                                                                        : PMDA_FETCH_NOVALUES;
 
     const bool has_value = metric.scope == SCOPE_PERCPU
                                ? aggr_cpu(agent->counters, metric.event, (int)instance, &total)
                                : aggr_target(agent->counters, metric.event,
                                              indoms_find(&agent->indoms, indom, instance), &total);
     value->ull = total;
-    return has_value;
-}
-
-int fetch_value(struct agent *agent, pmID pmid, unsigned int instance, pmAtomValue *value)
-{
-    const struct fixed_metric *fixed = fixed_by_pmid(agent, pmid);
-
-    if (!has_values(agent, pmid))
-        return PMDA_FETCH_NOVALUES;
-    if (fixed)
-        return status_value(agent, fixed, instance, value);
-    return read_counter(agent, metrics_by_pmid(agent->metrics, pmid), instance, value) ? PMDA_FETCH_STATIC
-                                                                                       : PMDA_FETCH_NOVALUES;
+    return has_value ? PMDA_FETCH_STATIC : PMDA_FETCH_NOVALUES;
 }

@@ -6,6 +6,7 @@
 
 enum {
     ITEM_BITS = 10,
+    CLUSTER_BITS = 12,
     SCOPE_BITS = 2,
     RECENT_COUNT = 2048,
     /* A preset's item is PAPI's index of it. */
@@ -34,7 +35,7 @@ struct metrics {
     uint64_t next_save_at; /* 0 unless the last save failed */
     bool has_warned;
     struct table presets;               /* by preset index */
-    struct recent recent[RECENT_COUNT]; /* by the id's low bits; a fetch asks again for each instance */
+    struct recent recent[RECENT_COUNT]; /* by the id's low bits; a fetch asks more than once */
 };
 
 /* Which of two names that collide gets the id. The config and PAPI's build must not move a CPU event's. */
@@ -149,13 +150,13 @@ struct metric metrics_by_name(struct metrics *metrics, const char *name)
 
 struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid)
 {
-    if (pmID_domain(pmid) != metrics->domain)
-        return (struct metric){0};
-
-    const unsigned int cluster = pmID_cluster(pmid);
-    const uint32_t id = cluster >> SCOPE_BITS << ITEM_BITS | pmID_item(pmid);
+    /* libpcp has functions for this, but each would be a call for every metric of a fetch. */
+    const unsigned int cluster = pmid >> ITEM_BITS & ((1U << CLUSTER_BITS) - 1);
+    const uint32_t id = cluster >> SCOPE_BITS << ITEM_BITS | (pmid & ((1U << ITEM_BITS) - 1));
     struct recent *recent = &metrics->recent[id % RECENT_COUNT];
 
+    if (pmid >> (ITEM_BITS + CLUSTER_BITS) != metrics->domain)
+        return (struct metric){0};
     if (!recent->event || recent->id != id)
         *recent = (struct recent){id, event_by_id(metrics, id)};
     return metric_of(recent->event, cluster & ((1U << SCOPE_BITS) - 1));

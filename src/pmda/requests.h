@@ -6,8 +6,8 @@
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext);
 /* libpcp_pmda has no table of our metrics, so it also asks this during a fetch. */
 int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc);
-/* One instance of one metric, for pmdaFetch(). */
-int fetch_value(struct agent *agent, pmID pmid, unsigned int instance, pmAtomValue *value);
+/* For pmdaFetch(): one instance of the metric that it had described last. */
+int fetch_value(struct agent *agent, unsigned int instance, pmAtomValue *value);
 
 int status_value(struct agent *agent, const struct fixed_metric *metric, unsigned int instance,
                  pmAtomValue *value);

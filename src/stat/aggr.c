@@ -98,8 +98,11 @@ bool aggr_system(struct counters *counters, const struct event *event, long doub
         sum += count ? count->total.value : 0;
     }
     *value = (long double)sum;
-    if (event->origin == ORIGIN_COMPONENT)
-        *value += counts_get(&counters->counts, 0, evsel)->total.rest;
+    if (event->origin == ORIGIN_COMPONENT) {
+        const struct count *count = counts_get(&counters->counts, 0, evsel);
+
+        *value += count->total.rest + count->latest;
+    }
     return true;
 }
 

@@ -5,9 +5,9 @@
 /* Two clients may fetch within one turn of the kernel's rotation, and the second needs a value too. */
 #define STALE_AFTER (100 * MILLISECOND)
 
-void total_add(struct total *total, long double count)
+void total_add(struct total *total, double count)
 {
-    const long double most = (long double)UINT64_MAX;
+    const double most = (double)UINT64_MAX;
 
     total->rest += count;
     if (total->rest < 1)
@@ -15,7 +15,7 @@ void total_add(struct total *total, long double count)
 
     const uint64_t whole = total->rest < most ? (uint64_t)total->rest : UINT64_MAX;
     total->value += whole;
-    total->rest -= (long double)whole;
+    total->rest -= (double)whole;
 }
 
 /* A component's event has no operands, and one scaler for its times. */
@@ -61,17 +61,6 @@ struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evs
     return count;
 }
 
-static void add_component_value(struct count *count, const struct event *event, long double value)
-{
-    if (event->instant)
-        count->total.rest = value;
-    else if (value >= 0)
-        total_add(&count->total, value);
-    /* A known counter that falls has been reset, as when a network interface is made anew. */
-    else if (event->quirks.kind_is_guessed)
-        count->fell = true;
-}
-
 void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
                    struct difference difference)
 {
@@ -85,13 +74,17 @@ void counts_report(const struct counter_set *set, const struct evsel *evsel, siz
 
     scaler->enabled += enabled;
     scaler->running += running;
-    if (evsel->event->origin == ORIGIN_COMPONENT) {
-        add_component_value(count, evsel->event, difference.value);
+    if (difference.latest) {
+        count->latest = *difference.latest;
+    } else if (evsel->event->origin == ORIGIN_COMPONENT) {
+        /* A known counter that falls has been reset, as when a network interface is made anew. */
+        count->fell = count->fell || (difference.value < 0 && evsel->event->quirks.kind_is_guessed);
+        total_add(&count->total, MAX(difference.value, 0));
     } else if (running == enabled) {
         scaler->measured += difference.value;
         scaler->measured_time += enabled;
     } else if (running > enabled / LEAST_SHARE) {
-        scaler->measured += difference.value * ((long double)enabled / (long double)running);
+        scaler->measured += difference.value * ((double)enabled / (double)running);
         scaler->measured_time += enabled;
     } else {
         scaler->unmeasured_time += enabled;
@@ -101,7 +94,7 @@ void counts_report(const struct counter_set *set, const struct evsel *evsel, siz
 enum count_state count_settle(struct count *count, const struct event *event)
 {
     enum count_state state = COUNT_CURRENT;
-    long double sum = 0;
+    double sum = 0;
 
     for (size_t i = 0; i < event->operand_count; i++) {
         struct scaler *scaler = &count->scalers[i];
@@ -114,7 +107,7 @@ enum count_state count_settle(struct count *count, const struct event *event)
             continue;
         }
         if (scaler->unmeasured_time > 0)
-            scaler->measured *= 1 + (long double)scaler->unmeasured_time / (long double)scaler->measured_time;
+            scaler->measured *= 1 + (double)scaler->unmeasured_time / (double)scaler->measured_time;
         sum += event->operands[i].weight * scaler->measured;
         scaler->has_run = scaler->has_run || scaler->measured_time > 0;
         scaler->measured = 0;

@@ -11,12 +11,12 @@
 /* A whole number that never decreases, fed with estimates that may be fractions or negative. */
 struct total {
     uint64_t value;
-    long double rest; /* a fraction still to be added, or a debt that later counts pay off */
+    double rest; /* a fraction still to be added, or a debt that later counts pay off */
 };
 
 /* What one operand has reported since it was last added to the total, and its times in all. */
 struct scaler {
-    long double measured;
+    double measured;
     uint64_t measured_time;
     uint64_t unmeasured_time; /* with too little of the PMU to tell anything */
     bool has_run;
@@ -25,7 +25,8 @@ struct scaler {
 };
 
 struct count {
-    struct total total; /* the latest reading of an instantaneous event is in `rest` */
+    struct total total;
+    long double latest; /* of an instantaneous event */
     uint64_t started_in;
     bool is_final; /* it was counting when its target ended */
     bool fell;     /* a component's event, which was only guessed to be a counter */
@@ -44,7 +45,7 @@ struct counts {
     struct table by_cpu;
 };
 
-void total_add(struct total *total, long double count);
+void total_add(struct total *total, double count);
 
 /* The `report` of a counter set whose owner is a struct counts. */
 void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
