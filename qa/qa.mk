@@ -58,6 +58,7 @@ soak:
 lint:
 	@qa/packages lint
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror' all tools unit-tests
+	qa/layers $(BUILD)/strict
 	clang-format --dry-run -Werror $(C_FILES)
 	printf '%s\n' $(filter-out qa/x86lab/%,$(filter %.c,$(C_FILES))) | \
 		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict

@@ -17,24 +17,17 @@
         "$(papi_component_avail | sed -n '/^Active/q; s/^Name: *\([^ ]*\).*/\1/p' | xargs)"
 }
 
-@test "PMIDs and descriptors are those that archives hold" {
-    pmcd_start
-    cut -d' ' -f1 "$SOURCE/qa/data/descriptors" | while read -r metric; do
-        pminfo -md "$metric" | xargs
-    done | diff "$SOURCE/qa/data/descriptors" -
-}
-
 @test "saved ids win over hashes, and a lost or damaged file changes no other id" {
     local switches
     pmcd_start
     switches=$(pmid "$SWITCHES")
     assert_clean_exit
 
-    cp "$SOURCE/qa/data/format1.ids" "$IDS"
+    cp "$SOURCE/qa/data/format1/ids" "$IDS"
     printf '\0\xff junk\n12 low\n99999999 high\n20001 perf.CONTEXT.SW' >>"$IDS"
     pmcd_start
     assert_equal "$(pmid "$FAULTS") $(pmid "$SWITCHES")" "426.76.544 $switches"
-    assert_equal "$(grep -cxf "$SOURCE/qa/data/format1.ids" "$IDS")" 3
+    assert_equal "$(grep -cxf "$SOURCE/qa/data/format1/ids" "$IDS")" 3
 }
 
 @test "a modified event is found by its PMID after a restart" {

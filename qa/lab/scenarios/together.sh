@@ -7,7 +7,7 @@ control enable TOT_INS
 control enable INST_RETIRED,perf_raw::r0008
 assert_equal "$(open_counters)" 1
 
-# A preset of two terms that are counted already joins their groups.
+# A preset of two operands that are counted already joins their groups.
 control enable L1_DCR
 control enable L1_DCW
 control enable L1_DCA

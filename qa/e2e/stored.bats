@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# What an earlier release stored. The agent of 18e598a made the files in qa/data/format1, from the config there.
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+STORED=$SOURCE/qa/data/format1
+
+start_as_stored() {
+    need_cgroups
+    cp "$STORED/papi.conf" "$CONFIG"
+    cp "$STORED/ids" "$IDS"
+    PMCD_HOST=stored pmcd_start
+    control attach 1
+    control overflow page-faults=1000000
+}
+
+describe_metrics() {
+    local metric
+    while read -r metric _; do pminfo -md "$metric" | xargs; done
+}
+
+# Only the instances that every machine has.
+describe_instances() {
+    pminfo -f papi.control.{enable,auto_enable,multiplex,overflow,problems} | grep .
+    pminfo -f papi.event.state papi.overflow.state papi.attached.cgroups | grep .
+    pminfo -f papi.available.groups | grep -o 'inst \[[^]]*]'
+    pminfo -f papi.percpu.faults papi.attached.processes | grep -oE 'inst \[(0 or "cpu0"|1 or "000001)'
+    pminfo -f papi.available.components | grep -o 'inst \[.* or "perf_event"]'
+}
+
+record_all() {
+    record "$1" papi.{control,available,event,attached} papi.overflow.{count,lost,throttled,state} \
+        papi.{system,percpu,process,cgroup}.{faults,perf.CONTEXT.SWITCHES,perf.CPU.CLOCK,perf.PAGE.FAULTS__u}
+}
+
+@test "PMIDs and descriptors are those that archives hold" {
+    pmcd_start
+    diff "$STORED/descriptors" <(describe_metrics <"$STORED/descriptors")
+}
+
+@test "a config of format 1 applies whole, and gives the same instance ids" {
+    start_as_stored
+    describe_instances >"$WORK/instances"
+    diff "$STORED/instances" <(grep -xFf "$STORED/instances" "$WORK/instances")
+}
+
+@test "an archive of format 1 merges with a new one, and both replay" {
+    local samples='^[0-9:.]+ +[0-9]+ *$' scope old new
+    start_as_stored
+    record_all new
+    pmlogextract "$STORED/archive" "$WORK/log/new" "$WORK/merged"
+    pmlogcheck "$WORK/merged"
+    pminfo -a "$STORED/archive" papi >"$WORK/names"
+    diff <(xargs pminfo -mda "$STORED/archive" <"$WORK/names") <(xargs pminfo -mda "$WORK/log/new" <"$WORK/names")
+    for scope in system cgroup; do
+        old=$(pmval -r -U "$STORED/archive" papi.$scope.faults | grep -cE "$samples")
+        new=$(pmval -r -U "$WORK/log/new" papi.$scope.faults | grep -cE "$samples")
+        assert_equal "$old $new $(pmval -r -U "$WORK/merged" papi.$scope.faults | grep -cE "$samples")" '5 5 10'
+    done
+}
