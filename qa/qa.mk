@@ -65,8 +65,10 @@ lint:
 	shellcheck -x $(SHELL_FILES)
 
 # It needs QEMU's headers, which are not ours to check.
-lint-x86lab: $(X86LAB)/qemu
+lint-x86lab:
 	@qa/packages lint
+	@qa/packages labs
+	@$(MAKE) -s --no-print-directory $(X86LAB)/qemu
 	clang-tidy --quiet --config-file=.clang-tidy --header-filter= --checks=-bugprone-reserved-identifier \
 		-p $(X86LAB)/source/build $(X86LAB)/source/target/i386/lab_pmu.c
 

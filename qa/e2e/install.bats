@@ -1,11 +1,8 @@
 #!/usr/bin/env bats
-# bats file_tags=once
+# bats file_tags=once,sandboxed
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
-@test "Install and Remove where pmcd has never started" { in_sandbox install never; }
-@test "Install and Remove where pmcd is running" { in_sandbox install running; }
-@test "Install and Remove through systemctl" { in_sandbox install systemd; }
 @test "the README's commands work in a clone" {
     need_cgroups
     in_sandbox readme
@@ -15,6 +12,10 @@
     command -v lintian >/dev/null || skip "this is not Debian"
     in_sandbox package
 }
+
+@test "Install and Remove where pmcd has never started" { in_sandbox install never; }
+@test "Install and Remove where pmcd is running" { in_sandbox install running; }
+@test "Install and Remove through systemctl" { in_sandbox install systemd; }
 
 @test "make install writes only under DESTDIR" {
     env -u PCP_VAR_DIR make -s -C "$SOURCE" install BUILD="$BUILD" DESTDIR="$WORK/root" prefix=/opt PCP_PMDAS_DIR=/pmdas

@@ -139,7 +139,7 @@ TEST(a_store_past_a_limit_is_refused_and_changes_nothing)
     fake_kernel.descriptor_limit = 20000;
     assert_int_equal(counters_enable(counters, request_for("a"), &why), -EMFILE);
     fake_kernel.descriptor_limit = 1 << 20;
-    for (char letter = 'a'; letter <= 't'; letter++)
+    for (int letter = 'a'; letter <= 't'; letter++)
         operands[letter - 'a'][0].encoding.type = PERF_TYPE_SOFTWARE;
     enable("v");
     enable("w");

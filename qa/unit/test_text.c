@@ -147,7 +147,7 @@ TEST(a_printed_cpu_list_parses_back)
                 cpu_list_add(&cpus, cpu);
         }
         assert_int_equal(cpu_list_parse(&parsed, text), 0);
-        assert_true(cpu_list_equal(&parsed, &cpus) && parsed.end == cpus.end);
+        assert_true(memcmp(parsed.bits, cpus.bits, sizeof(cpus.bits)) == 0 && parsed.end == cpus.end);
     }
 }
 

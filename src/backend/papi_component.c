@@ -39,9 +39,8 @@ static void destroy(struct state *state)
 
 static int add_evsel(struct state *state, const struct evsel *evsel, size_t *places, struct reason *why)
 {
-    struct binding *binding = alloc_array(1, sizeof(*binding));
+    struct binding *binding = ALLOC(struct binding, .evsel = evsel, .place = *places);
 
-    *binding = (struct binding){.evsel = evsel, .place = *places};
     table_for_each (const struct binding, other, &state->bindings)
         if (other->evsel->event->code == evsel->event->code)
             binding->place = other->place;
@@ -145,8 +144,7 @@ static int read_evsel(struct counter_set *set, const struct evsel *evsel, struct
     const struct state *state = set->state;
     const struct binding *binding = table_get(&state->bindings, evsel->slot);
 
-    /* A client that samples once in each lifetime of the cache may come early. It then stays one read behind.
-     */
+    /* A client that comes before PAPI's cache has expired stays one read behind. */
     if (state->round != set->env->round && fresh_at(state) > clock_now())
         set->update_at = fresh_at(state);
     else if (state->round != set->env->round)

@@ -185,14 +185,12 @@ static int read_evsel(struct counter_set *set, UNUSED const struct evsel *evsel,
     return 0;
 }
 
-/* Returns how many of the old set's evsels the new one has too. */
-static size_t count_kept(const struct eventset *old, const struct eventset *eventset)
+static bool has_all(const struct eventset *eventset, const struct vec *evsels)
 {
-    size_t kept = 0;
-
-    vec_for_each (const struct evsel, evsel, &old->evsels)
-        kept += vec_has(&eventset->evsels, evsel);
-    return kept;
+    vec_for_each (const struct evsel, evsel, evsels)
+        if (!vec_has(&eventset->evsels, evsel))
+            return false;
+    return true;
 }
 
 /* The time between two sets counts as time off the PMU, so it is estimated and shows in the share. */
@@ -224,7 +222,7 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
 {
     struct eventset *old = set->state;
     struct eventset *eventset = new_eventset(set, wanted);
-    const bool keeps_all = old && count_kept(old, eventset) == old->evsels.count;
+    const bool keeps_all = old && has_all(eventset, &old->evsels);
     const bool is_needed = eventset->evsels.count > (keeps_all ? old->evsels.count : 0);
     int error = is_needed ? build(set, eventset, why) : 0;
 
@@ -252,9 +250,9 @@ static int check_papi(int cpu, struct reason *why)
                           "attaches no EventSet to a CPU");
     if (error < 0)
         return perf_explain(error, &perf_cycles, cpu, why);
-    if (components_cpu_trouble())
+    if (components_trouble(components_cpu()))
         return reason_set(why, -EOPNOTSUPP, "PAPI has switched off its CPU events (%s)",
-                          components_cpu_trouble());
+                          components_trouble(components_cpu()));
     if (!(PAPI_get_component_info(components_cpu())->available_domains & PAPI_DOM_KERNEL))
         return reason_set(why, -EOPNOTSUPP, "PAPI would leave out kernel mode, as the agent is not root");
     return 0;

@@ -144,10 +144,8 @@ static struct perf_group *group_for(struct state *state, uint64_t id, const stru
         if (group->id == id && (!group->leader || encoding_equal(&group->leader->encoding, leader)))
             return group;
 
-    struct perf_group *group = alloc_array(1, sizeof(*group));
-    group->id = id;
-    vec_append(&state->groups, group);
-    return group;
+    vec_append(&state->groups, ALLOC(struct perf_group, .id = id));
+    return state->groups.items[state->groups.count - 1];
 }
 
 static int explain(const struct counter_set *set, int error, const struct member *member, struct reason *why)
@@ -159,7 +157,7 @@ static int explain(const struct counter_set *set, int error, const struct member
                            "in the root's cgroup.subtree_control");
     else
         error = perf_explain(error, member_encoding(member), set->cpu, why);
-    return reason_set(why, error, "%s cannot be counted: %s", member->evsel->event->name, why->text);
+    return event_blame(member->evsel->event, error, why);
 }
 
 /* The cgroup's folder is open only meanwhile, so that it takes no descriptor from counters. */

@@ -16,9 +16,7 @@ int perf_group_add(struct perf_group *group, const struct encoding *encoding, in
     if (fd < 0)
         return fd;
 
-    struct counter *counter = alloc_array(1, sizeof(*counter));
-    *counter = (struct counter){.encoding = *encoding, .group = group, .fd = fd};
-    vec_append(&group->counters, counter);
+    vec_append(&group->counters, ALLOC(struct counter, .encoding = *encoding, .group = group, .fd = fd));
     group->leader = group->counters.items[0];
     group->has_new_member = true;
     return 0;

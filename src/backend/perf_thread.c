@@ -1,8 +1,8 @@
 /*
  * A process with its descendants: each thread that exists gets a counter, which those that it starts inherit.
  *
- * A counter cannot be moved without losing its heirs, so there are no groups here. That also lets it use
- * whatever the machine's own counters, which the kernel serves first, leave free.
+ * A counter cannot be moved without losing its inherited copies, so there are no groups here. That also lets
+ * it use whatever the machine's own counters, which the kernel serves first, leave free.
  */
 
 #include "backend/backend.h"
@@ -137,13 +137,10 @@ static int open_counters(struct counter_set *set, struct opened *opened, struct 
             return -EINPROGRESS;
 
         const int fd = perf_open_thread(encoding, opened->threads.ids[opened->next / event->operand_count]);
-        if (fd >= 0) {
+        if (fd >= 0)
             opened->counters[opened->count++] = (struct thread_counter){.fd = fd, .operand = operand};
-        } else if (fd != -ESRCH) {
-            const int error = perf_explain(fd, encoding, host_first_cpu(set->env->host), why);
-
-            return reason_set(why, error, "%s cannot be counted: %s", event->name, why->text);
-        }
+        else if (fd != -ESRCH)
+            return event_blame(event, perf_explain(fd, encoding, host_first_cpu(set->env->host), why), why);
     }
     return opened->changes == process_changes(set->process) ? 0 : -EAGAIN;
 }
@@ -172,10 +169,22 @@ static void note_failed_attempt(const struct counter_set *set, struct opened *op
                                         "attach it again when it is quieter, or attach its cgroup");
 }
 
+/* A thread's hardware counter belongs to one kind of core, and its time on others would pass for waiting. */
+static bool spans_kinds(const struct counter_set *set, const struct event *event)
+{
+    for (size_t i = 0; i < event->operand_count; i++)
+        if (!encoding_is_software(&event->operands[i].encoding))
+            return __builtin_popcount(host_online_kinds(set->env->host)) > 1;
+    return false;
+}
+
 static int open_evsel(struct counter_set *set, struct opened *opened, struct reason *why)
 {
     int error = -EAGAIN;
 
+    if (opened->stage == CLOSED && spans_kinds(set, opened->evsel->event))
+        return reason_set(why, -ECANCELED,
+                          "a process moves between this machine's kinds of core; attach its cgroup instead");
     if (opened->stage == COUNTING && !is_counting(set, opened->evsel)) {
         opened->failure = process_explain_setuid(set->process);
         opened->stage = CLOSING;
@@ -194,32 +203,16 @@ static int open_evsel(struct counter_set *set, struct opened *opened, struct rea
     return 0;
 }
 
-/* A thread's hardware counter belongs to one kind of core, and its time on others would pass for waiting. */
-static bool spans_kinds(const struct counter_set *set, const struct event *event)
-{
-    for (size_t i = 0; i < event->operand_count; i++)
-        if (!encoding_is_software(&event->operands[i].encoding))
-            return __builtin_popcount(host_online_kinds(set->env->host)) > 1;
-    return false;
-}
-
 static int open_all(struct counter_set *set, const struct vec *evsels, struct reason *why)
 {
     int result = 0;
 
-    vec_for_each (const struct evsel, evsel, evsels) {
+    vec_for_each (const struct evsel, evsel, evsels)
         if (!opened_of(set, evsel))
-            table_put(set->state, evsel->slot, alloc_array(1, sizeof(struct opened)));
-        opened_of(set, evsel)->evsel = evsel;
-    }
+            table_put(set->state, evsel->slot, ALLOC(struct opened, .evsel = evsel));
     vec_for_each (const struct evsel, evsel, evsels) {
         struct opened *opened = opened_of(set, evsel);
-        const int error =
-            opened->stage == CLOSED && spans_kinds(set, evsel->event)
-                ? reason_set(
-                      why, -ECANCELED,
-                      "a process moves between this machine's kinds of core; attach its cgroup instead")
-                : open_evsel(set, opened, why);
+        const int error = open_evsel(set, opened, why);
 
         if (error == -EINPROGRESS) {
             opened->was_interrupted = opened->attempts > 0 || opened->stage == OPENING;

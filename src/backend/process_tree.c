@@ -22,11 +22,9 @@ static bool add_member(struct process *owner, pid_t pid, uint64_t seen_at)
 {
     struct node *node = find(owner->tree, pid);
 
-    if (!node) {
-        node = alloc_array(1, sizeof(*node));
-        *node = (struct node){.pid = pid, .seen_at = seen_at};
-        tree_add(&owner->tree->by_pid, node, tree_by_number);
-    }
+    if (!node)
+        node = tree_add(&owner->tree->by_pid, ALLOC(struct node, .pid = pid, .seen_at = seen_at),
+                        tree_by_number);
     if (vec_has(&node->owners, owner))
         return false;
     vec_append(&node->owners, owner);
@@ -56,14 +54,13 @@ static void note_exiting(struct process_tree *tree, struct node *node)
 
 struct process *process_new(struct process_tree *tree, pid_t pid, const struct process_stat *stat)
 {
-    struct process *process = alloc_array(1, sizeof(*process));
+    struct process *process = ALLOC(struct process, .tree = tree, .pid = pid, .start_time = stat->start_time);
 
     process_tree_drain(tree);
 
     struct node *node = find(tree, pid);
     if (node && node->seen_at < stat->start_time)
         forget(tree, node);
-    *process = (struct process){.tree = tree, .pid = pid, .start_time = stat->start_time};
     memcpy(process->command, stat->command, COMMAND_SIZE);
     add_member(process, pid, stat->start_time);
     vec_append(&tree->processes, process);

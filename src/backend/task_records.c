@@ -30,8 +30,7 @@ static void take_record(struct task_records *records, const union raw_record *ra
     if (type != PERF_RECORD_FORK && type != PERF_RECORD_EXIT && type != PERF_RECORD_COMM)
         return;
 
-    struct task_record *record = alloc_array(1, sizeof(*record));
-    *record = (struct task_record){.time = time, .type = type, .pid = raw->task.pid};
+    struct task_record *record = ALLOC(struct task_record, .time = time, .type = type, .pid = raw->task.pid);
     if (type == PERF_RECORD_COMM) {
         record->is_main_thread = raw->comm.thread == raw->comm.pid;
         record->is_exec = raw->header.misc & PERF_RECORD_MISC_COMM_EXEC;
@@ -78,8 +77,7 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
         error = perf_explain(error, &perf_dummy, set->cpu, why);
         return reason_set(why, error, "the agent cannot follow new threads: %s", why->text);
     }
-    set->state = alloc_array(1, sizeof(ring));
-    *(struct ring *)set->state = ring;
+    set->state = memcpy(alloc_array(1, sizeof(ring)), &ring, sizeof(ring));
     records->gaps++;
     return 0;
 }

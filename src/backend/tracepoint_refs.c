@@ -20,14 +20,9 @@ int tracepoint_refs_hold(struct tracepoint_refs *refs, const struct evlist *want
             continue;
 
         const int fd = perf_open_leader(&event->operands[0].encoding, cpu, NO_CGROUP);
-        if (fd < 0) {
-            const int error = perf_explain(fd, &event->operands[0].encoding, cpu, why);
-
-            return reason_set(why, error, "%s cannot be counted: %s", event->name, why->text);
-        }
-
-        struct ref *ref = table_put(&refs->by_slot, evsel->slot, alloc_array(1, sizeof(*ref)));
-        *ref = (struct ref){evsel, fd};
+        if (fd < 0)
+            return event_blame(event, perf_explain(fd, &event->operands[0].encoding, cpu, why), why);
+        table_put(&refs->by_slot, evsel->slot, ALLOC(struct ref, evsel, fd));
         refs->count++;
     }
     return 0;

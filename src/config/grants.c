@@ -37,10 +37,7 @@ int grants_add(struct vec *grants, const char *who, enum role role, struct reaso
             return reason_set(why, -EINVAL, "there is no user %s", reason_quote(who).text);
         grant = (struct grant){.to = GRANT_USER, .id = user->pw_uid, .role = role};
     }
-
-    struct grant *kept = alloc_array(1, sizeof(*kept));
-    *kept = grant;
-    vec_append(grants, kept);
+    vec_append(grants, ALLOC(struct grant, grant.to, grant.id, role));
     return 0;
 }
 

@@ -62,11 +62,6 @@ int components_cpu(void)
     return components_find("perf_event");
 }
 
-const char *components_cpu_trouble(void)
-{
-    return components_trouble(components_cpu());
-}
-
 int components_new_set(int index, int *handle)
 {
     *handle = PAPI_NULL;

@@ -22,4 +22,3 @@ void components_destroy_set(int handle);
 
 /* The index of the perf_event component, or a negative number. */
 int components_cpu(void);
-const char *components_cpu_trouble(void);

@@ -40,9 +40,9 @@ static bool is_good_name(const char *name)
 struct definition *definitions_insert(struct definitions *definitions, const char *name, const char *text,
                                       int line)
 {
-    struct definition *definition = alloc_array(1, sizeof(*definition));
+    struct definition *definition =
+        ALLOC(struct definition, .name = alloc_text(name), .text = alloc_text(text), .line = line);
 
-    *definition = (struct definition){.name = alloc_text(name), .text = alloc_text(text), .line = line};
     for (char *at = definition->name; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     vec_append(&definitions->all, definition);

@@ -4,16 +4,13 @@
 
 struct event *event_new(const char *spelling, const char *summary)
 {
-    struct event *event = alloc_array(1, sizeof(*event));
+    struct event *event = ALLOC(struct event, .preset = -1, .index = EVENT_UNKEPT, .kinds = UINT32_MAX);
 
     event->name = name_from_spelling(spelling);
     event->spelling = alloc_text(spelling);
     event->summary = alloc_text(summary && *summary ? summary : spelling);
     for (char *line_end = event->summary; (line_end = strpbrk(line_end, "\r\n"));)
         *line_end = ' ';
-    event->preset = -1;
-    event->index = EVENT_UNKEPT;
-    event->kinds = UINT32_MAX;
     return event;
 }
 
@@ -137,4 +134,9 @@ int event_check(const struct event *event, struct reason *why)
     if (event->refusal)
         return reason_set(why, -EOPNOTSUPP, "%s cannot be counted here: %s", event->name, event->refusal);
     return 0;
+}
+
+int event_blame(const struct event *event, int error, struct reason *why)
+{
+    return reason_set(why, error, "%s cannot be counted: %s", event->name, why->text);
 }

@@ -61,17 +61,17 @@ struct event {
     int preset;     /* PAPI's preset index, or -1 */
     enum origin origin;
     enum unit unit;
-    bool is_alias;
-    bool listed;
-    char *refusal;  /* why it cannot be counted here, or NULL */
     uint32_t kinds; /* the kinds of CPU that count it */
+    char *refusal;  /* why it cannot be counted here, or NULL */
     size_t operand_count;
     struct operand *operands;
+    bool is_alias;
+    bool listed;
 
     /* For ORIGIN_COMPONENT. */
-    int component;
-    int code; /* PAPI's, in this process */
     bool instant;
+    int component;
+    int code;           /* PAPI's, in this process */
     enum number number; /* of PAPI's readings */
     char *unit_name;    /* or NULL */
     struct quirks quirks;
@@ -91,3 +91,5 @@ bool event_covers(const struct event *event, const struct host *host, int cpu);
 bool event_follows_tasks(const struct event *event);
 /* Returns -EOPNOTSUPP if the event has a refusal. */
 int event_check(const struct event *event, struct reason *why);
+/* Puts the event's name before the reason, and returns the error. */
+int event_blame(const struct event *event, int error, struct reason *why);

@@ -3,8 +3,7 @@
 
 #include "events/event.h"
 
-/* `derived` and `postfix` are PAPI's. Returns -EDOM for a ratio or product of operands, -EINVAL for nonsense.
- */
+/* `derived` and `postfix` are PAPI's. Returns -EDOM for a ratio or product, and -EINVAL for bad syntax. */
 int formula_weights(const char *derived, const char *postfix, size_t operand_count,
                     double weights[EVENT_OPERAND_LIMIT]);
 

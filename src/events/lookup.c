@@ -155,7 +155,7 @@ void lookup_suggest(const struct catalog *catalog, const char *word, struct reas
         reason_set(why, 0, "%s; pminfo papi.system lists the events", why->text);
 }
 
-static const struct event *find_in_component(struct lookup *lookup, const char *word)
+static const struct event *find_in_component(const struct lookup *lookup, const char *word)
 {
     vec_for_each (const struct event, event, &lookup->catalog->events)
         if (!event->is_alias && strcasecmp(event->spelling, word) == 0)

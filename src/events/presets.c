@@ -87,19 +87,14 @@ static void require_counterpart(struct event *event, const char *counterpart, co
     event_free(stores);
 }
 
-static const struct generic *find_generic(const char *preset)
-{
-    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++)
-        if (strcmp(generics[i].preset, preset) == 0)
-            return &generics[i];
-    return NULL;
-}
-
 static struct event *from_kernel(const PAPI_event_info_t *info, const char *cause, const struct host *host)
 {
-    const struct generic *generic = find_generic(info->symbol);
+    const struct generic *generic = NULL;
     struct event *event = new_preset(info);
 
+    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++)
+        if (strcmp(generics[i].preset, info->symbol) == 0)
+            generic = &generics[i];
     if (!generic) {
         event->refusal = alloc_format("%s, and the kernel has no generic event that means the same", cause);
         return event;
@@ -148,7 +143,7 @@ static char *explain_missing_table(void)
         if (get_preset(index, &info) && info.count > 0)
             return NULL;
 
-    const char *trouble = components_cpu_trouble();
+    const char *trouble = components_trouble(components_cpu());
     return trouble ? alloc_format("PAPI has switched off its CPU events (%s)", trouble)
                    : alloc_text("PAPI has no preset table for this CPU");
 }

@@ -5,7 +5,6 @@
 #include <papi.h>
 
 #include "events/components.h"
-#include "events/event.h"
 
 enum {
     SENSORS_PER_COMPONENT = 4000

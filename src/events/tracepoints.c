@@ -1,8 +1,6 @@
 /* The kernel's tracepoints, from tracefs. libpfm4 finds them only through debugfs, and only all at once. */
 #include "events/providers.h"
 
-#include <linux/perf_event.h>
-
 #include "events/name.h"
 
 /* What is left of the name after the spelling's, or NULL. Names lose characters, so they cannot map back. */

@@ -14,7 +14,7 @@ struct client {
     struct identity identity;
     bool has_role;
     enum role role;
-    uint64_t surveying_until;
+    uint64_t starts_none_until;
     bool follows_records;
     struct cursor cursors[THRESHOLD_LIMIT];
 };

@@ -38,7 +38,7 @@ static void read_catalog(struct agent *agent)
 int agent_open(struct agent **opened, unsigned int domain, const char *config_path, struct reason *why)
 {
     const char *sysfs = secure_getenv("PMDAPAPI_SYSFS");
-    struct host *host;
+    struct host *host = NULL;
     int error = components_start(why);
 
     if (error == 0)
@@ -46,9 +46,7 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     if (error < 0)
         return error;
 
-    struct agent *agent = alloc_array(1, sizeof(*agent));
-    agent->domain = domain;
-    agent->host = host;
+    struct agent *agent = ALLOC(struct agent, .domain = domain, .host = host);
     read_config(agent, config_path);
     read_catalog(agent);
     agent->access.grants = &agent->config.grants;

@@ -5,8 +5,8 @@
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
-/* pminfo fetches a survey in batches, and the last one may be small enough to pass for a wish. */
-#define SURVEY_GAP SECOND
+/* pminfo fetches a whole subtree in batches. The last may be small, and must start no event either. */
+#define BATCH_GAP SECOND
 
 /* In one fetch. pmcd and the agent take about a second and 100 MB for that many. */
 enum {
@@ -20,14 +20,14 @@ static int auto_enable(struct agent *agent, struct client *client, const struct 
     int error = -E2BIG;
 
     counters_renew(agent->counters, events);
-    if (clock_now() >= client->surveying_until)
+    if (clock_now() >= client->starts_none_until)
         error = counters_lease(agent->counters, events, &why);
     else if (events->count <= LEASE_LIMIT)
         return 0;
 
     if (error != -E2BIG)
         return error;
-    client->surveying_until = clock_now() + SURVEY_GAP;
+    client->starts_none_until = clock_now() + BATCH_GAP;
     return 0;
 }
 
@@ -46,8 +46,7 @@ static struct fetched resolve(struct agent *agent, pmID pmid)
     return fetched;
 }
 
-/* An event that cannot count here is no error, or derived metrics and views would report one at each sample.
- */
+/* An event that cannot count here is no error, or derived metrics would report one at each sample. */
 static int explain_absence(struct fetched fetched, int start_error)
 {
     return fetched.error < 0 || fetched.has_values || fetched.metric.event->refusal ? fetched.error

@@ -8,7 +8,7 @@
 /* clang-format on */
 
 #define ROW(constant, name, cluster, item, type, indom, semantics, units, readers)                           \
-    {constant,      "papi." name,       cluster, item,          PM_TYPE_##type,                              \
+    {"papi." name,  constant,           cluster, item,          PM_TYPE_##type,                              \
      INDOM_##indom, PM_SEM_##semantics, units,   ROLE_##readers},
 
 const struct fixed_metric fixed_metrics[FIXED_COUNT] = {FIXED_METRICS(ROW)};

@@ -1,5 +1,4 @@
-/* The metrics that the pmns file spells out. status.c has their values, and store.c takes those of controls.
- */
+/* The metrics that the pmns file spells out. status.c has their values, and store.c takes stores. */
 #pragma once
 
 #include "pmda/agent.h"
@@ -45,8 +44,8 @@ enum fixed {
 };
 
 struct fixed_metric {
-    enum fixed id;
     const char *name;
+    enum fixed id;
     unsigned int cluster;
     unsigned int item;
     int type;

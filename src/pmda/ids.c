@@ -41,9 +41,8 @@ const char *ids_name(const struct ids *ids, uint32_t id)
 
 static struct binding *insert(struct ids *ids, const char *name, uint32_t id)
 {
-    struct binding *binding = alloc_array(1, sizeof(*binding));
+    struct binding *binding = ALLOC(struct binding, .name = alloc_text(name), .id = id);
 
-    *binding = (struct binding){.name = alloc_text(name), .id = id};
     tree_add(&ids->by_name, binding, tree_by_name);
     return tree_add(&ids->by_id, binding, compare_ids);
 }
@@ -82,9 +81,8 @@ static void merge_file(struct ids *ids)
 
 struct ids *ids_load(const char *path)
 {
-    struct ids *ids = alloc_array(1, sizeof(*ids));
+    struct ids *ids = ALLOC(struct ids, .path = alloc_text(path));
 
-    ids->path = alloc_text(path);
     merge_file(ids);
     return ids;
 }

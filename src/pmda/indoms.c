@@ -12,7 +12,8 @@ struct instance {
 void *indoms_find(const struct indoms *indoms, enum indom indom, unsigned int instance)
 {
     const struct instance key = {.instance = (int)(instance & INT32_MAX)};
-    const struct instance *entry = tree_find(&indoms->entries[indom], &key, tree_by_number);
+    const struct instance *entry =
+        indom == INDOM_NONE ? NULL : tree_find(&indoms->entries[indom], &key, tree_by_number);
 
     return entry ? (void *)entry->object : NULL;
 }

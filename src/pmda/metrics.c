@@ -53,10 +53,10 @@ static int compare_claims(const void *a, const void *b)
 
 struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const char *ids_path)
 {
-    struct metrics *metrics = alloc_array(1, sizeof(*metrics));
+    struct metrics *metrics =
+        ALLOC(struct metrics, .catalog = catalog, .domain = domain, .ids = ids_load(ids_path));
     AUTO_CLEAR struct vec hashed = {0};
 
-    *metrics = (struct metrics){.catalog = catalog, .domain = domain, .ids = ids_load(ids_path)};
     vec_for_each (const struct event, event, &catalog->events) {
         if (event->preset >= 0)
             table_put(&metrics->presets, (size_t)event->preset, event);

@@ -1,3 +1,5 @@
+#include <fnmatch.h>
+
 #include "pmda/requests.h"
 
 /* pmdaTreeInsert() puts each name first, so this order lists them by the alphabet. */
@@ -66,15 +68,7 @@ int names_of_pmid(struct agent *agent, pmID pmid, char ***names)
 }
 
 /* Those of the pmns file, which exist even with nothing in them. */
-static bool is_dynamic_root(const char *name)
-{
-    static const char *const roots[] = {"papi.system", "papi.percpu", "papi.process", "papi.cgroup"};
-
-    for (size_t i = 0; i < sizeof(roots) / sizeof(*roots); i++)
-        if (strcmp(name, roots[i]) == 0)
-            return true;
-    return false;
-}
+#define DYNAMIC_ROOTS "papi.@(system|percpu|process|cgroup)"
 
 int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses)
 {
@@ -87,10 +81,9 @@ int names_below(struct agent *agent, const char *name, int traverse, char ***nam
 
     const struct metric unlisted = metrics_by_name(agent->metrics, name);
     if (!unlisted.event)
-        return is_dynamic_root(name) ? 0 : PM_ERR_NAME;
+        return fnmatch(DYNAMIC_ROOTS, name, FNM_EXTMATCH) == 0 ? 0 : PM_ERR_NAME;
     if (!traverse)
         return 0;
-    *statuses = alloc_array(1, sizeof(**statuses));
-    **statuses = PMNS_LEAF_STATUS;
+    *statuses = ALLOC(int, PMNS_LEAF_STATUS);
     return list_one_name(unlisted, names);
 }

@@ -92,10 +92,7 @@ int records_fetch(struct agent *agent, const struct threshold *threshold, pmAtom
     const int array = pmdaEventNewArray();
     if (array < 0)
         return array;
-
-    int *held = alloc_array(1, sizeof(*held));
-    *held = array;
-    vec_append(&agent->record_arrays, held);
+    vec_append(&agent->record_arrays, ALLOC(int, array));
 
     const int error = pack(agent, array, threshold, cursor->next);
     if (error < 0)

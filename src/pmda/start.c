@@ -46,11 +46,9 @@ void start_counting(struct agent *agent)
 
 void start_serving(struct agent *agent)
 {
-    const struct vec none = {0};
-
     agent->serves = true;
     start_counting(agent);
-    metrics_save_ids(agent->metrics, &none, true);
+    metrics_save_ids(agent->metrics, &(struct vec){0}, true);
     indoms_init(agent);
 
     vec_for_each (const char, problem, &agent->problems)

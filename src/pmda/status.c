@@ -149,7 +149,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
 int status_value(struct agent *agent, const struct fixed_metric *metric, unsigned int instance,
                  pmAtomValue *value)
 {
-    void *object = metric->indom == INDOM_NONE ? NULL : indoms_find(&agent->indoms, metric->indom, instance);
+    void *object = indoms_find(&agent->indoms, metric->indom, instance);
 
     /* The parameters have values only inside a record. Many copies of a long text could outlast pmcd. */
     if ((metric->id >= PARAM_EVENT && metric->id <= PARAM_ADDRESS) ||

@@ -137,17 +137,15 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
         ring_close(&ring);
         return explain(error, threshold->event, set->cpu, why);
     }
-    sampler = set->state = alloc_array(1, sizeof(*sampler));
-    *sampler = (struct sampler){.ring = ring, .period = threshold->period};
+    set->state = ALLOC(struct sampler, .ring = ring, .period = threshold->period);
     return 0;
 }
 
 struct threshold *threshold_new(struct backend_env *env, const struct event *event, uint64_t serial)
 {
     static const struct backend backend = {.per_cpu = true, .update = update};
-    struct threshold *threshold = alloc_array(1, sizeof(*threshold));
+    struct threshold *threshold = ALLOC(struct threshold, .event = event, .serial = serial);
 
-    *threshold = (struct threshold){.event = event, .serial = serial};
     threshold->sets.model = (struct counter_set){.backend = &backend, .env = env, .owner = threshold};
     threshold->records = alloc_array(THRESHOLD_BACKLOG, sizeof(*threshold->records));
     return threshold;

@@ -240,7 +240,6 @@ static void add_problem(const struct counter_sets *sets, struct vec *sentences)
 
 void aggr_problems(struct counters *counters, struct vec *sentences)
 {
-    struct reason name;
     struct reason why;
 
     vec_for_each (const struct counter_sets, sets, &counters->machine)
@@ -260,9 +259,11 @@ void aggr_problems(struct counters *counters, struct vec *sentences)
             continue;
         if (!target->has_room)
             limits_explain(target->no_room, &why);
-        target_describe(target, &name);
-        vec_append(sentences,
-                   alloc_format("%s: %s", name.text, target->has_room ? failed->error_text : why.text));
+
+        const char *cause = target->has_room ? failed->error_text : why.text;
+        vec_append(sentences, target->process
+                                  ? alloc_format("process %d: %s", target->id, cause)
+                                  : alloc_format("cgroup %s: %s", reason_quote(target->name).text, cause));
     }
 }
 

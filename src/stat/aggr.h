@@ -6,8 +6,7 @@
 
 #include "stat/counters.h"
 
-/* Each is false if there is no true value to give. The first is for any event, the others for kernel
- * counters. */
+/* Each is false if there is no true value. Only the first is also for the events of components. */
 bool aggr_system(struct counters *counters, const struct event *event, long double *value);
 bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, uint64_t *value);
 bool aggr_target(struct counters *counters, const struct event *event, struct target *target,
@@ -20,8 +19,7 @@ void aggr_event_state(struct counters *counters, const struct event *event, stru
 void aggr_target_state(struct counters *counters, struct target *target, struct reason *state);
 /* Returns an error if a PAPI component's EventSet does not work. */
 int aggr_check_component(struct counters *counters, int component, struct reason *why);
-/* Appends a sentence, for the caller to free, for each of the first things that are wanted and not counted.
- */
+/* Appends a sentence, for the caller to free, for the first things that are wanted and not counted. */
 void aggr_problems(struct counters *counters, struct vec *sentences);
 
 /* The first CPU on which a counter of the machine's cores is off the PMU at this moment, or -1. */

@@ -43,7 +43,7 @@ static int prepare_process(struct attach_plan *plan, struct targets *targets, co
         return 0;
 
     struct target *target = targets_find(targets, TARGET_PROCESS, pid);
-    if (target && target->is_live && !target_is_gone(target)) {
+    if (target && target->is_live && !target_has_exited(target->pidfd)) {
         vec_append(&plan->repeated, target);
         return 0;
     }
@@ -140,7 +140,7 @@ void attach_commit(struct attach_plan *plan, struct targets *targets)
             vec_append(&targets->globs, pattern);
     }
     vec_for_each (const char, name, &plan->cgroups)
-        targets_start_cgroup(targets, name);
+        targets->needs_search = !targets_start_cgroup(targets, name) || targets->needs_search;
     targets->has_changed = true;
     plan->processes.count = plan->patterns.count = 0;
     attach_cancel(plan, targets);

@@ -151,8 +151,7 @@ int counters_set_multiplex(struct counters *counters, bool multiplex, struct rea
 
         if (error < 0)
             return error;
-        /* One group for all merges the counters that were open twice. No user can tell it from the old ones.
-         */
+        /* One group for all merges the counters that were open twice, and changes no count. */
         draft_evlist(counters, &counters->evlist.evsels, &draft);
         commit_evlist(counters, &draft);
 

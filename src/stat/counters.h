@@ -11,7 +11,7 @@
 #include "stat/targets.h"
 
 struct counters_settings {
-    uint32_t lease_seconds; /* 0: a fetch starts nothing */
+    uint32_t lease_seconds; /* how long a fetched event stays on; 0: a fetch starts nothing */
     bool multiplex;
 };
 

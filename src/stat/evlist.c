@@ -102,9 +102,8 @@ void evlist_remove_off(struct evlist *evlist)
 
 struct group *evlist_add_group(struct evlist *evlist, const struct encoding *leader)
 {
-    struct group *group = alloc_array(1, sizeof(*group));
+    struct group *group = ALLOC(struct group, .id = ++evlist->last_group_id, .leader = leader);
 
-    *group = (struct group){.id = ++evlist->last_group_id, .leader = leader};
     vec_append(&evlist->groups, group);
     return group;
 }

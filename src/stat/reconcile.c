@@ -52,11 +52,16 @@ static bool update_set(struct counter_set *set, const struct evlist *wanted)
     if (is_new)
         set->reopen = set->discard = set->stopped = false;
 
-    const int error = set->backend->update(set, wanted, &why);
+    int error = set->backend->update(set, wanted, &why);
     if (error == -EINPROGRESS)
         return false;
-    sets_note_error(set, error, &why);
-    set->pending = set->reopen = set->stopped && !is_new;
+    if (error == 0 && is_new && set->stopped)
+        error = reason_set(&why, -ENODEV, "the counters of cpu%d stopped as they were opened", set->cpu);
+    free(set->error_text);
+    set->error = error;
+    set->error_text = error < 0 ? alloc_text(why.text) : NULL;
+    set->reopen = set->stopped;
+    set->pending = set->stopped && !is_new;
     return update_set(set, wanted);
 }
 
@@ -66,8 +71,7 @@ static bool update_sets(struct counter_sets *sets)
     const bool per_cpu = sets->model.backend->per_cpu;
     const struct cpu_list *cpus = per_cpu ? host_online(sets->model.env->host) : &only_first;
 
-    /* Offline CPUs go first: the kernel has moved their uncore counters to one that is about to open its own.
-     */
+    /* Offline CPUs go first: the kernel has moved their uncore counters to one that will open its own. */
     table_for_each (struct counter_set, set, &sets->by_cpu) {
         if (sets->wanted && cpu_list_has(cpus, (int)set_index))
             continue;
@@ -233,8 +237,7 @@ void reconcile_note_cpus(struct counters *counters, const struct cpu_list *cpus)
     note_change(counters, cpus);
 }
 
-/* The kernel accepts a group that fits an empty PMU. Beside another tool's pinned counters it may never run.
- */
+/* The kernel accepts a group that fits an empty PMU. Beside pinned counters it may never run. */
 static void split_stalled_groups(struct counters *counters)
 {
     AUTO_CLEAR struct vec stalled = {0};
@@ -386,7 +389,7 @@ uint64_t reconcile_idle(struct counters *counters)
 
     const uint64_t next = catch_up(counters, now);
     const uint64_t for_tracepoints = release_tracepoint(counters, now);
-    /* A ring tells that it is readable only once, and this takes the word of those that have not told yet. */
+    /* A ring reports that it is readable only once. This clears the reports of those just drained. */
     if (counters->thresholds.count > 0)
         epoll_wait(counters->env.rings_fd, &woken, 1, 0);
     return MIN(next, for_tracepoints);

@@ -97,8 +97,7 @@ static bool join(const struct schedule *schedule, struct group *group, const str
     return fits;
 }
 
-/* Finds or makes one group for all the members, with as few new counters as it can. One member always fits.
- */
+/* Finds or makes one group for all the members, with the fewest new counters. One member always fits. */
 static bool place(struct schedule *schedule, const struct vec *members)
 {
     const struct encoding *first = member_encoding(members->items[0]);

@@ -28,18 +28,6 @@ void sets_discard(struct counter_sets *sets)
         set->discard = true;
 }
 
-void sets_note_error(struct counter_set *set, int error, const struct reason *why)
-{
-    free(set->error_text);
-    set->error = error;
-    set->error_text = error < 0 ? alloc_text(why->text) : NULL;
-}
-
-bool sets_are_closed(const struct counter_sets *sets)
-{
-    return sets->by_cpu.slots.count == 0;
-}
-
 const struct counter_set *sets_find_failed(const struct counter_sets *sets)
 {
     table_for_each (const struct counter_set, set, &sets->by_cpu)
@@ -57,8 +45,9 @@ struct counter_set *sets_find_counting(const struct counter_sets *sets, int cpu,
     if (set && set->state && !set->reopen && backend->is_counting(set, evsel))
         return set;
 
-    const char *cause =
-        set && set->error < 0 && !set->reopen ? set->error_text : "they are still being opened";
+    const char *cause = set && set->error < 0 && !(set->reopen && set->pending)
+                            ? set->error_text
+                            : "they are still being opened";
     if (backend->per_cpu)
         reason_set(why, -ENODATA, "cpu%d has no counters: %s", cpu, cause);
     else

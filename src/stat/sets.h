@@ -11,10 +11,6 @@ void sets_reopen(struct counter_sets *sets, const struct cpu_list *cpus);
 /* Like that for all, and drops what their open counters still report. */
 void sets_discard(struct counter_sets *sets);
 
-/* Keeps the outcome of an update. */
-void sets_note_error(struct counter_set *set, int error, const struct reason *why);
-
-bool sets_are_closed(const struct counter_sets *sets);
 /* A set that has an error, or NULL. */
 const struct counter_set *sets_find_failed(const struct counter_sets *sets);
 

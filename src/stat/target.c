@@ -5,14 +5,12 @@
 #include <sys/syscall.h>
 
 #include "stat/sets.h"
-#include "sys/cgroups.h"
 
 static struct target *new_target(enum target_kind kind, int id, const struct backend *backend,
                                  struct backend_env *env)
 {
-    struct target *target = alloc_array(1, sizeof(*target));
+    struct target *target = ALLOC(struct target, .kind = kind, .id = id, .pidfd = -1);
 
-    *target = (struct target){.kind = kind, .id = id, .pidfd = -1};
     target->sets.model = (struct counter_set){.backend = backend,
                                               .env = env,
                                               .origins = 1U << ORIGIN_CORE | 1U << ORIGIN_TRACEPOINT,
@@ -22,7 +20,7 @@ static struct target *new_target(enum target_kind kind, int id, const struct bac
     return target;
 }
 
-static bool has_exited(int pidfd)
+bool target_has_exited(int pidfd)
 {
     return poll(&(struct pollfd){.fd = pidfd, .events = POLLIN}, 1, 0) > 0;
 }
@@ -36,7 +34,7 @@ static int open_pidfd(pid_t pid, struct process_stat *stat, int epoll_fd)
         return -errno;
 
     int error = threads_stat(pid, stat);
-    if (error == 0 && has_exited(fd))
+    if (error == 0 && target_has_exited(fd))
         error = -ESRCH;
     if (error == 0 && epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){EPOLLIN, {.fd = pid}}) < 0)
         error = -errno;
@@ -97,11 +95,6 @@ void target_free(struct target *target)
     free(target);
 }
 
-bool target_is_gone(const struct target *target)
-{
-    return target->process ? has_exited(target->pidfd) : cgroups_inode(target->folder) != target->inode;
-}
-
 static void note_final_counts(struct target *target, const struct evlist *evlist)
 {
     struct reason why;
@@ -137,12 +130,4 @@ bool target_rename(struct target *target)
     free(changes ? target->name : name);
     target->name = changes ? name : target->name;
     return changes;
-}
-
-void target_describe(const struct target *target, struct reason *words)
-{
-    if (target->process)
-        reason_set(words, 0, "process %d", target->id);
-    else
-        reason_set(words, 0, "cgroup %s", reason_quote(target->name).text);
 }

@@ -39,11 +39,8 @@ void target_close_pidfd(struct target *target, int epoll_fd);
 /* Once its sets and its pidfd are closed. */
 void target_free(struct target *target);
 
-/* Whether the process or cgroup of a live target is gone. */
-bool target_is_gone(const struct target *target);
+bool target_has_exited(int pidfd);
 /* Notes which counts are final, and has the counters closed. */
 void target_end(struct target *target, const struct evlist *evlist);
 /* Takes the process's latest command for its name. Returns whether that changed. */
 bool target_rename(struct target *target);
-/* As "process 1234". */
-void target_describe(const struct target *target, struct reason *words);

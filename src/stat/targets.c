@@ -132,8 +132,10 @@ bool targets_start_cgroup(struct targets *targets, const char *name)
 {
     struct target *target = targets_find_cgroup(targets, name);
     AUTO_FREE char *folder = cgroups_path(targets->cgroups, name);
-    const uint64_t inode = cgroups_inode(folder);
+    uint64_t inode;
 
+    if (!cgroups_inode(folder, &inode))
+        return false;
     if (target && target->is_live && target->inode != inode)
         end(targets, target);
 
@@ -273,8 +275,8 @@ uint64_t targets_expire(struct targets *targets, uint64_t now)
     while (targets->ended.count > 0) {
         struct target *oldest = targets->ended.items[0];
 
-        if (!sets_are_closed(&oldest->sets))
-            return NEVER;
+        if (oldest->sets.by_cpu.slots.count > 0)
+            return NEVER; /* it is still being closed */
         if (oldest->ended_at + LINGER > now && targets->ended.count <= ENDED_LIMIT)
             return oldest->ended_at + LINGER;
         vec_remove(&targets->ended, oldest);

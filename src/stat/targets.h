@@ -42,7 +42,7 @@ bool targets_want_cgroup(const struct targets *targets, const char *name);
 
 /* Takes over one from target_open_process(). The totals go on if the same process was attached before. */
 void targets_start_process(struct targets *targets, struct target *target);
-/* Also ends the target of a cgroup that is gone. Returns false if the limit leaves no room. */
+/* Also ends the target of a cgroup that is gone. Returns false if it must be looked for again. */
 bool targets_start_cgroup(struct targets *targets, const char *name);
 /* Its totals wait in case it comes back. */
 void targets_detach(struct targets *targets, struct target *target);

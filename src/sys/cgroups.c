@@ -36,8 +36,7 @@ int cgroups_open(struct cgroups **opened, struct reason *why)
         close(fd);
         return reason_set(why, -EOPNOTSUPP, "no cgroup v2 file system is mounted");
     }
-    *opened = alloc_array(1, sizeof(**opened));
-    **opened = (struct cgroups){.root = root, .fd = fd};
+    *opened = ALLOC(struct cgroups, .root = root, .fd = fd);
     return 0;
 }
 
@@ -87,8 +86,7 @@ static int add_watch(struct cgroups *cgroups, const char *name, const char *path
         return 0;
     unwatch(cgroups, name);
 
-    struct watch *watch = alloc_array(1, sizeof(*watch));
-    *watch = (struct watch){.handle = key.handle, .name = alloc_text(name)};
+    struct watch *watch = ALLOC(struct watch, .handle = key.handle, .name = alloc_text(name));
     tree_add(&cgroups->by_handle, watch, tree_by_number);
     tree_add(&cgroups->by_name, watch, compare_names);
     return 0;
@@ -210,11 +208,12 @@ int cgroups_drain(struct cgroups *cgroups, const struct vec *patterns, struct ve
     return result;
 }
 
-uint64_t cgroups_inode(const char *path)
+bool cgroups_inode(const char *path, uint64_t *inode)
 {
     struct stat status;
 
-    return stat(path, &status) == 0 ? status.st_ino : 0;
+    *inode = stat(path, &status) == 0 ? status.st_ino : 0;
+    return *inode != 0 || errno == ENOENT || errno == ENOTDIR;
 }
 
 int cgroups_check_kernel(const struct cgroups *cgroups, int cpu, struct reason *why)

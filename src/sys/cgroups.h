@@ -23,7 +23,7 @@ int cgroups_drain(struct cgroups *cgroups, const struct vec *patterns, struct ve
 
 /* The cgroup's folder. The caller frees it. */
 char *cgroups_path(const struct cgroups *cgroups, const char *name);
-/* It differs for a cgroup that is made again under the same path, and is 0 if there is none. */
-uint64_t cgroups_inode(const char *path);
+/* It differs for a cgroup that is made again, and is 0 if there is none. Returns false if it cannot tell. */
+bool cgroups_inode(const char *path, uint64_t *inode);
 /* Whether perf_event_open can count v2 cgroups on this machine. */
 int cgroups_check_kernel(const struct cgroups *cgroups, int cpu, struct reason *why);

@@ -55,11 +55,6 @@ bool cpu_list_has(const struct cpu_list *list, int cpu)
     return cpu >= 0 && cpu < list->end && (list->bits[cpu / 64] >> (cpu % 64) & 1);
 }
 
-bool cpu_list_equal(const struct cpu_list *a, const struct cpu_list *b)
-{
-    return memcmp(a->bits, b->bits, sizeof(a->bits)) == 0;
-}
-
 int cpu_list_next(const struct cpu_list *list, int from)
 {
     for (int cpu = from; cpu < list->end; cpu++)

@@ -22,6 +22,5 @@ void cpu_list_add(struct cpu_list *list, int cpu);
 /* Adds every CPU that there can be. */
 void cpu_list_fill(struct cpu_list *list);
 bool cpu_list_has(const struct cpu_list *list, int cpu);
-bool cpu_list_equal(const struct cpu_list *a, const struct cpu_list *b);
 /* The lowest CPU at or above `from`, or -1. */
 int cpu_list_next(const struct cpu_list *list, int from);

@@ -115,7 +115,8 @@ bool host_refresh(struct host *host)
         file_reread(host->online_fd, text, sizeof(text)) < 0)
         return false;
     host->may_have_changed = false;
-    if (cpu_list_parse(&online, text) < 0 || online.end == 0 || cpu_list_equal(&online, &host->online))
+    if (cpu_list_parse(&online, text) < 0 || online.end == 0 ||
+        memcmp(online.bits, host->online.bits, sizeof(online.bits)) == 0)
         return false;
     host->online = online;
     host_refresh_pmus(host);
@@ -227,8 +228,7 @@ bool host_find_uncore(struct host *host, uint32_t type)
         if (file_number(-1, folder, "type") != type)
             continue;
 
-        struct pmu *pmu = alloc_array(1, sizeof(*pmu));
-        *pmu = (struct pmu){.folder = alloc_text(folder), .type = type};
+        struct pmu *pmu = ALLOC(struct pmu, .folder = alloc_text(folder), .type = type);
         read_cpus(pmu, "cpumask");
         vec_append(&host->uncore_pmus, pmu);
     }

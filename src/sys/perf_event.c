@@ -1,6 +1,5 @@
 #include "sys/perf_event.h"
 
-#include <linux/perf_event.h>
 #include <time.h>
 
 #include "sys/host.h"
@@ -201,13 +200,6 @@ int perf_hold_driver(int cpu)
     return perf_open_leader(&perf_cycles, cpu, NO_CGROUP);
 }
 
-static bool has_pmu(int cpu)
-{
-    const int error = perf_try_group(&VEC_OF(&perf_cycles), cpu);
-
-    return error == 0 || error == -EMFILE || error == -ENFILE;
-}
-
 int perf_explain(int error, const struct encoding *encoding, int cpu, struct reason *why)
 {
     switch (error) {
@@ -232,7 +224,9 @@ int perf_explain(int error, const struct encoding *encoding, int cpu, struct rea
     default:
         break;
     }
-    if (!encoding_is_software(encoding) && !has_pmu(cpu))
+
+    const int of_cycles = encoding_is_software(encoding) ? 0 : perf_try_group(&VEC_OF(&perf_cycles), cpu);
+    if (of_cycles < 0 && of_cycles != -EMFILE && of_cycles != -ENFILE)
         return reason_set(why, -EOPNOTSUPP,
                           "the kernel offers no hardware PMU (a virtual machine?); only software events such "
                           "as perf.PAGE.FAULTS count");

@@ -15,6 +15,8 @@ static inline void alloc_free_at(void *pointer)
 void *alloc_checked(void *block) __attribute__((returns_nonnull));
 /* Zeroed. */
 void *alloc_array(size_t count, size_t size) __attribute__((returns_nonnull));
+/* A new struct with these fields. */
+#define ALLOC(type, ...) ((type *)memcpy(alloc_array(1, sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
 void *alloc_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *alloc_text(const char *text) __attribute__((returns_nonnull));
 char *alloc_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
