@@ -3,20 +3,20 @@
 . "$BATS_TEST_DIRNAME/helper.bash"
 
 @test "300,000 faults of another process are in its CPU and in the total, as perf stat counts them" {
-    local inside
+    local inside counted
     pmcd_start
     control enable perf::PAGE-FAULTS
     # One perf stat runs between the two fetches, and another around them.
     perf stat -a -A -x, -e page-faults -o "$WORK/around" -- "$BUILD/growth" papi.percpu.perf.PAGE.FAULTS "$FAULTS" -- \
         perf stat -a -A -x, -e page-faults -o "$WORK/inside" -- "$BUILD/workload" faults "${CPUS[-1]}" 300000 >"$WORK/growth"
-    read -ra COUNTED <"$WORK/growth"
+    read -ra counted <"$WORK/growth"
 
     perf_count() { awk -F, "/^$2.*page-faults/"' { sum += $2 } END { print sum }' "$WORK/$1"; }
-    assert_between "$(perf_count inside "CPU${CPUS[-1]},")" 300000 "${COUNTED[-2]}"
-    assert_between "${COUNTED[-2]}" 300000 "$(perf_count around "CPU${CPUS[-1]},")"
+    assert_between "$(perf_count inside "CPU${CPUS[-1]},")" 300000 "${counted[-2]}"
+    assert_between "${counted[-2]}" 300000 "$(perf_count around "CPU${CPUS[-1]},")"
     inside=$(perf_count inside CPU)
-    assert_between "${COUNTED[-1]}" "$inside" "$(perf_count around CPU)"
-    echo "# the agent counts ${COUNTED[-1]} faults, and perf stat $inside inside and $(perf_count around CPU) around it" >&3
+    assert_between "${counted[-1]}" "$inside" "$(perf_count around CPU)"
+    echo "# the agent counts ${counted[-1]} faults, and perf stat $inside inside and $(perf_count around CPU) around it" >&3
 }
 
 @test "every listed event can be enabled, and has a value, help text and a legal name" {

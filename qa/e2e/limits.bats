@@ -32,6 +32,7 @@ count_states() {
     assert_equal "$(count_states '"counting"') $(value papi.attached.missed)" "$counting $((200 - counting))"
 
     rmdir "$CGROUP_FOLDER"/{1..100}
+    # shellcheck disable=SC2317 # eventually calls it
     all_count() { assert_equal "$(count_states '"counting"')$(value papi.control.problems)" 100; }
     eventually all_count
     (in_cgroup 200 "$BUILD/workload" faults "${CPUS[0]}" 100000)

@@ -36,6 +36,7 @@ sabotage() {
     done
     truncate -s 0 "$WORK/calls"
     undo
+    # shellcheck disable=SC2034 # for the caller
     SABOTAGED="a failure at each of about $((step - 1)) system calls had $refusals of the stores refused"
     assert_between $step 5 1e9
 }

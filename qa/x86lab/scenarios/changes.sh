@@ -3,9 +3,9 @@
 assert_true_rates() {
     eventually all_count
     measure 2 papi.percpu.{TOT_INS,BR_INS}
-    assert_near "${RATES[0]}" $INSTRUCTION_RATE 2
+    assert_near "${RATES[0]}" "$INSTRUCTION_RATE" 2
     assert_near "${RATES[1]}" "$INSTRUCTION_RATE * 1.1" 2
-    assert_near "${RATES[2]}" $BRANCH_RATE 2
+    assert_near "${RATES[2]}" "$BRANCH_RATE" 2
     assert_no_fall papi.percpu.TOT_INS cpu1
 }
 

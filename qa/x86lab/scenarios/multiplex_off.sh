@@ -23,8 +23,8 @@ control disable "${codes[0]}"
 control enable TOT_CYC
 assert_none_takes_turns
 measure 2 papi.percpu.TOT_{INS,CYC}
-assert_near "${RATES[0]}" $INSTRUCTION_RATE 1
-assert_near "${RATES[2]}" $CYCLE_RATE 1
+assert_near "${RATES[0]}" "$INSTRUCTION_RATE" 1
+assert_near "${RATES[2]}" "$CYCLE_RATE" 1
 
 # A set that takes turns is refused, and is taken as soon as it fits.
 control multiplex 1

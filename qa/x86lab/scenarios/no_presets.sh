@@ -14,5 +14,5 @@ else
 fi
 eventually all_count
 measure 5 papi.percpu.{TOT_INS,BR_INS}
-assert_near "${RATES[0]}" $INSTRUCTION_RATE 2
-assert_near "${RATES[2]}" $BRANCH_RATE 2
+assert_near "${RATES[0]}" "$INSTRUCTION_RATE" 2
+assert_near "${RATES[2]}" "$BRANCH_RATE" 2
