@@ -1,6 +1,6 @@
 BUILD ?= build
-# Debian's hardening flags. Optimising across files makes a fetch cheaper.
-CFLAGS ?= -O2 -g -flto=auto -fstack-protector-strong -Werror=format-security -D_FORTIFY_SOURCE=2
+# Debian's hardening flags. -O3 and optimising across files make a fetch cheaper.
+CFLAGS ?= -O3 -g -flto=auto -fstack-protector-strong -Werror=format-security -D_FORTIFY_SOURCE=2
 LDFLAGS ?= -Wl,-z,relro,-z,now
 prefix ?= /usr/local
 PCP_PMDAS_DIR ?= $(shell . $${PCP_DIR}/etc/pcp.env && echo $$PCP_PMDAS_DIR)
