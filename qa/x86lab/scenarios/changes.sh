@@ -21,8 +21,16 @@ assert_near "${RATES[0]}" "$INSTRUCTION_RATE * 2.1 * 0.75" 2
 assert_near "${RATES[1]}" "$INSTRUCTION_RATE * 2.1 * 0.25" 2
 control disable TOT_INS:u,TOT_INS:k
 
-# Beside two more pinned counters, the first group of five would never run.
+# An event that stops getting turns keeps its value for 100 ms, so a look at once would show nothing.
+all_get_turns() {
+    pminfo -f papi.event.state >/dev/null
+    sleep 0.5
+    all_count
+}
+
+# Beside two more pinned counters, the first group of five would never run. Each fetch that sees that halves it.
 hold_counters 3
+eventually all_get_turns
 assert_true_rates
 release_counters
 
