@@ -23,6 +23,7 @@ struct fake_group {
     struct vec events; /* the leader first */
     bool enabled;
     bool stopped;
+    bool has_lost_turn;
     uint64_t time_enabled;
     uint64_t time_running;
 };
@@ -45,10 +46,15 @@ static size_t count_hardware(const struct fake_group *group)
     return count;
 }
 
+static size_t count_room(void)
+{
+    return fake_kernel.counters - fake_kernel.pinned - fake_kernel.has_watchdog;
+}
+
 /* Over a rotation or more, the groups that fit share the PMU evenly. Before that, the oldest have it. */
 static void catch_up(struct fake_cpu *cpu)
 {
-    const size_t room = fake_kernel.counters - fake_kernel.pinned - fake_kernel.has_watchdog;
+    const size_t room = count_room();
     const uint64_t elapsed = clock_now() - cpu->now;
     size_t wanted = 0;
     size_t taken = 0;
@@ -63,6 +69,9 @@ static void catch_up(struct fake_cpu *cpu)
         if (!group->enabled || group->stopped)
             continue;
         group->time_enabled += elapsed;
+        group->has_lost_turn = group->has_lost_turn && elapsed < MILLISECOND;
+        if (group->has_lost_turn)
+            continue;
         taken += size;
         if (size > 0 && size <= room && wanted > room && elapsed >= MILLISECOND)
             group->time_running += elapsed / wanted * room;
@@ -75,6 +84,20 @@ void fake_kernel_catch_up(void)
 {
     table_for_each (struct fake_cpu, cpu, &cpus)
         catch_up(cpu);
+}
+
+void fake_kernel_rotate(int number)
+{
+    struct fake_cpu *cpu = table_get(&cpus, (size_t)number);
+    size_t taken = 0;
+
+    catch_up(cpu);
+    for (size_t i = cpu->groups.count; i-- > 0;) {
+        struct fake_group *group = cpu->groups.items[i];
+
+        taken += group->enabled ? count_hardware(group) : 0;
+        group->has_lost_turn = group->enabled && count_hardware(group) > 0 && taken > count_room();
+    }
 }
 
 static struct fake_cpu *enter(int number)
@@ -155,7 +178,11 @@ ssize_t perf_sys_read(int fd, void *buffer, size_t size)
 
 int perf_sys_enable(int fd, bool enabled)
 {
-    enter(event_at(fd)->group->cpu);
+    const struct fake_cpu *cpu = enter(event_at(fd)->group->cpu);
+
+    /* Linux schedules anew when a group starts, but not when one stops. */
+    vec_for_each (struct fake_group, group, &cpu->groups)
+        group->has_lost_turn = group->has_lost_turn && !enabled;
     event_at(fd)->group->enabled = enabled;
     return 0;
 }

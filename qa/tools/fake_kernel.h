@@ -27,5 +27,7 @@ struct fake_kernel {
 extern struct fake_kernel fake_kernel;
 
 void fake_kernel_catch_up(void);
+/* Gives the turn to the CPU's newest groups. Those that no longer fit wait, also once there is room again. */
+void fake_kernel_rotate(int cpu);
 /* Stops the CPU's counters for good, as going offline does. */
 void fake_kernel_stop_cpu(int cpu);

@@ -103,6 +103,30 @@ TEST(with_multiplexing_off_only_what_runs_is_taken)
     }
 }
 
+static int calls_until_rotation;
+
+/* Time passes before and after a rotation. */
+static void rotate_in_time(void)
+{
+    spend_call_time();
+    if (calls_until_rotation-- == 0)
+        fake_kernel_rotate(0);
+    spend_call_time();
+    fake_kernel_catch_up();
+}
+
+TEST(a_rotation_at_any_moment_does_not_refuse_a_set_that_fits)
+{
+    start_machine("0", 4);
+    enable("abcd");
+    fake_kernel.at_each_call = rotate_in_time;
+    for (int call = 0; calls_until_rotation <= 0; call++) {
+        assert_int_equal(counters_set_multiplex(counters, true, &why), 0);
+        calls_until_rotation = call;
+        assert_int_equal(counters_set_multiplex(counters, false, &why), 0);
+    }
+}
+
 /* Each operand that is on is in one group, each group fits, and the kernel holds nothing else. */
 static void assert_sound(void)
 {
@@ -173,6 +197,7 @@ int main(void)
         MACHINE_TEST(a_group_goes_on_without_its_leader),
         MACHINE_TEST(a_group_that_another_tool_keeps_off_the_pmu_is_split_between_events),
         MACHINE_TEST(with_multiplexing_off_only_what_runs_is_taken),
+        MACHINE_TEST(a_rotation_at_any_moment_does_not_refuse_a_set_that_fits),
         MACHINE_TEST(random_stores_keep_the_groups_sound_and_the_totals_true),
     };
 

@@ -4,9 +4,10 @@
 
 #include "sys/host.h"
 
-/* Above any PMU; it ends the count on a driver that does not check its groups. */
 enum {
-    PMU_COUNTER_LIMIT = 64
+    /* Above any PMU; it ends the count on a driver that does not check its groups. */
+    PMU_COUNTER_LIMIT = 64,
+    TRIAL_LIMIT = 8
 };
 
 const struct encoding perf_cycles = {
@@ -135,6 +136,7 @@ static void close_group(const int *fds, size_t count)
         perf_sys_close(fds[--count]);
 }
 
+/* Returns -EAGAIN if it ran for part of the time. */
 static int run_briefly(int leader)
 {
     struct group_reading reading;
@@ -142,9 +144,11 @@ static int run_briefly(int leader)
 
     if (error < 0)
         return error;
-    if (perf_sys_read(leader, &reading, sizeof(reading)) <= 0)
+    if (perf_sys_enable(leader, false) < 0 || perf_sys_read(leader, &reading, sizeof(reading)) <= 0)
         return -EIO;
-    return reading.running == reading.enabled ? 0 : -EBUSY;
+    if (reading.running == reading.enabled)
+        return 0;
+    return reading.running == 0 ? -EBUSY : -EAGAIN;
 }
 
 static int try_group(const struct vec *encodings, int cpu, bool runs)
@@ -169,7 +173,12 @@ int perf_try_group(const struct vec *encodings, int cpu)
 
 int perf_try_running(const struct vec *encodings, int cpu)
 {
-    return try_group(encodings, cpu, true);
+    int error = -EAGAIN;
+
+    /* If a rotation gave the trial another group's turn, that group waits until the next trial starts. */
+    for (int trial = 0; trial < TRIAL_LIMIT && error == -EAGAIN; trial++)
+        error = try_group(encodings, cpu, true);
+    return error == -EAGAIN ? -EBUSY : error;
 }
 
 void perf_reschedule(int cpu)
