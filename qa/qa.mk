@@ -15,24 +15,26 @@ APT = $(shell command -v apt-get)
 X86 = $(and $(APT),$(filter x86_64,$(shell uname -m)))
 PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS,$(name)=$(abspath $($(name))))
 
-.PHONY: demo check check-all check-papi72 lint lint-x86lab bench soak tools unit-tests fuzzers test-programs lab-programs
+.PHONY: demo check check-all check-papi72 lint lint-x86lab bench soak tools unit-tests fuzzers
+.PHONY: test-programs fuzz-programs lab-programs
 
 demo:
 	@qa/packages demo
 	@$(MAKE) -s $(JOBS) all
 	@BUILD=$(abspath $(BUILD)) qa/demo
 
-check: SUITES = unit fuzz e2e
-check:
-	@qa/packages check
-	@$(MAKE) -s $(JOBS) test-programs
-	@$(PLACES) qa/run $(SUITES)
+# $(call for,SUITES,TEXT) is the text if one of those suites is to run.
+for = $(if $(filter $(1),$(SUITES)),$(2))
 
-check-all: SUITES = unit fuzz e2e sanitized lab x86lab
-check-all:
+check: SUITES = unit e2e
+check-all: SUITES = unit e2e fuzz soak package sanitized lab x86lab
+check check-all:
 	@qa/packages check
-	@qa/packages labs
-	@$(MAKE) -s $(JOBS) test-programs $(if $(APT),lab-programs) $(if $(X86),$(X86LAB)/qemu)
+	@$(call for,fuzz,qa/packages fuzz)
+	@$(call for,package,qa/packages package)
+	@$(call for,lab x86lab,qa/packages labs)
+	@$(MAKE) -s $(JOBS) test-programs $(call for,fuzz,fuzz-programs) $(if $(APT),$(call for,lab,lab-programs)) \
+		$(if $(X86),$(call for,x86lab,$(X86LAB)/qemu))
 	@$(PLACES) qa/run $(SUITES)
 
 # The host's tests against conda-forge's PAPI 7.2. It needs micromamba.
@@ -74,6 +76,8 @@ lint-x86lab:
 
 test-programs: all tools $(if $(APT),$(LIBPAPI)/libpapi.so $(PROMETHEUS))
 	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all tools unit-tests
+
+fuzz-programs:
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzzers
 
 lab-programs: export LAB := $(abspath $(LAB))

@@ -3,11 +3,13 @@
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
+# bats test_tags=package
 @test "the README's commands work in a clone" {
     need_cgroups
     in_sandbox readme
 }
 
+# bats test_tags=package
 @test "the package is clean, counts, and keeps the config and the ids in an upgrade" {
     command -v lintian >/dev/null || skip "this is not Debian"
     in_sandbox package

@@ -58,7 +58,7 @@ SCRIPT
     [[ -n $socket && ! -e ${socket%/run/*} ]]
 }
 
-# bats test_tags=once
+# bats test_tags=once,soak
 @test "a short soak" {
     env -i PATH="$PATH" BUILD="$BUILD" "$SOURCE/qa/soak" 60000 3>&-
 }
