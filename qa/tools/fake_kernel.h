@@ -28,6 +28,6 @@ extern struct fake_kernel fake_kernel;
 
 void fake_kernel_catch_up(void);
 /* Gives the turn to the CPU's newest groups. Those that no longer fit wait, also once there is room again. */
-void fake_kernel_rotate(int cpu);
+void fake_kernel_rotate(int number);
 /* Stops the CPU's counters for good, as going offline does. */
 void fake_kernel_stop_cpu(int cpu);
