@@ -104,15 +104,17 @@ holds_descriptors() {
 
 # bats test_tags=once
 @test "a glob that outgrows the limit shows it, and a store past the limit fails whole" {
+    local descriptors
     need_cgroups
     pmcd_start
     (($(ulimit -Hn) > 5000)) || skip "the hard limit on descriptors is below 5,000"
     control attach "$CGROUP/*"
+    descriptors=$(open_descriptors)
     mkdir "$CGROUP_FOLDER"/{1..4100}
     eventually assert_value papi.attached.missed 4
     control detach "$CGROUP/*"
     assert_refused attach "$CGROUP/*" 'No space left' 'more than 4096 *'
-    assert_between "$(open_descriptors)" 0 20
+    assert_between "$(open_descriptors)" 0 "$descriptors"
 }
 
 # bats test_tags=once

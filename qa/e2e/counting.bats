@@ -147,8 +147,8 @@ reads_for() {
 }
 
 @test "out of descriptors, a store fails whole and the running counters go on" {
-    AGENT_PRELUDE="ulimit -n $((12 + 4 * ${#CPUS[@]}))"
     pmcd_start
+    prlimit --pid "$AGENT_PID" --nofile=$(($(open_descriptors) + 4 + 4 * ${#CPUS[@]}))
     control enable page-faults
     assert_refused enable "$(printf '%s ' {page,minor,major}-faults:{u,k} {context-switches,cpu-migrations}{,:u,:k})" \
         'Too many open files' '*out of file descriptors*'

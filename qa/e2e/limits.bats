@@ -41,14 +41,14 @@ count_states() {
 
 @test "a cgroup that found no descriptors counts when the limit is raised" {
     need_cgroups
-    AGENT_PRELUDE="ulimit -n $((30 * ${#CPUS[@]} + 20))"
     pmcd_start
-    prlimit --pid "$AGENT_PID" --nofile=$((4 * ${#CPUS[@]} + 13)):
     control enable page-faults
     control attach "$CGROUP/*"
+    # Enough to find the cgroup, but not to count it. How many the agent inherits depends on who starts the tests.
+    prlimit --pid "$AGENT_PID" --nofile=$(($(open_descriptors) + 2)):
     mkdir "$CGROUP_FOLDER/a"
     assert_like "$(value papi.attached.cgroups)" '*out of file descriptors*'
-    prlimit --pid "$AGENT_PID" --nofile=$((30 * ${#CPUS[@]} + 20)):
+    prlimit --pid "$AGENT_PID" --nofile="$(ulimit -Hn)":
     eventually assert_value papi.attached.cgroups counting
 }
 
