@@ -22,7 +22,9 @@ suspend
 
 # No request tells the agent to look.
 sleep 0.1
-(in_cgroup job "$BUILD/workload" instructions 1 1000000000)
-assert_near "$(value papi.cgroup.TOT_INS__u)" 1e9 1
+# Emulated CPUs count each other's instructions, and cpu0's timer ticks add up to 1%. perf sees those too.
+perf stat -x, -e instructions:u -o "$WORK/around" -- \
+    sh -c "echo \$\$ >$CGROUP_FOLDER/job/cgroup.procs; exec $BUILD/workload instructions 1 1000000000"
+assert_between "$(value papi.cgroup.TOT_INS__u)" 1e9 "$(awk -F, '/instructions/ { print $1 }' "$WORK/around")"
 assert_near "$(value papi.percpu.TOT_INS__u cpu1)" 1e9 3
-assert_near "$(value papi.overflow.count)" 102 3
+assert_between "$(value papi.overflow.count)" 100 $(($(value papi.system.TOT_INS__u) / 10000000))
