@@ -15,7 +15,8 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
 .PHONY: all install deb clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/pmdapapi $(BUILD)/pmda_papi.so $(BUILD)/derived.conf $(BUILD)/pmlogconf $(BUILD)/root
+all: $(BUILD)/pmdapapi $(BUILD)/pmda_papi.so $(BUILD)/derived.conf $(BUILD)/pmlogconf $(BUILD)/pmlogrewrite.conf \
+	$(BUILD)/root
 
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
@@ -38,7 +39,7 @@ $(BUILD)/help.inc: src/pmda/help.awk help
 $(BUILD)/derived.conf: etc/derived.in
 	@mkdir -p $(@D)
 	grep '^papi' $< | grep -v SCOPE >$@
-	for scope in system percpu process cgroup; do sed -n "/^papi/s/SCOPE/$$scope/gp" $<; done | \
+	for scope in system percpu persocket pernode process cgroup; do sed -n "/^papi/s/SCOPE/$$scope/gp" $<; done | \
 		sed 's/derived.system/derived/' >>$@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
@@ -46,6 +47,10 @@ $(BUILD)/derived.conf: etc/derived.in
 $(BUILD)/pmlogconf: etc/pmlogconf.in $(BUILD)/derived.conf
 	cp $< $@
 	grep -o '([^()]*)' $(BUILD)/derived.conf | tr '(' '\t' | tr -d ')' | sort -u >>$@
+
+$(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in
+	@mkdir -p $(@D)
+	bash $< >$@
 
 # A whole namespace: newhelp and pminfo -n read it, and PCP rebuilds a lost one from its root_* files.
 $(BUILD)/root: pmns domain.h
@@ -61,6 +66,7 @@ install: all
 	rm -rf $(FOLDER)/etc
 	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
 	install -m 644 -D $(BUILD)/pmlogconf $(FOLDER)/etc/pmlogconf/hwpapi/counters
+	install -m 644 -D $(BUILD)/pmlogrewrite.conf $(FOLDER)/etc/pmlogrewrite/hwpapi.conf
 	for file in $$(find etc -type f ! -name '*.in'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done
 	install -m 644 -D -t $(DESTDIR)$(prefix)/share/man/man1 docs/pmdapapi.1
 	install -d $(DESTDIR)$(prefix)/bin

@@ -8,7 +8,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
 FUZZERS := $(patsubst qa/fuzz/%.c,$(BUILD)/fuzz_%,$(wildcard qa/fuzz/*.c))
 C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
-SHELL_FILES = Install Remove .ci/run $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
+SHELL_FILES = Install Remove .ci/run etc/pmlogrewrite.in $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
 APT = $(shell command -v apt-get)

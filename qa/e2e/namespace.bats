@@ -46,7 +46,7 @@
     before=$(<"$IDS")
     as_user nobody pminfo -f papi.system.perf_raw.r{1..200} >/dev/null
     control enable page-faults:u
-    assert_like "$(diff <(echo "$before") "$IDS" | grep '^[<>]')" '> +([0-9]) perf.PAGE.FAULTS__u'
+    assert_like "$(diff <(echo "$before") "$IDS" | grep '^[<>]')" '> +([0-9]) perf.PAGE.FAULTS__u?> +([0-9]) scopes:perf.PAGE.FAULTS__u'
 }
 
 @test "a crash at any step of saving the ids loses none" {

@@ -1,21 +1,23 @@
-/* A list either stands for events that count, or is refused with a sentence. */
+/* A list either stands for events that count and that their names lead back to, or is refused with a
+ * sentence. */
 #include "fuzz.h"
 
-#include "events/definitions.h"
+#include "events/gather.h"
+#include "events/lookup.h"
 
 static void fuzz(char *text)
 {
     static struct definitions definitions;
-    struct vec events = {0};
+    struct selection selection = {0};
     struct reason why;
 
     if (!definitions.catalog)
         resolve_definitions(&definitions, new_catalog());
-    if (definitions_expand(&definitions, text, &events, &why) < 0)
+    if (gather_text(&definitions, text, &selection, &why) < 0)
         assert_one_printable_line(why.text);
-    vec_for_each (const struct event, event, &events)
-        assert(!event->refusal);
-    vec_clear(&events);
+    vec_for_each (const struct event, event, &selection.events)
+        assert(!event->refusal && lookup_metric(definitions.catalog, event->name) == event);
+    selection_clear(&selection);
     for (struct event *event; (event = catalog_evict(definitions.catalog));)
         event_free(event);
 }

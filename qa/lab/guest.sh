@@ -9,8 +9,8 @@ SOURCE=/source BUILD=/programs${SANITIZED:+/sanitized} ENGINE=${ENGINE:-perf}
 # The emulator counts only instructions and cycles, and these are their twelve distinct encodings.
 INSTRUCTIONS=(TOT_INS TOT_INS__u TOT_INS__k perf.INSTRUCTIONS perf.INSTRUCTIONS__u perf_raw.r0008)
 CYCLES=(TOT_CYC TOT_CYC__u TOT_CYC__k perf.CYCLES perf.CYCLES__u perf_raw.r0011)
-# These take a counter each and stay 0.
-IDLE=(BR_INS BR_MSP LD_INS SR_INS FP_INS VEC_INS L1_ICA L1_ICM L2_DCM L2_DCR)
+# These take a counter each and stay 0. The PMU has a say only in its common events, and only by their names.
+IDLE=(LD_INS SR_INS FP_INS VEC_INS L2_DCR perf_raw.r00{10,12,14,01,17})
 
 # count_loop CPU COUNT METRIC...: sets COUNTED to how much each value grows over a loop of COUNT instructions.
 count_loop() {

@@ -17,6 +17,20 @@ static void run(char **command)
         errx(EXIT_FAILURE, "%s failed", command[0]);
 }
 
+static void print_growth(const pmValueSet *before, const pmValueSet *after, int index, int type)
+{
+    pmAtomValue first;
+    pmAtomValue last;
+
+    if (type != PM_TYPE_DOUBLE) {
+        printf("%" PRId64 " ", (int64_t)(value_of(after, index) - value_of(before, index)));
+        return;
+    }
+    checked(pmExtractValue(before->valfmt, &before->vlist[index], type, &first, type));
+    checked(pmExtractValue(after->valfmt, &after->vlist[index], type, &last, type));
+    printf("%.9f ", last.d - first.d);
+}
+
 int main(int argc, char **argv)
 {
     int count = 0;
@@ -34,9 +48,13 @@ int main(int argc, char **argv)
     for (int i = 0; i < count; i++)
         if (before->vset[i]->numval != after->vset[i]->numval)
             errx(EXIT_FAILURE, "the instances of metric %d that have a value have changed", i + 1);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        pmDesc desc;
+
+        checked(pmLookupDesc(pmids[i], &desc));
         for (int j = 0; j < before->vset[i]->numval; j++)
-            printf("%" PRId64 " ", (int64_t)(value_of(after->vset[i], j) - value_of(before->vset[i], j)));
+            print_growth(before->vset[i], after->vset[i], j, desc.type);
+    }
     putchar('\n');
     pmFreeResult(after);
     pmFreeResult(before);

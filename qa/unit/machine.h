@@ -111,9 +111,14 @@ static inline const struct vec *request_for(const char *letters)
     return &list;
 }
 
+static inline int try_enable(const char *letters)
+{
+    return counters_enable(counters, &(struct selection){.events = *request_for(letters)}, &why);
+}
+
 static inline void enable(const char *letters)
 {
-    assert_int_equal(counters_enable(counters, request_for(letters), &why), 0);
+    assert_int_equal(try_enable(letters), 0);
 }
 
 static inline void disable(const char *letters)

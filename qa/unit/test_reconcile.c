@@ -21,7 +21,7 @@ static uint64_t total_after(uint64_t duration)
 
 TEST(a_year_at_5_ghz_on_1024_cpus_keeps_rates_exact_and_wraps)
 {
-    uint64_t on_one_cpu;
+    long double on_one_cpu;
     int wraps = 0;
 
     start_machine("0-1023", 4);
@@ -41,7 +41,7 @@ TEST(a_year_at_5_ghz_on_1024_cpus_keeps_rates_exact_and_wraps)
     /* 1.6e20 events in all, and 2^64 is 1.8e19. */
     assert_int_equal(wraps, 8);
     assert_true(aggr_cpu(counters, event_of('e'), 1023, &on_one_cpu));
-    assert_in_range(on_one_cpu, 5 * (365 * DAY + SECOND), 5 * (365 * DAY + SECOND) + 100);
+    assert_in_range((uint64_t)on_one_cpu, 5 * (365 * DAY + SECOND), 5 * (365 * DAY + SECOND) + 100);
 }
 
 TEST(a_slow_store_returns_after_one_more_descriptor_and_is_applied_whole_later)
@@ -75,7 +75,7 @@ TEST(a_reset_takes_effect_at_once_however_slow_the_closing)
     const uint64_t reset_at = fake_now;
     enable("u");
     for (int fetch = 0; fetch < 200; fetch++) {
-        uint64_t value;
+        long double value;
 
         begin_fetch();
         if (aggr_cpu(counters, event_of('u'), 15, &value))
@@ -137,7 +137,7 @@ TEST(a_store_past_a_limit_is_refused_and_changes_nothing)
     start_machine("0-8191", 32);
     enable("u");
     fake_kernel.descriptor_limit = 20000;
-    assert_int_equal(counters_enable(counters, request_for("a"), &why), -EMFILE);
+    assert_int_equal(try_enable("a"), -EMFILE);
     fake_kernel.descriptor_limit = 1 << 20;
     for (int letter = 'a'; letter <= 't'; letter++)
         operands[letter - 'a'][0].encoding.type = PERF_TYPE_SOFTWARE;
@@ -146,7 +146,7 @@ TEST(a_store_past_a_limit_is_refused_and_changes_nothing)
     enable("x");
     enable("a");
     assert_int_equal(fake_kernel.open, 10 * 8192);
-    assert_int_equal(counters_enable(counters, request_for("bcdefghijklmnopqrsty"), &why), -ENOSPC);
+    assert_int_equal(try_enable("bcdefghijklmnopqrsty"), -ENOSPC);
     assert_non_null(strstr(why.text, "more than 262144 counters"));
     assert_int_equal(counters->evlist.evsels.count, 5);
     assert_int_equal(fake_kernel.open, 10 * 8192);

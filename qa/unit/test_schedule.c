@@ -93,9 +93,9 @@ TEST(with_multiplexing_off_only_what_runs_is_taken)
         fake_kernel.pinned = 1;
         assert_int_equal(counters_set_multiplex(counters, false, &why), 0);
         enable(size == 4 ? "abuz" : "abcdefuz");
-        assert_int_equal(counters_enable(counters, request_for("s"), &why), -ENOSPC);
+        assert_int_equal(try_enable("s"), -ENOSPC);
         assert_non_null(strstr(why.text, "another tool holds counters"));
-        assert_int_equal(counters_enable(counters, request_for("st"), &why), -ENOSPC);
+        assert_int_equal(try_enable("st"), -ENOSPC);
         assert_non_null(strstr(why.text, "beside the NMI watchdog"));
         assert_int_equal(fake_kernel.open, 2 * size);
         if (size == 4)

@@ -20,10 +20,42 @@ measure() {
     sleep 1
     count_during "${@:2}" $clock -- sleep "$1"
     cpus=$(instances $clock | wc -w) RATES=()
-    for count in "${COUNTED[@]:0:${#COUNTED[@]}-cpus}"; do RATES+=("$(calculate "$count / ${COUNTED[-cpus]}")"); done
+    for count in "${COUNTED[@]:0:${#COUNTED[@]}-cpus}"; do RATES+=("$(awk "BEGIN { printf \"%.12g\", $count / ${COUNTED[-cpus]} }")"); done
 }
 
 # all_count: every event that is on has a value.
 all_count() {
     assert_equal "$(pminfo -f papi.event.state | grep ' value ' | grep -v '"counting"')" ''
+}
+
+# perf_rate CPUS EVENT: what perf stat counts in a nanosecond on those CPUs, in the event's unit.
+perf_rate() {
+    perf stat -C "$1" -x';' -o /tmp/perf -e "$2" -e duration_time -- sleep 3
+    awk -F';' '/duration_time/ { time = $1; next } /^[0-9]/ { count += $1 } END { printf "%.12g", count / time }' /tmp/perf
+}
+
+# assert_every_sysfs_event_counts [UNLISTED]: each event that a PMU names has a value, except for those.
+assert_every_sysfs_event_counts() {
+    local file name listed unlisted=()
+    listed=$(pminfo papi.system.pmu)
+    for file in /sys/bus/event_source/devices/*/events/*; do
+        [[ ${file##*/} != *.* ]] || continue
+        name=${file#*/devices/} name=${name/\/events\//.} name=papi.system.pmu.${name//-/_}
+        [[ $'\n'$listed$'\n' == *$'\n'$name$'\n'* ]] || unlisted+=("${name#*.pmu.}")
+    done
+    control enable "$listed"
+    eventually all_count
+    assert_equal "$(pminfo -f papi.system.pmu | grep -c ' value ')" "$(wc -l <<<"$listed")"
+    figure "$CPU: $(wc -l <<<"$listed") events of sysfs count; not listed: ${unlisted[*]:-none}"
+    assert_equal "${unlisted[*]}" "${1:-}"
+    control reset 1
+}
+
+# assert_counters COUNT: the CPU has so many, and the NMI watchdog takes one while it is on.
+assert_counters() {
+    local watchdog
+    for watchdog in 0 1; do
+        echo $watchdog >/proc/sys/kernel/nmi_watchdog
+        assert_equal "$(value papi.available.num_counters)" $(($1 - watchdog))
+    done
 }

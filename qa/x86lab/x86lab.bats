@@ -21,6 +21,8 @@ setup() {
 @test "skx, eventset: changes, another tool, pause and hotplug" { lab changes ENGINE=eventset; }
 @test "skx: a cgroup that has visited another CPU, and a process" { lab targets; }
 
+@test "spr: slots leads the topdown events, whatever else comes and goes" { lab topdown CPU=spr; }
+
 @test "adl: two kinds of core" { lab two_kinds CPU=adl SMP=4; }
 
 @test "skx: the names map with no collision, and unit masks combine" { lab names; }
@@ -30,7 +32,7 @@ setup() {
 @test "spr: generic events stand for presets" { lab no_presets CPU=spr; }
 @test "zen4: generic events stand for presets, but not loads for loads and stores" { lab no_presets CPU=zen4; }
 
-@test "skx: uncore events count once for each socket, also when the CPU that reads them goes offline" {
+@test "skx: energy and memory count once for each socket, also when the CPU that reads them goes offline" {
     lab uncore SMP=4,sockets=2,cores=2
 }
 

@@ -22,7 +22,8 @@ struct difference {
     double value;
     uint64_t enabled;
     uint64_t running;
-    const long double *latest; /* of an instantaneous event, in place of `value` */
+    const long double
+        *latest; /* of an instantaneous event, in place of `value`; below 0 a kernel counter has none */
 };
 
 /* One back end's counters for one target, and on one CPU if the back end is `per_cpu`. */
@@ -84,6 +85,7 @@ extern const struct backend papi_component_backend;
 
 /* For sets of those back ends that have a state: how long a group of several counters has not run, */
 uint64_t perf_cpu_stalled(struct counter_set *set, const struct group *wanted);
+uint64_t perf_thread_stalled(struct counter_set *set, const struct group *wanted, bool *has_grown);
 /* and how many descriptors an event holds. */
 size_t perf_thread_descriptors(const struct counter_set *set, const struct evsel *evsel);
 
@@ -92,14 +94,30 @@ static inline bool backend_has_time(const struct backend_env *env)
     return env->has_time(env);
 }
 
+/* A core's event that PAPI cannot name, or cannot give a leader, goes with the other PMUs of a CPU. */
+static inline bool backend_takes_origin(const struct counter_set *set, const struct event *event)
+{
+    const bool needs_perf = event->origin == ORIGIN_CORE && (event->from_kernel || event_needs_leader(event));
+
+    return set->origins >> (needs_perf ? ORIGIN_PER_CPU : event->origin) & 1;
+}
+
 /* Whether the event is one for this set, or for those of this model. */
 static inline bool backend_takes(const struct counter_set *set, const struct event *event)
 {
-    if (!(set->origins >> event->origin & 1))
+    if (!backend_takes_origin(set, event) || ((set->cgroup || set->process) && !event_follows_tasks(event)))
         return false;
     if (event->origin == ORIGIN_COMPONENT)
         return event->component == set->component;
     return set->cpu < 0 || event_covers(event, set->env->host, set->cpu);
+}
+
+static inline bool backend_takes_member(const struct counter_set *set, const struct member *member)
+{
+    const struct event *event = member->evsel->event;
+
+    return backend_takes_origin(set, event) && (!set->cgroup || event_follows_tasks(event)) &&
+           member_covers(member, set->env->host, set->cpu);
 }
 
 /* Appends the set's part of the evsels of `wanted`, which may be NULL. */

@@ -14,7 +14,8 @@ struct member {
 /* An event that is on, or has been. It lasts as long as the agent. */
 struct evsel {
     const struct event *event;
-    size_t slot; /* small, for tables kept elsewhere */
+    const struct event *named; /* that, or its second name if it was enabled by that */
+    size_t slot;               /* small, for tables kept elsewhere */
     bool on;
     bool leased;         /* on because it was fetched */
     uint64_t last_fetch; /* by a controller */
@@ -27,7 +28,8 @@ struct group {
     uint64_t id; /* it stays while members come and go */
     /*
      * It cannot leave before the others. A software group has perf_dummy there. A hardware group has one of
-     * its members: before Linux 6.2, joining a dummy would wait for an RCU grace period on every CPU.
+     * its members: before Linux 6.2, joining a dummy would wait for an RCU grace period on every CPU. On a
+     * CPU where a member needs a leader, that one leads instead.
      */
     const struct encoding *leader;
     struct vec members;
@@ -37,10 +39,26 @@ struct group {
 struct evlist {
     struct vec evsels; /* those that are on, in the order they were enabled */
     struct vec groups;
+    struct vec braces; /* for each set of evsels that must stay in one group, a struct vec of them */
     uint64_t last_group_id;
 };
 
+static inline const struct operand *member_operand(const struct member *member)
+{
+    return &member->evsel->event->operands[member->operand];
+}
+
 static inline const struct encoding *member_encoding(const struct member *member)
 {
-    return &member->evsel->event->operands[member->operand].encoding;
+    return &member_operand(member)->encoding;
+}
+
+static inline bool member_covers(const struct member *member, const struct host *host, int cpu)
+{
+    return operand_covers(member->evsel->event, member_operand(member), host, cpu);
+}
+
+static inline bool member_is_of_core_pmu(const struct member *member)
+{
+    return member->evsel->event->origin == ORIGIN_CORE && !encoding_is_software(member_encoding(member));
 }

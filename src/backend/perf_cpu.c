@@ -10,7 +10,8 @@
 /* Which counters count one event. */
 struct binding {
     const struct evsel *evsel;
-    size_t bound; /* a formula is reported only while all of its operands are */
+    size_t needed; /* the operands that count on this CPU */
+    size_t bound;  /* a formula is reported only while all of those are */
     struct bound_operand {
         struct counter *counter;
         struct reading last;
@@ -34,20 +35,25 @@ static struct reading read_counter(struct counter_set *set, const struct counter
 
 static bool is_complete(const struct binding *binding)
 {
-    return binding && binding->bound == binding->evsel->event->operand_count;
+    return binding && binding->bound == binding->needed;
+}
+
+static void read_operand(struct counter_set *set, struct binding *binding, size_t index)
+{
+    struct bound_operand *operand = &binding->operands[index];
+    const struct reading now = read_counter(set, operand->counter);
+    const long double latest = (long double)(int64_t)now.value;
+    struct difference difference = backend_advance(&operand->last, now);
+
+    difference.latest = binding->evsel->event->instant ? &latest : NULL;
+    set->report(set, binding->evsel, index, difference);
 }
 
 static void read_binding(struct counter_set *set, struct binding *binding)
 {
-    for (size_t i = 0; i < binding->evsel->event->operand_count; i++) {
-        struct bound_operand *operand = &binding->operands[i];
-
-        if (is_complete(binding))
-            set->report(set, binding->evsel, i,
-                        backend_advance(&operand->last, read_counter(set, operand->counter)));
-        else if (operand->counter)
-            operand->last = read_counter(set, operand->counter);
-    }
+    for (size_t i = 0; i < binding->evsel->event->operand_count && is_complete(binding); i++)
+        if (binding->operands[i].counter)
+            read_operand(set, binding, i);
 }
 
 static struct binding *binding_of(const struct counter_set *set, const struct evsel *evsel)
@@ -66,9 +72,14 @@ static int read_evsel(struct counter_set *set, const struct evsel *evsel, UNUSED
 
     if (!is_complete(binding))
         return 0;
-    if (binding->operands[0].counter->group->round != set->env->round && !backend_has_time(set->env))
-        return -EINPROGRESS;
-    read_binding(set, binding);
+    for (size_t i = 0; i < evsel->event->operand_count; i++) {
+        const struct counter *counter = binding->operands[i].counter;
+
+        if (counter && counter->group->round != set->env->round && !backend_has_time(set->env))
+            return -EINPROGRESS;
+        if (counter)
+            read_operand(set, binding, i);
+    }
     return 0;
 }
 
@@ -92,19 +103,45 @@ static void bind_member(struct counter_set *set, const struct member *member, st
     if (!binding) {
         binding = alloc_array(1, sizeof(*binding) + evsel->event->operand_count * sizeof(*binding->operands));
         binding->evsel = evsel;
+        for (size_t i = 0; i < evsel->event->operand_count; i++)
+            binding->needed += member_covers(&evsel->members[i], set->env->host, set->cpu);
         table_put(&state->bindings, evsel->slot, binding);
     }
 
     struct bound_operand *operand = &binding->operands[member->operand];
     if (operand->counter == counter)
         return;
-    read_binding(set, binding);
+
+    const bool was_complete = is_complete(binding);
+    if (was_complete)
+        read_operand(set, binding, member->operand);
     if (operand->counter)
         operand->counter->users--;
     else
         binding->bound++;
-    *operand = (struct bound_operand){counter, read_counter(set, counter)};
+    operand->counter = counter;
     counter->users++;
+
+    /* The operands of a formula start together. */
+    for (size_t i = 0; i < evsel->event->operand_count && is_complete(binding); i++)
+        if (binding->operands[i].counter && (!was_complete || i == member->operand))
+            binding->operands[i].last = read_counter(set, binding->operands[i].counter);
+}
+
+/* False also if the kernel has given one of its boxes to this CPU, or to another. */
+static bool is_as_wanted(const struct counter_set *set, const struct binding *binding)
+{
+    const struct evsel *evsel = binding->evsel;
+    size_t needed = 0;
+
+    for (size_t i = 0; i < evsel->event->operand_count; i++) {
+        const bool covers = member_covers(&evsel->members[i], set->env->host, set->cpu);
+
+        if (!covers && binding->operands[i].counter)
+            return false;
+        needed += covers;
+    }
+    return evsel->on && needed == binding->needed;
 }
 
 static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
@@ -115,7 +152,7 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
     table_for_each (struct binding, binding, &state->bindings) {
         const struct evsel *evsel = binding->evsel;
 
-        if (wanted && evsel->on && backend_takes(set, evsel->event))
+        if (wanted && is_as_wanted(set, binding))
             continue;
         if (!backend_has_time(set->env))
             return -EINPROGRESS;
@@ -132,6 +169,9 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 /* Where the group's leader is an event of another kind of core, the first member leads. */
 static const struct encoding *leader_here(const struct group *group, const struct vec *members)
 {
+    vec_for_each (const struct member, member, members)
+        if (operand_leader(member_operand(member)))
+            return operand_leader(member_operand(member));
     vec_for_each (const struct member, member, members)
         if (group->leader == &perf_dummy || encoding_equal(group->leader, member_encoding(member)))
             return group->leader;
@@ -156,7 +196,7 @@ static int explain(const struct counter_set *set, int error, const struct member
                            "the cgroup is gone or lacks the perf_event controller; enable any controller "
                            "in the root's cgroup.subtree_control");
     else
-        error = perf_explain(error, member_encoding(member), set->cpu, why);
+        error = operand_explain(member->evsel->event, member_operand(member), error, set->cpu, why);
     return event_blame(member->evsel->event, error, why);
 }
 
@@ -221,7 +261,7 @@ static int open_groups(struct counter_set *set, const struct evlist *wanted, str
 
         members.count = 0;
         vec_for_each (const struct member, member, &group->members)
-            if (backend_takes(set, member->evsel->event))
+            if (backend_takes_member(set, member))
                 vec_append(&members, member);
 
         const int error = members.count > 0 ? open_group(set, group, &members, why) : 0;
@@ -254,7 +294,8 @@ static int close_unused(struct counter_set *set)
             free(group);
         }
     }
-    if (has_freed_pmu && state->groups.count > 0 && !set->cgroup)
+    if (has_freed_pmu && state->groups.count > 0 && !set->cgroup &&
+        cpu_list_has(host_counted(set->env->host), set->cpu))
         perf_reschedule(set->cpu);
     return 0;
 }

@@ -1,251 +1,313 @@
 /*
- * A process with its descendants: each thread that exists gets a counter, which those that it starts inherit.
- *
- * A counter cannot be moved without losing its inherited copies, so there are no groups here. That also lets
- * it use whatever the machine's own counters, which the kernel serves first, leave free.
+ * A process with its descendants. Each wanted group is opened on all its threads. When a group changes, the
+ * old one goes on counting for its members until the new one runs.
  */
-
-#include "backend/backend.h"
-#include "backend/process_tree.h"
+#include "backend/thread_group.h"
 
 /* A thread that starts while counters are being opened may have inherited one or not, so we start over. */
 enum {
     ATTEMPT_LIMIT = 20
 };
 
-struct thread_counter {
-    int fd;
-    size_t operand;
-    struct reading last;
-};
-
-/* The counters of one event. */
-struct opened {
+/* Which groups count one event. */
+struct binding {
     const struct evsel *evsel;
-    enum {
-        CLOSED,
-        OPENING,
-        COUNTING,
-        CLOSING,  /* and reporting */
-        DROPPING, /* closing after an attempt that failed */
-    } stage;
-    struct thread_ids threads; /* while it is opening */
-    size_t next;
-    uint64_t changes; /* of the process, when those were listed */
-    uint64_t setuid_execs;
-    int attempts;
-    bool was_interrupted;
-    char *failure; /* why it will not count until it is wanted anew */
-
-    struct thread_counter *counters;
-    size_t count;
-    uint64_t round;
+    char *failure;                 /* why it will not count until it is wanted anew */
+    struct thread_group *groups[]; /* by operand */
 };
 
-static struct opened *opened_of(const struct counter_set *set, const struct evsel *evsel)
+struct state {
+    struct vec groups;
+    struct table bindings; /* by slot */
+};
+
+static struct binding *binding_of(const struct counter_set *set, const struct evsel *evsel)
 {
-    return table_get(set->state, evsel->slot);
+    return table_get(&((const struct state *)set->state)->bindings, evsel->slot);
+}
+
+static struct thread_group *group_of(const struct counter_set *set, const struct member *member)
+{
+    const struct binding *binding = binding_of(set, member->evsel);
+
+    return binding ? binding->groups[member->operand] : NULL;
 }
 
 static bool is_counting(const struct counter_set *set, const struct evsel *evsel)
 {
-    const struct opened *opened = opened_of(set, evsel);
+    for (size_t i = 0; i < evsel->event->operand_count; i++) {
+        const struct thread_group *group = group_of(set, &evsel->members[i]);
 
-    return opened && opened->stage == COUNTING && opened->setuid_execs == set->process->setuid_execs;
+        if (!group || group->setuid_execs != set->process->setuid_execs)
+            return false;
+    }
+    return true;
 }
 
 size_t perf_thread_descriptors(const struct counter_set *set, const struct evsel *evsel)
 {
-    return is_counting(set, evsel) ? opened_of(set, evsel)->count : 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < evsel->event->operand_count && is_counting(set, evsel); i++)
+        count += group_of(set, &evsel->members[i])->threads.count;
+    return count;
 }
 
-static bool read_counter(const struct counter_set *set, const struct opened *opened,
-                         struct thread_counter *counter)
+/* Those members that the group is the one to count. */
+static void select_bound(const struct counter_set *set, const struct thread_group *group, struct vec *members)
 {
-    struct reading now;
+    vec_for_each (const struct member, member, &group->members)
+        if (group_of(set, member) == group)
+            vec_append(members, member);
+}
 
-    if (!perf_read(counter->fd, &now))
-        return false;
-    set->report(set, opened->evsel, counter->operand, backend_advance(&counter->last, now));
-    return true;
+static int read_group(const struct counter_set *set, struct thread_group *group, bool may_stop)
+{
+    AUTO_CLEAR struct vec members = {0};
+
+    if (!group || group->round == set->env->round)
+        return 0;
+    select_bound(set, group, &members);
+
+    const int error = thread_group_read(group, set, &members, may_stop);
+    group->round = error == 0 ? set->env->round : 0;
+    return error;
 }
 
 static int read_evsel(struct counter_set *set, const struct evsel *evsel, struct reason *why)
 {
-    struct opened *opened = opened_of(set, evsel);
+    int error = 0;
 
-    if (!opened || opened->round == set->env->round ||
-        (opened->stage != COUNTING && opened->stage != CLOSING))
+    for (size_t i = 0; i < evsel->event->operand_count && error == 0; i++)
+        error = read_group(set, group_of(set, &evsel->members[i]), true);
+    return error == -EIO ? reason_set(why, error, "the kernel does not read its counters") : error;
+}
+
+uint64_t perf_thread_stalled(struct counter_set *set, const struct group *wanted, bool *has_grown)
+{
+    struct thread_group *group = group_of(set, wanted->members.items[0]);
+    const uint64_t before = group ? group->stalled : 0;
+
+    if (!group || group->encodings.count < 2 || read_group(set, group, true) < 0)
         return 0;
-    for (size_t i = 0; i < opened->count; i++) {
-        if (!backend_has_time(set->env))
-            return -EINPROGRESS;
-        if (!read_counter(set, opened, &opened->counters[i]))
-            return reason_set(why, -EIO, "the kernel does not read its counters");
+    *has_grown = group->stalled > before;
+    return group->stalled;
+}
+
+/* After its last report. */
+static void unbind(const struct counter_set *set, struct binding *binding)
+{
+    for (size_t i = 0; i < binding->evsel->event->operand_count; i++) {
+        read_group(set, binding->groups[i], false);
+        binding->groups[i] = NULL;
     }
-    opened->round = set->env->round;
-    return 0;
 }
 
-static int close_counters(struct counter_set *set, struct opened *opened)
+static bool has_lost_counters(const struct counter_set *set, const struct binding *binding)
 {
-    opened->stage = opened->stage == COUNTING || opened->stage == CLOSING ? CLOSING : DROPPING;
-    for (; opened->count > 0; opened->count--) {
-        struct thread_counter *counter = &opened->counters[opened->count - 1];
-
-        if (!backend_has_time(set->env))
-            return -EINPROGRESS;
-        if (opened->stage == CLOSING)
-            read_counter(set, opened, counter);
-        perf_sys_close(counter->fd);
-    }
-    free(opened->counters);
-    free(opened->threads.ids);
-    opened->counters = NULL;
-    opened->threads = (struct thread_ids){0};
-    opened->stage = CLOSED;
-    return 0;
-}
-
-static int list_threads(struct counter_set *set, struct opened *opened, struct reason *why)
-{
-    const size_t operands = opened->evsel->event->operand_count;
-
-    if (!backend_has_time(set->env))
-        return -EINPROGRESS;
-
-    const int error = process_list_threads(set->process, &opened->threads, &opened->changes, why);
-    opened->setuid_execs = set->process->setuid_execs;
-    opened->stage = OPENING;
-    opened->next = 0;
-    opened->counters = alloc_array(opened->threads.count * operands, sizeof(*opened->counters));
-    return error;
-}
-
-/* Returns -EAGAIN if threads have come or gone since they were listed. */
-static int open_counters(struct counter_set *set, struct opened *opened, struct reason *why)
-{
-    const struct event *event = opened->evsel->event;
-
-    if (opened->changes != process_changes(set->process))
-        return -EAGAIN;
-    for (; opened->next < opened->threads.count * event->operand_count; opened->next++) {
-        const size_t operand = opened->next % event->operand_count;
-        const struct encoding *encoding = &event->operands[operand].encoding;
-
-        if (!backend_has_time(set->env))
-            return -EINPROGRESS;
-
-        const int fd = perf_open_thread(encoding, opened->threads.ids[opened->next / event->operand_count]);
-        if (fd >= 0)
-            opened->counters[opened->count++] = (struct thread_counter){.fd = fd, .operand = operand};
-        else if (fd != -ESRCH)
-            return event_blame(event, perf_explain(fd, encoding, host_first_cpu(set->env->host), why), why);
-    }
-    return opened->changes == process_changes(set->process) ? 0 : -EAGAIN;
-}
-
-static int attempt_to_open(struct counter_set *set, struct opened *opened, struct reason *why)
-{
-    int error = opened->stage == CLOSED ? list_threads(set, opened, why) : 0;
-
-    if (error == 0)
-        error = open_counters(set, opened, why);
-    if (error == 0)
-        opened->stage = COUNTING;
-    else if (error != -EINPROGRESS)
-        opened->stage = DROPPING;
-    return error;
-}
-
-/* Once the store has returned, a later start would pass for one that counted everything since. */
-static void note_failed_attempt(const struct counter_set *set, struct opened *opened)
-{
-    if (++opened->attempts < ATTEMPT_LIMIT && !opened->was_interrupted)
-        return;
-    table_for_each (struct opened, other, (const struct table *)set->state)
-        if (other->stage != COUNTING && !other->failure)
-            other->failure = alloc_text("its threads come and go faster than their counters can be opened; "
-                                        "attach it again when it is quieter, or attach its cgroup");
-}
-
-/* A thread's hardware counter belongs to one kind of core, and its time on others would pass for waiting. */
-static bool spans_kinds(const struct counter_set *set, const struct event *event)
-{
-    for (size_t i = 0; i < event->operand_count; i++)
-        if (!encoding_is_software(&event->operands[i].encoding))
-            return __builtin_popcount(host_online_kinds(set->env->host)) > 1;
+    for (size_t i = 0; i < binding->evsel->event->operand_count; i++)
+        if (binding->groups[i] && binding->groups[i]->setuid_execs != set->process->setuid_execs)
+            return true;
     return false;
 }
 
-static int open_evsel(struct counter_set *set, struct opened *opened, struct reason *why)
+static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 {
-    int error = -EAGAIN;
+    struct state *state = set->state;
 
-    if (opened->stage == CLOSED && spans_kinds(set, opened->evsel->event))
-        return reason_set(why, -ECANCELED,
-                          "a process moves between this machine's kinds of core; attach its cgroup instead");
-    if (opened->stage == COUNTING && !is_counting(set, opened->evsel)) {
-        opened->failure = process_explain_setuid(set->process);
-        opened->stage = CLOSING;
-    }
-    while (opened->stage != COUNTING) {
-        if ((opened->stage > COUNTING || opened->failure) && close_counters(set, opened) < 0)
+    set->env->round++;
+    table_for_each (struct binding, binding, &state->bindings) {
+        const bool is_wanted = wanted && binding->evsel->on;
+
+        if (is_wanted && !has_lost_counters(set, binding))
+            continue;
+        if (!backend_has_time(set->env))
             return -EINPROGRESS;
-        if (opened->failure)
-            return reason_set(why, -ECANCELED, "%s", opened->failure);
-        if (error != -EAGAIN)
-            return error;
-        error = attempt_to_open(set, opened, why);
-        if (error == -EAGAIN)
-            note_failed_attempt(set, opened);
+        unbind(set, binding);
+        free(binding->failure);
+        binding->failure = is_wanted ? process_explain_setuid(set->process) : NULL;
+        if (!is_wanted) {
+            table_put(&state->bindings, binding_index, NULL);
+            free(binding);
+        }
     }
     return 0;
 }
 
-static int open_all(struct counter_set *set, const struct vec *evsels, struct reason *why)
+/* A thread's hardware counter belongs to one kind of core, and its time on others would pass for waiting. */
+static bool spans_kinds(const struct host *host, const struct event *event)
+{
+    for (size_t i = 0; i < event->operand_count && event->origin == ORIGIN_CORE; i++)
+        if (!encoding_is_software(&event->operands[i].encoding))
+            return __builtin_popcount(host_kinds_of(host, host_online(host))) > 1;
+    return false;
+}
+
+static void add_bindings(struct counter_set *set, const struct vec *evsels)
+{
+    vec_for_each (const struct evsel, evsel, evsels) {
+        if (binding_of(set, evsel))
+            continue;
+
+        struct binding *binding =
+            alloc_array(1, sizeof(*binding) + evsel->event->operand_count * sizeof(void *));
+        binding->evsel = evsel;
+        if (spans_kinds(set->env->host, evsel->event))
+            binding->failure =
+                alloc_text("a process moves between this machine's kinds of core; attach its cgroup instead");
+        table_put(&((struct state *)set->state)->bindings, evsel->slot, binding);
+    }
+}
+
+static bool has_exactly(const struct thread_group *group, const struct vec *members)
+{
+    if (group->members.count != members->count)
+        return false;
+    vec_for_each (const struct member, member, members)
+        if (!vec_has(&group->members, member))
+            return false;
+    return true;
+}
+
+/* NULL if none of its members is to be counted. */
+static struct thread_group *group_for(struct counter_set *set, const struct group *wanted)
+{
+    struct state *state = set->state;
+    AUTO_CLEAR struct vec members = {0};
+
+    vec_for_each (const struct member, member, &wanted->members)
+        if (binding_of(set, member->evsel) && !binding_of(set, member->evsel)->failure)
+            vec_append(&members, member);
+    if (members.count == 0)
+        return NULL;
+    vec_for_each (struct thread_group, group, &state->groups)
+        if (has_exactly(group, &members))
+            return group;
+    vec_append(&state->groups, thread_group_new(&members, wanted->leader != &perf_dummy));
+    return state->groups.items[state->groups.count - 1];
+}
+
+/* A member that moves gets what its old group has counted until now, and what this one counts from now. */
+static void bind_members(struct counter_set *set, struct thread_group *group)
+{
+    bool has_moved = false;
+
+    set->env->round++;
+    vec_for_each (const struct member, member, &group->members) {
+        struct thread_group *old = group_of(set, member);
+
+        if (!old)
+            binding_of(set, member->evsel)->groups[member->operand] = group;
+        else if (old != group)
+            has_moved = true;
+        if (old != group)
+            read_group(set, old, false);
+    }
+    if (has_moved)
+        read_group(set, group, false);
+    vec_for_each (const struct member, member, &group->members)
+        binding_of(set, member->evsel)->groups[member->operand] = group;
+}
+
+/* Once the store has returned, a later start would pass for one that counted everything since. */
+static void note_failed_attempt(const struct counter_set *set, struct thread_group *group)
+{
+    group->has_given_up = ++group->attempts >= ATTEMPT_LIMIT || group->was_interrupted;
+    table_for_each (struct binding, binding, &((const struct state *)set->state)->bindings)
+        if (group->has_given_up && !binding->failure && !is_counting(set, binding->evsel))
+            binding->failure = alloc_text("its threads come and go faster than their counters can be opened; "
+                                          "attach it again when it is quieter, or attach its cgroup");
+}
+
+static int open_group(struct counter_set *set, struct thread_group *group, struct reason *why)
+{
+    int error = -EAGAIN;
+
+    while (group->stage != THREADS_COUNTING) {
+        if (group->stage == THREADS_CLOSING && thread_group_close(group, set) < 0)
+            error = -EINPROGRESS;
+        if (error == -EINPROGRESS)
+            group->was_interrupted = group->attempts > 0 || group->stage == THREADS_OPENING;
+        if (error != -EAGAIN || group->has_given_up)
+            return error == -EAGAIN ? 0 : error;
+        error = thread_group_open(group, set, why);
+        if (error == -EAGAIN)
+            note_failed_attempt(set, group);
+    }
+    bind_members(set, group);
+    return 0;
+}
+
+/* Appends the groups that are wanted to `kept`. */
+static int open_groups(struct counter_set *set, const struct evlist *wanted, struct vec *kept,
+                       struct reason *why)
 {
     int result = 0;
 
-    vec_for_each (const struct evsel, evsel, evsels)
-        if (!opened_of(set, evsel))
-            table_put(set->state, evsel->slot, ALLOC(struct opened, .evsel = evsel));
-    vec_for_each (const struct evsel, evsel, evsels) {
-        struct opened *opened = opened_of(set, evsel);
-        const int error = open_evsel(set, opened, why);
+    for (size_t i = 0; i < wanted->groups.count && result != -EINPROGRESS; i++) {
+        struct thread_group *group = group_for(set, wanted->groups.items[i]);
+        const int error = group ? open_group(set, group, why) : 0;
 
-        if (error == -EINPROGRESS) {
-            opened->was_interrupted = opened->attempts > 0 || opened->stage == OPENING;
-            return error;
-        }
         result = error < 0 ? error : result;
+        vec_append(kept, group);
     }
+    table_for_each (const struct binding, binding, &((const struct state *)set->state)->bindings)
+        if (binding->failure && result == 0)
+            result = reason_set(why, -ECANCELED, "%s", binding->failure);
     return result;
+}
+
+static int close_unused(struct counter_set *set, const struct vec *kept)
+{
+    struct state *state = set->state;
+
+    for (size_t i = state->groups.count; i-- > 0;) {
+        struct thread_group *group = state->groups.items[i];
+        AUTO_CLEAR struct vec bound = {0};
+
+        select_bound(set, group, &bound);
+        if (bound.count > 0 || vec_has(kept, group))
+            continue;
+        if (thread_group_close(group, set) < 0)
+            return -EINPROGRESS;
+        vec_remove(&state->groups, group);
+        thread_group_free(group);
+    }
+    return 0;
+}
+
+/* Before new ones are opened, since they may need the descriptors. */
+static int close_unbound(struct counter_set *set)
+{
+    AUTO_CLEAR struct vec not_open = {0};
+
+    vec_for_each (const struct thread_group, group, &((const struct state *)set->state)->groups)
+        if (group->stage != THREADS_COUNTING)
+            vec_append(&not_open, group);
+    return close_unused(set, &not_open);
 }
 
 static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)
 {
     AUTO_CLEAR struct vec evsels = {0};
+    AUTO_CLEAR struct vec kept = {0};
 
     if (!set->state)
-        set->state = alloc_array(1, sizeof(struct table));
-
-    struct table *by_slot = set->state;
-    table_for_each (struct opened, opened, by_slot) {
-        if (wanted && opened->evsel->on)
-            continue;
-        if (close_counters(set, opened) < 0)
-            return -EINPROGRESS;
-        table_put(by_slot, opened_index, NULL);
-        free(opened->failure);
-        free(opened);
-    }
-
+        set->state = alloc_array(1, sizeof(struct state));
+    if (unbind_unwanted(set, wanted) < 0 || close_unbound(set) < 0)
+        return -EINPROGRESS;
     backend_select(set, wanted, &evsels);
-    const int error = open_all(set, &evsels, why);
+    add_bindings(set, &evsels);
+
+    const int error = wanted ? open_groups(set, wanted, &kept, why) : 0;
+    if (error == -EINPROGRESS || close_unused(set, &kept) < 0)
+        return -EINPROGRESS;
+
+    struct state *state = set->state;
     if (evsels.count == 0) {
-        table_clear(by_slot);
-        free(by_slot);
+        vec_clear(&state->groups);
+        table_clear(&state->bindings);
+        free(state);
         set->state = NULL;
     }
     return error;

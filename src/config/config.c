@@ -43,6 +43,22 @@ static int set_multiplex(struct parser *parser, char *value, struct reason *why)
     return reason_set(why, -EINVAL, "multiplex is yes or no, not %s", reason_quote(value).text);
 }
 
+static int set_cpus(struct parser *parser, char *value, struct reason *why)
+{
+    AUTO_FREE char *copy = alloc_text(value);
+    AUTO_CLEAR struct vec ranges = {0};
+
+    text_close_up(copy, '-');
+    text_split(copy, &ranges);
+
+    AUTO_FREE char *list = text_join(&ranges, ",");
+    parser->config->cpus_line = parser->line;
+    if (strcasecmp(list, "all") == 0 || (*list && cpu_list_parse(&parser->config->cpus, list) == 0))
+        return 0;
+    return reason_set(why, -EINVAL, "cpus is a list like 0-3,8 of numbers below %d, or all, not %s",
+                      CPU_LIMIT, reason_quote(value).text);
+}
+
 /* One account that is gone must not lock the others out. */
 static int grant_each(struct parser *parser, char *value, enum role role, struct reason *why)
 {
@@ -98,9 +114,9 @@ static const struct key {
     bool repeats;
 } keys[] = {
     {"agent", "engine", set_engine, false},       {"agent", "auto_enable", set_auto_enable, false},
-    {"agent", "multiplex", set_multiplex, false}, {"access", "read", add_readers, true},
-    {"access", "control", add_controllers, true}, {"start", "events", add_start_events, true},
-    {"start", "attach", add_start_targets, true},
+    {"agent", "multiplex", set_multiplex, false}, {"agent", "cpus", set_cpus, false},
+    {"access", "read", add_readers, true},        {"access", "control", add_controllers, true},
+    {"start", "events", add_start_events, true},  {"start", "attach", add_start_targets, true},
 };
 
 static int apply_key(struct parser *parser, const char *section, const char *name, char *value,
@@ -111,12 +127,13 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
 
     while (index < count && strcasecmp(keys[index].name, name) != 0)
         index++;
-    if (index == count && strcmp(section, "events") == 0)
+    /* Under [events], cpus is a name like any other. */
+    if ((index == count || keys[index].apply == set_cpus) && strcmp(section, "events") == 0)
         return definitions_add(&parser->config->definitions, name, value, parser->line, why);
     if (index == count)
         return reason_set(
             why, -EINVAL,
-            "%s is not a key; [agent] has engine, auto_enable and multiplex, [access] has read and "
+            "%s is not a key; [agent] has engine, auto_enable, multiplex and cpus, [access] has read and "
             "control, [start] has events and attach, and other names go under [events]",
             reason_quote(name).text);
 

@@ -14,6 +14,8 @@ struct config {
     bool uses_eventsets; /* engine = eventset */
     uint32_t lease_seconds;
     bool multiplex;
+    struct cpu_list cpus; /* empty for all */
+    int cpus_line;
     struct vec grants;
     bool names_readers;      /* and so replaces the default */
     struct vec start_events; /* of struct start_line */

@@ -1,7 +1,9 @@
 #include "events/catalog.h"
 
 #include "events/name.h"
+#include "events/probe.h"
 #include "events/providers.h"
+#include "events/sysfs.h"
 
 /* Anyone may look up a name, so only the latest of those events stay. */
 enum {
@@ -60,25 +62,65 @@ static void insert_at_start(struct catalog *catalog, struct vec *events, struct 
     vec_clear(events);
 }
 
+static bool counts_the_same(const struct host *host, const struct event *of_sysfs, const struct event *known)
+{
+    if (known->refusal || known->origin != ORIGIN_CORE || known->operand_count != 1 ||
+        ((known->kinds ^ of_sysfs->kinds) & host_kinds_of(host, host_counted(host))))
+        return false;
+
+    /* A driver's sysfs names for the generic events come from the table that it maps those with. */
+    struct encoding encoding = known->operands[0].encoding;
+    if (encoding.type == PERF_TYPE_RAW)
+        encoding.type = of_sysfs->operands[0].encoding.type;
+    return encoding.type == PERF_TYPE_HARDWARE ||
+           (of_sysfs->operand_count == 1 && encoding_equal(&encoding, &of_sysfs->operands[0].encoding));
+}
+
+/* "slots" means libpfm4's perf.slots, and pmu.cpu.slots is then a second name of that. */
+static void find_first_name(const struct catalog *catalog, struct event *event)
+{
+    if (event->refusal || event->origin != ORIGIN_CORE || event->unit != UNIT_COUNT ||
+        event->operands[0].weight != 1)
+        return;
+
+    AUTO_FREE char *word = alloc_text(strchr(event->spelling, '/') + 1);
+    word[strlen(word) - 1] = '\0';
+
+    AUTO_FREE char *name = name_from_spelling(word);
+    AUTO_FREE char *generic = alloc_format("perf.%s", name);
+    const struct event *known =
+        catalog_find(catalog, name) ? catalog_find(catalog, name) : catalog_find(catalog, generic);
+    if (known && counts_the_same(catalog->host, event, known))
+        event->same_as = known;
+}
+
 struct catalog *catalog_new(struct host *host, struct vec *warnings)
 {
     struct catalog *catalog = alloc_array(1, sizeof(*catalog));
     const int first_cpu = host_first_cpu(host);
+    const struct pmu *core = host_core_pmu(host, first_cpu);
     const int driver = perf_hold_driver(first_cpu);
     struct vec natives = {0};
     struct vec presets = {0};
+    struct vec of_sysfs = {0};
     struct vec sensors = {0};
 
     catalog->host = host;
     catalog->hardware_counters = perf_count_counters(first_cpu);
+    /* Intel has a fixed counter for slots too. */
+    catalog->hardware_counters += catalog->hardware_counters > 0 && core && core->has_slots;
     natives_enumerate(&natives);
     vec_for_each (struct event, event, &natives)
-        event_probe(event, host);
+        probe_event(event, host);
     presets_enumerate(host, &presets);
+    sysfs_enumerate(host, &of_sysfs);
     perf_sys_close(driver);
 
     insert_at_start(catalog, &presets, warnings);
     insert_at_start(catalog, &natives, warnings);
+    vec_for_each (struct event, event, &of_sysfs)
+        find_first_name(catalog, event);
+    insert_at_start(catalog, &of_sysfs, warnings);
     sensors_enumerate(&sensors, warnings);
     insert_at_start(catalog, &sensors, warnings);
     return catalog;
@@ -97,6 +139,11 @@ void catalog_free(struct catalog *catalog)
     free(catalog);
 }
 
+uint32_t catalog_usable_counters(const struct catalog *catalog)
+{
+    return catalog->hardware_counters - (catalog->hardware_counters > 0 && perf_sys_has_watchdog());
+}
+
 const struct event *catalog_find(const struct catalog *catalog, const char *name)
 {
     return tree_find(&catalog->by_name, &(struct event){.name = (char *)name}, tree_by_name_in_any_case);
@@ -108,7 +155,8 @@ bool catalog_is_free(const struct catalog *catalog, const char *name)
     const bool is_folder =
         tree_find(&catalog->by_name, folder, compare_prefix) || strcasecmp(name, "perf_raw") == 0;
 
-    return !is_folder && !catalog_find(catalog, name);
+    /* A config may use the name pmu. The events in that folder then work, but are not listed. */
+    return (!is_folder || strcasecmp(folder, NAME_OF_PMUS) == 0) && !catalog_find(catalog, name);
 }
 
 /* The distance, or more than `enough` where the lengths show that it is. */
@@ -146,9 +194,13 @@ const struct event *catalog_adopt(struct catalog *catalog, struct event *event)
         event_free(event);
         return holder;
     }
-    if (event->origin == ORIGIN_UNCORE && !event->refusal)
-        host_find_uncore(catalog->host, event->operands[0].encoding.type);
-    event_probe(event, catalog->host);
+    if (event->origin == ORIGIN_UNCORE && !event->refusal && !event->operands[0].pmu) {
+        host_find_new_pmus(catalog->host);
+
+        const struct pmu *pmu = pmus_by_type(host_pmus(catalog->host), event->operands[0].encoding.type);
+        event->operands[0].pmu = pmu && pmu->class == PMU_UNCORE ? pmu : NULL;
+    }
+    probe_event(event, catalog->host);
     vec_append(&catalog->unkept, event);
     return tree_add(&catalog->by_name, event, tree_by_name_in_any_case);
 }

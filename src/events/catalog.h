@@ -12,16 +12,20 @@ enum {
 
 struct catalog {
     struct host *host;
-    struct vec events; /* presets, natives, those of components, then those kept later; by `index` */
+    struct vec
+        events; /* presets, natives, those of sysfs and components, then those kept later; by `index` */
     struct vec unkept; /* the oldest first */
     void *by_name;
     size_t kept_on_demand;
-    uint32_t hardware_counters;
+    uint32_t hardware_counters; /* of the first CPU */
 };
 
 /* Call components_start() first. Appends a sentence to `warnings` for each event that had to be left out. */
 struct catalog *catalog_new(struct host *host, struct vec *warnings);
 void catalog_free(struct catalog *catalog);
+
+/* The hardware counters, less the one that the NMI watchdog holds now. */
+uint32_t catalog_usable_counters(const struct catalog *catalog);
 
 /* By name, in any letter case, or NULL. */
 const struct event *catalog_find(const struct catalog *catalog, const char *name);

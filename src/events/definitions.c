@@ -2,17 +2,8 @@
 
 #include <ctype.h>
 
-#include "events/lookup.h"
 #include "events/mode.h"
 #include "events/name.h"
-
-/* A list of events in the making. */
-struct gathering {
-    const struct definitions *definitions;
-    struct vec *events;
-    void *seen; /* events and groups */
-    struct reason *why;
-};
 
 static struct definition *find(const struct definitions *definitions, const char *name)
 {
@@ -22,10 +13,15 @@ static struct definition *find(const struct definitions *definitions, const char
 
 struct definition *definitions_find(const struct definitions *definitions, const char *word, enum mode *mode)
 {
-    AUTO_FREE char *name = name_from_spelling(word);
+    AUTO_FREE char *body = alloc_text(word);
+    const bool has_letters = mode_take_letters(body);
+    AUTO_FREE char *name = name_from_spelling(body);
+    AUTO_FREE char *in_full =
+        alloc_format("%s%s%s", name, has_letters && strpbrk(word + strlen(body), "uU") ? "__u" : "",
+                     has_letters && strpbrk(word + strlen(body), "kK") ? "__k" : "");
 
-    *mode = mode_take(name);
-    return *mode && !text_after(word, "PAPI_") ? find(definitions, name) : NULL;
+    *mode = mode_take(in_full);
+    return *mode && !text_after(word, "PAPI_") && !strpbrk(word, "{/*?[") ? find(definitions, in_full) : NULL;
 }
 
 static bool is_good_name(const char *name)
@@ -75,120 +71,10 @@ int definitions_add(struct definitions *definitions, const char *name, const cha
     return 0;
 }
 
-static int gather_event(struct gathering *gathering, const struct event *event)
-{
-    const int error = event_check(event, gathering->why);
-
-    if (error == 0 && !tree_find(&gathering->seen, event, tree_by_address)) {
-        tree_add(&gathering->seen, event, tree_by_address);
-        vec_append(gathering->events, event);
-    }
-    return error;
-}
-
-static int gather_group(struct gathering *gathering, const struct definition *group, enum mode mode)
-{
-    struct catalog *catalog = gathering->definitions->catalog;
-    int error = 0;
-
-    if (group->refusal && group->faulty)
-        return reason_set(gathering->why, -ENOENT, "%s is not usable: %s", group->name, group->refusal);
-    if (group->refusal)
-        return reason_set(gathering->why, -EOPNOTSUPP, "nothing of %s counts here: %s", group->name,
-                          group->refusal);
-    if (mode == MODE_ALL && tree_find(&gathering->seen, group, tree_by_address))
-        return 0;
-    if (mode == MODE_ALL)
-        tree_add(&gathering->seen, group, tree_by_address);
-    for (size_t i = 0; i < group->events.count && error == 0; i++) {
-        const struct event *event = group->events.items[i];
-
-        error = gather_event(gathering,
-                             mode == MODE_ALL ? event : catalog_adopt(catalog, mode_restrict(event, mode)));
-    }
-    return error;
-}
-
-static int gather_word(struct gathering *gathering, const char *word)
-{
-    const struct event *event;
-    enum mode mode;
-    const struct definition *definition = definitions_find(gathering->definitions, word, &mode);
-
-    if (definition && (!definition->is_alias || definition->refusal))
-        return gather_group(gathering, definition, mode);
-
-    const int error = lookup_word(gathering->definitions->catalog, word, &event, gathering->why);
-    return error < 0 ? error : gather_event(gathering, event);
-}
-
-int definitions_split(char *text, struct vec *words, struct reason *why)
-{
-    text_split(text, words);
-    if (words->count > LIST_LIMIT)
-        return reason_set(why, -EINVAL, "the list has %zu names, and the limit is %d", words->count,
-                          LIST_LIMIT);
-    return 0;
-}
-
-int definitions_gather(const struct definitions *definitions, const struct vec *words, struct vec *events,
-                       struct reason *why)
-{
-    struct reason latest;
-    struct gathering gathering = {.definitions = definitions, .events = events, .why = &latest};
-    int result = 0;
-
-    /* It goes on past a refusal: a typo further on is the more useful thing to report. */
-    vec_for_each (const char, word, words) {
-        int error = lookup_check_syntax(word, &latest);
-
-        if (error == 0)
-            error = gather_word(&gathering, word);
-        if (error < 0 && (result == 0 || error != -EOPNOTSUPP))
-            result = reason_set(why, error, "%s", latest.text);
-        if (error < 0 && error != -EOPNOTSUPP)
-            break;
-    }
-    tree_clear(&gathering.seen);
-    return result;
-}
-
-void definitions_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why)
-{
-    const struct event *event;
-    struct reason unused;
-    enum mode mode;
-
-    vec_for_each (const char, word, words) {
-        const struct definition *definition = definitions_find(definitions, word, &mode);
-
-        if (definition && definition->faulty)
-            return;
-        if (!definition && lookup_word(definitions->catalog, word, &event, &unused) == -ENOENT) {
-            lookup_suggest(definitions->catalog, word, why);
-            return;
-        }
-    }
-}
-
-int definitions_expand(const struct definitions *definitions, const char *text, struct vec *events,
-                       struct reason *why)
-{
-    AUTO_FREE char *copy = alloc_text(text);
-    AUTO_CLEAR struct vec words = {0};
-    int error = definitions_split(copy, &words, why);
-
-    if (error == 0)
-        error = definitions_gather(definitions, &words, events, why);
-    if (error == -ENOENT)
-        definitions_suggest(definitions, &words, why);
-    return error == -ENOENT ? -EINVAL : error;
-}
-
 void definitions_clear(struct definitions *definitions)
 {
     vec_for_each (struct definition, definition, &definitions->all) {
-        vec_clear(&definition->events);
+        selection_clear(&definition->selection);
         free(definition->refusal);
         free(definition->text);
         free(definition->name);
@@ -203,7 +89,7 @@ char *definition_describe(const struct definition *definition)
 
     if (definition->refusal)
         return alloc_text(definition->refusal);
-    vec_for_each (const struct event, event, &definition->events)
+    vec_for_each (const struct event, event, &definition->selection.events)
         vec_append(&names, event->name);
 
     return text_join(&names, ",");

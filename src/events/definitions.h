@@ -5,21 +5,21 @@
 #pragma once
 
 #include "events/catalog.h"
+#include "events/selection.h"
 
 enum {
-    DEFINITION_LIMIT = 2000,
-    LIST_LIMIT = 1024,
+    DEFINITION_LIMIT = 2000
 };
 
 struct definition {
     char *name; /* in lower case */
     char *text;
-    int line;          /* of the config, or 0 if it is built in */
-    bool is_alias;     /* it has one event in each alternative, and so is a metric */
-    struct vec events; /* of the winning alternative */
-    char *refusal;     /* why none wins, or NULL */
-    bool faulty;       /* the refusal is for the config's author to mend */
-    bool broken;       /* and would be the same on any host */
+    int line;                   /* of the config, or 0 if it is built in */
+    bool is_alias;              /* it has one event in each alternative, and so is a metric */
+    struct selection selection; /* of the winning alternative */
+    char *refusal;              /* why none wins, or NULL */
+    bool faulty;                /* the refusal is for the config's author to mend */
+    bool broken;                /* and would be the same on any host */
     enum {
         DEFINITION_NEW,
         DEFINITION_RESOLVING,
@@ -46,20 +46,6 @@ void resolve_definitions(struct definitions *definitions, struct catalog *catalo
 void definitions_clear(struct definitions *definitions);
 /* The definition that a word names, perhaps with a mode, as in ipc:u; or NULL. */
 struct definition *definitions_find(const struct definitions *definitions, const char *word, enum mode *mode);
-
-/* Cuts a list into its words, in place. Returns -EINVAL past LIST_LIMIT. */
-int definitions_split(char *text, struct vec *words, struct reason *why);
-/*
- * Appends the events that the words stand for, each once. Returns -EINVAL for bad syntax and -ENOENT for an
- * unknown name. With -EOPNOTSUPP, all that can count are there. The caller clears `events` either way.
- */
-int definitions_gather(const struct definitions *definitions, const struct vec *words, struct vec *events,
-                       struct reason *why);
-/* After -ENOENT: adds the nearest real name to the reason. That takes a look at every event. */
-void definitions_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why);
-/* All three in one, for a store: an unknown name is -EINVAL too. */
-int definitions_expand(const struct definitions *definitions, const char *text, struct vec *events,
-                       struct reason *why);
 
 /* As "TOT_INS,TOT_CYC", or the refusal. The caller frees it. */
 char *definition_describe(const struct definition *definition);

@@ -27,6 +27,7 @@ struct event *event_copy(const struct event *event, const char *name)
     copy->index = EVENT_UNKEPT;
     copy->preset = -1;
     copy->is_alias = copy->listed = false;
+    copy->same_as = NULL;
     copy->name = alloc_text(name);
     copy->spelling = alloc_text(event->spelling);
     copy->summary = alloc_text(event->summary);
@@ -62,71 +63,83 @@ void event_add_operand(struct event *event, const struct operand *operand)
     event->operands[event->operand_count++].native = alloc_text(operand->native);
 }
 
-/* Only a real open tells: PAPI_query_event approves presets on a machine with no PMU. */
-static int try_operands(const struct event *event, int cpu, struct reason *why)
+bool operand_covers(const struct event *event, const struct operand *operand, const struct host *host,
+                    int cpu)
 {
-    for (size_t i = 0; i < event->operand_count; i++) {
-        const int error = perf_try_group(&VEC_OF(&event->operands[i].encoding), cpu);
+    const struct pmu *pmu = operand->pmu;
 
-        /* A passing shortage says nothing of the event, and a refusal is for good. */
-        if (error < 0 && error != -EMFILE && error != -ENFILE && error != -ENOMEM)
-            return perf_explain(error, &event->operands[i].encoding, cpu, why);
-    }
-    return 0;
-}
-
-static void probe_uncore(struct event *event, const struct host *host)
-{
-    struct reason why = {"the kernel names no CPU to read its PMU"};
-
-    cpu_list_for_each (cpu, host_online(host)) {
-        if (!event_covers(event, host, cpu))
-            continue;
-        if (try_operands(event, cpu, &why) == 0)
-            return;
-        break;
-    }
-    event->refusal = alloc_text(why.text);
-}
-
-void event_probe(struct event *event, const struct host *host)
-{
-    struct reason why = {"no online CPU is of the kind that has it"};
-    struct cpu_list cpus;
-
-    /* A tracepoint that exists counts, and closing a trial would take an RCU grace period. */
-    if (event->refusal || event->origin == ORIGIN_TRACEPOINT || event->origin == ORIGIN_COMPONENT)
-        return;
-    if (event->origin == ORIGIN_UNCORE) {
-        probe_uncore(event, host);
-        return;
-    }
-    event->kinds = UINT32_MAX;
-    for (size_t i = 0; i < event->operand_count; i++)
-        event->kinds &=
-            host_kinds_for(host, event->operands[i].encoding.type, event->operands[i].model_specific);
-
-    host_one_of_each_kind(host, &cpus);
-    cpu_list_for_each (cpu, &cpus)
-        if ((event->kinds & host_kind_of(host, cpu)) && try_operands(event, cpu, &why) < 0)
-            event->kinds &= ~host_kind_of(host, cpu);
-
-    if (!(event->kinds & host_online_kinds(host))) {
-        event->kinds = 0;
-        event->refusal = alloc_text(why.text);
-    }
+    if (event->origin != ORIGIN_UNCORE)
+        return event_covers(event, host, cpu) && (!pmu || !pmu->has_cpus || cpu_list_has(&pmu->cpus, cpu));
+    return pmu && cpu_list_has(operand->per_package ? &pmu->package_readers : &pmu->readers, cpu) &&
+           !(operand->absent & host_place(host, cpu)->socket_bit);
 }
 
 bool event_covers(const struct event *event, const struct host *host, int cpu)
 {
-    if (event->origin == ORIGIN_UNCORE)
-        return host_reads_uncore(host, event->operands[0].encoding.type, cpu);
-    return event->origin != ORIGIN_COMPONENT && (event->kinds & host_kind_of(host, cpu));
+    if (event->origin != ORIGIN_UNCORE)
+        return event->origin != ORIGIN_COMPONENT && cpu_list_has(host_counted(host), cpu) &&
+               (event->kinds & host_kind_of(host, cpu));
+    for (size_t i = 0; i < event->operand_count; i++)
+        if (operand_covers(event, &event->operands[i], host, cpu))
+            return true;
+    return false;
+}
+
+bool event_spans_nodes(const struct event *event)
+{
+    for (size_t i = 0; i < event->operand_count && event->origin == ORIGIN_UNCORE; i++) {
+        const struct operand *operand = &event->operands[i];
+
+        if (operand->pmu &&
+            (operand->per_package ? operand->pmu->packages_span_nodes : operand->pmu->spans_nodes))
+            return true;
+    }
+    return false;
+}
+
+bool event_leaves_out_guests(const struct event *event)
+{
+    for (size_t i = 0; i < event->operand_count; i++)
+        if (perf_leaves_out_guests(&event->operands[i].encoding))
+            return true;
+    return false;
+}
+
+const struct encoding *operand_leader(const struct operand *operand)
+{
+    return operand->leader.mode ? &operand->leader : NULL;
+}
+
+bool event_needs_leader(const struct event *event)
+{
+    for (size_t i = 0; i < event->operand_count; i++)
+        if (operand_leader(&event->operands[i]))
+            return true;
+    return false;
+}
+
+void operand_include(const struct operand *operand, struct vec *encodings)
+{
+    const struct encoding *leader = operand_leader(operand);
+
+    if (leader) {
+        encoding_include(encodings, leader);
+        encodings->items[encoding_find(encodings, leader)] = encodings->items[0];
+        encodings->items[0] = (void *)leader;
+    }
+    encoding_include(encodings, &operand->encoding);
+}
+
+int operand_explain(const struct event *event, const struct operand *operand, int error, int cpu,
+                    struct reason *why)
+{
+    return event->origin == ORIGIN_CORE ? perf_explain(error, &operand->encoding, cpu, why)
+                                        : perf_explain_box(error, cpu, why);
 }
 
 bool event_follows_tasks(const struct event *event)
 {
-    return event->origin == ORIGIN_CORE || event->origin == ORIGIN_TRACEPOINT;
+    return event->origin != ORIGIN_UNCORE && event->origin != ORIGIN_COMPONENT && !event->instant;
 }
 
 int event_check(const struct event *event, struct reason *why)

@@ -14,8 +14,14 @@ struct operand {
     struct encoding encoding; /* first, so that an operand's encoding leads here */
     char *native;             /* as libpfm4 spells it, without the mode */
     bool model_specific;
+    bool is_for_e_cores; /* by libpfm4's table */
     double weight;
-    int papi_code; /* 0 until an EventSet has needed it */
+    int papi_code;          /* 0 until an EventSet has needed it */
+    struct encoding leader; /* what must lead its group, unless that has no mode */
+
+    const struct pmu *pmu; /* if it counts only where that PMU is, or else NULL */
+    bool per_package;      /* each CPU of a package would give the same count */
+    uint64_t absent;       /* the sockets that lack its box */
 };
 
 enum origin {
@@ -23,6 +29,7 @@ enum origin {
     ORIGIN_TRACEPOINT,
     ORIGIN_UNCORE,
     ORIGIN_COMPONENT, /* PAPI reads it, and it has no operands */
+    ORIGIN_PER_CPU,   /* a PMU that each CPU has beside the core's, as msr */
 };
 
 enum unit {
@@ -67,13 +74,16 @@ struct event {
     struct operand *operands;
     bool is_alias;
     bool listed;
+    bool from_kernel; /* libpfm4 and PAPI have no name for it */
+    /* The event that it is a second name of, so that the two are on and off together; or NULL. */
+    const struct event *same_as;
+    bool instant;
+    enum number number; /* of its values */
+    char *unit_name;    /* or NULL */
 
     /* For ORIGIN_COMPONENT. */
-    bool instant;
     int component;
-    int code;           /* PAPI's, in this process */
-    enum number number; /* of PAPI's readings */
-    char *unit_name;    /* or NULL */
+    int code; /* PAPI's, in this process */
     struct quirks quirks;
 };
 
@@ -83,10 +93,25 @@ struct event *event_copy(const struct event *event, const char *name);
 void event_free(struct event *event);
 /* Copies the operand. */
 void event_add_operand(struct event *event, const struct operand *operand);
-/* Finds out from the kernel where the event counts, and sets `kinds` or `refusal`. */
-void event_probe(struct event *event, const struct host *host);
 /* Whether the event takes a kernel counter on that CPU. */
 bool event_covers(const struct event *event, const struct host *host, int cpu);
+bool operand_covers(const struct event *event, const struct operand *operand, const struct host *host,
+                    int cpu);
+/* Whether one of its uncore boxes serves more than one NUMA node. */
+bool event_spans_nodes(const struct event *event);
+
+/* Whether the kernel has made the agent leave guests out of its count. */
+bool event_leaves_out_guests(const struct event *event);
+
+/* NULL if it needs none. */
+const struct encoding *operand_leader(const struct operand *operand);
+bool event_needs_leader(const struct event *event);
+/* Adds the operand's encoding to those of a group, and puts its leader first. */
+void operand_include(const struct operand *operand, struct vec *encodings);
+/* Turns the kernel's error for an operand into the error and the cause that a user gets. */
+int operand_explain(const struct event *event, const struct operand *operand, int error, int cpu,
+                    struct reason *why);
+
 /* Whether it can be counted for one process or cgroup. */
 bool event_follows_tasks(const struct event *event);
 /* Returns -EOPNOTSUPP if the event has a refusal. */

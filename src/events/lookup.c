@@ -1,18 +1,12 @@
 #include "events/lookup.h"
 
-#include "events/components.h"
+#include <ctype.h>
+
 #include "events/mode.h"
 #include "events/name.h"
 #include "events/providers.h"
-
-static const char spelling_characters[] =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.:=-";
-
-struct lookup {
-    struct catalog *catalog;
-    int error;            /* for when there is no event */
-    struct reason detail; /* empty, or what is wrong beyond being unknown */
-};
+#include "events/synonyms.h"
+#include "events/sysfs.h"
 
 /* PAPI lets the prefix of a PMU be left out, or be given where its own spelling has none. */
 static const struct event *find_known(const struct catalog *catalog, const char *name)
@@ -33,6 +27,9 @@ static const struct event *find_known(const struct catalog *catalog, const char 
 
 static struct event *make_tracepoint(struct lookup *lookup, const char *name)
 {
+    if (lookup->skips_tracepoints)
+        return NULL;
+
     const bool in_full = text_after(name, "perf.") || text_after(name, "perf_");
     AUTO_FREE char *full_name = alloc_format("%s%s", in_full ? "" : "perf.", name);
     struct event *event;
@@ -60,133 +57,113 @@ static struct event *make_masked(struct lookup *lookup, const char *name, const 
     return event;
 }
 
-static const struct event *find_without_mode(struct lookup *lookup, const char *name)
+static struct event *make_fixed(const struct catalog *catalog, const char *name)
 {
-    const struct event *known = find_known(lookup->catalog, name);
+    const struct fixed_counter *fixed = synonyms_of_intel(name);
+    const struct event *same = fixed ? catalog_find(catalog, fixed->name) : NULL;
 
-    if (known)
-        return known;
+    if (!same)
+        return NULL;
 
-    const char *joint = strstr(name, NAME_MASK_JOINT);
-    const char *code = text_after(name, "perf_raw.");
-    struct event *event = joint ? make_masked(lookup, name, joint) : natives_raw(code ? code : name);
-    if (!event && !joint)
-        event = natives_uncore(name);
-    return event ? catalog_adopt(lookup->catalog, event) : NULL;
+    AUTO_FREE char *own_name = name_from_spelling(fixed->spelling);
+    struct event *event = event_copy(same, own_name);
+    free(event->spelling);
+    event->spelling = alloc_text(fixed->spelling);
+    alloc_append(&event->notes, "It is Intel's name for %s.\n", same->name);
+    return event;
 }
 
-/* Cuts the mode off `name`. */
-static const struct event *find(struct lookup *lookup, char *name)
+/* One of the kernel's generic events on one kind of core, as pmu.cpu_atom.llc_loads. */
+static struct event *make_generic(const struct catalog *catalog, const struct pmu_match *match,
+                                  const char *rest)
 {
-    const enum mode mode = mode_take(name);
+    const struct pmu *pmu = match->pmus.items[0];
+    AUTO_FREE char *lower = alloc_text(rest);
+    AUTO_FREE char *generic_name = alloc_format("perf.%s", rest);
+
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    for (char *joint = generic_name; (joint = strchr(joint, '_'));)
+        *joint = '.';
+
+    const struct event *generic = catalog_find(catalog, generic_name);
+    const uint32_t type =
+        generic && generic->operand_count == 1 ? generic->operands[0].encoding.type : PERF_TYPE_RAW;
+    if (match->pmus.count > 1 || pmu->class != PMU_CORE || !pmu->has_cpus ||
+        (type != PERF_TYPE_HARDWARE && type != PERF_TYPE_HW_CACHE))
+        return NULL;
+
+    AUTO_FREE char *name = name_from_sysfs(match->name, lower);
+    struct event *event = event_copy(generic, name);
+    event->from_kernel = true;
+    event->operands[0].pmu = pmu;
+    return event;
+}
+
+/* For what follows "pmu." in a name. */
+static struct event *make_of_pmu(struct lookup *lookup, const char *name)
+{
+    AUTO_FREE char *pmu = alloc_format("%.*s", (int)strcspn(name, "."), name);
+    const char *rest = name + strlen(pmu);
+    struct pmu_match match = {0};
+    struct event *event = NULL;
+
+    if (*rest && sysfs_match(lookup->catalog->host, pmu, &match) &&
+        !(event = sysfs_make_by_name(&match, rest + 1, &lookup->detail)))
+        event = make_generic(lookup->catalog, &match, rest + 1);
+    vec_clear(&match.pmus);
+    return event;
+}
+
+static struct event *make(struct lookup *lookup, const char *name)
+{
+    const char *joint = strstr(name, NAME_MASK_JOINT);
+    const char *code = text_after(name, "perf_raw.");
+
+    if (text_after(name, NAME_OF_PMUS))
+        return make_of_pmu(lookup, name + strlen(NAME_OF_PMUS));
+
+    struct event *event = joint ? make_masked(lookup, name, joint) : natives_raw(code ? code : name);
+    if (!event)
+        event = joint ? make_fixed(lookup->catalog, name) : natives_uncore(name);
+    return event;
+}
+
+const struct event *lookup_in_mode(struct catalog *catalog, const struct event *event, enum mode mode)
+{
+    struct reason unused;
+
+    if (!event || mode == MODE_ALL)
+        return event;
+
+    struct event *restricted = mode_restrict(event, mode);
+    /* It is kept, since the second name may outlive it otherwise. There are few of them. */
+    restricted->same_as = lookup_in_mode(catalog, event->same_as, mode);
+    if (restricted->same_as)
+        catalog_keep(catalog, restricted->same_as, SIZE_MAX, &unused);
+    return catalog_adopt(catalog, restricted);
+}
+
+const struct event *lookup_name(struct lookup *lookup, const char *name)
+{
+    AUTO_FREE char *plain = alloc_text(name);
+    const enum mode mode = mode_take(plain);
 
     if (!mode) {
         reason_set(&lookup->detail, -EINVAL, "it leaves out both user and kernel mode");
         return NULL;
     }
 
-    const struct event *event = find_without_mode(lookup, name);
-    return event && mode != MODE_ALL ? catalog_adopt(lookup->catalog, mode_restrict(event, mode)) : event;
+    const struct event *event = find_known(lookup->catalog, plain);
+    struct event *made = event ? NULL : make(lookup, plain);
+    return lookup_in_mode(lookup->catalog, made ? catalog_adopt(lookup->catalog, made) : event, mode);
 }
 
 const struct event *lookup_metric(struct catalog *catalog, const char *name)
 {
     const struct event *event = catalog_find(catalog, name);
 
-    if (!event && strlen(name) <= NAME_BYTE_LIMIT) {
-        struct lookup lookup = {.catalog = catalog};
-        AUTO_FREE char *scratch = alloc_text(name);
-
-        event = find(&lookup, scratch);
-    }
+    if (!event && strlen(name) <= NAME_BYTE_LIMIT)
+        event = lookup_name(&(struct lookup){.catalog = catalog}, name);
     return event && (event->is_alias ? strcasecmp : strcmp)(event->name, name) == 0 ? event : NULL;
-}
-
-int lookup_check_syntax(const char *word, struct reason *why)
-{
-    static const char *const sampling[] = {":period", ":freq", ":precise"};
-    const size_t length = strlen(word);
-    const size_t plain = strspn(word, spelling_characters);
-
-    if (length > NAME_BYTE_LIMIT)
-        return reason_set(why, -EINVAL, "%s is %zu bytes long, and an event name has at most %d",
-                          reason_quote(word).text, length, NAME_BYTE_LIMIT);
-    if (*word == '!')
-        return reason_set(why, -EINVAL,
-                          "%s has a !, which only starts an alternative of an alias in [events]",
-                          reason_quote(word).text);
-    if (plain < length)
-        return reason_set(why, -EINVAL, "%s is not an event name: it has the character %s",
-                          reason_quote(word).text, reason_quote((const char[]){word[plain], '\0'}).text);
-
-    for (size_t i = 0; i < sizeof(sampling) / sizeof(*sampling); i++) {
-        const char *found = strcasestr(word, sampling[i]);
-
-        if (found && found[strlen(sampling[i])] == '=')
-            return reason_set(why, -EINVAL, "%s asks for sampling, and the agent counts; leave out %s=",
-                              reason_quote(word).text, sampling[i]);
-    }
-    return 0;
-}
-
-/* A name, a full metric name and PAPI's spelling all come out as the name. */
-static char *name_from_word(const char *word)
-{
-    static const char *const prefixes[] = {"papi.system.", "papi.percpu.", "papi.process.", "papi.cgroup."};
-
-    for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes); i++)
-        if (text_after(word, prefixes[i]))
-            word += strlen(prefixes[i]);
-
-    AUTO_FREE char *spelling = alloc_text(word);
-    for (char *dot = spelling; (dot = strchr(dot, '.'));)
-        *dot = '-';
-    return name_from_spelling(spelling);
-}
-
-void lookup_suggest(const struct catalog *catalog, const char *word, struct reason *why)
-{
-    AUTO_FREE char *name = name_from_word(word);
-    const struct event *nearest = catalog_nearest(catalog, name);
-
-    if (nearest)
-        reason_set(why, 0, "%s; the nearest name is %s", why->text, nearest->name);
-    else
-        reason_set(why, 0, "%s; pminfo papi.system lists the events", why->text);
-}
-
-static const struct event *find_in_component(const struct lookup *lookup, const char *word)
-{
-    vec_for_each (const struct event, event, &lookup->catalog->events)
-        if (!event->is_alias && strcasecmp(event->spelling, word) == 0)
-            return event;
-    return NULL;
-}
-
-/* For a word that starts as a component's events do. */
-static void blame_component(struct lookup *lookup, const char *word)
-{
-    AUTO_FREE char *name = alloc_format("%.*s", (int)strcspn(word, ":."), word);
-    const int component = components_find(name);
-
-    if (component >= 0 && components_trouble(component))
-        lookup->error = reason_set(&lookup->detail, -EOPNOTSUPP, "PAPI's %s component is off (%s)",
-                                   components_name(component), components_trouble(component));
-    else if (component < 0 && strstr(word, ":::"))
-        reason_set(&lookup->detail, 0, "this PAPI was built without a component %s", reason_quote(name).text);
-}
-
-int lookup_word(struct catalog *catalog, const char *word, const struct event **found, struct reason *why)
-{
-    struct lookup lookup = {.catalog = catalog, .error = -ENOENT};
-    AUTO_FREE char *name = name_from_word(word);
-
-    *found = strstr(word, ":::") ? find_in_component(&lookup, word) : find(&lookup, name);
-    if (*found)
-        return 0;
-
-    blame_component(&lookup, word);
-    return reason_set(why, lookup.error, "%s %s%s%s", reason_quote(word).text,
-                      lookup.error == -ENOENT ? "is not an event" : "cannot be counted here",
-                      *lookup.detail.text ? ": " : "", lookup.detail.text);
 }

@@ -3,15 +3,16 @@
 
 #include "events/catalog.h"
 
+struct lookup {
+    struct catalog *catalog;
+    bool skips_tracepoints;
+    int error;            /* for when there is no event */
+    struct reason detail; /* empty, or what is wrong beyond being unknown */
+};
+
 /* The event whose name is exactly this, or NULL. An alias takes any letter case. */
 const struct event *lookup_metric(struct catalog *catalog, const char *name);
-
-/* Returns -EINVAL for a word that no machine could take for a name. */
-int lookup_check_syntax(const char *word, struct reason *why);
-/*
- * A word as users type it, past lookup_check_syntax(). The event may have a refusal. Returns -ENOENT if it is
- * unknown, and -EOPNOTSUPP if its source is off.
- */
-int lookup_word(struct catalog *catalog, const char *word, const struct event **found, struct reason *why);
-/* Adds the nearest real name to the reason why a word is unknown. */
-void lookup_suggest(const struct catalog *catalog, const char *word, struct reason *why);
+/* Also in another letter case, and without the prefix of its PMU. The event may have a refusal. */
+const struct event *lookup_name(struct lookup *lookup, const char *name);
+/* The event, which may be NULL, in that mode. */
+const struct event *lookup_in_mode(struct catalog *catalog, const struct event *event, enum mode mode);

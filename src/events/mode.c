@@ -2,6 +2,9 @@
 
 #include "events/name.h"
 
+/* p asks for precise samples, which changes no count. */
+#define MODIFIERS "ukpUKP"
+
 enum mode mode_take(char *name)
 {
     static const struct {
@@ -34,6 +37,31 @@ enum mode mode_take(char *name)
     return (enum mode)((on ? on : MODE_ALL) & ~off);
 }
 
+enum mode mode_of_letters(const char *letters)
+{
+    const unsigned int mode =
+        (strpbrk(letters, "uU") ? MODE_USER : 0U) | (strpbrk(letters, "kK") ? MODE_KERNEL : 0U);
+
+    if (letters[strspn(letters, MODIFIERS ":")])
+        return 0;
+    return mode ? (enum mode)mode : MODE_ALL;
+}
+
+enum mode mode_take_letters(char *word)
+{
+    char *cut = NULL;
+
+    for (char *colon = word; !cut && (colon = strchr(colon, ':')); colon++)
+        if (colon > word && colon[-1] != ':' && strspn(colon + 1, MODIFIERS) > 0 && mode_of_letters(colon))
+            cut = colon;
+    if (!cut)
+        return 0;
+
+    const enum mode mode = mode_of_letters(cut);
+    *cut = '\0';
+    return mode;
+}
+
 static const char *why_no_mode(const struct event *event, enum mode mode)
 {
     if (event->origin == ORIGIN_TRACEPOINT)
@@ -57,7 +85,7 @@ struct event *mode_restrict(const struct event *base, enum mode mode)
     AUTO_FREE char *name = alloc_format("%s" NAME_MASK_JOINT "%s", base->name, letter);
     struct event *event = event_copy(base, name);
 
-    alloc_append(&event->spelling, ":%s", letter);
+    alloc_append(&event->spelling, "%s%s", strchr(base->spelling, '/') ? "" : ":", letter);
     alloc_append(&event->summary, " (%s mode only)", mode == MODE_USER ? "user" : "kernel");
     for (size_t i = 0; i < event->operand_count && event->origin == ORIGIN_CORE; i++)
         event->operands[i].encoding.mode = mode;

@@ -6,5 +6,10 @@
 /* Removes "__u", "__k", "__u_1", "__k_0" and so on from a name. Returns what they select, 0 for nothing. */
 enum mode mode_take(char *name);
 
+/* What perf's modifiers select, as "up" or ":u:k"; 0 if there is a letter other than u, k and p. */
+enum mode mode_of_letters(const char *letters);
+/* Cuts those off the end of a word, from a colon on. Returns 0 if there are none. */
+enum mode mode_take_letters(char *word);
+
 /* A new event that counts `base` in only user or only kernel mode. */
 struct event *mode_restrict(const struct event *base, enum mode mode);

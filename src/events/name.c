@@ -45,6 +45,37 @@ char *name_from_spelling(const char *spelling)
     return name;
 }
 
+/* Letters and digits, with one underscore for each run of anything else. */
+static char *part_from_sysfs(const char *text)
+{
+    char *part = alloc_array(sizeof(lead_in) + strlen(text), 1);
+    char *out = is_letter(*text) ? part : stpcpy(part, lead_in);
+
+    for (; *text; text++) {
+        if (is_letter(*text) || isdigit((unsigned char)*text))
+            *out++ = *text;
+        else if (out[-1] != '_')
+            *out++ = '_';
+    }
+    return part;
+}
+
+char *name_from_sysfs(const char *pmu, const char *event)
+{
+    AUTO_FREE char *folder = part_from_sysfs(pmu);
+    AUTO_FREE char *leaf = event ? part_from_sysfs(event) : alloc_text("");
+
+    return alloc_format(NAME_OF_PMUS "%s.%s", folder, leaf);
+}
+
+bool name_is_part_for(const char *a, const char *b)
+{
+    AUTO_FREE char *left = part_from_sysfs(a);
+    AUTO_FREE char *right = part_from_sysfs(b);
+
+    return strcasecmp(left, right) == 0;
+}
+
 size_t name_distance(const char *a, const char *b)
 {
     const size_t length = strlen(b);

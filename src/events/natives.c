@@ -2,6 +2,7 @@
 #include "events/providers.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <perfmon/pfmlib_perf_event.h>
 
 #include "events/name.h"
@@ -65,6 +66,8 @@ static pfm_err_t encode(const char *native, struct operand *operand)
                      .config1 = attr.config1,
                      .config2 = attr.config2},
         .model_specific = !text_after(native, "perf_raw::"),
+        /* Beside a table for P cores, libpfm4 has one for E cores also on a CPU that has none. */
+        .is_for_e_cores = fnmatch("*_@(grt|cmt|skt)::*", native, FNM_EXTMATCH) == 0 && !natives_default_pmu(),
     };
     return error;
 }
@@ -88,6 +91,11 @@ static struct event *new_native(const char *spelling, const char *summary)
     natives_add_operand(event, spelling, 1);
     if (event->operand_count > 0 && encoding_is_clock(&event->operands[0].encoding))
         event->unit = UNIT_NANOSECONDS;
+    /* Archives have these as counts, so only the label can tell. */
+    if (strstr(spelling, "rapl::RAPL_ENERGY")) {
+        event->unit_name = alloc_text("2^-32 J");
+        alloc_append(&event->notes, "Units: 2^-32 J. The events of pmu.power give joules.\n");
+    }
     return event;
 }
 
@@ -122,6 +130,16 @@ static void enumerate_event(const pfm_event_info_t *info, const char *pmu, struc
     }
 }
 
+static struct event *new_software(const char *spelling, const char *summary, uint64_t config)
+{
+    struct event *event = event_new(spelling, summary);
+    const struct encoding encoding = {.type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = config};
+
+    event->from_kernel = true;
+    event_add_operand(event, &(struct operand){.encoding = encoding, .native = event->spelling, .weight = 1});
+    return event;
+}
+
 void natives_enumerate(struct vec *events)
 {
     pfm_pmu_info_t pmu;
@@ -138,6 +156,12 @@ void natives_enumerate(struct vec *events)
             if (get_event(index, &info) && !(info.desc && strcmp(info.desc, "tracepoint") == 0))
                 enumerate_event(&info, pmu.name == default_pmu ? NULL : pmu.name, events);
     }
+    /* libpfm4 lacks these. */
+    vec_append(events,
+               new_software("perf::ALIGNMENT-FAULTS", "Unaligned accesses that the kernel has handled",
+                            PERF_COUNT_SW_ALIGNMENT_FAULTS));
+    vec_append(events, new_software("perf::EMULATION-FAULTS", "Instructions that the kernel has emulated",
+                                    PERF_COUNT_SW_EMULATION_FAULTS));
 }
 
 static struct event *find_in_uncore_pmu(const pfm_pmu_info_t *pmu, const char *name)
@@ -200,7 +224,8 @@ static bool spell_word(char **spelling, int event, const char *word)
 
 struct event *natives_combine(const struct event *base, char *masks, struct reason *why)
 {
-    const bool native = base->preset < 0 && !base->is_alias && base->origin != ORIGIN_COMPONENT;
+    const bool native =
+        base->preset < 0 && !base->is_alias && !base->from_kernel && base->origin != ORIGIN_COMPONENT;
     const int index = native ? pfm_find_event(base->spelling) : -1;
     AUTO_FREE char *spelling = alloc_text(base->spelling);
 
@@ -248,7 +273,11 @@ char *natives_spell_for_papi(const struct operand *operand)
     const struct {
         const char *name;
         bool value;
-    } modifiers[] = {{"u", user}, {"k", kernel}, {"h", kernel}, {"mg", true}, {"mh", true}};
+    } modifiers[] = {{"u", user},
+                     {"k", kernel},
+                     {"h", kernel},
+                     {"mg", !perf_leaves_out_guests(&operand->encoding)},
+                     {"mh", true}};
     const int index = pfm_find_event(operand->native);
     char *spelling = alloc_text(operand->native);
     pfm_event_attr_info_t attribute;

@@ -5,6 +5,7 @@
 
 #include "events/components.h"
 #include "events/formula.h"
+#include "events/probe.h"
 
 /*
  * The presets that the kernel's generic events count too. Its "last level" cache is not always L3, so no L2
@@ -71,7 +72,7 @@ static struct event *from_papi(const PAPI_event_info_t *info, const struct host 
     note_formula(event);
     if (*info->note)
         alloc_append(&event->notes, "%s\n", info->note);
-    event_probe(event, host);
+    probe_event(event, host);
     return event;
 }
 
@@ -80,9 +81,9 @@ static void require_counterpart(struct event *event, const char *counterpart, co
     struct event *stores = event_new(counterpart, NULL);
 
     natives_add_operand(stores, counterpart, 1);
-    event_probe(stores, host);
+    probe_event(stores, host);
     event->kinds &= stores->kinds;
-    if (!(event->kinds & host_online_kinds(host)))
+    if (!(event->kinds & host_kinds_of(host, host_counted(host))))
         event->refusal = alloc_text("the kernel's generic events do not tell loads from stores on this CPU");
     event_free(stores);
 }
@@ -103,7 +104,7 @@ static struct event *from_kernel(const PAPI_event_info_t *info, const char *caus
         natives_add_operand(event, generic->operands[i], 1);
     note_formula(event);
     alloc_append(&event->notes, "Counted with the kernel's generic events, because %s.\n", cause);
-    event_probe(event, host);
+    probe_event(event, host);
     if (generic->counterpart && !event->refusal)
         require_counterpart(event, generic->counterpart, host);
     return event;
@@ -111,7 +112,7 @@ static struct event *from_kernel(const PAPI_event_info_t *info, const char *caus
 
 static int online_kind_count(const struct event *event, const struct host *host)
 {
-    return event->refusal ? 0 : __builtin_popcount(event->kinds & host_online_kinds(host));
+    return event->refusal ? 0 : __builtin_popcount(event->kinds & host_kinds_of(host, host_counted(host)));
 }
 
 /* PAPI's table describes one kind of core, and a preset should cover the machine where it can. */
@@ -119,7 +120,7 @@ static struct event *widest(const PAPI_event_info_t *info, const struct host *ho
 {
     struct event *own = from_papi(info, host);
 
-    if (own->refusal || !(host_online_kinds(host) & ~own->kinds))
+    if (own->refusal || !(host_kinds_of(host, host_counted(host)) & ~own->kinds))
         return own;
 
     struct event *generic = from_kernel(info, "PAPI defines it for only some of this machine's cores", host);

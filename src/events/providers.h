@@ -15,6 +15,10 @@ void sensors_enumerate(struct vec *events, struct vec *warnings);
  */
 int tracepoints_find(const struct host *host, const char *name, struct event **found, struct reason *why);
 
+/* Fills an empty vec with those that a glob such as sched:* matches. Returns -E2BIG past `limit`. */
+int tracepoints_match(const struct host *host, const char *glob, size_t limit, struct vec *events,
+                      struct reason *why);
+
 /* Appends every event of the cores and each of its unit masks, not yet probed. */
 void natives_enumerate(struct vec *events);
 

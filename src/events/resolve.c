@@ -1,7 +1,8 @@
 /* Settles, once at start, what each definition stands for on this host. */
 #include "events/definitions.h"
 
-#include "events/lookup.h"
+#include "events/gather.h"
+#include "events/list.h"
 
 /* No more problems than this are reported. */
 enum {
@@ -48,24 +49,30 @@ static int parse_alternative(char *text, struct alternative *alternative, struct
     text += strspn(text, " \t");
     alternative->instant = *text == '!';
 
-    int error = definitions_split(alternative->instant ? text + 1 : text, &alternative->words, why);
+    int error = list_split(alternative->instant ? text + 1 : text, &alternative->words, why);
     if (error == 0 && alternative->words.count == 0)
         error = reason_set(why, -EINVAL, "an alternative is empty; write EVENT... | EVENT...");
     for (size_t i = 0; i < alternative->words.count && error == 0; i++)
-        error = lookup_check_syntax(alternative->words.items[i], why);
+        error = list_check_word(alternative->words.items[i], why);
     return error;
 }
 
 /* Goes through every alternative, so that a definition is broken, or is an alias, on all hosts alike. */
 static int follow_references(struct definitions *definitions, struct definition *definition,
-                             const struct alternative *alternative, struct reason *why)
+                             const struct vec *words, struct reason *why)
 {
     enum mode mode;
 
-    definition->is_alias = definition->is_alias && alternative->words.count == 1;
-    vec_for_each (const char, word, &alternative->words) {
+    definition->is_alias = definition->is_alias && words->count == 1;
+    vec_for_each (const char, word, words) {
         struct definition *other = definitions_find(definitions, word, &mode);
+        AUTO_FREE_ITEMS struct vec inside = {0};
 
+        if (list_is_braces(word) || list_is_glob(word))
+            definition->is_alias = false;
+        if (list_is_braces(word) && list_open_braces(word, &inside, why) == 0 &&
+            follow_references(definitions, definition, &inside, why) < 0)
+            return -EINVAL;
         if (!other)
             continue;
         if (other->stage == DEFINITION_RESOLVING)
@@ -94,7 +101,7 @@ static int parse_definition(struct definitions *definitions, struct definition *
         vec_append(&parse->alternatives, alternative);
         error = parse_alternative(text, alternative, why);
         if (error == 0)
-            error = follow_references(definitions, definition, alternative, why);
+            error = follow_references(definitions, definition, &alternative->words, why);
         instant = instant || alternative->instant;
     }
     if (error == 0 && instant && !definition->is_alias)
@@ -109,12 +116,12 @@ static int parse_definition(struct definitions *definitions, struct definition *
 static int try_alternative(struct definitions *definitions, struct definition *definition,
                            const struct alternative *alternative, struct reason *why)
 {
-    int error = definitions_gather(definitions, &alternative->words, &definition->events, why);
+    int error = gather_words(definitions, &alternative->words, &definition->selection, why);
 
-    if (error == 0 && definition->events.count > LIST_LIMIT)
-        error = reason_set(why, -EINVAL, "it has %zu events, and the limit is %d", definition->events.count,
-                           LIST_LIMIT);
-    vec_for_each (const struct event, event, &definition->events) {
+    if (error == 0 && definition->selection.events.count > LIST_LIMIT)
+        error = reason_set(why, -EINVAL, "it has %zu events, and the limit is %d",
+                           definition->selection.events.count, LIST_LIMIT);
+    vec_for_each (const struct event, event, &definition->selection.events) {
         if (error == 0 && alternative->instant && event->origin != ORIGIN_COMPONENT)
             error = reason_set(why, -EINVAL, "%s is a count; ! is for the events of PAPI's other components",
                                event->name);
@@ -122,7 +129,7 @@ static int try_alternative(struct definitions *definitions, struct definition *d
             error = catalog_keep(definitions->catalog, event, CATALOG_CONTROLLER_LIMIT, why);
     }
     if (error < 0)
-        vec_clear(&definition->events);
+        selection_clear(&definition->selection);
     return error;
 }
 
@@ -148,7 +155,7 @@ static const struct alternative *choose(struct definitions *definitions, struct 
     }
     if (refused && definition->faulty && definitions->typos++ < SUGGESTION_LIMIT) {
         reason_set(why, 0, "%s", definition->refusal);
-        definitions_suggest(definitions, &refused->words, why);
+        gather_suggest(definitions, &refused->words, why);
         free(definition->refusal);
         definition->refusal = alloc_text(why->text);
     }
@@ -164,7 +171,7 @@ static struct event *new_alias(const struct definition *definition, const struct
         return alias;
     }
 
-    const struct event *target = definition->events.items[0];
+    const struct event *target = definition->selection.events.items[0];
     struct event *alias = event_copy(target, definition->name);
 
     if (winner->instant) {
@@ -209,8 +216,8 @@ static void define_all(struct definitions *definitions)
     all->stage = DEFINITION_RESOLVED;
     vec_for_each (const struct event, event, &definitions->catalog->events)
         if (event->preset >= 0 && !event->refusal)
-            vec_append(&all->events, event);
-    if (all->events.count > 0)
+            vec_append(&all->selection.events, event);
+    if (all->selection.events.count > 0)
         return;
     if (example)
         event_check(example, &why);

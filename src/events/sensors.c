@@ -10,40 +10,61 @@ enum {
     SENSORS_PER_COMPONENT = 4000
 };
 
-/* What PAPI does not declare, or declares wrongly. The first row that matches a spelling applies. */
+#define IS_TEXT "it is a text, and PAPI gives no number for it"
+
+/*
+ * What PAPI does not declare, or declares wrongly. The first row that matches a spelling applies. A change of
+ * `instant` or `units` changes the descriptor, and needs a rule in etc/pmlogrewrite.in. One of `label` does
+ * not.
+ */
 static const struct trait {
     const char *spellings;
     bool instant;
     const char *units;
+    const char *label; /* for `units`, if that is not all there is to say */
+    const char *refusal;
 } traits[] = {
-    {"net:::*:bytes", false, "bytes"},
-    {"net:::*", false, NULL},
-    {"io:::sysc?", false, NULL},
-    {"io:::*", false, "bytes"},
-    {"appio:::*_BYTES", false, "bytes"},
-    {"appio:::*_USEC", false, "us"},
-    {"stealtime:::*", false, NULL},
-    {"lustre:::*_llread", false, "bytes"},
-    {"lustre:::*_llwrite", false, "bytes"},
-    {"infiniband:::*", false, NULL},
-    {"rapl:::*ENERGY*", false, NULL},
-    {"rapl:::*", true, NULL},
-    {"powercap:::ENERGY_UJ*", false, "uJ"},
-    {"powercap:::*_UJ:*", true, "uJ"},
-    {"powercap:::*_UW:*", true, "uW"},
-    {"powercap:::TIME_WINDOW*", true, "us"},
-    {"powercap*:::*", true, NULL},
-    {"coretemp:::*:temp*", true, "millidegrees C"},
-    {"coretemp:::*:in*", true, "mV"},
-    {"coretemp:::*", true, NULL},
-    {"lmsensors:::*", true, NULL},
-    {"nvml:::*_ecc_errors", false, NULL},
-    {"nvml:::*energy*", false, NULL},
-    {"nvml:::*:*ed_memory", true, "bytes"},
-    {"nvml:::*:total_memory", true, "bytes"},
-    {"nvml:::*", true, NULL},
-    {"rocm_smi:::*energy*", false, NULL},
-    {"rocm_smi:::*", true, NULL},
+    {"net:::*:bytes", .units = "bytes"},
+    {"net:::*", .instant = false},
+    {"io:::sysc?", .instant = false},
+    {"io:::*", .units = "bytes"},
+    {"appio:::*_BYTES", .units = "bytes"},
+    {"appio:::*_USEC", .units = "us"},
+    {"appio:::*_SIZE", .instant = true, .label = "bytes"},
+    {"appio:::OPEN_FDS", .instant = true},
+    {"appio:::*", .instant = false},
+    {"stealtime:::*", .instant = false},
+    {"lustre:::*_@(llread|llwrite)", .units = "bytes"},
+    {"lustre:::*_wrong_readahead", .label = "pages"},
+    {"infiniband:::*:port_@(rcv|xmit)_data*", .label = "4 bytes"},
+    {"infiniband:::*:lifespan", .refusal = "it is a setting, and PAPI gives only its change"},
+    {"infiniband:::*", .instant = false},
+    {"rapl:::*ENERGY_CNT*", .label = "the CPU's units of energy"},
+    {"rapl:::*ENERGY*", .instant = false},
+    {"rapl:::*", .instant = true},
+    {"powercap:::ENERGY_UJ*", .units = "uJ"},
+    {"powercap:::*_UJ:*", .instant = true, .units = "uJ"},
+    {"powercap:::*_UW:*", .instant = true, .units = "uW"},
+    {"powercap:::TIME_WINDOW*", .instant = true, .units = "us"},
+    {"powercap:::NAME:*", .instant = true, .refusal = IS_TEXT},
+    {"powercap*:::*", .instant = true},
+    {"coretemp:::*:temp*", .instant = true, .units = "millidegrees C"},
+    {"coretemp:::*:in*", .instant = true, .units = "mV"},
+    {"coretemp:::*", .instant = true},
+    {"lmsensors:::*", .instant = true, .label = "1/1000 of the sensor's unit"},
+    {"nvml:::*@(_ecc_errors|energy*)", .instant = false},
+    {"nvml:::*:@(*ed|total)_memory", .instant = true, .units = "bytes"},
+    {"nvml:::*_clock", .instant = true, .label = "MHz"},
+    {"nvml:::*:temperature", .instant = true, .label = "degrees C"},
+    {"nvml:::*_utilization", .instant = true, .label = "percent"},
+    {"nvml:::*", .instant = true},
+    {"rocm_smi:::@(*energy*|ecc_count_*|pci_replay_counter:*)", .instant = false},
+    {"rocm_smi:::mem_@(total|usage)_*", .instant = true, .label = "bytes"},
+    {"rocm_smi:::temp_*", .instant = true, .label = "millidegrees C"},
+    {"rocm_smi:::power_@(average|cap)*", .instant = true, .label = "uW"},
+    {"rocm_smi:::@(driver_version_str|@(device_brand|*_name|device_serial_number|vbios_version):*)",
+     .instant = true, .refusal = IS_TEXT},
+    {"rocm_smi:::*", .instant = true},
 };
 
 static const struct habit {
@@ -53,13 +74,16 @@ static const struct habit {
 } habits[] = {
     {"net", {.cached_for = SECOND}, "PAPI reads the interfaces at most once a second, so sample no faster."},
     {"rapl", {.wraps = true}, NULL},
-    {"infiniband", {.wraps = true}, NULL},
+    {"infiniband",
+     {.wraps = true},
+     "If the port's counters are reset, what they counted since the last read is lost."},
     {"powercap", {.wraps = true, .raw_until_changed = true}, NULL},
     {"coretemp", {.failure_value = -1000000}, NULL},
+    {"@(lmsensors|nvml)", {.failure_value = -1}, NULL},
     {"@(io|appio|sde|cuda|rocm)", {0}, "It describes the agent's own process, not the machine."},
 };
 
-static void set_units(struct event *event, const char *units)
+static void set_units(struct event *event, const char *units, const char *label)
 {
     static const char *const known[] = {[UNIT_BYTES] = "bytes",
                                         [UNIT_NANOSECONDS] = "ns",
@@ -68,13 +92,13 @@ static void set_units(struct event *event, const char *units)
                                         [UNIT_SECONDS] = "s"};
 
     event->unit = *units || event->instant ? UNIT_OTHER : UNIT_COUNT;
-    if (!*units)
-        return;
     for (size_t unit = 0; unit < sizeof(known) / sizeof(*known); unit++)
         if (known[unit] && strcmp(known[unit], units) == 0)
             event->unit = (enum unit)unit;
-    event->unit_name = alloc_text(units);
-    alloc_append(&event->notes, "Units: %s\n", units);
+    if (label || *units) {
+        event->unit_name = alloc_text(label ? label : units);
+        alloc_append(&event->notes, "Units: %s\n", event->unit_name);
+    }
 }
 
 static void set_traits(struct event *event, const PAPI_event_info_t *info)
@@ -82,7 +106,7 @@ static void set_traits(struct event *event, const PAPI_event_info_t *info)
     const struct trait *trait = NULL;
 
     for (size_t i = 0; i < sizeof(traits) / sizeof(*traits) && !trait; i++)
-        if (fnmatch(traits[i].spellings, info->symbol, 0) == 0)
+        if (fnmatch(traits[i].spellings, info->symbol, FNM_EXTMATCH) == 0)
             trait = &traits[i];
 
     event->instant = info->value_type == PAPI_VALUETYPE_ABSOLUTE || info->timescope == PAPI_TIMESCOPE_POINT ||
@@ -92,7 +116,9 @@ static void set_traits(struct event *event, const PAPI_event_info_t *info)
         event->number = NUMBER_REAL;
     else if (info->data_type == PAPI_DATATYPE_INT64)
         event->number = NUMBER_SIGNED;
-    set_units(event, trait && trait->units ? trait->units : info->units);
+    set_units(event, trait && trait->units ? trait->units : info->units, trait ? trait->label : NULL);
+    if (trait && trait->refusal)
+        event->refusal = alloc_text(trait->refusal);
 }
 
 static struct event *new_sensor(int component, const PAPI_event_info_t *info)

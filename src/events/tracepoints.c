@@ -1,6 +1,8 @@
 /* The kernel's tracepoints, from tracefs. libpfm4 finds them only through debugfs, and only all at once. */
 #include "events/providers.h"
 
+#include <fnmatch.h>
+
 #include "events/name.h"
 
 /* What is left of the name after the spelling's, or NULL. Names lose characters, so they cannot map back. */
@@ -41,21 +43,64 @@ static struct event *find_in_system(const char *events_folder, const char *syste
     return event;
 }
 
-int tracepoints_find(const struct host *host, const char *name, struct event **found, struct reason *why)
+static int list_systems(const char *folder, struct vec *systems, struct reason *why)
 {
-    AUTO_FREE char *folder = alloc_format("%s/kernel/tracing/events", host_sysfs(host));
-    AUTO_FREE_ITEMS struct vec systems = {0};
-    const int error = file_list_folders(folder, &systems);
-
-    *found = NULL;
-    vec_for_each (const char, system, &systems)
-        if (!*found && after_spelling(name, system, ""))
-            *found = find_in_system(folder, system, name);
+    const int error = file_list_folders(folder, systems);
 
     if (error == -ENOENT)
         return reason_set(why, -EOPNOTSUPP, "tracefs is needed: mount -t tracefs none /sys/kernel/tracing");
     if (error < 0)
         return reason_set(why, -EOPNOTSUPP, "the agent cannot read the tracepoints in tracefs (%s)",
                           strerror(-error));
-    return *found ? 0 : -ENOENT;
+    return 0;
+}
+
+int tracepoints_find(const struct host *host, const char *name, struct event **found, struct reason *why)
+{
+    AUTO_FREE char *folder = alloc_format("%s/kernel/tracing/events", host_sysfs(host));
+    AUTO_FREE_ITEMS struct vec systems = {0};
+    const int error = list_systems(folder, &systems, why);
+
+    *found = NULL;
+    vec_for_each (const char, system, &systems)
+        if (!*found && after_spelling(name, system, ""))
+            *found = find_in_system(folder, system, name);
+    return error < 0 || *found ? error : -ENOENT;
+}
+
+static int match_in_system(const char *events_folder, const char *system, const char *glob, size_t limit,
+                           struct vec *events)
+{
+    AUTO_FREE char *folder = alloc_format("%s/%s", events_folder, system);
+    AUTO_FREE_ITEMS struct vec points = {0};
+    char id[32];
+
+    file_list_folders(folder, &points);
+    vec_sort(&points, text_compare_items);
+    vec_for_each (const char, point, &points) {
+        if (fnmatch(glob, point, FNM_CASEFOLD) != 0 ||
+            file_read(id, sizeof(id), "%s/%s/id", folder, point) < 0)
+            continue;
+        if (events->count == limit)
+            return -E2BIG;
+        vec_append(events, new_tracepoint(system, point, strtoull(id, NULL, 10)));
+    }
+    return 0;
+}
+
+int tracepoints_match(const struct host *host, const char *glob, size_t limit, struct vec *events,
+                      struct reason *why)
+{
+    AUTO_FREE char *folder = alloc_format("%s/kernel/tracing/events", host_sysfs(host));
+    AUTO_FREE char *of_system = alloc_text(glob);
+    AUTO_FREE_ITEMS struct vec systems = {0};
+    char *of_point = of_system;
+    int error = list_systems(folder, &systems, why);
+
+    strsep(&of_point, ":");
+    vec_sort(&systems, text_compare_items);
+    vec_for_each (const char, system, &systems)
+        if (error == 0 && of_point && fnmatch(of_system, system, FNM_CASEFOLD) == 0)
+            error = match_in_system(folder, system, of_point, limit, events);
+    return error;
 }

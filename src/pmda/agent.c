@@ -1,7 +1,7 @@
 #include "pmda/agent.h"
 
 #include "events/components.h"
-#include "events/definitions.h"
+#include "events/gather.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
@@ -12,6 +12,11 @@ static void read_config(struct agent *agent, const char *path)
     char *pcp_account;
 
     config_read(&agent->config, path ? path : default_path, path != NULL, &agent->problems);
+    if (agent->config.cpus.end > 0 && !host_restrict(agent->host, &agent->config.cpus)) {
+        config_report(&agent->config, &agent->problems, agent->config.cpus_line,
+                      "none of these CPUs is online, so all are counted");
+        agent->config.cpus = (struct cpu_list){0};
+    }
     if (!agent->config.names_readers) {
         pmGetUsername(&pcp_account);
         grants_add(&agent->config.grants, pcp_account, ROLE_READER, &why);
@@ -115,14 +120,14 @@ int agent_keep(struct agent *agent, const struct vec *events, struct reason *why
 
 int agent_enable(struct agent *agent, const char *text, struct reason *why)
 {
-    AUTO_CLEAR struct vec events = {0};
-    int error = definitions_expand(&agent->config.definitions, text, &events, why);
+    AUTO_CLEAR_SELECTION struct selection selection = {0};
+    int error = gather_text(&agent->config.definitions, text, &selection, why);
 
     if (error == 0)
-        error = agent_keep(agent, &events, why);
+        error = agent_keep(agent, &selection.events, why);
     if (error == 0)
-        error = counters_enable(agent->counters, &events, why);
+        error = counters_enable(agent->counters, &selection, why);
     if (error == 0)
-        agent_publish(agent, &events);
+        agent_publish(agent, &selection.events);
     return error;
 }

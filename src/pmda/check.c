@@ -17,8 +17,14 @@ static void print_settings(const struct agent *agent)
     printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n",
            agent->config.uses_eventsets ? "eventset" : "perf", agent->config.lease_seconds,
            agent->config.multiplex ? "yes" : "no");
+    if (agent->config.cpus.end > 0) {
+        AUTO_FREE char *cpus = cpu_list_text(&agent->config.cpus);
+
+        printf("cpus = %s\n", cpus);
+    }
     grants_print(&agent->config.grants, stdout);
-    printf("%zu events count here, on %u hardware counters\n", listed, agent->catalog->hardware_counters);
+    printf("%zu events count here, on %u hardware counters\n", listed,
+           catalog_usable_counters(agent->catalog));
     if (instructions && event_check(instructions, &why) < 0)
         printf("%s\n", why.text);
 }
@@ -49,7 +55,7 @@ static void print_events(struct agent *agent)
     reconcile_begin_reading(agent->counters);
     vec_for_each (const struct evsel, evsel, evsels) {
         aggr_event_state(agent->counters, evsel->event, &words);
-        printf("  %s (%s): %s\n", evsel->event->name, reason_quote(evsel->event->spelling).text, words.text);
+        printf("  %s (%s): %s\n", evsel->named->name, reason_quote(evsel->named->spelling).text, words.text);
     }
     puts(limits_check_fit(agent->counters, limits_present(agent->counters), &words) < 0
              ? "The set needs multiplexing"

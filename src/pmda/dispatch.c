@@ -48,7 +48,7 @@ static int open_indom(pmInDom indom, bool lists_all, const pmdaExt *ext)
     /* libpcp_pmda would log it. */
     if (serial >= INDOM_COUNT || indom != indoms_id(agent->domain, (enum indom)serial))
         return PM_ERR_INDOM;
-    if (!is_reader && serial != INDOM_CPU)
+    if (!is_reader && serial != INDOM_CPU && serial != INDOM_SOCKET && serial != INDOM_NODE)
         return serial == INDOM_COMPONENT || serial == INDOM_DEFINITION ? 0 : PM_ERR_PERMISSION;
     reconcile_begin_request(agent->counters);
     if (serial == INDOM_PROCESS && lists_all)

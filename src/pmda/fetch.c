@@ -135,39 +135,46 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     return error;
 }
 
-static bool read_whole_machine(struct counters *counters, const struct event *event, pmAtomValue *value)
+static bool read_instance(struct agent *agent, struct metric metric, unsigned int instance,
+                          long double *number)
 {
-    long double number;
+    struct counters *counters = agent->counters;
 
-    if (!aggr_system(counters, event, &number))
-        return false;
-    if (metrics_type(event) == PM_TYPE_DOUBLE)
-        value->d = (double)number;
-    else if (metrics_type(event) == PM_TYPE_64)
-        value->ll = (int64_t)number;
-    else
-        value->ull = (uint64_t)(number < 0x1p64L ? number : fmodl(number, 0x1p64L));
-    return true;
+    switch (metric.scope) {
+    case SCOPE_SYSTEM:
+        return aggr_system(counters, metric.event, number);
+    case SCOPE_PERCPU:
+        return aggr_cpu(counters, metric.event, (int)instance, number);
+    case SCOPE_PERSOCKET:
+        return aggr_socket(counters, metric.event, (int)instance, number);
+    case SCOPE_PERNODE:
+        return aggr_node(counters, metric.event, (int)instance, number);
+    case SCOPE_PROCESS:
+        return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_PROCESS, instance),
+                           number);
+    default:
+        return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_CGROUP, instance),
+                           number);
+    }
 }
 
 int fetch_value(struct agent *agent, unsigned int instance, pmAtomValue *value)
 {
     const struct metric metric = agent->fetched.metric;
-    const enum indom indom = metric.scope == SCOPE_PROCESS ? INDOM_PROCESS : INDOM_CGROUP;
-    uint64_t total = 0;
+    long double number;
 
     if (!agent->fetched.has_values)
         return PMDA_FETCH_NOVALUES;
     if (agent->fetched.fixed)
         return status_value(agent, agent->fetched.fixed, instance, value);
-    if (metric.scope == SCOPE_SYSTEM)
-        return read_whole_machine(agent->counters, metric.event, value) ? PMDA_FETCH_STATIC
-                                                                        : PMDA_FETCH_NOVALUES;
+    if (!read_instance(agent, metric, instance, &number))
+        return PMDA_FETCH_NOVALUES;
 
-    const bool has_value = metric.scope == SCOPE_PERCPU
-                               ? aggr_cpu(agent->counters, metric.event, (int)instance, &total)
-                               : aggr_target(agent->counters, metric.event,
-                                             indoms_find(&agent->indoms, indom, instance), &total);
-    value->ull = total;
-    return has_value ? PMDA_FETCH_STATIC : PMDA_FETCH_NOVALUES;
+    if (metrics_type(metric.event) == PM_TYPE_DOUBLE)
+        value->d = (double)number;
+    else if (metrics_type(metric.event) == PM_TYPE_64)
+        value->ll = (int64_t)number;
+    else
+        value->ull = (uint64_t)(number < 0x1p64L ? number : fmodl(number, 0x1p64L));
+    return PMDA_FETCH_STATIC;
 }

@@ -18,19 +18,44 @@ static char *find_built_in(const char *name, bool one_line)
 
 static const char *describe_scope(struct metric metric)
 {
-    static const char *const scopes[SCOPE_COUNT] = {
+    static const char *const of_cpus[SCOPE_COUNT] = {
         "for all processes, summed over the CPUs",
         "for all processes, on each CPU",
         "for each attached process, with its threads and descendants",
         "for each attached cgroup, with its descendants",
+        "for all processes, summed over the CPUs of each socket",
+        "for all processes, summed over the CPUs of each NUMA node",
+    };
+    static const char *const of_boxes[SCOPE_COUNT] = {
+        [SCOPE_SYSTEM] = "summed over the sockets",
+        [SCOPE_PERCPU] = "for each socket, on the CPU that reads it",
+        [SCOPE_PERSOCKET] = "for each socket",
+        [SCOPE_PERNODE] = "for each NUMA node",
     };
 
     if (metric.event->origin == ORIGIN_COMPONENT)
         return metric.event->instant ? "as PAPI reads it now" : "summed while it is enabled";
-    if (metric.event->origin == ORIGIN_UNCORE)
-        return metric.scope == SCOPE_SYSTEM ? "summed over the sockets"
-                                            : "for each socket, on the CPU that reads it";
-    return scopes[metric.scope];
+    return (metric.event->origin == ORIGIN_UNCORE ? of_boxes : of_cpus)[metric.scope];
+}
+
+/* For a config with `cpus`. */
+static void describe_cpus(const struct config *config, struct metric metric, char **text)
+{
+    AUTO_FREE char *cpus = cpu_list_text(&config->cpus);
+    const struct event *event = metric.event;
+
+    if (metric.scope == SCOPE_PROCESS)
+        alloc_append(
+            text, "The config has cpus = %s, but a process is counted on every CPU that it runs on.\n", cpus);
+    else if (event->origin == ORIGIN_UNCORE &&
+             (event->operands[0].per_package || !event->operands[0].pmu->is_of_cores))
+        alloc_append(text,
+                     "The config has cpus = %s, but this covers whole sockets, and the kernel picks the CPU "
+                     "that reads each.\n",
+                     cpus);
+    else if (event->origin != ORIGIN_COMPONENT)
+        alloc_append(text, "The config has cpus = %s, so only what happens on those CPUs is counted.\n",
+                     cpus);
 }
 
 static char *describe_event(const struct agent *agent, struct metric metric, bool one_line)
@@ -45,11 +70,22 @@ static char *describe_event(const struct agent *agent, struct metric metric, boo
 
     char *text = alloc_format("%s\n%sThe event %s, %s.\n", event->summary, event->notes ? event->notes : "",
                               event->spelling, describe_scope(metric));
-    if (event->origin == ORIGIN_CORE && host_online_kinds(agent->host) & ~event->kinds) {
+    if (event->origin == ORIGIN_CORE &&
+        host_kinds_of(agent->host, host_counted(agent->host)) & ~event->kinds) {
         AUTO_FREE char *kinds = host_name_kinds(agent->host, event->kinds);
 
         alloc_append(&text, "Only the %s cores have this event, and only they are counted.\n", kinds);
     }
+    if (event->instant && event->origin != ORIGIN_COMPONENT)
+        alloc_append(&text, "It is a reading at the time of the fetch, and does not add up over time.\n");
+    if (event->same_as)
+        alloc_append(&text, "It is a second name of %s, and is on whenever that is.\n", event->same_as->name);
+    if (event_leaves_out_guests(event))
+        alloc_append(&text, "Guests are left out, as the kernel does not count them with this PMU.\n");
+    if (metric.scope == SCOPE_PERNODE && event_spans_nodes(event))
+        alloc_append(&text, "It has no value here, as one box serves several nodes; use papi.persocket.\n");
+    if (agent->config.cpus.end > 0)
+        describe_cpus(&agent->config, metric, &text);
     return text;
 }
 

@@ -77,6 +77,13 @@ static void refresh_problems(struct agent *agent)
             problem);
 }
 
+static void add_once(struct indoms *indoms, enum indom indom, const char *word, int number)
+{
+    if (number >= 0 &&
+        !tree_find(&indoms->entries[indom], &(struct instance){.instance = number}, tree_by_number))
+        add(indoms, indom, (uint32_t)number, alloc_format("%s%d", word, number), NULL);
+}
+
 static void refresh_counted(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
@@ -85,13 +92,18 @@ static void refresh_counted(struct agent *agent)
     const struct vec *evsels = &agent->counters->evlist.evsels;
 
     restart(indoms, INDOM_CPU, (size_t)online->end);
-    cpu_list_for_each (cpu, online)
-        add(indoms, INDOM_CPU, (uint32_t)cpu, alloc_format("cpu%d", cpu), NULL);
+    restart(indoms, INDOM_SOCKET, (size_t)online->end);
+    restart(indoms, INDOM_NODE, (size_t)online->end);
+    cpu_list_for_each (cpu, online) {
+        add_once(indoms, INDOM_CPU, "cpu", cpu);
+        add_once(indoms, INDOM_SOCKET, "socket", host_place(agent->host, cpu)->socket);
+        add_once(indoms, INDOM_NODE, "node", host_place(agent->host, cpu)->node);
+    }
 
     restart(indoms, INDOM_EVENT, evsels->count);
     vec_for_each (const struct evsel, evsel, evsels)
-        add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->event),
-            alloc_text(evsel->event->name), evsel->event);
+        add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->named),
+            alloc_text(evsel->named->name), evsel->event);
 
     restart(indoms, INDOM_THRESHOLD, thresholds->count);
     vec_for_each (const struct threshold, threshold, thresholds)

@@ -14,6 +14,8 @@ enum indom {
     INDOM_PROCESS = 5,    /* its PID; struct target */
     INDOM_CGROUP = 6,     /* a hash of the path; struct target */
     INDOM_THRESHOLD = 7,  /* its event's id; struct threshold */
+    INDOM_SOCKET = 8,     /* its number; NULL */
+    INDOM_NODE = 9,       /* its number; NULL */
     INDOM_COUNT,
 };
 

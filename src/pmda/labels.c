@@ -43,12 +43,29 @@ void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels)
 
 static int add_place(const struct host *host, int cpu, pmLabelSet **labels)
 {
-    const struct cpu_place place = host_place(host, cpu);
+    const struct cpu_place place = *host_place(host, cpu);
     int count = add_known(labels, "cpu", cpu);
 
     count += add_known(labels, "core", place.core);
     count += add_known(labels, "socket", place.socket);
     return count + add_known(labels, "node", place.node);
+}
+
+/* A node has the label of its socket, unless it is on several. */
+static int add_node(const struct host *host, int node, pmLabelSet **labels)
+{
+    int socket = -1;
+    bool is_one = true;
+
+    cpu_list_for_each (cpu, host_online(host)) {
+        if (host_place(host, cpu)->node != node)
+            continue;
+        is_one = is_one && (socket < 0 || socket == host_place(host, cpu)->socket);
+        socket = host_place(host, cpu)->socket;
+    }
+
+    const int count = add_known(labels, "node", node);
+    return count + add_known(labels, "socket", is_one ? socket : -1);
 }
 
 int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels)
@@ -57,6 +74,10 @@ int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int in
 
     if (serial == INDOM_CPU)
         return add_place(agent->host, (int)instance, labels);
+    if (serial == INDOM_SOCKET)
+        return add_known(labels, "socket", (int)instance);
+    if (serial == INDOM_NODE)
+        return add_node(agent->host, (int)instance, labels);
     if (serial != INDOM_PROCESS && serial != INDOM_CGROUP)
         return 0;
 

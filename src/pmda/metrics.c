@@ -4,10 +4,14 @@
 #include "pmda/ids.h"
 #include "pmda/indoms.h"
 
+/* No event has a colon in its name. */
+#define SECOND_ID "scopes:"
+
 enum {
     ITEM_BITS = 10,
     CLUSTER_BITS = 12,
     SCOPE_BITS = 2,
+    SCOPES_PER_ID = 1 << SCOPE_BITS,
     RECENT_COUNT = 2048,
     /* A preset's item is PAPI's index of it. */
     FIRST_PRESET_ID = FIRST_EVENT_CLUSTER >> SCOPE_BITS << ITEM_BITS,
@@ -17,15 +21,13 @@ static const struct {
     const char *prefix;
     enum indom indom;
 } scopes[SCOPE_COUNT] = {
-    {"papi.system.", INDOM_NONE},
-    {"papi.percpu.", INDOM_CPU},
-    {"papi.process.", INDOM_PROCESS},
-    {"papi.cgroup.", INDOM_CGROUP},
+    {"papi.system.", INDOM_NONE},   {"papi.percpu.", INDOM_CPU},       {"papi.process.", INDOM_PROCESS},
+    {"papi.cgroup.", INDOM_CGROUP}, {"papi.persocket.", INDOM_SOCKET}, {"papi.pernode.", INDOM_NODE},
 };
 
 struct recent {
     uint32_t id;
-    const struct event *event;
+    struct metric first; /* of that id */
 };
 
 struct metrics {
@@ -38,17 +40,33 @@ struct metrics {
     struct recent recent[RECENT_COUNT]; /* by the id's low bits; a fetch asks more than once */
 };
 
-/* Which of two names that collide gets the id. The config and PAPI's build must not move a CPU event's. */
+/* Which of two names that collide gets the id. The config, PAPI's build and drivers must not move a CPU
+ * event's. */
 static int compare_claims(const void *a, const void *b)
 {
     const struct event *left = *(const struct event *const *)a;
     const struct event *right = *(const struct event *const *)b;
 
+    if ((left->from_kernel && !left->is_alias) != (right->from_kernel && !right->is_alias))
+        return left->from_kernel && !left->is_alias ? 1 : -1;
     if (left->is_alias != right->is_alias)
         return left->is_alias - right->is_alias;
     if (left->origin != right->origin)
         return (int)left->origin - (int)right->origin;
     return strcmp(left->name, right->name);
+}
+
+static char *name_second_id(const struct event *event)
+{
+    return alloc_format(SECOND_ID "%s", event->name);
+}
+
+static void keep_second_id(struct metrics *metrics, const struct event *event)
+{
+    AUTO_FREE char *name = name_second_id(event);
+
+    if (metrics_has_scope(event, SCOPE_PERSOCKET))
+        ids_keep(metrics->ids, name);
 }
 
 struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const char *ids_path)
@@ -68,6 +86,10 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
     vec_sort(&hashed, compare_claims);
     vec_for_each (const struct event, event, &hashed)
         ids_keep(metrics->ids, event->name);
+    table_for_each (const struct event, event, &metrics->presets)
+        keep_second_id(metrics, event);
+    vec_for_each (const struct event, event, &hashed)
+        keep_second_id(metrics, event);
     return metrics;
 }
 
@@ -83,26 +105,30 @@ uint32_t metrics_event_id(struct metrics *metrics, const struct event *event)
     return event->preset >= 0 ? FIRST_PRESET_ID + (uint32_t)event->preset : ids_of(metrics->ids, event->name);
 }
 
-static const struct event *event_by_id(struct metrics *metrics, uint32_t id)
+static struct metric first_metric_of(struct metrics *metrics, uint32_t id)
 {
-    if (id < FIRST_PRESET_ID)
-        return NULL;
     if (id < IDS_FIRST)
-        return table_get(&metrics->presets, id - FIRST_PRESET_ID);
+        return (struct metric){
+            id < FIRST_PRESET_ID ? NULL : table_get(&metrics->presets, id - FIRST_PRESET_ID), 0};
 
     /* A logger that outlives the agent asks for a modified event by its PMID alone. */
     const char *name = ids_name(metrics->ids, id);
-    const struct event *event = name ? lookup_metric(metrics->catalog, name) : NULL;
-    return event && event->preset < 0 ? event : NULL;
+    const char *of_second = name ? text_after(name, SECOND_ID) : NULL;
+    const struct event *event = name ? lookup_metric(metrics->catalog, of_second ? of_second : name) : NULL;
+    if (of_second)
+        return (struct metric){event, (enum scope)SCOPES_PER_ID};
+    return (struct metric){event && event->preset < 0 ? event : NULL, 0};
 }
 
 void metrics_save_ids(struct metrics *metrics, const struct vec *events, bool must_try)
 {
     struct reason why;
 
-    vec_for_each (const struct event, event, events)
+    vec_for_each (const struct event, event, events) {
         if (event->preset < 0)
             ids_keep(metrics->ids, event->name);
+        keep_second_id(metrics, event);
+    }
 
     if (!must_try && metrics->next_save_at > 0 && clock_now() < metrics->next_save_at)
         return;
@@ -117,19 +143,28 @@ void metrics_save_ids(struct metrics *metrics, const struct vec *events, bool mu
     metrics->has_warned = error < 0;
 }
 
+static void forget_id(struct metrics *metrics, const char *name)
+{
+    metrics->recent[ids_of(metrics->ids, name) % RECENT_COUNT].first.event = NULL;
+    ids_forget(metrics->ids, name);
+}
+
 void metrics_trim(struct metrics *metrics)
 {
     for (struct event *event; (event = catalog_evict(metrics->catalog));) {
-        metrics->recent[ids_of(metrics->ids, event->name) % RECENT_COUNT].event = NULL;
-        ids_forget(metrics->ids, event->name);
+        AUTO_FREE char *second = name_second_id(event);
+
+        forget_id(metrics, event->name);
+        forget_id(metrics, second);
         event_free(event);
     }
 }
 
 bool metrics_has_scope(const struct event *event, enum scope scope)
 {
-    return scope == SCOPE_SYSTEM || event_follows_tasks(event) ||
-           (scope == SCOPE_PERCPU && event->origin == ORIGIN_UNCORE);
+    if (scope == SCOPE_PROCESS || scope == SCOPE_CGROUP)
+        return event_follows_tasks(event);
+    return scope == SCOPE_SYSTEM || (scope < SCOPE_COUNT && event->origin != ORIGIN_COMPONENT);
 }
 
 static struct metric metric_of(const struct event *event, enum scope scope)
@@ -157,9 +192,9 @@ struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid)
 
     if (pmid >> (ITEM_BITS + CLUSTER_BITS) != metrics->domain)
         return (struct metric){0};
-    if (!recent->event || recent->id != id)
-        *recent = (struct recent){id, event_by_id(metrics, id)};
-    return metric_of(recent->event, cluster & ((1U << SCOPE_BITS) - 1));
+    if (!recent->first.event || recent->id != id)
+        *recent = (struct recent){id, first_metric_of(metrics, id)};
+    return metric_of(recent->first.event, recent->first.scope + cluster % SCOPES_PER_ID);
 }
 
 char *metrics_name(struct metric metric)
@@ -169,9 +204,10 @@ char *metrics_name(struct metric metric)
 
 pmID metrics_pmid(struct metrics *metrics, struct metric metric)
 {
-    const uint32_t id = metrics_event_id(metrics, metric.event);
+    AUTO_FREE char *second = (int)metric.scope >= SCOPES_PER_ID ? name_second_id(metric.event) : NULL;
+    const uint32_t id = second ? ids_of(metrics->ids, second) : metrics_event_id(metrics, metric.event);
 
-    return pmID_build(metrics->domain, id >> ITEM_BITS << SCOPE_BITS | metric.scope,
+    return pmID_build(metrics->domain, id >> ITEM_BITS << SCOPE_BITS | metric.scope % SCOPES_PER_ID,
                       id & ((1U << ITEM_BITS) - 1));
 }
 

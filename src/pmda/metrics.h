@@ -3,6 +3,8 @@
  *
  * An event has a 20-bit id. The low 10 bits are the PMID's item, and the high 10, followed by the 2 bits of
  * the scope, are its cluster. Archives hold PMIDs, so this cannot change.
+ *
+ * The scopes past those four have a second id, which comes from the name with a prefix.
  */
 #pragma once
 
@@ -14,6 +16,8 @@ enum scope {
     SCOPE_PERCPU = 1,
     SCOPE_PROCESS = 2,
     SCOPE_CGROUP = 3,
+    SCOPE_PERSOCKET = 4,
+    SCOPE_PERNODE = 5,
     SCOPE_COUNT,
 };
 

@@ -1,5 +1,6 @@
 #include <fnmatch.h>
 
+#include "events/name.h"
 #include "pmda/requests.h"
 
 /* pmdaTreeInsert() puts each name first, so this order lists them by the alphabet. */
@@ -28,8 +29,11 @@ static pmdaNameSpace *listed_tree(struct agent *agent)
 
     for (const struct fixed_metric *fixed = fixed_metrics; fixed < fixed_metrics + FIXED_COUNT; fixed++)
         pmdaTreeInsert(agent->tree, fixed_desc(agent, fixed).pmid, fixed->name);
+
+    /* A leaf cannot be a folder too, and a config's alias keeps its name. */
+    const bool hides_pmus = catalog_find(agent->catalog, "pmu") != NULL;
     vec_for_each (const struct event, event, &agent->catalog->events)
-        if (event->listed)
+        if (event->listed && !(hides_pmus && text_after(event->name, NAME_OF_PMUS)))
             vec_append(&listed, event);
     vec_sort(&listed, compare_backwards);
     vec_for_each (const struct event, event, &listed)
@@ -68,7 +72,7 @@ int names_of_pmid(struct agent *agent, pmID pmid, char ***names)
 }
 
 /* Those of the pmns file, which exist even with nothing in them. */
-#define DYNAMIC_ROOTS "papi.@(system|percpu|process|cgroup)"
+#define DYNAMIC_ROOTS "papi.@(system|percpu|persocket|pernode|process|cgroup)"
 
 int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses)
 {

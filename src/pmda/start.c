@@ -1,3 +1,4 @@
+#include "events/list.h"
 #include "pmda/agent.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
@@ -7,7 +8,14 @@ static int attach_patiently(struct agent *agent, const char *text, struct reason
     return counters_attach(agent->counters, text, false, why);
 }
 
+static int split_targets(char *text, struct vec *words, struct reason *why)
+{
+    text_split(text, words);
+    return list_check_count(words, why);
+}
+
 static void apply_line(struct agent *agent, const struct start_line *line,
+                       int (*split)(char *text, struct vec *words, struct reason *why),
                        int (*apply)(struct agent *agent, const char *text, struct reason *why))
 {
     AUTO_CLEAR struct vec words = {0};
@@ -19,7 +27,7 @@ static void apply_line(struct agent *agent, const struct start_line *line,
         return;
 
     AUTO_FREE char *copy = alloc_text(line->text);
-    if (definitions_split(copy, &words, &why) < 0) {
+    if (split(copy, &words, &why) < 0) {
         config_report(&agent->config, &agent->problems, line->number, why.text);
         words.count = 0;
     }
@@ -39,9 +47,9 @@ static void apply_line(struct agent *agent, const struct start_line *line,
 void start_counting(struct agent *agent)
 {
     vec_for_each (const struct start_line, line, &agent->config.start_events)
-        apply_line(agent, line, agent_enable);
+        apply_line(agent, line, list_split, agent_enable);
     vec_for_each (const struct start_line, line, &agent->config.start_targets)
-        apply_line(agent, line, attach_patiently);
+        apply_line(agent, line, split_targets, attach_patiently);
 }
 
 void start_serving(struct agent *agent)

@@ -11,7 +11,7 @@ static char *list_enabled(const struct counters *counters)
 
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
         if (!evsel->leased)
-            vec_append(&names, evsel->event->name);
+            vec_append(&names, evsel->named->name);
     return text_join(&names, ",");
 }
 
@@ -20,7 +20,7 @@ static char *describe_total(struct counters *counters, const struct evsel *evsel
     const uint64_t end = counters_lease_end(counters, evsel);
     const uint64_t now = clock_now();
     const int64_t seconds_left = end == NEVER ? -1 : (int64_t)((MAX(end, now) - now + SECOND - 1) / SECOND);
-    char *text = alloc_format("%s(%" PRId64 "): ", evsel->event->name, seconds_left);
+    char *text = alloc_format("%s(%" PRId64 "): ", evsel->named->name, seconds_left);
     long double total;
 
     if (aggr_system(counters, evsel->event, &total))
@@ -128,7 +128,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
     case CONTROL_PAUSE:
         return counters->paused;
     case AVAILABLE_COUNTERS:
-        return agent->catalog->hardware_counters;
+        return catalog_usable_counters(agent->catalog);
     case EVENT_TIME_ENABLED:
         return aggr_times(counters, object).enabled;
     case EVENT_TIME_RUNNING:

@@ -1,29 +1,16 @@
 /* Stores to papi.control. */
-#include <ctype.h>
-
+#include "events/gather.h"
+#include "events/list.h"
 #include "pmda/requests.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
-
-static void close_up_around_equals(char *text)
-{
-    char *end = text;
-
-    for (const char *at = text; *at; at++) {
-        while (*at == '=' && end > text && isblank((unsigned char)end[-1]))
-            end--;
-        if (!isblank((unsigned char)*at) || end == text || end[-1] != '=')
-            *end++ = *at;
-    }
-    *end = '\0';
-}
 
 /* The last = is the one, since a modifier may have its own. */
 static int parse_threshold(struct agent *agent, char *word, struct vec *events, uint64_t *periods,
                            struct reason *why)
 {
     char *equals = strrchr(word, '=');
-    AUTO_CLEAR struct vec named = {0};
+    AUTO_CLEAR_SELECTION struct selection named = {0};
     uint64_t period;
 
     if (!equals || equals == word || !text_to_u64(equals + 1, &period) || period > INT64_MAX)
@@ -31,16 +18,16 @@ static int parse_threshold(struct agent *agent, char *word, struct vec *events, 
                           reason_quote(word).text);
     *equals = '\0';
 
-    const int error = definitions_expand(&agent->config.definitions, word, &named, why);
+    const int error = gather_text(&agent->config.definitions, word, &named, why);
     if (error < 0)
         return error == -EOPNOTSUPP && period == 0 ? 0 : error;
-    if (named.count != 1)
+    if (named.events.count != 1)
         return reason_set(why, -EINVAL, "%s is a group; give each event its own threshold",
                           reason_quote(word).text);
-    if (vec_has(events, named.items[0]))
+    if (vec_has(events, named.events.items[0]))
         return reason_set(why, -EINVAL, "%s is in the list twice", reason_quote(word).text);
     periods[events->count] = period;
-    vec_append(events, named.items[0]);
+    vec_append(events, named.events.items[0]);
     return 0;
 }
 
@@ -50,9 +37,9 @@ static int store_thresholds(struct agent *agent, char *text, struct reason *why)
     AUTO_CLEAR struct vec words = {0};
     AUTO_CLEAR struct vec events = {0};
 
-    close_up_around_equals(text);
+    text_close_up(text, '=');
 
-    int error = definitions_split(text, &words, why);
+    int error = list_split(text, &words, why);
     for (size_t i = 0; i < words.count && error == 0; i++)
         error = parse_threshold(agent, words.items[i], &events, periods, why);
     if (error == 0)
@@ -66,13 +53,13 @@ static int store_thresholds(struct agent *agent, char *text, struct reason *why)
 
 static int store_disable(struct agent *agent, const char *text, struct reason *why)
 {
-    AUTO_CLEAR struct vec events = {0};
-    const int error = definitions_expand(&agent->config.definitions, text, &events, why);
+    AUTO_CLEAR_SELECTION struct selection selection = {0};
+    const int error = gather_text(&agent->config.definitions, text, &selection, why);
 
     /* What cannot count here is off already, and one script disables the same list everywhere. */
     if (error < 0 && error != -EOPNOTSUPP)
         return error;
-    counters_disable(agent->counters, &events);
+    counters_disable(agent->counters, &selection.events);
     return 0;
 }
 

@@ -7,6 +7,23 @@ enum {
     PROBLEM_LIMIT = 100
 };
 
+/* After this time on the PMU, a count of 0 is worth a remark. */
+#define LONG_AT_ZERO (100 * MILLISECOND)
+
+/* The CPUs of a socket, of a node, or with -1 for both of the machine. */
+struct area {
+    int socket;
+    int node;
+};
+
+static const struct area machine = {-1, -1};
+
+static bool is_in(const struct host *host, int cpu, struct area area)
+{
+    return (area.socket < 0 || host_place(host, cpu)->socket == area.socket) &&
+           (area.node < 0 || host_place(host, cpu)->node == area.node);
+}
+
 /* NULL unless the event should be counting. */
 static const struct evsel *find_running(const struct counters *counters, const struct event *event)
 {
@@ -49,6 +66,7 @@ static const struct count *read_cpu(struct counters *counters, const struct evse
 
     struct count *count = counts_get(&counters->counts, cpu, evsel);
     const enum count_state state = settle(counters, count, evsel);
+    long double latest;
     if (state == COUNT_STARVED) {
         counters->is_starved = true;
         reason_set(why, 0, "gets no time on the PMU of cpu%d: another tool or other events hold its counters",
@@ -57,12 +75,17 @@ static const struct count *read_cpu(struct counters *counters, const struct evse
         reason_set(why, 0, "waiting for its first turn on the PMU of cpu%d", cpu);
     } else if (count->fell) {
         reason_set(why, 0, "it fell, so it is no counter; give it an alias with ! in the config");
+    } else if (evsel->event->instant && !count_latest(count, evsel->event, &latest)) {
+        reason_set(why, 0, "the kernel has no valid reading of it on cpu%d", cpu);
+    } else {
+        return count;
     }
-    return state == COUNT_CURRENT && !count->fell ? count : NULL;
+    return NULL;
 }
 
-/* The machine's count would be short with any CPU missing. Each is read even so, for its times. */
-static bool read_all_cpus(struct counters *counters, const struct evsel *evsel, struct reason *why)
+/* The area's count would be short with any CPU missing. Each is read even so, for its times. */
+static bool read_all_cpus(struct counters *counters, const struct evsel *evsel, struct area area,
+                          struct reason *why)
 {
     size_t read = 0;
     size_t failed = 0;
@@ -71,7 +94,7 @@ static bool read_all_cpus(struct counters *counters, const struct evsel *evsel, 
     if (evsel->event->origin == ORIGIN_COMPONENT)
         return read_cpu(counters, evsel, 0, why) != NULL;
     cpu_list_for_each (cpu, host_online(counters->env.host)) {
-        if (event_covers(evsel->event, counters->env.host, cpu)) {
+        if (is_in(counters->env.host, cpu, area) && event_covers(evsel->event, counters->env.host, cpu)) {
             read++;
             failed += !read_cpu(counters, evsel, cpu, failed > 0 ? &later : why);
         }
@@ -81,41 +104,75 @@ static bool read_all_cpus(struct counters *counters, const struct evsel *evsel, 
     return read > 0 && failed == 0;
 }
 
-bool aggr_system(struct counters *counters, const struct event *event, long double *value)
+/* Whole numbers stay whole, so that a sum is that of its instances. */
+static long double value_of(const struct count *count, const struct event *event)
+{
+    long double latest = 0;
+
+    if (event->instant)
+        count_latest(count, event, &latest);
+    if (event->instant || event->number != NUMBER_REAL)
+        return event->instant ? latest : (long double)count->total.value;
+    return (long double)count->total.value + MAX(count->total.rest, 0);
+}
+
+/* A counter of 64 bits wraps, and stays exact. */
+static long double add(long double sum, long double value, const struct event *event)
+{
+    return event->instant || event->number == NUMBER_REAL ? sum + value
+                                                          : (long double)((uint64_t)sum + (uint64_t)value);
+}
+
+static bool sum_area(struct counters *counters, const struct event *event, struct area area,
+                     long double *value)
 {
     const struct evsel *evsel = find_running(counters, event);
+    const struct host *host = counters->env.host;
     struct reason why;
-    uint64_t sum = 0;
 
-    if (!evsel || !read_all_cpus(counters, evsel, &why))
+    if (!evsel || !read_all_cpus(counters, evsel, area, &why))
         return false;
-    /* CPUs that went offline keep their part. */
+    event = evsel->event;
+    *value = 0;
     for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
-        struct count *count = counts_find(&counters->counts, cpu, evsel);
+        struct count *count = is_in(host, cpu, area) ? counts_find(&counters->counts, cpu, evsel) : NULL;
+        const bool is_current =
+            count && (event->origin == ORIGIN_COMPONENT || event_covers(event, host, cpu));
 
-        if (count && !cpu_list_has(host_online(counters->env.host), cpu))
+        /* A CPU keeps its part when it goes offline, or another reads its box. */
+        if (count && !is_current)
             count_settle(count, event);
-        sum += count ? count->total.value : 0;
-    }
-    *value = (long double)sum;
-    if (event->origin == ORIGIN_COMPONENT) {
-        const struct count *count = counts_get(&counters->counts, 0, evsel);
-
-        *value += count->total.rest + count->latest;
+        if (count && (is_current || !event->instant))
+            *value = add(*value, value_of(count, event), event);
     }
     return true;
 }
 
-bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, uint64_t *value)
+bool aggr_system(struct counters *counters, const struct event *event, long double *value)
+{
+    return sum_area(counters, event, machine, value);
+}
+
+bool aggr_socket(struct counters *counters, const struct event *event, int socket, long double *value)
+{
+    return sum_area(counters, event, (struct area){socket, -1}, value);
+}
+
+bool aggr_node(struct counters *counters, const struct event *event, int node, long double *value)
+{
+    return !event_spans_nodes(event) && sum_area(counters, event, (struct area){-1, node}, value);
+}
+
+bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, long double *value)
 {
     const struct evsel *evsel = find_running(counters, event);
     struct reason why;
 
-    if (!evsel || !event_covers(event, counters->env.host, cpu))
+    if (!evsel || !event_covers(evsel->event, counters->env.host, cpu))
         return false;
 
     const struct count *count = read_cpu(counters, evsel, cpu, &why);
-    *value = count ? count->total.value : 0;
+    *value = count ? value_of(count, evsel->event) : 0;
     return count != NULL;
 }
 
@@ -125,10 +182,10 @@ struct reading aggr_times(struct counters *counters, const struct event *event)
     struct reading sum = {0};
     struct reason why;
 
-    read_all_cpus(counters, evsel, &why);
+    read_all_cpus(counters, evsel, machine, &why);
     for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
         const struct count *count = counts_find(&counters->counts, cpu, evsel);
-        const struct reading times = count ? count_times(count, event) : (struct reading){0};
+        const struct reading times = count ? count_times(count, evsel->event) : (struct reading){0};
 
         sum.enabled += times.enabled;
         sum.running += times.running;
@@ -136,12 +193,32 @@ struct reading aggr_times(struct counters *counters, const struct event *event)
     return sum;
 }
 
+/* A hypervisor lets a guest open an event that it filters out, and the counter then never moves. */
+static bool may_be_filtered(struct counters *counters, const struct evsel *evsel)
+{
+    if (evsel->event->operand_count == 0 || !member_is_of_core_pmu(&evsel->members[0]))
+        return false;
+    for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
+        const struct count *count = counts_find(&counters->counts, cpu, evsel);
+
+        if (count && (count->total.value > 0 || count->total.rest != 0))
+            return false;
+    }
+    return aggr_times(counters, evsel->event).running >= LONG_AT_ZERO && host_may_have_hypervisor();
+}
+
 void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state)
 {
     const struct evsel *evsel = find_running(counters, event);
 
-    if (!evsel || read_all_cpus(counters, evsel, state))
-        reason_set(state, 0, "%s", evsel ? "counting" : "paused");
+    if (!evsel)
+        reason_set(state, 0, "paused");
+    else if (read_all_cpus(counters, evsel, machine, state))
+        reason_set(state, 0, "counting%s%s",
+                   event_leaves_out_guests(evsel->event) ? ", with guests left out" : "",
+                   may_be_filtered(counters, evsel) ? ", but it has stayed at 0 while cycles ran; in a "
+                                                      "virtual machine the hypervisor may filter it out"
+                                                    : "");
 }
 
 /*
@@ -165,6 +242,7 @@ static const struct count *read_target(struct counters *counters, struct target 
     const enum count_state state = settle(counters, count, evsel);
     if (state == COUNT_CURRENT)
         return count;
+    counters->is_starved = counters->is_starved || (target->process && state == COUNT_STARVED);
     if (target->process)
         reason_set(
             why, 0,
@@ -183,7 +261,8 @@ static bool should_have_value(const struct target *target, const struct evsel *e
     return event_follows_tasks(evsel->event) && (target->is_live || (count && count->is_final));
 }
 
-bool aggr_target(struct counters *counters, const struct event *event, struct target *target, uint64_t *value)
+bool aggr_target(struct counters *counters, const struct event *event, struct target *target,
+                 long double *value)
 {
     const struct evsel *evsel = find_running(counters, event);
     struct reason why;
@@ -192,7 +271,7 @@ bool aggr_target(struct counters *counters, const struct event *event, struct ta
         return false;
 
     const struct count *count = read_target(counters, target, evsel, &why);
-    *value = count ? count->total.value : 0;
+    *value = count ? value_of(count, evsel->event) : 0;
     return count != NULL;
 }
 
@@ -212,7 +291,7 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
         if (read_target(counters, target, evsel, state))
             continue;
         reason_set(state, 0, "%s%s%s: %s", target->is_live ? "" : ending,
-                   target->is_live ? "" : " with no final count: ", evsel->event->name, state->text);
+                   target->is_live ? "" : " with no final count: ", evsel->named->name, state->text);
         return;
     }
     reason_set(state, 0, "%s", target->is_live ? fine : ending);
@@ -286,7 +365,7 @@ static uint64_t time_off_pmu(struct counters *counters, int cpu)
 
 int aggr_find_taking_turns(struct counters *counters)
 {
-    cpu_list_for_each (cpu, host_online(counters->env.host)) {
+    cpu_list_for_each (cpu, host_counted(counters->env.host)) {
         perf_reschedule(cpu);
 
         const uint64_t before = time_off_pmu(counters, cpu);

@@ -8,13 +8,15 @@
 
 /* Each is false if there is no true value. Only the first is also for the events of components. */
 bool aggr_system(struct counters *counters, const struct event *event, long double *value);
-bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, uint64_t *value);
+bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, long double *value);
+bool aggr_socket(struct counters *counters, const struct event *event, int socket, long double *value);
+bool aggr_node(struct counters *counters, const struct event *event, int node, long double *value);
 bool aggr_target(struct counters *counters, const struct event *event, struct target *target,
-                 uint64_t *value);
+                 long double *value);
 /* Of an event that is on, summed over the CPUs. */
 struct reading aggr_times(struct counters *counters, const struct event *event);
 
-/* "counting", "paused", that a target has ended, or what is wrong. */
+/* "counting", perhaps with a remark; "paused", that a target has ended, or what is wrong. */
 void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state);
 void aggr_target_state(struct counters *counters, struct target *target, struct reason *state);
 /* Returns an error if a PAPI component's EventSet does not work. */

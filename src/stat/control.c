@@ -54,12 +54,46 @@ static int check_backends(struct counters *counters, const struct evlist *draft,
     return tracepoint_refs_hold(&counters->tracepoint_refs, draft, &counters->env, why);
 }
 
-/* A copy of the evlist in which these evsels are last, and scheduled together. */
-static void draft_evlist(const struct counters *counters, const struct vec *evsels, struct evlist *draft)
+/* PAPI opens each event of an EventSet by itself. */
+static int check_engine_groups(const struct counters *counters, const struct vec *evsels, struct reason *why)
 {
+    size_t on_pmu = 0;
+    bool has_eventset = false;
+
+    vec_for_each (const struct evsel, evsel, evsels) {
+        if (evsel->event->operand_count == 0 || !member_is_of_core_pmu(&evsel->members[0]))
+            continue;
+        on_pmu++;
+        has_eventset =
+            has_eventset || counters_machine_sets(counters, evsel->event)->model.backend != &perf_cpu_backend;
+    }
+    if (on_pmu > 1 && has_eventset)
+        return reason_set(
+            why, -EOPNOTSUPP,
+            "the eventset engine cannot keep events on the PMU together; leave out the braces, or "
+            "set engine = perf");
+    return 0;
+}
+
+/* A copy of the evlist in which these evsels are last, and scheduled together. */
+static int draft_evlist(struct counters *counters, const struct vec *evsels, const struct vec *braces,
+                        struct evlist *draft, struct reason *why)
+{
+    int error = 0;
+
     evlist_copy(draft, &counters->evlist);
     evlist_append(draft, evsels);
-    schedule_evsels(draft, evsels, &counters->env);
+    for (size_t i = 0; i < braces->count && error == 0; i++) {
+        AUTO_CLEAR struct vec together = {0};
+
+        evsels_get(&counters->evsels, braces->items[i], &together);
+        error = check_engine_groups(counters, &together, why);
+        if (error == 0 && together.count > 1)
+            error = schedule_braces(draft, &together, &counters->env, why);
+    }
+    if (error == 0)
+        schedule_evsels(draft, evsels, &counters->env);
+    return error;
 }
 
 static void commit_evlist(struct counters *counters, const struct evlist *draft)
@@ -73,8 +107,10 @@ static void commit_evlist(struct counters *counters, const struct evlist *draft)
     reconcile_apply(counters, false);
 }
 
-static int start_events(struct counters *counters, const struct vec *events, bool leased, struct reason *why)
+static int start_events(struct counters *counters, const struct selection *selection, bool leased,
+                        struct reason *why)
 {
+    const struct vec *events = &selection->events;
     AUTO_CLEAR struct vec evsels = {0};
     struct evlist draft;
     int error = check_events(counters, events, why);
@@ -82,13 +118,16 @@ static int start_events(struct counters *counters, const struct vec *events, boo
     if (error < 0 || events->count == 0)
         return error;
     evsels_get(&counters->evsels, events, &evsels);
-    draft_evlist(counters, &evsels, &draft);
-    error = limits_check(counters, (struct proposal){&draft, &counters->thresholds, NULL}, why);
+    error = draft_evlist(counters, &evsels, &selection->braces, &draft, why);
+    if (error == 0)
+        error = limits_check(counters, (struct proposal){&draft, &counters->thresholds, NULL}, why);
     if (error == 0)
         error = check_backends(counters, &draft, why);
     if (error == 0) {
-        vec_for_each (struct evsel, evsel, &evsels)
-            evsel->leased = leased;
+        vec_for_each (const struct event, event, events) {
+            evsels_find(&counters->evsels, event)->leased = leased;
+            evsels_find(&counters->evsels, event)->named = event;
+        }
         commit_evlist(counters, &draft);
     } else {
         evlist_clear(&draft);
@@ -96,9 +135,9 @@ static int start_events(struct counters *counters, const struct vec *events, boo
     return error;
 }
 
-int counters_enable(struct counters *counters, const struct vec *events, struct reason *why)
+int counters_enable(struct counters *counters, const struct selection *selection, struct reason *why)
 {
-    return start_events(counters, events, false, why);
+    return start_events(counters, selection, false, why);
 }
 
 void counters_disable(struct counters *counters, const struct vec *events)
@@ -152,7 +191,7 @@ int counters_set_multiplex(struct counters *counters, bool multiplex, struct rea
         if (error < 0)
             return error;
         /* One group for all merges the counters that were open twice, and changes no count. */
-        draft_evlist(counters, &counters->evlist.evsels, &draft);
+        draft_evlist(counters, &counters->evlist.evsels, &(struct vec){0}, &draft, why);
         commit_evlist(counters, &draft);
 
         const int cpu = aggr_find_taking_turns(counters);
@@ -285,7 +324,7 @@ int counters_lease(struct counters *counters, const struct vec *events, struct r
 
     const int error = leases + off.count > LEASE_LIMIT
                           ? reason_set(why, -E2BIG, "a fetch starts at most %d events", LEASE_LIMIT)
-                          : start_events(counters, &off, true, why);
+                          : start_events(counters, &(struct selection){.events = off}, true, why);
     counters_renew(counters, &off);
     return error;
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "events/selection.h"
 #include "stat/counters.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
 /* Returns -EOPNOTSUPP if the engine can count nothing on this machine. */
 int counters_check_engine(const struct counters *counters, struct reason *why);
 
-int counters_enable(struct counters *counters, const struct vec *events, struct reason *why);
+int counters_enable(struct counters *counters, const struct selection *selection, struct reason *why);
 void counters_disable(struct counters *counters, const struct vec *events);
 /* Also removes the thresholds. */
 void counters_reset(struct counters *counters);

@@ -28,7 +28,7 @@ struct counters *counters_new(const struct backend *engine, struct host *host,
                               struct counters_settings settings)
 {
     /* PAPI's CPU component cannot be relied on for these. */
-    const unsigned int perf_only = 1U << ORIGIN_TRACEPOINT | 1U << ORIGIN_UNCORE;
+    const unsigned int perf_only = 1U << ORIGIN_TRACEPOINT | 1U << ORIGIN_UNCORE | 1U << ORIGIN_PER_CPU;
     struct counters *counters = alloc_array(1, sizeof(*counters));
     AUTO_FREE_ITEMS struct vec descriptors = {0};
 
@@ -61,6 +61,7 @@ void counters_free(struct counters *counters)
     counts_clear(&counters->counts);
     tracepoint_refs_clear(&counters->tracepoint_refs);
     evlist_clear(&counters->evlist);
+    evlist_clear(&counters->of_processes);
     table_free_items(&counters->evsels.by_index);
     free(counters);
 }

@@ -31,6 +31,7 @@ struct reconcile {
     uint64_t rings_quiet_until;
     uint64_t suspended;
     uint64_t stall_check_at;
+    uint64_t processes_version; /* of the evlist that their groups were made from */
 };
 
 struct counters {
@@ -44,6 +45,7 @@ struct counters {
     bool paused;
     struct evsels evsels;
     struct evlist evlist;
+    struct evlist of_processes; /* the same in their groups, while there are any */
     struct cost cost;
     size_t other_descriptors; /* that are not counters, or may be needed for a moment */
 

@@ -55,8 +55,9 @@ struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evs
     /* What is measured after a pause says nothing of the time before it. */
     count_settle(count, evsel->event);
     for (size_t i = 0; i < scaler_count(evsel->event); i++)
-        count->scalers[i] =
-            (struct scaler){.enabled = count->scalers[i].enabled, .running = count->scalers[i].running};
+        count->scalers[i] = (struct scaler){.enabled = count->scalers[i].enabled,
+                                            .running = count->scalers[i].running,
+                                            .latest = count->scalers[i].latest};
     count->started_in = evsel->started_in;
     return count;
 }
@@ -75,8 +76,10 @@ void counts_report(const struct counter_set *set, const struct evsel *evsel, siz
     scaler->enabled += enabled;
     scaler->running += running;
     if (difference.latest) {
-        count->latest = *difference.latest;
-    } else if (evsel->event->origin == ORIGIN_COMPONENT) {
+        scaler->latest = *difference.latest;
+        difference.value = 0;
+    }
+    if (evsel->event->origin == ORIGIN_COMPONENT) {
         /* A known counter that falls has been reset, as when a network interface is made anew. */
         count->fell = count->fell || (difference.value < 0 && evsel->event->quirks.kind_is_guessed);
         total_add(&count->total, MAX(difference.value, 0));
@@ -118,13 +121,29 @@ enum count_state count_settle(struct count *count, const struct event *event)
     return state;
 }
 
+bool count_latest(const struct count *count, const struct event *event, long double *value)
+{
+    *value = event->origin == ORIGIN_COMPONENT ? count->scalers[0].latest : 0;
+    for (size_t i = 0; i < event->operand_count; i++) {
+        if (count->scalers[i].latest < 0)
+            return false;
+        *value += event->operands[i].weight * count->scalers[i].latest;
+    }
+    return true;
+}
+
 struct reading count_times(const struct count *count, const struct event *event)
 {
-    struct reading times = {.enabled = UINT64_MAX, .running = UINT64_MAX};
+    struct reading times = {0};
 
     for (size_t i = 0; i < scaler_count(event); i++) {
-        times.enabled = MIN(times.enabled, count->scalers[i].enabled);
-        times.running = MIN(times.running, count->scalers[i].running);
+        const struct scaler *scaler = &count->scalers[i];
+
+        if (scaler->enabled > 0 && times.enabled > 0)
+            times =
+                (struct reading){0, MIN(times.enabled, scaler->enabled), MIN(times.running, scaler->running)};
+        else if (scaler->enabled > 0)
+            times = (struct reading){0, scaler->enabled, scaler->running};
     }
     return times;
 }

@@ -20,13 +20,13 @@ struct scaler {
     uint64_t measured_time;
     uint64_t unmeasured_time; /* with too little of the PMU to tell anything */
     bool has_run;
+    long double latest; /* of an instantaneous event */
     uint64_t enabled;
     uint64_t running;
 };
 
 struct count {
     struct total total;
-    long double latest; /* of an instantaneous event */
     uint64_t started_in;
     bool is_final; /* it was counting when its target ended */
     bool fell;     /* a component's event, which was only guessed to be a counter */
@@ -59,5 +59,7 @@ void counts_clear(struct counts *counts);
 
 /* Adds what was reported to the total. Time that was not measured is estimated from the time that was. */
 enum count_state count_settle(struct count *count, const struct event *event);
-/* The times of the operand that was measured least; `value` is 0. */
+/* Of an instantaneous event. False if the kernel says that a reading is not valid. */
+bool count_latest(const struct count *count, const struct event *event, long double *value);
+/* The times of the operand that was measured least, of those that count there; `value` is 0. */
 struct reading count_times(const struct count *count, const struct event *event);

@@ -4,25 +4,32 @@ static struct evsel *new_evsel(const struct event *event, size_t slot)
 {
     struct evsel *evsel = alloc_array(1, sizeof(*evsel) + event->operand_count * sizeof(*evsel->members));
 
-    evsel->event = event;
+    evsel->event = evsel->named = event;
     evsel->slot = slot;
     for (size_t i = 0; i < event->operand_count; i++)
         evsel->members[i] = (struct member){evsel, i};
     return evsel;
 }
 
+struct evsel *evsels_find(const struct evsels *evsels, const struct event *event)
+{
+    return table_get(&evsels->by_index, (event->same_as ? event->same_as : event)->index);
+}
+
 void evsels_get(struct evsels *evsels, const struct vec *events, struct vec *found)
 {
     vec_for_each (const struct event, event, events) {
-        if (!table_get(&evsels->by_index, event->index))
-            table_put(&evsels->by_index, event->index, new_evsel(event, evsels->count++));
-        vec_append(found, table_get(&evsels->by_index, event->index));
+        const struct event *counted = event->same_as ? event->same_as : event;
+
+        if (!evsels_find(evsels, event))
+            table_put(&evsels->by_index, counted->index, new_evsel(counted, evsels->count++));
+        vec_include(found, evsels_find(evsels, event));
     }
 }
 
 struct evsel *evsels_find_on(const struct evsels *evsels, const struct event *event)
 {
-    struct evsel *evsel = table_get(&evsels->by_index, event->index);
+    struct evsel *evsel = evsels_find(evsels, event);
 
     return evsel && evsel->on ? evsel : NULL;
 }
@@ -37,6 +44,10 @@ void evlist_copy(struct evlist *copy, const struct evlist *evlist)
         twin->id = group->id;
         vec_append_all(&twin->members, &group->members);
     }
+    vec_for_each (const struct vec, braces, &evlist->braces) {
+        vec_append(&copy->braces, alloc_array(1, sizeof(*braces)));
+        vec_append_all(copy->braces.items[braces_index], braces);
+    }
     copy->last_group_id = evlist->last_group_id;
 }
 
@@ -45,6 +56,9 @@ void evlist_clear(struct evlist *evlist)
     vec_for_each (struct group, group, &evlist->groups)
         vec_clear(&group->members);
     vec_free_items(&evlist->groups);
+    vec_for_each (struct vec, braces, &evlist->braces)
+        vec_clear(braces);
+    vec_free_items(&evlist->braces);
     vec_clear(&evlist->evsels);
 }
 
@@ -92,8 +106,46 @@ static bool member_is_on(void *member, void *context)
     return evsel_is_on(((struct member *)member)->evsel, context);
 }
 
+static bool keep_if_several(void *braces, UNUSED void *context)
+{
+    if (((const struct vec *)braces)->count > 1)
+        return true;
+    vec_clear(braces);
+    free(braces);
+    return false;
+}
+
+const struct vec *evlist_braces_of(const struct evlist *evlist, const struct evsel *evsel)
+{
+    vec_for_each (const struct vec, braces, &evlist->braces)
+        if (vec_has(braces, evsel))
+            return braces;
+    return NULL;
+}
+
+const struct vec *evlist_add_braces(struct evlist *evlist, const struct vec *evsels)
+{
+    struct vec *all = alloc_array(1, sizeof(*all));
+
+    vec_for_each (const struct evsel, evsel, evsels) {
+        struct vec *earlier = (struct vec *)evlist_braces_of(evlist, evsel);
+
+        if (earlier) {
+            vec_append_all(all, earlier);
+            earlier->count = 0;
+        }
+        vec_include(all, evsel);
+    }
+    vec_filter(&evlist->braces, keep_if_several, NULL);
+    vec_append(&evlist->braces, all);
+    return all;
+}
+
 void evlist_remove_off(struct evlist *evlist)
 {
+    vec_for_each (struct vec, braces, &evlist->braces)
+        vec_filter(braces, evsel_is_on, NULL);
+    vec_filter(&evlist->braces, keep_if_several, NULL);
     vec_filter(&evlist->evsels, evsel_is_on, NULL);
     vec_for_each (struct group, group, &evlist->groups)
         vec_filter(&group->members, member_is_on, NULL);

@@ -10,8 +10,10 @@ struct evsels {
     size_t count;
 };
 
-/* Appends the evsel of each kept event, making it if need be. */
+/* Appends the evsel of each kept event, once, making it if need be. */
 void evsels_get(struct evsels *evsels, const struct vec *events, struct vec *found);
+/* NULL if it was never asked for. */
+struct evsel *evsels_find(const struct evsels *evsels, const struct event *event);
 /* NULL unless the event is on. */
 struct evsel *evsels_find_on(const struct evsels *evsels, const struct event *event);
 
@@ -21,6 +23,12 @@ void evlist_clear(struct evlist *evlist);
 void evlist_append(struct evlist *evlist, const struct vec *evsels);
 /* Removes the evsels that are no longer on. */
 void evlist_remove_off(struct evlist *evlist);
+
+/* From now on these evsels stay in one group, with all that any of them was in braces with. Returns them all.
+ */
+const struct vec *evlist_add_braces(struct evlist *evlist, const struct vec *evsels);
+/* Those that the evsel stays with, and itself; or NULL. */
+const struct vec *evlist_braces_of(const struct evlist *evlist, const struct evsel *evsel);
 
 /* An empty group, for the caller to move members to. */
 struct group *evlist_add_group(struct evlist *evlist, const struct encoding *leader);

@@ -2,12 +2,13 @@
 
 #include "stat/schedule.h"
 
-static size_t count_cpus(const struct event *event, const struct host *host)
+/* On which the member takes a counter; all counted ones for NULL. */
+static size_t count_cpus(const struct member *member, const struct host *host)
 {
     size_t count = 0;
 
-    cpu_list_for_each (cpu, host_online(host))
-        count += !event || event_covers(event, host, cpu);
+    cpu_list_for_each (cpu, member ? host_online(host) : host_counted(host))
+        count += !member || member_covers(member, host, cpu);
     return count;
 }
 
@@ -23,14 +24,15 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
         encodings.count = 0;
         vec_for_each (const struct member, member, &group->members) {
             const struct event *event = member->evsel->event;
+            const size_t before = encodings.count;
 
-            if (encoding_find(&encodings, member_encoding(member)) < encodings.count)
+            operand_include(member_operand(member), &encodings);
+            if (encodings.count == before)
                 continue;
-            vec_append(&encodings, member_encoding(member));
 
-            const size_t cpus = count_cpus(event, host);
-            cost.of_machine += cpus + (event->origin == ORIGIN_TRACEPOINT);
-            cost.of_cgroup += event_follows_tasks(event) ? cpus : 0;
+            const size_t count = (encodings.count - before) * count_cpus(member, host);
+            cost.of_machine += count + (event->origin == ORIGIN_TRACEPOINT);
+            cost.of_cgroup += event_follows_tasks(event) ? count : 0;
         }
     }
     return cost;
@@ -139,7 +141,7 @@ static size_t collect_encodings(const struct host *host, struct proposal proposa
                                 struct vec *encodings)
 {
     vec_for_each (const struct group, group, &proposal.evlist->groups)
-        if (((const struct member *)group->members.items[0])->evsel->event->origin == ORIGIN_CORE)
+        if (member_is_of_core_pmu(group->members.items[0]))
             schedule_encodings_on(host, &group->members, cpu, encodings);
 
     const size_t of_machine = encodings->count;
@@ -195,7 +197,7 @@ int limits_explain_crowded(int cpu, struct reason *why)
 /* Whether the counters that it adds get on the PMU beside all that is there now. */
 static int check_free_counters(const struct counters *counters, struct proposal proposal, struct reason *why)
 {
-    cpu_list_for_each (cpu, host_online(counters->env.host)) {
+    cpu_list_for_each (cpu, host_counted(counters->env.host)) {
         AUTO_CLEAR struct vec added = {0};
         AUTO_CLEAR struct vec open = {0};
 

@@ -4,8 +4,9 @@
 
 #include "stat/aggr.h"
 #include "stat/limits.h"
-#include "stat/schedule.h"
+#include "stat/process_groups.h"
 #include "stat/sets.h"
+#include "stat/stalls.h"
 #include "sys/hotplug.h"
 
 /* pmcd drops an agent that takes 5 s over a request. A fetch can use all four of these. */
@@ -20,9 +21,6 @@
 #define RELEASE_DELAY (20 * MILLISECOND)
 /* After taking overflow records, others may gather, so that the agent wakes at most 200 times a second. */
 #define RINGS_QUIET (5 * MILLISECOND)
-/* The kernel gives the next group a turn every 1 to 20 ms, and other tools' groups are in the queue too. */
-#define PATIENCE_PER_GROUP (25 * MILLISECOND)
-#define LEAST_PATIENCE (150 * MILLISECOND)
 
 static bool has_time(const struct backend_env *env)
 {
@@ -102,7 +100,7 @@ static const struct evlist *wanted_of(const struct counters *counters, const str
 {
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
         if (!counters->paused && backend_takes(model, evsel->event))
-            return &counters->evlist;
+            return model->process ? &counters->of_processes : &counters->evlist;
     return NULL;
 }
 
@@ -110,6 +108,10 @@ static void decide_wanted(struct counters *counters)
 {
     const struct evlist *of_processes = NULL;
 
+    if (counters->targets.live_processes > 0 && counters->reconcile.processes_version != counters->version) {
+        process_groups_make(&counters->of_processes, &counters->evlist, &counters->env);
+        counters->reconcile.processes_version = counters->version;
+    }
     limits_give_room(counters);
     vec_for_each (struct counter_sets, sets, &counters->machine)
         sets_want(sets, wanted_of(counters, &sets->model));
@@ -160,11 +162,6 @@ static void retry(struct counters *counters)
     reconcile->retry_delay = MIN(MAX(2 * reconcile->retry_delay, SECOND), LONGEST_RETRY_DELAY);
 }
 
-static uint64_t patience(const struct counters *counters)
-{
-    return MAX(LEAST_PATIENCE, counters->evlist.groups.count * PATIENCE_PER_GROUP);
-}
-
 /* The first retry after a change comes at once, as the change may have freed what another set lacked. */
 static void update_all(struct counters *counters)
 {
@@ -184,7 +181,7 @@ static void update_all(struct counters *counters)
     if (!reconcile->pending) {
         reconcile->retry_at =
             find_failures(counters, &all, false) ? clock_now() + reconcile->retry_delay : NEVER;
-        reconcile->stall_check_at = clock_now() + patience(counters);
+        reconcile->stall_check_at = clock_now() + stalls_patience(counters);
         while (counters->removed_thresholds.count > 0)
             threshold_free(counters->removed_thresholds.items[--counters->removed_thresholds.count]);
     }
@@ -237,31 +234,20 @@ void reconcile_note_cpus(struct counters *counters, const struct cpu_list *cpus)
     note_change(counters, cpus);
 }
 
-/* The kernel accepts a group that fits an empty PMU. Beside pinned counters it may never run. */
 static void split_stalled_groups(struct counters *counters)
 {
-    AUTO_CLEAR struct vec stalled = {0};
-    bool is_done = true;
-
     counters->env.round += counters->reconcile.stall_check_at > 0;
-    vec_for_each (const struct group, group, &counters->evlist.groups) {
-        const struct member *first = group->members.items[0];
-        const struct counter_sets *sets = counters_machine_sets(counters, first->evsel->event);
 
-        if (group->leader == &perf_dummy || sets->model.backend != &perf_cpu_backend)
-            continue;
-        table_for_each (struct counter_set, set, &sets->by_cpu) {
-            is_done = is_done && has_time(set->env);
-            if (is_done && set->state && perf_cpu_stalled(set, group) >= patience(counters) &&
-                group->members.count > 1)
-                vec_include(&stalled, group);
+    const struct stalls stalls = stalls_split(counters);
+    counters->reconcile.stall_check_at = stalls.check_again_at;
+    if (stalls.of_machine)
+        note_change(counters, &no_cpus);
+    vec_for_each (struct target, target, &counters->targets.live) {
+        if (stalls.of_processes && target->process) {
+            sets_mark(&target->sets);
+            counters->reconcile.pending = true;
         }
     }
-    counters->reconcile.stall_check_at = is_done ? NEVER : 0;
-    vec_for_each (const struct group, group, &stalled)
-        schedule_split(&counters->evlist, group);
-    if (stalled.count > 0)
-        note_change(counters, &no_cpus);
 }
 
 /* Returns when the next lease ends. */

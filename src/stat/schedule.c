@@ -20,14 +20,14 @@ static uint32_t pmu_of(const struct member *member)
 
     if (encoding_is_software(encoding))
         return PERF_TYPE_SOFTWARE;
-    return member->evsel->event->origin == ORIGIN_UNCORE ? encoding->type : PERF_TYPE_HARDWARE;
+    return member_is_of_core_pmu(member) ? PERF_TYPE_HARDWARE : encoding->type;
 }
 
 void schedule_encodings_on(const struct host *host, const struct vec *members, int cpu, struct vec *encodings)
 {
     vec_for_each (const struct member, member, members)
-        if (pmu_of(member) != PERF_TYPE_SOFTWARE && event_covers(member->evsel->event, host, cpu))
-            encoding_include(encodings, member_encoding(member));
+        if (pmu_of(member) != PERF_TYPE_SOFTWARE && member_covers(member, host, cpu))
+            operand_include(member_operand(member), encodings);
 }
 
 int schedule_try_core_group(const struct vec *encodings, int cpu)
@@ -50,7 +50,7 @@ static bool group_fits(const struct schedule *schedule, const struct vec *member
     uint32_t kinds_tried = 0;
     bool fits = backend_has_time(schedule->env);
 
-    cpu_list_for_each (cpu, host_online(host)) {
+    cpu_list_for_each (cpu, is_core ? host_counted(host) : host_online(host)) {
         if (!fits || (kinds_tried & host_kind_of(host, cpu)))
             continue;
         encodings.count = 0;
@@ -64,18 +64,34 @@ static bool group_fits(const struct schedule *schedule, const struct vec *member
     return fits;
 }
 
-/* How many of the members have an encoding that the group counts already. */
+static bool has_counter(const struct group *group, const struct encoding *encoding)
+{
+    vec_for_each (const struct member, member, &group->members) {
+        const struct encoding *leader = operand_leader(member_operand(member));
+
+        if (encoding_equal(member_encoding(member), encoding) || (leader && encoding_equal(leader, encoding)))
+            return true;
+    }
+    return false;
+}
+
+static bool has_all_counters(const struct group *group, const struct vec *members)
+{
+    vec_for_each (const struct member, member, members)
+        if (!has_counter(group, member_encoding(member)))
+            return false;
+    return true;
+}
+
+/* How many of the members have an encoding, or need a leader, that the group counts already. */
 static size_t overlap(const struct group *group, const struct vec *members)
 {
     size_t shared = 0;
 
     vec_for_each (const struct member, member, members) {
-        vec_for_each (const struct member, other, &group->members) {
-            if (encoding_equal(member_encoding(member), member_encoding(other))) {
-                shared++;
-                break;
-            }
-        }
+        const struct encoding *leader = operand_leader(member_operand(member));
+
+        shared += has_counter(group, member_encoding(member)) || (leader && has_counter(group, leader));
     }
     return shared;
 }
@@ -90,7 +106,7 @@ static bool join(const struct schedule *schedule, struct group *group, const str
     vec_append_all(&all, members);
 
     const bool fits =
-        overlap(group, members) == members->count ||
+        has_all_counters(group, members) ||
         (group->leader == &perf_dummy ? all.count <= SOFTWARE_GROUP_LIMIT : group_fits(schedule, &all));
     if (fits)
         evlist_move(schedule->evlist, members, group);
@@ -149,27 +165,111 @@ static void append_members(const struct evsel *evsel, uint32_t pmu, struct vec *
             vec_append(members, &evsel->members[i]);
 }
 
+/* With those that they are in braces with. */
+static void append_all_members(const struct evlist *evlist, const struct vec *evsels, uint32_t pmu,
+                               struct vec *members)
+{
+    AUTO_CLEAR struct vec done = {0};
+
+    vec_for_each (const struct evsel, evsel, evsels) {
+        const struct vec *braces = evlist_braces_of(evlist, evsel);
+
+        if (!braces) {
+            append_members(evsel, pmu, members);
+        } else if (!vec_has(&done, braces)) {
+            vec_append(&done, braces);
+            vec_for_each (const struct evsel, other, braces)
+                append_members(other, pmu, members);
+        }
+    }
+}
+
 static void schedule_pmu(struct schedule *schedule, const struct vec *evsels, uint32_t pmu)
 {
     /* Software counters always run, so it does not matter which are together. */
     const bool takes_turns = pmu != PERF_TYPE_SOFTWARE;
     AUTO_CLEAR struct vec members = {0};
 
-    vec_for_each (const struct evsel, evsel, evsels)
-        append_members(evsel, pmu, &members);
+    append_all_members(schedule->evlist, evsels, pmu, &members);
 
     const bool is_placed =
         takes_turns && (place_with_neighbours(schedule, &members) || place(schedule, &members));
     vec_for_each (const struct evsel, evsel, evsels) {
         /* Moving one that is on would only part it from the events that it runs with now. */
         members.count = 0;
-        if (!is_placed && !evsel->on)
+        if (!is_placed && !evsel->on && !(takes_turns && evlist_braces_of(schedule->evlist, evsel)))
             append_members(evsel, pmu, &members);
         if (members.count == 0 || (takes_turns && place(schedule, &members)))
             continue;
         vec_for_each (const struct member, member, &members)
             place(schedule, &VEC_OF(member));
     }
+}
+
+/* The first that may have to wait for a turn, or NULL. PMUs like msr run whenever the CPU does. */
+static const struct member *first_in_turns(const struct evsel *evsel)
+{
+    for (size_t i = 0; i < evsel->event->operand_count && evsel->event->origin != ORIGIN_PER_CPU; i++)
+        if (pmu_of(&evsel->members[i]) != PERF_TYPE_SOFTWARE)
+            return &evsel->members[i];
+    return NULL;
+}
+
+static int check_one_pmu(const struct vec *evsels, struct reason *why)
+{
+    const struct member *first = NULL;
+
+    vec_for_each (const struct evsel, evsel, evsels) {
+        const struct member *member = first_in_turns(evsel);
+
+        if (evsel->event->origin == ORIGIN_COMPONENT)
+            return reason_set(why, -EINVAL, "PAPI reads %s, so it is on no PMU; take it out of the braces",
+                              evsel->event->name);
+        if (first && member && pmu_of(first) != pmu_of(member))
+            return reason_set(
+                why, -EINVAL,
+                "%s and %s are on different PMUs, which the kernel cannot keep together; take one "
+                "out of the braces",
+                first->evsel->event->name, evsel->event->name);
+        first = first ? first : member;
+    }
+    return 0;
+}
+
+static bool place_whole(struct schedule *schedule, const struct vec *evsels)
+{
+    AUTO_CLEAR struct vec members = {0};
+    AUTO_CLEAR struct vec done = {0};
+
+    vec_for_each (const struct evsel, evsel, evsels) {
+        for (size_t i = 0; i < evsel->event->operand_count; i++) {
+            const uint32_t pmu = pmu_of(&evsel->members[i]);
+
+            if (pmu == PERF_TYPE_SOFTWARE || vec_has(&done, &evsel->members[i]))
+                continue;
+            members.count = 0;
+            append_all_members(schedule->evlist, evsels, pmu, &members);
+            vec_append_all(&done, &members);
+            if (!place(schedule, &members))
+                return false;
+        }
+    }
+    return true;
+}
+
+int schedule_braces(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env,
+                    struct reason *why)
+{
+    const struct vec *all = evlist_add_braces(evlist, evsels);
+    const int error = check_one_pmu(all, why);
+
+    if (error < 0 || place_whole(&(struct schedule){.evlist = evlist, .env = env}, all))
+        return error;
+    return reason_set(why, -ENOSPC,
+                      "the %zu events in braces with %s%s do not fit their PMU at once%s; use fewer",
+                      all->count, ((const struct evsel *)evsels->items[0])->event->name,
+                      all->count > evsels->count ? ", here or earlier," : "",
+                      perf_sys_has_watchdog() ? " beside the NMI watchdog" : "");
 }
 
 void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env)
@@ -196,22 +296,43 @@ void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const stru
     perf_sys_close(driver);
 }
 
-void schedule_split(struct evlist *evlist, const struct group *group)
+/* Members with the same one stay together: their braces, or the leader that they need, or else the event. */
+static const void *bond_of(const struct evlist *evlist, const struct member *member)
 {
-    struct member *const *members = (struct member *const *)group->members.items;
+    static const char led;
+    const struct vec *braces = evlist_braces_of(evlist, member->evsel);
+
+    if (braces)
+        return braces;
+    return operand_leader(member_operand(member)) ? (const void *)&led : member->evsel;
+}
+
+bool schedule_split(struct evlist *evlist, const struct group *group)
+{
     const size_t count = group->members.count;
-    size_t cut = count / 2;
+    AUTO_CLEAR struct vec bonds = {0}; /* in the order of their first members */
+    AUTO_CLEAR struct vec best = {0};
 
-    for (size_t i = 1, best = SIZE_MAX; i < count; i++) {
-        const size_t imbalance = MAX(i, count - i);
+    vec_for_each (const struct member, member, &group->members)
+        vec_include(&bonds, bond_of(evlist, member));
+    for (size_t cut = 1; cut < bonds.count; cut++) {
+        AUTO_CLEAR struct vec tail = {0};
 
-        if (members[i]->evsel != members[i - 1]->evsel && imbalance < best) {
-            best = imbalance;
-            cut = i;
+        vec_for_each (const struct member, member, &group->members)
+            if (!vec_has(&(struct vec){.items = bonds.items, .count = cut}, bond_of(evlist, member)))
+                vec_append(&tail, member);
+        if (MAX(tail.count, count - tail.count) < MAX(best.count, count - best.count)) {
+            best.count = 0;
+            vec_append_all(&best, &tail);
         }
     }
 
-    AUTO_CLEAR struct vec tail = {0};
-    vec_append_all(&tail, &(struct vec){.items = group->members.items + cut, .count = count - cut});
-    evlist_move(evlist, &tail, evlist_add_group(evlist, member_encoding(members[cut])));
+    /* One formula is halved between its operands. */
+    if (bonds.count == 1 && count > 1 &&
+        bonds.items[0] == ((const struct member *)group->members.items[0])->evsel)
+        vec_append_all(&best,
+                       &(struct vec){.items = group->members.items + count / 2, .count = count - count / 2});
+    if (best.count > 0)
+        evlist_move(evlist, &best, evlist_add_group(evlist, member_encoding(best.items[0])));
+    return best.count > 0;
 }

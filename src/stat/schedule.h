@@ -8,10 +8,13 @@
 
 /* Groups the evsels of one store: all together if they fit, or else the operands of each new event. */
 void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env);
-/* Halves a group that does not run, between two events if it can. */
-void schedule_split(struct evlist *evlist, const struct group *group);
+/* Before that, for each pair of braces: keeps those evsels in one group from now on, or returns an error. */
+int schedule_braces(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env,
+                    struct reason *why);
+/* Halves a group that does not run, between two events if it can. False if it must stay whole. */
+bool schedule_split(struct evlist *evlist, const struct group *group);
 
-/* Appends the encodings, each once, of those members that take a counter of a PMU on that CPU. */
+/* Adds the encodings of those members that take a counter of a PMU on that CPU, and first their leader. */
 void schedule_encodings_on(const struct host *host, const struct vec *members, int cpu,
                            struct vec *encodings);
 /* Whether the kernel takes them as one group beside the NMI watchdog. Returns its error. */

@@ -11,12 +11,13 @@ static struct target *new_target(enum target_kind kind, int id, const struct bac
 {
     struct target *target = ALLOC(struct target, .kind = kind, .id = id, .pidfd = -1);
 
-    target->sets.model = (struct counter_set){.backend = backend,
-                                              .env = env,
-                                              .origins = 1U << ORIGIN_CORE | 1U << ORIGIN_TRACEPOINT,
-                                              .cpu = -1,
-                                              .report = counts_report,
-                                              .owner = &target->counts};
+    target->sets.model =
+        (struct counter_set){.backend = backend,
+                             .env = env,
+                             .origins = 1U << ORIGIN_CORE | 1U << ORIGIN_TRACEPOINT | 1U << ORIGIN_PER_CPU,
+                             .cpu = -1,
+                             .report = counts_report,
+                             .owner = &target->counts};
     return target;
 }
 

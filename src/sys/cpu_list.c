@@ -62,3 +62,25 @@ int cpu_list_next(const struct cpu_list *list, int from)
             return cpu;
     return -1;
 }
+
+struct cpu_list cpu_list_common(const struct cpu_list *a, const struct cpu_list *b)
+{
+    struct cpu_list common = {0};
+
+    cpu_list_for_each (cpu, a)
+        if (cpu_list_has(b, cpu))
+            cpu_list_add(&common, cpu);
+    return common;
+}
+
+char *cpu_list_text(const struct cpu_list *list)
+{
+    AUTO_FREE_ITEMS struct vec ranges = {0};
+
+    for (int first = cpu_list_next(list, 0), last; first >= 0; first = cpu_list_next(list, last + 1)) {
+        for (last = first; cpu_list_has(list, last + 1);)
+            last++;
+        vec_append(&ranges, last > first ? alloc_format("%d-%d", first, last) : alloc_format("%d", first));
+    }
+    return text_join(&ranges, ",");
+}

@@ -3,9 +3,10 @@
 
 #include "util/util.h"
 
-/* The largest NR_CPUS that the kernel can be built with. */
 enum {
-    CPU_LIMIT = 8192
+    /* The largest NR_CPUS that the kernel can be built with. */
+    CPU_LIMIT = 8192,
+    CPU_LIST_BYTES = 32768,
 };
 
 struct cpu_list {
@@ -22,5 +23,8 @@ void cpu_list_add(struct cpu_list *list, int cpu);
 /* Adds every CPU that there can be. */
 void cpu_list_fill(struct cpu_list *list);
 bool cpu_list_has(const struct cpu_list *list, int cpu);
+struct cpu_list cpu_list_common(const struct cpu_list *a, const struct cpu_list *b);
+/* As the kernel writes it. The caller frees it. */
+char *cpu_list_text(const struct cpu_list *list);
 /* The lowest CPU at or above `from`, or -1. */
 int cpu_list_next(const struct cpu_list *list, int from);

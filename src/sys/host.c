@@ -1,21 +1,14 @@
 #include "sys/host.h"
 
 #include <fcntl.h>
-#include <glob.h>
-#include <libgen.h>
 #include <linux/perf_event.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
+/* The next bit of the mask stands for CPUs that no PMU lists, as on x86 with one kind of core. */
 enum {
-    /* The next bit of the mask stands for CPUs that no PMU lists, as on x86 with one kind of core. */
-    CORE_PMU_LIMIT = 15,
-    CPU_LIST_BYTES = 32768,
-};
-
-/* `cpus` are those behind a core PMU, or those that read an uncore one. */
-struct pmu {
-    char *folder;
-    uint32_t type;
-    struct cpu_list cpus;
+    KIND_LIMIT = 15
 };
 
 struct host {
@@ -24,33 +17,13 @@ struct host {
     bool is_announced;
     bool may_have_changed;
     struct cpu_list online;
-    struct pmu pmus[CORE_PMU_LIMIT];
-    size_t pmu_count;
-    struct vec uncore_pmus; /* those asked about */
+    struct cpu_list allowed;
+    struct cpu_list counted;
+    struct topology topology;
+    struct pmus pmus;
+    const struct pmu *kinds[KIND_LIMIT];
+    size_t kind_count;
 };
-
-static void find_files(const char *folder, const char *pattern, glob_t *found)
-{
-    AUTO_FREE char *full_pattern = alloc_format("%s/%s", folder, pattern);
-
-    *found = (glob_t){0};
-    glob(full_pattern, 0, NULL, found);
-}
-
-/* Only core PMUs have a `cpus` file. */
-static void find_core_pmus(struct host *host)
-{
-    glob_t found;
-
-    find_files(host->sysfs, "bus/event_source/devices/*/cpus", &found);
-    for (size_t i = 0; i < found.gl_pathc && i < CORE_PMU_LIMIT; i++) {
-        struct pmu *pmu = &host->pmus[host->pmu_count++];
-
-        pmu->folder = alloc_text(dirname(found.gl_pathv[i]));
-        pmu->type = (uint32_t)file_number(-1, pmu->folder, "type");
-    }
-    globfree(&found);
-}
 
 int host_open(struct host **opened, const char *sysfs, struct reason *why)
 {
@@ -59,7 +32,11 @@ int host_open(struct host **opened, const char *sysfs, struct reason *why)
 
     host->sysfs = alloc_text(sysfs);
     host->online_fd = open(online_path, O_RDONLY | O_CLOEXEC);
-    find_core_pmus(host);
+    cpu_list_fill(&host->allowed);
+    pmus_scan(&host->pmus, sysfs);
+    vec_for_each (const struct pmu, pmu, &host->pmus.all)
+        if (pmu->class == PMU_CORE && pmu->has_cpus && host->kind_count < KIND_LIMIT)
+            host->kinds[host->kind_count++] = pmu;
     host_refresh(host);
     if (host->online.end == 0) {
         host_close(host);
@@ -74,30 +51,48 @@ void host_close(struct host *host)
 {
     if (host->online_fd >= 0)
         close(host->online_fd);
-    for (size_t i = 0; i < host->pmu_count; i++)
-        free(host->pmus[i].folder);
-    vec_for_each (struct pmu, pmu, &host->uncore_pmus)
-        free(pmu->folder);
-    vec_free_items(&host->uncore_pmus);
+    pmus_clear(&host->pmus);
+    topology_clear(&host->topology);
     free(host->sysfs);
     free(host);
 }
 
-static void read_cpus(struct pmu *pmu, const char *file)
+static void choose_readers(const struct host *host, struct pmu *pmu)
 {
-    char text[CPU_LIST_BYTES];
+    const struct cpu_list *able = pmu->has_cpus ? &pmu->cpus : &host->online;
+    const struct cpu_list counted = cpu_list_common(able, &host->counted);
+    const struct cpu_list online = cpu_list_common(able, &host->online);
 
-    if (file_read(text, sizeof(text), "%s/%s", pmu->folder, file) == 0)
-        cpu_list_parse(&pmu->cpus, text);
+    pmu->readers = pmu->is_of_cores ? counted : online;
+    pmu->package_readers = (struct cpu_list){0};
+    topology_one_per_die(&host->topology, &counted, &pmu->package_readers);
+    topology_one_per_die(&host->topology, &online, &pmu->package_readers);
+    pmu->spans_nodes = !pmu->is_of_cores && topology_misses_nodes(&host->topology, &online);
+    pmu->packages_span_nodes = topology_misses_nodes(&host->topology, &pmu->package_readers);
+}
+
+static void choose_cpus(struct host *host)
+{
+    host->counted = cpu_list_common(&host->online, &host->allowed);
+    vec_for_each (struct pmu, pmu, &host->pmus.all)
+        choose_readers(host, pmu);
+}
+
+bool host_restrict(struct host *host, const struct cpu_list *cpus)
+{
+    if (cpu_list_common(&host->online, cpus).end == 0)
+        return false;
+    host->allowed = *cpus;
+    choose_cpus(host);
+    return true;
 }
 
 void host_refresh_pmus(struct host *host)
 {
     /* Intel's hybrid PMUs list only the CPUs that are online. */
-    for (size_t i = 0; i < host->pmu_count; i++)
-        read_cpus(&host->pmus[i], "cpus");
-    vec_for_each (struct pmu, pmu, &host->uncore_pmus)
-        read_cpus(pmu, "cpumask");
+    vec_for_each (struct pmu, pmu, &host->pmus.all)
+        pmu_read_cpus(pmu);
+    choose_cpus(host);
 }
 
 void host_expect_change(struct host *host, bool is_announced)
@@ -119,6 +114,7 @@ bool host_refresh(struct host *host)
         memcmp(online.bits, host->online.bits, sizeof(online.bits)) == 0)
         return false;
     host->online = online;
+    topology_learn(&host->topology, host->sysfs, &online);
     host_refresh_pmus(host);
     return true;
 }
@@ -128,42 +124,35 @@ const struct cpu_list *host_online(const struct host *host)
     return &host->online;
 }
 
-int host_first_cpu(const struct host *host)
+const struct cpu_list *host_counted(const struct host *host)
 {
-    return cpu_list_next(&host->online, 0);
+    return &host->counted;
 }
 
-struct cpu_place host_place(const struct host *host, int cpu)
+int host_first_cpu(const struct host *host)
 {
-    AUTO_FREE char *folder = alloc_format("%s/devices/system/cpu/cpu%d", host->sysfs, cpu);
-    struct cpu_place place = {
-        .core = (int)file_number(-1, folder, "topology/core_id"),
-        .socket = (int)file_number(-1, folder, "topology/physical_package_id"),
-        .node = -1,
-    };
-    glob_t found;
+    return cpu_list_next(host->counted.end > 0 ? &host->counted : &host->online, 0);
+}
 
-    find_files(folder, "node[0-9]*", &found);
-    if (found.gl_pathc > 0)
-        place.node = (int)strtol(basename(found.gl_pathv[0]) + strlen("node"), NULL, 10);
-    globfree(&found);
-    return place;
+const struct cpu_place *host_place(const struct host *host, int cpu)
+{
+    return topology_place(&host->topology, cpu);
 }
 
 uint32_t host_kind_of(const struct host *host, int cpu)
 {
     size_t kind = 0;
 
-    while (kind < host->pmu_count && !cpu_list_has(&host->pmus[kind].cpus, cpu))
+    while (kind < host->kind_count && !cpu_list_has(&host->kinds[kind]->cpus, cpu))
         kind++;
     return UINT32_C(1) << kind;
 }
 
-uint32_t host_online_kinds(const struct host *host)
+uint32_t host_kinds_of(const struct host *host, const struct cpu_list *cpus)
 {
     uint32_t kinds = 0;
 
-    cpu_list_for_each (cpu, &host->online)
+    cpu_list_for_each (cpu, cpus)
         kinds |= host_kind_of(host, cpu);
     return kinds;
 }
@@ -173,7 +162,7 @@ void host_one_of_each_kind(const struct host *host, struct cpu_list *cpus)
     uint32_t seen = 0;
 
     *cpus = (struct cpu_list){0};
-    cpu_list_for_each (cpu, &host->online) {
+    cpu_list_for_each (cpu, &host->counted) {
         const uint32_t kind = host_kind_of(host, cpu);
 
         if (!(seen & kind))
@@ -184,16 +173,16 @@ void host_one_of_each_kind(const struct host *host, struct cpu_list *cpus)
 
 uint32_t host_kinds_for(const struct host *host, uint32_t type, bool model_specific)
 {
-    for (size_t kind = 0; kind < host->pmu_count; kind++)
-        if (host->pmus[kind].type == type)
+    for (size_t kind = 0; kind < host->kind_count; kind++)
+        if (host->kinds[kind]->type == type)
             return UINT32_C(1) << kind;
 
     /*
      * Every Arm PMU accepts any raw code, though it may mean something else there, and libpfm4 picks its
      * table by the first CPU.
      */
-    if (model_specific && type == PERF_TYPE_RAW && host->pmu_count > 1)
-        return host_kind_of(host, host_first_cpu(host));
+    if (model_specific && type == PERF_TYPE_RAW && host->kind_count > 1)
+        return host_kind_of(host, cpu_list_next(&host->online, 0));
     return UINT32_MAX;
 }
 
@@ -201,46 +190,31 @@ char *host_name_kinds(const struct host *host, uint32_t kinds)
 {
     char *names = NULL;
 
-    for (size_t kind = 0; kind < host->pmu_count; kind++)
+    for (size_t kind = 0; kind < host->kind_count; kind++)
         if (kinds >> kind & 1)
-            alloc_append(&names, "%s%s", names ? ", " : "", strrchr(host->pmus[kind].folder, '/') + 1);
+            alloc_append(&names, "%s%s", names ? ", " : "", host->kinds[kind]->name);
     return names ? names : alloc_text("other");
 }
 
-static const struct pmu *uncore_pmu_of(const struct host *host, uint32_t type)
+const struct pmus *host_pmus(const struct host *host)
 {
-    vec_for_each (const struct pmu, pmu, &host->uncore_pmus)
-        if (pmu->type == type)
-            return pmu;
-    return NULL;
+    return &host->pmus;
 }
 
-bool host_find_uncore(struct host *host, uint32_t type)
+bool host_find_new_pmus(struct host *host)
 {
-    glob_t found;
+    const bool has_new = pmus_scan(&host->pmus, host->sysfs);
 
-    if (uncore_pmu_of(host, type))
-        return true;
-    find_files(host->sysfs, "bus/event_source/devices/*/cpumask", &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *folder = dirname(found.gl_pathv[i]);
-
-        if (file_number(-1, folder, "type") != type)
-            continue;
-
-        struct pmu *pmu = ALLOC(struct pmu, .folder = alloc_text(folder), .type = type);
-        read_cpus(pmu, "cpumask");
-        vec_append(&host->uncore_pmus, pmu);
-    }
-    globfree(&found);
-    return uncore_pmu_of(host, type) != NULL;
+    if (has_new)
+        choose_cpus(host);
+    return has_new;
 }
 
-bool host_reads_uncore(const struct host *host, uint32_t type, int cpu)
+const struct pmu *host_core_pmu(const struct host *host, int cpu)
 {
-    const struct pmu *pmu = uncore_pmu_of(host, type);
+    const size_t kind = (size_t)__builtin_ctz(host_kind_of(host, cpu));
 
-    return pmu && cpu_list_has(&pmu->cpus, cpu);
+    return kind < host->kind_count ? host->kinds[kind] : pmus_by_type(&host->pmus, PERF_TYPE_RAW);
 }
 
 const char *host_sysfs(const struct host *host)
@@ -251,4 +225,17 @@ const char *host_sysfs(const struct host *host)
 int host_sysctl(const char *name)
 {
     return (int)file_number(0, "/proc/sys/kernel", name);
+}
+
+bool host_may_have_hypervisor(void)
+{
+#ifdef __x86_64__
+    unsigned int unused;
+    unsigned int features = 0;
+
+    __get_cpuid(1, &unused, &unused, &features, &unused);
+    return features >> 31;
+#else
+    return true;
+#endif
 }

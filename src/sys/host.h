@@ -1,24 +1,20 @@
 /*
- * The machine's CPUs, from sysfs.
+ * The machine's CPUs and PMUs, from sysfs.
  *
  * A kind is the set of CPUs behind one core PMU. big.LITTLE and P/E machines have several, and most have
  * one. A set of kinds is a bit mask.
  */
 #pragma once
 
-#include "sys/cpu_list.h"
+#include "sys/pmus.h"
+#include "sys/topology.h"
 
 struct host;
 
-/* -1 where sysfs does not tell. */
-struct cpu_place {
-    int core;
-    int socket;
-    int node;
-};
-
 int host_open(struct host **opened, const char *sysfs, struct reason *why);
 void host_close(struct host *host);
+/* From now on only these CPUs are counted. Returns false, and changes nothing, if none of them is online. */
+bool host_restrict(struct host *host, const struct cpu_list *cpus);
 
 /* Reads again which CPUs are online, and returns whether that changed. */
 bool host_refresh(struct host *host);
@@ -30,23 +26,29 @@ void host_expect_change(struct host *host, bool is_announced);
 /* For a CPU that went and came back unseen: its uncore PMUs have moved to another. */
 void host_refresh_pmus(struct host *host);
 const struct cpu_list *host_online(const struct host *host);
+/* The online CPUs that host_restrict() has left. */
+const struct cpu_list *host_counted(const struct host *host);
+/* One to try counters on. */
 int host_first_cpu(const struct host *host);
-struct cpu_place host_place(const struct host *host, int cpu);
+const struct cpu_place *host_place(const struct host *host, int cpu);
 
 uint32_t host_kind_of(const struct host *host, int cpu);
-uint32_t host_online_kinds(const struct host *host);
-/* The first online CPU of each kind. */
+uint32_t host_kinds_of(const struct host *host, const struct cpu_list *cpus);
+/* The first counted CPU of each kind. */
 void host_one_of_each_kind(const struct host *host, struct cpu_list *cpus);
 /* Where a perf event type has a meaning. A `model_specific` code comes from libpfm4's table for this CPU. */
 uint32_t host_kinds_for(const struct host *host, uint32_t type, bool model_specific);
 /* As "cpu_core, cpu_atom". The caller frees it. */
 char *host_name_kinds(const struct host *host, uint32_t kinds);
 
-/* Whether sysfs has an uncore PMU of that perf event type. Call it before host_reads_uncore(). */
-bool host_find_uncore(struct host *host, uint32_t type);
-/* An uncore PMU serves many CPUs, and the kernel names one of them to read it. */
-bool host_reads_uncore(const struct host *host, uint32_t type, int cpu);
+const struct pmus *host_pmus(const struct host *host);
+/* Looks for the PMUs of drivers that were loaded since the start. Returns whether there are any. */
+bool host_find_new_pmus(struct host *host);
+/* The PMU of that CPU's core, or NULL. */
+const struct pmu *host_core_pmu(const struct host *host, int cpu);
 
 const char *host_sysfs(const struct host *host);
 /* A number under /proc/sys/kernel, or 0 if this kernel lacks it. */
 int host_sysctl(const char *name);
+/* False only if the CPU says that there is none, which x86 alone can. */
+bool host_may_have_hypervisor(void);

@@ -7,7 +7,9 @@
 enum {
     /* Above any PMU; it ends the count on a driver that does not check its groups. */
     PMU_COUNTER_LIMIT = 64,
-    TRIAL_LIMIT = 8
+    TRIAL_LIMIT = 8,
+    /* The kernel numbers its PMUs from 0, and a machine has a few hundred. */
+    TYPE_LIMIT = 4096,
 };
 
 const struct encoding perf_cycles = {
@@ -61,6 +63,31 @@ static struct perf_event_attr attr_of(const struct encoding *encoding)
     };
 }
 
+/* By type. Apple's PMU counts no guests, and neither does a host whose guests have KVM's mediated PMU. */
+static bool leaves_out_guests[TYPE_LIMIT];
+
+bool perf_leaves_out_guests(const struct encoding *encoding)
+{
+    return encoding->type < TYPE_LIMIT && leaves_out_guests[encoding->type];
+}
+
+static int open_event(struct perf_event_attr *attr, int pid, int cpu, int leader, unsigned long flags)
+{
+    if (attr->type >= TYPE_LIMIT)
+        return -ENOENT;
+    attr->exclude_guest = leaves_out_guests[attr->type];
+
+    const int fd = perf_sys_open(attr, pid, cpu, leader, flags);
+    if (fd != -EOPNOTSUPP || attr->exclude_guest)
+        return fd;
+    attr->exclude_guest = 1;
+
+    const int without_guests = perf_sys_open(attr, pid, cpu, leader, flags);
+    leaves_out_guests[attr->type] = without_guests >= 0;
+    /* A PMU that has no such filter says EINVAL, which would hide the cause. */
+    return without_guests == -EINVAL ? fd : without_guests;
+}
+
 int perf_open_leader(const struct encoding *encoding, int cpu, int cgroup_fd)
 {
     struct perf_event_attr attr = attr_of(encoding);
@@ -69,23 +96,23 @@ int perf_open_leader(const struct encoding *encoding, int cpu, int cgroup_fd)
     /* Without it, Arm's driver leaves a stopped leader out when it checks that a group fits. */
     attr.enable_on_exec = 1;
     attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return perf_sys_open(&attr, cgroup_fd, cpu, -1, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
+    return open_event(&attr, cgroup_fd, cpu, -1, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
 }
 
 int perf_open_member(const struct encoding *encoding, int cpu, int cgroup_fd, int leader)
 {
     struct perf_event_attr attr = attr_of(encoding);
 
-    return perf_sys_open(&attr, cgroup_fd, cpu, leader, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
+    return open_event(&attr, cgroup_fd, cpu, leader, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
 }
 
-int perf_open_thread(const struct encoding *encoding, pid_t thread)
+int perf_open_thread(const struct encoding *encoding, pid_t thread, int leader)
 {
     struct perf_event_attr attr = attr_of(encoding);
 
     attr.inherit = 1;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return perf_sys_open(&attr, thread, -1, -1, 0);
+    return open_event(&attr, thread, -1, leader, 0);
 }
 
 int perf_open_sampler(const struct encoding *encoding, uint64_t period, int cpu)
@@ -99,7 +126,7 @@ int perf_open_sampler(const struct encoding *encoding, uint64_t period, int cpu)
     attr.use_clockid = 1;
     attr.clockid = CLOCK_MONOTONIC;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return perf_sys_open(&attr, -1, cpu, -1, 0);
+    return open_event(&attr, -1, cpu, -1, 0);
 }
 
 bool perf_read(int fd, struct reading *reading)
@@ -119,7 +146,7 @@ int perf_open_task_records(int cpu, uint32_t wake_bytes)
     attr.clockid = CLOCK_MONOTONIC;
     attr.watermark = 1;
     attr.wakeup_watermark = wake_bytes;
-    return perf_sys_open(&attr, -1, cpu, -1, 0);
+    return open_event(&attr, -1, cpu, -1, 0);
 }
 
 /* The first descriptor leads, and the others join it. */
@@ -201,7 +228,7 @@ uint32_t perf_count_counters(int cpu)
             count++;
     }
     close_group(fds, count);
-    return count > 0 && perf_sys_has_watchdog() ? count - 1 : count;
+    return count;
 }
 
 int perf_hold_driver(int cpu)
@@ -209,7 +236,7 @@ int perf_hold_driver(int cpu)
     return perf_open_leader(&perf_cycles, cpu, NO_CGROUP);
 }
 
-int perf_explain(int error, const struct encoding *encoding, int cpu, struct reason *why)
+int perf_explain_box(int error, int cpu, struct reason *why)
 {
     switch (error) {
     case -EMFILE:
@@ -231,13 +258,21 @@ int perf_explain(int error, const struct encoding *encoding, int cpu, struct rea
     case -ENOSYS:
         return reason_set(why, -EOPNOTSUPP, "the kernel has no perf_event support");
     default:
-        break;
+        return reason_set(why, -EOPNOTSUPP, "the kernel does not accept it on cpu%d (%s)", cpu,
+                          strerror(-error));
     }
+}
 
-    const int of_cycles = encoding_is_software(encoding) ? 0 : perf_try_group(&VEC_OF(&perf_cycles), cpu);
+int perf_explain(int error, const struct encoding *encoding, int cpu, struct reason *why)
+{
+    const bool is_refusal = error != -EMFILE && error != -ENFILE && error != -EACCES && error != -EPERM &&
+                            error != -ENOMEM && error != -ENOSYS;
+    const int of_cycles =
+        is_refusal && !encoding_is_software(encoding) ? perf_try_group(&VEC_OF(&perf_cycles), cpu) : 0;
+
     if (of_cycles < 0 && of_cycles != -EMFILE && of_cycles != -ENFILE)
         return reason_set(why, -EOPNOTSUPP,
                           "the kernel offers no hardware PMU (a virtual machine?); only software events such "
                           "as perf.PAGE.FAULTS count");
-    return reason_set(why, -EOPNOTSUPP, "the kernel does not accept it on cpu%d (%s)", cpu, strerror(-error));
+    return perf_explain_box(error, cpu, why);
 }

@@ -55,8 +55,8 @@ int perf_open_leader(const struct encoding *encoding, int cpu, int cgroup_fd);
 /* Reading a member gives its value alone. */
 int perf_open_member(const struct encoding *encoding, int cpu, int cgroup_fd, int leader);
 
-/* A running counter for a thread and for the threads and processes that it will start. */
-int perf_open_thread(const struct encoding *encoding, pid_t thread);
+/* A running counter for a thread and for the threads and processes that it will start. -1 leads. */
+int perf_open_thread(const struct encoding *encoding, pid_t thread, int leader);
 /* A stopped counter whose records hold the address, the process and thread, and the monotonic time. */
 int perf_open_sampler(const struct encoding *encoding, uint64_t period, int cpu);
 /* For a thread's counter or a sampler. */
@@ -73,11 +73,16 @@ int perf_try_group(const struct vec *encodings, int cpu);
 int perf_try_running(const struct vec *encodings, int cpu);
 /* Makes waiting groups take free counters now. The kernel would leave them until its next rotation. */
 void perf_reschedule(int cpu);
-/* Hardware counters, less the one of the NMI watchdog. */
+/* The general counters, and the fixed ones for cycles and instructions. */
 uint32_t perf_count_counters(int cpu);
+
+/* Whether the kernel has refused to count guests with this PMU, so that its counters are opened without. */
+bool perf_leaves_out_guests(const struct encoding *encoding);
 
 /* Holds the PMU's driver loaded: x86 allocates buffers on every CPU at each first open. Close the result. */
 int perf_hold_driver(int cpu);
 
 /* Turns the kernel's error for an encoding into the error and the cause that a user gets. */
 int perf_explain(int error, const struct encoding *encoding, int cpu, struct reason *why);
+/* The same for a PMU that is not the core's. */
+int perf_explain_box(int error, int cpu, struct reason *why);

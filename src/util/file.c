@@ -39,18 +39,28 @@ long file_number(long if_missing, const char *folder, const char *name)
     return file_read(text, sizeof(text), "%s/%s", folder, name) == 0 ? strtol(text, NULL, 10) : if_missing;
 }
 
-int file_list_folders(const char *folder, struct vec *names)
+static int list(const char *folder, bool of_folders, struct vec *names)
 {
     DIR *listing = opendir(folder);
 
     if (!listing)
         return -errno;
     for (const struct dirent *entry; (errno = 0, entry = readdir(listing));)
-        if ((entry->d_type == DT_DIR || entry->d_type == DT_LNK) && strcmp(entry->d_name, ".") != 0 &&
-            strcmp(entry->d_name, "..") != 0)
+        if ((entry->d_type == DT_DIR || entry->d_type == DT_LNK) == of_folders &&
+            strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             vec_append(names, alloc_text(entry->d_name));
 
     const int error = -errno;
     closedir(listing);
     return error;
+}
+
+int file_list_folders(const char *folder, struct vec *names)
+{
+    return list(folder, true, names);
+}
+
+int file_list_files(const char *folder, struct vec *names)
+{
+    return list(folder, false, names);
 }

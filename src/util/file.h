@@ -12,5 +12,6 @@ int file_read(char *text, size_t size, const char *path_format, ...) __attribute
 /* The number that the file starts with. */
 long file_number(long if_missing, const char *folder, const char *name);
 
-/* Appends a copy of the name of each folder in the folder. */
+/* Appends a copy of the name of each folder, or of each file, in the folder. */
 int file_list_folders(const char *folder, struct vec *names);
+int file_list_files(const char *folder, struct vec *names);

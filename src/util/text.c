@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "util/util.h"
 
 const char *text_after(const char *text, const char *prefix)
@@ -43,6 +45,24 @@ uint32_t text_hash(const char *text)
     for (; *text; text++)
         hash = (hash ^ (unsigned char)*text) * 16777619U;
     return hash;
+}
+
+int text_compare_items(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void text_close_up(char *text, char mark)
+{
+    char *end = text;
+
+    for (const char *at = text; *at; at++) {
+        while (*at == mark && end > text && isblank((unsigned char)end[-1]))
+            end--;
+        if (!isblank((unsigned char)*at) || end == text || end[-1] != mark)
+            *end++ = *at;
+    }
+    *end = '\0';
 }
 
 void text_split(char *text, struct vec *words)

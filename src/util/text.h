@@ -17,6 +17,11 @@ bool text_to_u64(const char *text, uint64_t *number);
 /* 32-bit FNV-1a. PMIDs and instance ids in archives derive from it, so it can never change. */
 uint32_t text_hash(const char *text);
 
+/* For vec_sort() and bsearch(). Digits compare as numbers. */
+int text_compare_items(const void *a, const void *b);
+
+/* Removes the blanks on both sides of each mark. */
+void text_close_up(char *text, char mark);
 /* Cuts `text` in place at commas and white space, past a byte order mark, and appends the pieces. */
 void text_split(char *text, struct vec *words);
 /* The caller frees it. */

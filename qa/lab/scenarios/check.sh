@@ -9,6 +9,6 @@ assert_like "$("$BUILD/pmdapapi" --check)" '*L2_DCR*: counting*The set needs mul
 printf '[agent]\nmultiplex = no\n' >>"$CONFIG"
 assert_like "$("$BUILD/pmdapapi" --check 2>&1 || echo failed)" '*line 6: *failed'
 pmcd_start
-assert_like "$(value papi.control.enable)" 'TOT_INS,TOT_CYC,BR_INS,*'
-assert_equal "$(share BR_INS)" 1.0000
+assert_like "$(value papi.control.enable)" 'TOT_INS,TOT_CYC,LD_INS,*'
+assert_equal "$(share LD_INS)" 1.0000
 assert_like "$(value papi.control.problems)" '*line 6: *'

@@ -8,7 +8,7 @@ hold_counters 1
 control enable "$seven"
 sleep 1
 assert_equal "$(instances papi.event.state)" "$seven"
-assert_equal "$(pminfo -f papi.event.state | grep -c '"counting"')" 7
+assert_equal "$(pminfo -f papi.event.state | grep -c '"counting')" 7
 assert_between "$(share TOT_CYC)" 0.4 0.95
 
 # With multiplexing off, what does not fit beside the other tool is refused.
@@ -38,10 +38,10 @@ control reset 1
 control enable TOT_INS
 assert_counts papi.system.TOT_INS
 hold_counters 6
-control enable BR_INS
+control enable LD_INS
 value papi.system.TOT_INS >/dev/null
 sleep 0.5
-for event in TOT_INS BR_INS; do
+for event in TOT_INS LD_INS; do
     assert_equal "$(value papi.system.$event)$(value papi.percpu.$event)" ''
     assert_like "$(value papi.event.state $event)" 'gets no time on the PMU of cpu0*'
 done

@@ -13,26 +13,26 @@ assert_earlier_events_count() {
 
 # A set that PAPI does not build is refused.
 echo >/tmp/PAPI_add_event
-assert_refused enable BR_INS "$NOT_SUPPORTED" 'PAPI cannot *EventSet on cpu0*'
+assert_refused enable LD_INS "$NOT_SUPPORTED" 'PAPI cannot *EventSet on cpu0*'
 assert_equal "$(value papi.control.enable) $(open_counters)" 'TOT_INS__u,TOT_CYC 4'
 assert_earlier_events_count
 
 # One that does not start is tried again.
 echo >/tmp/PAPI_start
-control enable BR_INS
-assert_equal "$(value papi.event.state BR_INS) $(open_counters)" 'counting 6'
+control enable LD_INS
+assert_like "$(value papi.event.state LD_INS) $(open_counters)" 'counting* 6'
 assert_earlier_events_count
-control disable BR_INS
+control disable LD_INS
 
 # While it keeps failing, the state and the problems say why.
 control pause 1
-control enable BR_INS
+control enable LD_INS
 truncate -s 1000 /tmp/PAPI_start
 control pause 0
-assert_like "$(value papi.event.state BR_INS)" 'cpu0 has no counters: PAPI cannot start*'
+assert_like "$(value papi.event.state LD_INS)" 'cpu0 has no counters: PAPI cannot start*'
 assert_like "$(value papi.control.problems)" 'PAPI cannot start*'
 rm /tmp/PAPI_start
-control disable BR_INS
+control disable LD_INS
 assert_equal "$(value papi.control.problems)" ''
 assert_earlier_events_count
 

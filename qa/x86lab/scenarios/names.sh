@@ -18,7 +18,37 @@ assert_equal "$(comm -13 /tmp/labels /tmp/spellings)" ''
 control auto_enable 120
 pminfo -f papi.system >/tmp/values
 assert_equal "$(grep -c Error /tmp/values) $(open_counters)" '0 0'
+control auto_enable 0
+assert_every_sysfs_event_counts
+assert_counters "$([[ $CPU == skx ]] && echo 7 || echo 12)"
+
+# Intel's names of the fixed counters, whether or not libpfm4 has them.
+control enable inst_retired.any,CPU_CLK_UNHALTED.THREAD,cpu_clk_unhalted.ref_tsc:u,cpu-clock
+measure 2 papi.percpu.{INST_RETIRED__ANY,CPU_CLK_UNHALTED__THREAD,CPU_CLK_UNHALTED__REF_TSC__u}
+assert_near "${RATES[0]}" "$INSTRUCTION_RATE" 1
+assert_near "${RATES[2]}" "$CYCLE_RATE" 1
+assert_near "${RATES[4]}" 1.5 1
+control reset 1
+
+# The dotted spellings, in either letter case, are the events of libpfm4's. Paused, they take no counter.
+if [[ $CPU == icx ]]; then
+    control pause 1
+    control enable "$(</tmp/spellings)"
+    expected=$(value papi.control.enable)
+    for letters in '[:upper:]' '[:lower:]'; do
+        control reset 1
+        control enable "$(tr '[:upper:]' '[:lower:]' </tmp/spellings | tr '[:lower:]' "$letters" | tr : .)"
+        assert_equal "$(value papi.control.enable)" "$expected"
+    done
+    figure "all $(wc -l </tmp/spellings) events and unit masks of libpfm4 work with a dot, in either letter case"
+fi
 [[ $CPU == skx ]] || return 0
+
+# Terms make the same encoding as libpfm4's modifiers, and count what perf does.
+control enable 'cpu/event=0x0e, umask=1,cmask=1,inv,name=stalls,period=1000/up cpu-clock topdown-total-slots'
+measure 2 papi.percpu.pmu.cpu.{config_0x180010e__u,topdown_total_slots}
+assert_near "${RATES[0]}" "$(perf_rate 0 cpu/event=0x0e,umask=1,cmask=1,inv/u)" 2
+assert_near "${RATES[2]}" "$CYCLE_RATE * 4" 1
 
 # Unit masks and modifiers combine, and are listed once enabled.
 metric=papi.system.UOPS_ISSUED__ANY__c_1__i__u

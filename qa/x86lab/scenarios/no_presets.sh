@@ -16,3 +16,13 @@ eventually all_count
 measure 5 papi.percpu.{TOT_INS,BR_INS}
 assert_near "${RATES[0]}" "$INSTRUCTION_RATE" 2
 assert_near "${RATES[2]}" "$BRANCH_RATE" 2
+control reset 1
+if [[ $CPU == zen4 ]]; then
+    assert_every_sysfs_event_counts
+    assert_counters 6
+    # The event's number is in two parts of the register, and libpfm4 has no energy here.
+    control enable cpu/event=0x1a0,umask=0x1e/,power/energy-pkg/,cpu-clock
+    measure 2 papi.percpu.pmu.{cpu.config_0x100001ea0,power.energy_pkg}
+    assert_near "${RATES[0]}" 4.5 1
+    assert_near "$(calculate "${RATES[2]} * 1e9")" 100 1
+fi

@@ -19,3 +19,18 @@ control attach $$
 assert_equal "$(value papi.process.TOT_INS)" ''
 assert_like "$(value papi.attached.processes)" '*kinds of core; attach its cgroup instead'
 assert_counts papi.process.perf.CPU.CLOCK
+control reset 1
+control detach $$
+
+# A name of both kinds counts on both, each by its own code. A name or a code of one kind counts only there.
+control enable 'topdown-retiring cpu-clock slots cpu_atom/event=0xc2/ cpu_core/cycles/ cpu_clk_unhalted.thread'
+eventually all_count
+measure 3 papi.percpu.{pmu.cpu.topdown_retiring,CPU_CLK_UNHALTED__THREAD}
+truths=(6 '5 * 1.1' '6 * 1.2' '5 * 1.3' 2.5 '2.5 * 1.1' '2.5 * 1.2' '2.5 * 1.3')
+for i in "${!truths[@]}"; do assert_near "${RATES[i]}" "${truths[i]}" 1; done
+assert_equal "$(instances papi.percpu.pmu.cpu_core.slots)/$(instances papi.percpu.pmu.cpu_core.cycles)" 'cpu0 cpu2/cpu0 cpu2'
+assert_equal "$(instances papi.percpu.pmu.cpu_atom.config_0xc2)" 'cpu1 cpu3'
+assert_refused enable cpu/event=0xc2/ 'Bad input' '*name one PMU, such as cpu_atom*'
+control reset 1
+assert_every_sysfs_event_counts
+assert_counters 12

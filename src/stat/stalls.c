@@ -1,0 +1,84 @@
+#include "stat/stalls.h"
+
+#include "stat/schedule.h"
+
+/* The kernel gives the next group a turn every 1 to 20 ms, and other tools' groups are in the queue too. */
+#define PATIENCE_PER_GROUP (25 * MILLISECOND)
+#define LEAST_PATIENCE (150 * MILLISECOND)
+
+static size_t count_core_groups(const struct evlist *evlist)
+{
+    size_t count = 0;
+
+    vec_for_each (const struct group, group, &evlist->groups)
+        count += member_is_of_core_pmu(group->members.items[0]);
+    return count;
+}
+
+uint64_t stalls_patience(const struct counters *counters)
+{
+    return MAX(LEAST_PATIENCE, counters->evlist.groups.count * PATIENCE_PER_GROUP);
+}
+
+static bool split_all(struct evlist *evlist, const struct vec *stalled)
+{
+    bool has_split = false;
+
+    vec_for_each (const struct group, group, stalled)
+        has_split = schedule_split(evlist, group) || has_split;
+    return has_split;
+}
+
+static void find_of_machine(struct counters *counters, struct vec *stalled)
+{
+    vec_for_each (const struct group, group, &counters->evlist.groups) {
+        vec_for_each (const struct counter_sets, sets, &counters->machine) {
+            if (group->leader == &perf_dummy || group->members.count < 2 ||
+                sets->model.backend != &perf_cpu_backend)
+                continue;
+            table_for_each (struct counter_set, set, &sets->by_cpu)
+                if (set->state && backend_has_time(set->env) &&
+                    perf_cpu_stalled(set, group) >= stalls_patience(counters))
+                    vec_include(stalled, group);
+        }
+    }
+}
+
+/* Returns whether one is waiting, though not for too long yet. */
+static bool find_of_processes(struct counters *counters, struct vec *stalled)
+{
+    /* A process's group runs only in those of its turns in which the machine's leave room. */
+    const size_t turns = count_core_groups(&counters->evlist) * count_core_groups(&counters->of_processes);
+    const uint64_t patience = MAX(stalls_patience(counters), MIN(turns * PATIENCE_PER_GROUP, SECOND));
+    bool is_waiting = false;
+
+    vec_for_each (const struct target, target, &counters->targets.live) {
+        struct counter_set *set = target->process ? table_get(&target->sets.by_cpu, 0) : NULL;
+
+        vec_for_each (const struct group, group, &counters->of_processes.groups) {
+            if (!set || !set->state || group->leader == &perf_dummy)
+                continue;
+
+            bool has_grown = false;
+            if (perf_thread_stalled(set, group, &has_grown) >= patience)
+                vec_include(stalled, group);
+            else
+                is_waiting = is_waiting || has_grown;
+        }
+    }
+    return is_waiting;
+}
+
+struct stalls stalls_split(struct counters *counters)
+{
+    AUTO_CLEAR struct vec of_machine = {0};
+    AUTO_CLEAR struct vec of_processes = {0};
+
+    find_of_machine(counters, &of_machine);
+
+    const bool is_waiting = find_of_processes(counters, &of_processes);
+    const uint64_t again_at = is_waiting ? clock_now() + stalls_patience(counters) : NEVER;
+    return (struct stalls){split_all(&counters->evlist, &of_machine),
+                           split_all(&counters->of_processes, &of_processes),
+                           backend_has_time(&counters->env) ? again_at : 0};
+}

@@ -1,0 +1,16 @@
+/* The kernel accepts a group that fits an empty PMU. Beside other counters it may never run. */
+#pragma once
+
+#include "stat/counters.h"
+
+/* For how long a group may wait for a turn. */
+uint64_t stalls_patience(const struct counters *counters);
+
+struct stalls {
+    bool of_machine;         /* one of its groups was halved */
+    bool of_processes;       /* one of theirs was */
+    uint64_t check_again_at; /* or NEVER */
+};
+
+/* Halves each group that has waited longer. */
+struct stalls stalls_split(struct counters *counters);

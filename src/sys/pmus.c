@@ -1,0 +1,120 @@
+#include "sys/pmus.h"
+
+#include <fnmatch.h>
+
+static bool has_file(const struct pmu *pmu, const char *name)
+{
+    AUTO_FREE char *path = alloc_format("%s/%s", pmu->folder, name);
+
+    return access(path, F_OK) == 0;
+}
+
+static char *family_of(const char *name)
+{
+    if (fnmatch("cpu_@(core|atom|lowpower)", name, FNM_EXTMATCH) == 0)
+        return alloc_text("cpu");
+
+    const char *joint = strrchr(name, '_');
+    uint32_t number;
+    return joint && joint > name && text_to_u32(joint + 1, &number)
+               ? alloc_format("%.*s", (int)(joint - name), name)
+               : alloc_text(name);
+}
+
+void pmu_read_cpus(struct pmu *pmu)
+{
+    char text[CPU_LIST_BYTES];
+
+    if (pmu->has_cpus &&
+        file_read(text, sizeof(text), "%s/%s", pmu->folder, pmu->class == PMU_CORE ? "cpus" : "cpumask") == 0)
+        cpu_list_parse(&pmu->cpus, text);
+}
+
+/*
+ * The bit of one of Arm's common events, or 0. The PMU says which of them it has, and Linux lists those,
+ * except for software increments (0) and chains (0x1e).
+ */
+static unsigned __int128 common_bit(uint64_t code)
+{
+    if (code >= 0x4000 && code <= 0x4006)
+        return (unsigned __int128)1 << (code - 0x4000 + 64);
+    return code > 0 && code < 64 && code != 0x1e ? UINT64_C(1) << code : 0;
+}
+
+static void read_common_events(struct pmu *pmu)
+{
+    AUTO_FREE_ITEMS struct vec files = {0};
+    char text[64];
+
+    pmu_list_events(pmu, &files);
+    vec_for_each (const char, file, &files)
+        if (file_read(text, sizeof(text), "%s/events/%s", pmu->folder, file) == 0 &&
+            text_after(text, "event="))
+            pmu->common_events |= common_bit(strtoull(text + strlen("event="), NULL, 0));
+}
+
+bool pmu_lacks_event(const struct pmu *pmu, uint64_t config)
+{
+    return pmu->common_events && (common_bit(config) & ~pmu->common_events);
+}
+
+static struct pmu *new_pmu(const char *devices, const char *name)
+{
+    struct pmu *pmu = ALLOC(struct pmu, .name = alloc_text(name), .family = family_of(name),
+                            .folder = alloc_format("%s/%s", devices, name), .has_cpus = true);
+
+    pmu->type = (uint32_t)file_number(-1, pmu->folder, "type");
+    if (has_file(pmu, "cpumask")) {
+        pmu->class = PMU_UNCORE;
+    } else if (!has_file(pmu, "cpus")) {
+        pmu->has_cpus = false;
+        pmu->class = strcmp(name, "cpu") == 0 ? PMU_CORE : PMU_PER_CPU;
+    }
+    pmu->is_of_cores = pmu->class != PMU_UNCORE || fnmatch("*_core", name, 0) == 0;
+    pmu->has_slots = pmu->class == PMU_CORE && has_file(pmu, "events/slots");
+    if (fnmatch("armv[89]_*", name, 0) == 0)
+        read_common_events(pmu);
+    pmu_read_cpus(pmu);
+    return pmu;
+}
+
+bool pmus_scan(struct pmus *pmus, const char *sysfs)
+{
+    AUTO_FREE char *devices = alloc_format("%s/bus/event_source/devices", sysfs);
+    AUTO_FREE_ITEMS struct vec names = {0};
+    const size_t known = pmus->all.count;
+
+    file_list_folders(devices, &names);
+    vec_sort(&names, text_compare_items);
+    vec_for_each (char, name, &names)
+        if (!tree_find(&pmus->by_name, &name, tree_by_name))
+            vec_append(&pmus->all, tree_add(&pmus->by_name, new_pmu(devices, name), tree_by_name));
+    return pmus->all.count > known;
+}
+
+void pmus_clear(struct pmus *pmus)
+{
+    vec_for_each (struct pmu, pmu, &pmus->all) {
+        free(pmu->name);
+        free(pmu->family);
+        free(pmu->folder);
+    }
+    vec_free_items(&pmus->all);
+    tree_clear(&pmus->by_name);
+}
+
+const struct pmu *pmus_by_type(const struct pmus *pmus, uint32_t type)
+{
+    vec_for_each (const struct pmu, pmu, &pmus->all)
+        if (pmu->type == type)
+            return pmu;
+    return NULL;
+}
+
+void pmu_list_events(const struct pmu *pmu, struct vec *files)
+{
+    AUTO_FREE char *folder = alloc_format("%s/events", pmu->folder);
+
+    file_list_files(folder, files);
+    vec_sort(files, text_compare_items);
+}

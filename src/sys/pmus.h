@@ -1,0 +1,48 @@
+/* The kernel's PMUs, from bus/event_source/devices in sysfs. */
+#pragma once
+
+#include "sys/cpu_list.h"
+
+enum pmu_class {
+    PMU_CORE,
+    PMU_UNCORE,  /* it serves many CPUs, and its cpumask names those that read it */
+    PMU_PER_CPU, /* every CPU has it beside the core's, as msr */
+};
+
+/* It lives as long as its struct pmus. */
+struct pmu {
+    char *name;
+    char *family; /* uncore_imc for uncore_imc_0, and cpu for cpu_atom; or else the name */
+    char *folder;
+    uint32_t type;
+    enum pmu_class class;
+    bool has_cpus;                   /* or else it is on every CPU */
+    struct cpu_list cpus;            /* those behind a core PMU, or those that read an uncore one */
+    bool is_of_cores;                /* it counts each core by itself, and so only the counted ones */
+    bool has_slots;                  /* Intel's, since Ice Lake */
+    unsigned __int128 common_events; /* Arm's */
+
+    /* For sys/host.c to keep up to date. */
+    struct cpu_list readers;         /* the CPUs that the agent opens its counters on */
+    struct cpu_list package_readers; /* one of each package, for an event that all of them would repeat */
+    bool spans_nodes;                /* a box serves more than one NUMA node */
+    bool packages_span_nodes;
+};
+
+/* Zeroed, it is empty. */
+struct pmus {
+    struct vec all;
+    void *by_name;
+};
+
+/* Adds the PMUs that are new, in the order of their names. Returns whether there were any. */
+bool pmus_scan(struct pmus *pmus, const char *sysfs);
+void pmus_clear(struct pmus *pmus);
+/* The first with that perf event type, or NULL. */
+const struct pmu *pmus_by_type(const struct pmus *pmus, uint32_t type);
+
+void pmu_read_cpus(struct pmu *pmu);
+/* Appends a copy of the name of each file in its `events` folder, sorted. */
+void pmu_list_events(const struct pmu *pmu, struct vec *files);
+/* Whether it says that it lacks the event. Only Arm's do, which accept any code all the same. */
+bool pmu_lacks_event(const struct pmu *pmu, uint64_t config);
