@@ -69,6 +69,6 @@
     control enable page-faults:k
     assert_equal "$(grep -c 'the metric ids cannot be saved' "$AGENT_LOG")" 1
     mv "$WORK/away" "${IDS%/*}"
-    is_saved() { assert_counts "$FAULTS" && assert_equal "$(grep -c 'PAGE.FAULTS__[uk]$' "$IDS")" 2; }
+    is_saved() { assert_counts "$FAULTS" && assert_equal "$(grep -c ' perf.PAGE.FAULTS__[uk]$' "$IDS")" 2; }
     eventually is_saved
 }

@@ -50,6 +50,8 @@ setup() {
 @test "perf: two processes and two cgroups get their own counts" { lab culprits; }
 @test "eventset: two processes get their own counts" { lab culprits ENGINE=eventset; }
 
+@test "a process's events are grouped as the machine's are" { lab process_groups; }
+
 @test "perf: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2; }
 @test "eventset: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2 ENGINE=eventset; }
 

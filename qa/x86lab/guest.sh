@@ -20,7 +20,7 @@ measure() {
     sleep 1
     count_during "${@:2}" $clock -- sleep "$1"
     cpus=$(instances $clock | wc -w) RATES=()
-    for count in "${COUNTED[@]:0:${#COUNTED[@]}-cpus}"; do RATES+=("$(awk "BEGIN { printf \"%.12g\", $count / ${COUNTED[-cpus]} }")"); done
+    for count in "${COUNTED[@]:0:${#COUNTED[@]}-cpus}"; do RATES+=("$(awk "BEGIN { printf \"%.7g\", $count / ${COUNTED[-cpus]} }")"); done
 }
 
 # all_count: every event that is on has a value.
@@ -28,10 +28,10 @@ all_count() {
     assert_equal "$(pminfo -f papi.event.state | grep ' value ' | grep -v '"counting"')" ''
 }
 
-# perf_rate CPUS EVENT: what perf stat counts in a nanosecond on those CPUs, in the event's unit.
+# perf_rate CPUS EVENT: what perf stat counts in a nanosecond on those CPUs, or on all for '', in the event's unit.
 perf_rate() {
-    perf stat -C "$1" -x';' -o /tmp/perf -e "$2" -e duration_time -- sleep 3
-    awk -F';' '/duration_time/ { time = $1; next } /^[0-9]/ { count += $1 } END { printf "%.12g", count / time }' /tmp/perf
+    perf stat -a ${1:+-C "$1"} -x';' -o /tmp/perf -e "$2" -e duration_time -- sleep 3
+    awk -F';' '/duration_time/ { time = $1; next } /^[0-9]/ { count += $1 } END { printf "%.7g", count / time }' /tmp/perf
 }
 
 # assert_every_sysfs_event_counts [UNLISTED]: each event that a PMU names has a value, except for those.

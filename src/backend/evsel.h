@@ -33,6 +33,7 @@ struct group {
      */
     const struct encoding *leader;
     struct vec members;
+    size_t spare; /* from 1, for a group of a process that only takes a turn, and counts for no member */
 };
 
 /* Zeroed, it is empty. */

@@ -181,10 +181,13 @@ static struct thread_group *group_for(struct counter_set *set, const struct grou
     if (members.count == 0)
         return NULL;
     vec_for_each (struct thread_group, group, &state->groups)
-        if (has_exactly(group, &members))
+        if (group->spare == wanted->spare && has_exactly(group, &members))
             return group;
-    vec_append(&state->groups, thread_group_new(&members, wanted->leader != &perf_dummy));
-    return state->groups.items[state->groups.count - 1];
+
+    struct thread_group *group = thread_group_new(&members, wanted->leader != &perf_dummy);
+    group->spare = wanted->spare;
+    vec_append(&state->groups, group);
+    return group;
 }
 
 /* A member that moves gets what its old group has counted until now, and what this one counts from now. */
@@ -234,7 +237,8 @@ static int open_group(struct counter_set *set, struct thread_group *group, struc
         if (error == -EAGAIN)
             note_failed_attempt(set, group);
     }
-    bind_members(set, group);
+    if (!group->spare)
+        bind_members(set, group);
     return 0;
 }
 
@@ -276,15 +280,15 @@ static int close_unused(struct counter_set *set, const struct vec *kept)
     return 0;
 }
 
-/* Before new ones are opened, since they may need the descriptors. */
+/* Those that counted only for events that are off go first, since new ones may need the descriptors. */
 static int close_unbound(struct counter_set *set)
 {
-    AUTO_CLEAR struct vec not_open = {0};
+    AUTO_CLEAR struct vec kept = {0};
 
     vec_for_each (const struct thread_group, group, &((const struct state *)set->state)->groups)
-        if (group->stage != THREADS_COUNTING)
-            vec_append(&not_open, group);
-    return close_unused(set, &not_open);
+        if (group->stage != THREADS_COUNTING || group->spare)
+            vec_append(&kept, group);
+    return close_unused(set, &kept);
 }
 
 static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)

@@ -29,6 +29,7 @@ struct thread_group {
     uint64_t stalled; /* the time for which its threads have run since it did, as of the last read */
 
     /* For backend/perf_thread.c. */
+    size_t spare;
     uint64_t round;
     int attempts;
     bool was_interrupted;

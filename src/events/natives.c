@@ -72,11 +72,37 @@ static pfm_err_t encode(const char *native, struct operand *operand)
     return error;
 }
 
+/*
+ * libpfm4 gives two of Intel's fixed counters codes that Linux programs as other events. The same event on a
+ * general counter, as THREAD_P is for THREAD, has a code that Linux also puts on the fixed one. Or NULL.
+ */
+static char *respell_fixed(const char *native, uint64_t config)
+{
+    const char *event = strstr(native, "::") ? strstr(native, "::") + 2 : native;
+    const char *rest = event + strcspn(event, ":");
+    const uint64_t code = config & 0xffff;
+    const char *mask = NULL;
+
+    if (text_after(event, "CPU_CLK_UNHALTED") == rest && code == 0x200)
+        mask = ":THREAD";
+    if (text_after(event, "INST_RETIRED") == rest && (code == 0x100 || code == 0x1c0))
+        mask = ":ANY";
+
+    /* It may be the default unit mask. Only modifiers may follow. */
+    const char *modifiers = mask && text_after(rest, mask) ? rest + strlen(mask) : rest;
+    if (!mask || fnmatch("*(:[a-z]|:+([a-z])=+([0-9]))", modifiers, FNM_EXTMATCH) != 0)
+        return NULL;
+    return alloc_format("%.*s%s_P%s", (int)(rest - native), native, mask, modifiers);
+}
+
 void natives_add_operand(struct event *event, const char *native, double weight)
 {
     struct operand operand;
-    const pfm_err_t error = encode(native, &operand);
+    pfm_err_t error = encode(native, &operand);
+    AUTO_FREE char *general = error == PFM_SUCCESS ? respell_fixed(native, operand.encoding.config) : NULL;
 
+    if (general)
+        error = encode(general, &operand);
     operand.weight = weight;
     if (error == PFM_SUCCESS)
         event_add_operand(event, &operand);

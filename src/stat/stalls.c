@@ -56,7 +56,7 @@ static bool find_of_processes(struct counters *counters, struct vec *stalled)
         struct counter_set *set = target->process ? table_get(&target->sets.by_cpu, 0) : NULL;
 
         vec_for_each (const struct group, group, &counters->of_processes.groups) {
-            if (!set || !set->state || group->leader == &perf_dummy)
+            if (!set || !set->state || group->leader == &perf_dummy || group->spare)
                 continue;
 
             bool has_grown = false;

@@ -39,3 +39,19 @@ control pause 0
 sleep 0.1
 count_loop 0 7000000 papi.system.TOT_INS__u papi.system.TOT_CYC__u
 assert_near "${COUNTED[0]}" "${COUNTED[1]}" 0.5
+
+# Braces that do not fit are refused, also if it is with those of an earlier store.
+control reset 1
+assert_refused enable "{TOT_INS,${IDLE[*]:0:6}}" "$NO_ROOM" 'the 7 events in braces with TOT_INS do not fit*'
+control enable "{TOT_INS,${IDLE[*]:0:3}}"
+assert_refused enable "{TOT_INS,${IDLE[*]:3:3}}" "$NO_ROOM" '*here or earlier, do not fit*'
+assert_equal "$(open_counters)" 4
+
+# They stay together in a list that does not fit.
+control reset 1
+control enable "${IDLE[*]:0:5},{TOT_INS,TOT_CYC}:u,${IDLE[*]:5:5}"
+sleep 0.1
+for _ in 1 2 3; do
+    count_loop 0 17000000 papi.system.TOT_INS__u papi.system.TOT_CYC__u
+    assert_near "${COUNTED[0]}" "${COUNTED[1]}" 0.5
+done

@@ -25,7 +25,7 @@ assert_rates() {
     for i in "${!RATES[@]}"; do assert_near "$(calculate "${RATES[i]} / (${truths[i]})")" 1 1; done
 }
 assert_rates
-watts=$(calculate "${RATES[0]} * 1e9") perf_watts=$(calculate "$(perf_rate 0-3 power/energy-pkg/) * 1e9")
+watts=$(calculate "${RATES[0]} * 1e9") perf_watts=$(calculate "$(perf_rate '' power/energy-pkg/) * 1e9")
 bytes=${RATES[1]} perf_bytes=$(calculate "$(perf_rate 0 uncore_imc/cas_count_read/) * 2 ^ 20")
 figure "two sockets draw $watts W, and by perf $perf_watts; memory reads are ${bytes}e9 bytes a second, and ${perf_bytes}e9"
 assert_near "$watts" "$perf_watts" 1
