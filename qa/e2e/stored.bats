@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What an earlier release stored. The agent of 18e598a made the files in qa/data/format1, from the config there.
+# That of 1946f1d made components.*.
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
@@ -57,4 +58,28 @@ record_all() {
         new=$(pmval -r -U "$WORK/log/new" papi.$scope.faults | grep -cE "$samples")
         assert_equal "$old $new $(pmval -r -U "$WORK/merged" papi.$scope.faults | grep -cE "$samples")" '5 5 10'
     done
+}
+
+# As it was when components.* were recorded.
+start_with_sensors() {
+    export FAKE_SENSOR_NAMES='rocm_smi:::ecc_count_correctable:device=0:block=UMC appio:::OPEN_FDS'
+    FAKE_SENSOR_NAMES+=' lmsensors:::chip.temp1 infiniband:::mlx5_0_1:port_rcv_data'
+    AGENT_PRELUDE="export LD_PRELOAD=$BUILD/fake_sensor.so"
+    with_components
+    PMCD_HOST=stored pmcd_start
+    SENSORS=(papi.system.{rocm_smi,appio,lmsensors,infiniband})
+}
+
+@test "an archive with the components' old descriptors merges with a new one, after the rules that Install gives" {
+    local new=$WORK/log/new
+    start_with_sensors
+    control enable 'rocm_smi.ecc_count_correctable.device_0.block_UMC appio.OPEN_FDS lmsensors.chip_temp1'
+    record new "${SENSORS[@]}"
+    assert_like "$(pminfo -dl "${SENSORS[@]}")" \
+        '*ecc_count*counter  Units: count*OPEN_FDS*instant*temp1*instant*"units":"1/1000 of*rcv_data*"units":"4 bytes"*'
+    run ! pmlogextract "$STORED/components" "$new" "$WORK/refused"
+    pmlogrewrite -c "$BUILD/pmlogrewrite.conf" "$STORED/components" "$WORK/old"
+    pmlogextract "$WORK/old" "$new" "$WORK/merged"
+    diff <(pminfo -mda "$WORK/merged" "${SENSORS[@]:0:3}") <(pminfo -md "${SENSORS[@]:0:3}")
+    assert_equal "$(pmval -r -U "$WORK/merged" papi.system.appio.OPEN_FDS | grep -cE '^[0-9:.]+ +[0-9]+ *$')" 10
 }

@@ -22,3 +22,16 @@
     pmcd_start
     assert_refused enable perf::sched:sched_switch "$NOT_SUPPORTED" '*mount -t tracefs*'
 }
+
+@test "a glob enables each tracepoint that it matches, and none past the limit" {
+    with_tracefs
+    pmcd_start
+    control enable 'syscalls:sys_*_GETSI?:k'
+    assert_value papi.control.enable "${CALLS}__k,${CALLS/enter/exit}__k"
+    count_during papi.system.{"$CALLS","${CALLS/enter/exit}"}__k -- "$BUILD/workload" getsid "${CPUS[0]}" 1234
+    assert_equal "${COUNTED[*]}" '1234 1234'
+    control disable 'perf::sys*:*getsid:k'
+    assert_refused enable 'cs syscalls:* syscalls:*' "$BAD_INPUT" "'syscalls:*' takes the list past its limit of 1024 events"
+    assert_refused enable 'cs sched:nothing*' "$BAD_INPUT" '*matches no tracepoint'
+    assert_value papi.control.enable ''
+}

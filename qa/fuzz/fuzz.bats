@@ -1,6 +1,9 @@
 #!/usr/bin/env bats
 # Seeded and short. Run a program in $BUILD/fuzz by itself for longer.
 
+# shellcheck source=qa/lib/sysfs.sh
+. "$BATS_TEST_DIRNAME/../lib/sysfs.sh"
+
 # fuzz TARGET RUNS [SEED_FILE]
 fuzz() {
     mkdir "$BATS_TEST_TMPDIR/corpus"
@@ -11,6 +14,14 @@ fuzz() {
 }
 
 @test "fuzzing event lists" { fuzz event_list 30000; }
+@test "fuzzing event lists with PMUs" {
+    WORK=$BATS_TEST_TMPDIR
+    fake_sysfs 0
+    fake_boxes 2
+    fake_pmu cpu 1 format/ldlat=config1:0-15 format/umask=config2:0-3,8-11 events/slots=event=2
+    echo '{cpu/event=2,ldlat=3/u,slots}:k imc/cas_count_read,umask=1/ pmu.cpu.config_0x2__config1_0x3' >"$WORK/seed"
+    PMDAPAPI_SYSFS=$WORK/sys fuzz event_list 30000 "$WORK/seed"
+}
 @test "fuzzing names" { fuzz name 100000; }
 @test "fuzzing formulas" { fuzz formula 200000; }
 @test "fuzzing the config" { fuzz config 3000 "$BATS_TEST_DIRNAME/../../etc/papi.conf"; }

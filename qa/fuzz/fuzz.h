@@ -30,14 +30,15 @@ static inline void assert_one_printable_line(const char *text)
         assert(*text >= ' ' && *text <= '~');
 }
 
-/* This machine's. */
+/* This machine's, or that of the tree in $PMDAPAPI_SYSFS. */
 static inline struct catalog *new_catalog(void)
 {
     static struct host *host;
     struct vec warnings = {0};
+    const char *sysfs = getenv("PMDAPAPI_SYSFS");
     struct reason why;
 
-    if (!host && (components_start(&why) < 0 || host_open(&host, "/sys", &why) < 0))
+    if (!host && (components_start(&why) < 0 || host_open(&host, sysfs ? sysfs : "/sys", &why) < 0))
         abort();
 
     struct catalog *catalog = catalog_new(host, &warnings);

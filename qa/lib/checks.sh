@@ -3,6 +3,8 @@
 
 # shellcheck source=qa/lib/targets.sh
 . "$SOURCE/qa/lib/targets.sh"
+# shellcheck source=qa/lib/sysfs.sh
+. "$SOURCE/qa/lib/sysfs.sh"
 
 export ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=print_stacktrace=1
 export LSAN_OPTIONS=suppressions=$SOURCE/qa/data/library_leaks:print_suppressions=0
@@ -138,22 +140,6 @@ assert_formulas() {
     for i in "${!events[@]}"; do
         assert_between "${COUNTED[i]}" $((multiples[i] * 100000)) $((multiples[i] * MACHINE_FAULTS))
     done
-}
-
-# fake_sysfs ONLINE [PMU:CPUS:TYPE...]: shows the agent these CPUs and core PMUs, and sets ONLINE_FILE.
-fake_sysfs() {
-    local pmu name cpus type
-    ONLINE_FILE=$WORK/sys/devices/system/cpu/online
-    mkdir -p "${ONLINE_FILE%/*}"
-    echo "$1" >"$ONLINE_FILE"
-    for pmu in "${@:2}"; do
-        IFS=: read -r name cpus type <<<"$pmu"
-        mkdir -p "$WORK/sys/bus/event_source/devices/$name"
-        echo "$cpus" >"$WORK/sys/bus/event_source/devices/$name/cpus"
-        echo "$type" >"$WORK/sys/bus/event_source/devices/$name/type"
-    done
-    # shellcheck disable=SC2034 # for pmcd_start
-    AGENT_PRELUDE="export PMDAPAPI_SYSFS=$WORK/sys"
 }
 
 open_descriptors() {

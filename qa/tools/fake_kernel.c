@@ -138,6 +138,8 @@ int perf_sys_open(struct perf_event_attr *attr, UNUSED int pid, int cpu, int lea
     if (cpu < 0 || (group && group->cpu != cpu) ||
         (group && count_hardware(group) + is_hardware > fake_kernel.counters))
         return -EINVAL;
+    if (is_hardware && fake_kernel.refuses_guests && !attr->exclude_guest)
+        return -EOPNOTSUPP;
     if (fake_kernel.open >= fake_kernel.descriptor_limit)
         return -EMFILE;
     if (attr->config > 0 && attr->config == fake_kernel.refused_config)

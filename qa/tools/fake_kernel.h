@@ -16,6 +16,7 @@ struct fake_kernel {
     bool has_watchdog; /* which takes one more */
     size_t descriptor_limit;
     uint64_t refused_config; /* is refused with ENOMEM, unless 0 */
+    bool refuses_guests;     /* as Apple's PMU does */
     void (*at_each_call)(void);
 
     size_t open;  /* descriptors */

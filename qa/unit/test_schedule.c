@@ -85,6 +85,49 @@ TEST(a_group_that_another_tool_keeps_off_the_pmu_is_split_between_events)
     assert_int_equal(reconcile_idle(counters), NEVER);
 }
 
+static int enable_with_braces(const char *letters, const char *together)
+{
+    AUTO_CLEAR_SELECTION struct selection selection = {0};
+
+    vec_append_all(selection_add_braces(&selection), request_for(together));
+    vec_append_all(&selection.events, request_for(letters));
+    return counters_enable(counters, &selection, &why);
+}
+
+TEST(events_in_braces_stay_together_or_have_no_value)
+{
+    start_machine("0", 4);
+    fake_kernel.pinned = 1;
+    assert_int_equal(enable_with_braces("abcd", "bd"), 0);
+    idle_for(SECOND);
+    assert_string_equal(groups(), "a|bdc");
+    assert_true_rates("abcd", 1);
+
+    assert_int_equal(enable_with_braces("defg", "defg"), -ENOSPC);
+    assert_string_equal(groups(), "a|bdc");
+    assert_int_equal(enable_with_braces("def", "def"), 0);
+    idle_for(SECOND);
+    assert_string_equal(groups(), "a|c|bdef");
+    assert_non_null(strstr(state_of('e'), "gets no time"));
+    idle_for(SECOND);
+    assert_int_equal(reconcile_idle(counters), NEVER);
+
+    disable("b");
+    idle_for(SECOND);
+    assert_true_rates("acdef", 1);
+}
+
+/* It comes last, as the agent does not forget that a PMU needs this. */
+TEST(a_pmu_that_counts_no_guests_is_opened_without_them)
+{
+    start_machine("0", 4);
+    fake_kernel.refuses_guests = true;
+    enable("abu");
+    assert_true_rates("abu", 1);
+    assert_string_equal(state_of('a'), "counting, with guests left out");
+    assert_string_equal(state_of('u'), "counting");
+}
+
 TEST(with_multiplexing_off_only_what_runs_is_taken)
 {
     for (size_t size = 4; size <= 8; size += 4) {
@@ -196,9 +239,11 @@ int main(void)
         MACHINE_TEST(a_formula_that_does_not_fit_takes_turns_with_itself),
         MACHINE_TEST(a_group_goes_on_without_its_leader),
         MACHINE_TEST(a_group_that_another_tool_keeps_off_the_pmu_is_split_between_events),
+        MACHINE_TEST(events_in_braces_stay_together_or_have_no_value),
         MACHINE_TEST(with_multiplexing_off_only_what_runs_is_taken),
         MACHINE_TEST(a_rotation_at_any_moment_does_not_refuse_a_set_that_fits),
         MACHINE_TEST(random_stores_keep_the_groups_sound_and_the_totals_true),
+        MACHINE_TEST(a_pmu_that_counts_no_guests_is_opened_without_them),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,7 +19,7 @@ assert_has_extras() {
     assert_like "$(pmrep -s1 :papi-stat)" '*IPC*'
     assert_like "$(pmieconf -f "$WORK/rules" rules)" '*hwpapi.low_ipc*'
     assert_like "$(pmlogconf -s /var/lib/pcp/config/pmlogconf/hwpapi/counters 2>&1)" '*hwpapi/counters:y*'
-    [[ -e /var/lib/pcp/config/pmchart/PAPI.Overview ]]
+    [[ -e /var/lib/pcp/config/pmchart/PAPI.Overview && -e /var/lib/pcp/config/pmlogrewrite/hwpapi.conf ]]
 }
 
 # assert_leaves_only FILE...: of all that was written in the sandbox.

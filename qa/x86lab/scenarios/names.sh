@@ -44,7 +44,13 @@ if [[ $CPU == icx ]]; then
 fi
 [[ $CPU == skx ]] || return 0
 
-# Terms make the same encoding as libpfm4's modifiers, and count what perf does.
+# VampirTrace's list, and perf's other words.
+control enable 'PAPI_L2_TCM:u:papi_TOT_INS l1d-read-miss cpu.branch-misses cpu/mem_load_retired.l3_miss/'
+assert_equal "$(value papi.control.enable)" \
+    L2_TCM__u,TOT_INS,perf.L1.DCACHE.LOAD.MISSES,pmu.cpu.branch_misses,MEM_LOAD_RETIRED__L3_MISS
+control reset 1
+
+# Terms count what they do for perf, and a scale applies.
 control enable 'cpu/event=0x0e, umask=1,cmask=1,inv,name=stalls,period=1000/up cpu-clock topdown-total-slots'
 measure 2 papi.percpu.pmu.cpu.{config_0x180010e__u,topdown_total_slots}
 assert_near "${RATES[0]}" "$(perf_rate 0 cpu/event=0x0e,umask=1,cmask=1,inv/u)" 2
