@@ -106,6 +106,6 @@ assert_shut_out() {
     control attach "$PMCD_PID"
     log=$(cat "$WORK"/log/*.log)
     assert_equal "$("$BUILD/pry" local: indoms)" '0 1 2 3 4 5 7 8 9 '
-    assert_equal "$("$BUILD/pry" "127.0.0.1:$PMCD_PORT" indoms)" '0 1 3 '
+    assert_equal "$("$BUILD/pry" "127.0.0.1:$PMCD_PORT" indoms)" '0 1 3 8 9 '
     assert_equal "$(cat "$WORK"/log/*.log)" "$log"
 }

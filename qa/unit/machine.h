@@ -11,6 +11,7 @@
 #include "fake_clock.h"
 #include "stat/aggr.h"
 #include "stat/control.h"
+#include "stat/problems.h"
 #include "stat/reconcile.h"
 
 enum {

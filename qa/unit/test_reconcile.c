@@ -91,7 +91,7 @@ static size_t count_problems(void)
 {
     struct vec sentences = {0};
 
-    aggr_problems(counters, &sentences);
+    problems_list(counters, &sentences);
 
     const size_t count = sentences.count;
     vec_free_items(&sentences);

@@ -94,10 +94,10 @@ static inline bool backend_has_time(const struct backend_env *env)
     return env->has_time(env);
 }
 
-/* A core's event that PAPI cannot name, or cannot give a leader, goes with the other PMUs of a CPU. */
+/* A core's event that does not suit PAPI goes with the other PMUs of a CPU. */
 static inline bool backend_takes_origin(const struct counter_set *set, const struct event *event)
 {
-    const bool needs_perf = event->origin == ORIGIN_CORE && (event->from_kernel || event_needs_leader(event));
+    const bool needs_perf = event->origin == ORIGIN_CORE && !event_suits_papi(event);
 
     return set->origins >> (needs_perf ? ORIGIN_PER_CPU : event->origin) & 1;
 }

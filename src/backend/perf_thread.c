@@ -190,23 +190,26 @@ static struct thread_group *group_for(struct counter_set *set, const struct grou
     return group;
 }
 
-/* A member that moves gets what its old group has counted until now, and what this one counts from now. */
-static void bind_members(struct counter_set *set, struct thread_group *group)
+/*
+ * A member that moves gets what its old group has counted until now, and what this one counts from now. One
+ * that had no group gets all that this one has counted, if it has just been opened.
+ */
+static void bind_members(struct counter_set *set, struct thread_group *group, bool is_new)
 {
-    bool has_moved = false;
+    bool needs_start = false;
 
     set->env->round++;
     vec_for_each (const struct member, member, &group->members) {
         struct thread_group *old = group_of(set, member);
 
-        if (!old)
+        if (!old && is_new) {
             binding_of(set, member->evsel)->groups[member->operand] = group;
-        else if (old != group)
-            has_moved = true;
-        if (old != group)
+        } else if (old != group) {
             read_group(set, old, false);
+            needs_start = true;
+        }
     }
-    if (has_moved)
+    if (needs_start)
         read_group(set, group, false);
     vec_for_each (const struct member, member, &group->members)
         binding_of(set, member->evsel)->groups[member->operand] = group;
@@ -224,6 +227,7 @@ static void note_failed_attempt(const struct counter_set *set, struct thread_gro
 
 static int open_group(struct counter_set *set, struct thread_group *group, struct reason *why)
 {
+    const bool is_new = group->stage != THREADS_COUNTING;
     int error = -EAGAIN;
 
     while (group->stage != THREADS_COUNTING) {
@@ -238,7 +242,7 @@ static int open_group(struct counter_set *set, struct thread_group *group, struc
             note_failed_attempt(set, group);
     }
     if (!group->spare)
-        bind_members(set, group);
+        bind_members(set, group, is_new);
     return 0;
 }
 

@@ -113,9 +113,18 @@ const struct encoding *operand_leader(const struct operand *operand)
 bool event_needs_leader(const struct event *event)
 {
     for (size_t i = 0; i < event->operand_count; i++)
-        if (operand_leader(&event->operands[i]))
+        if (operand_leader(&event->operands[i]) &&
+            !encoding_equal(&event->operands[i].leader, &event->operands[i].encoding))
             return true;
     return false;
+}
+
+bool event_suits_papi(const struct event *event)
+{
+    for (size_t i = 0; i < event->operand_count; i++)
+        if (event->operands[i].is_corrected || operand_leader(&event->operands[i]))
+            return false;
+    return !event->from_kernel;
 }
 
 void operand_include(const struct operand *operand, struct vec *encodings)

@@ -15,6 +15,7 @@ struct operand {
     char *native;             /* as libpfm4 spells it, without the mode */
     bool model_specific;
     bool is_for_e_cores; /* by libpfm4's table */
+    bool is_corrected;   /* libpfm4, and so PAPI, has another code for it */
     double weight;
     int papi_code;          /* 0 until an EventSet has needed it */
     struct encoding leader; /* what must lead its group, unless that has no mode */
@@ -72,11 +73,11 @@ struct event {
     char *refusal;  /* why it cannot be counted here, or NULL */
     size_t operand_count;
     struct operand *operands;
+    /* The event that it is a second name of, so that the two are on and off together; or NULL. */
+    const struct event *same_as;
     bool is_alias;
     bool listed;
     bool from_kernel; /* libpfm4 and PAPI have no name for it */
-    /* The event that it is a second name of, so that the two are on and off together; or NULL. */
-    const struct event *same_as;
     bool instant;
     enum number number; /* of its values */
     char *unit_name;    /* or NULL */
@@ -105,7 +106,10 @@ bool event_leaves_out_guests(const struct event *event);
 
 /* NULL if it needs none. */
 const struct encoding *operand_leader(const struct operand *operand);
+/* Other than itself. */
 bool event_needs_leader(const struct event *event);
+/* Whether a PAPI EventSet would count a core's event as the agent means it. */
+bool event_suits_papi(const struct event *event);
 /* Adds the operand's encoding to those of a group, and puts its leader first. */
 void operand_include(const struct operand *operand, struct vec *encodings);
 /* Turns the kernel's error for an operand into the error and the cause that a user gets. */

@@ -36,19 +36,21 @@ static bool next_pmu(int *id, bool uncore, pfm_pmu_info_t *info)
     }
 }
 
-const char *natives_default_pmu(void)
+void natives_list_core_pmus(struct vec *names)
 {
-    const char *name = NULL;
     pfm_pmu_info_t pmu;
 
-    for (int id = 0; next_pmu(&id, false, &pmu); id++) {
-        if (pmu.type != PFM_PMU_TYPE_CORE || strcmp(pmu.name, "ix86arch") == 0)
-            continue;
-        if (name)
-            return NULL;
-        name = pmu.name;
-    }
-    return name;
+    for (int id = 0; next_pmu(&id, false, &pmu); id++)
+        if (pmu.type == PFM_PMU_TYPE_CORE && strcmp(pmu.name, "ix86arch") != 0)
+            vec_append(names, pmu.name);
+}
+
+const char *natives_default_pmu(void)
+{
+    AUTO_CLEAR struct vec names = {0};
+
+    natives_list_core_pmus(&names);
+    return names.count == 1 ? names.items[0] : NULL;
 }
 
 static pfm_err_t encode(const char *native, struct operand *operand)
@@ -72,37 +74,39 @@ static pfm_err_t encode(const char *native, struct operand *operand)
     return error;
 }
 
-/*
- * libpfm4 gives two of Intel's fixed counters codes that Linux programs as other events. The same event on a
- * general counter, as THREAD_P is for THREAD, has a code that Linux also puts on the fixed one. Or NULL.
- */
-static char *respell_fixed(const char *native, uint64_t config)
+#define WITH_MODIFIERS(event) event "*(:[a-z]|:+([a-z])=+([0-9]))"
+
+/* Some of libpfm4's tables have codes for Intel's fixed counters that Linux programs as other events. */
+static void correct_fixed(struct operand *operand)
 {
-    const char *event = strstr(native, "::") ? strstr(native, "::") + 2 : native;
-    const char *rest = event + strcspn(event, ":");
-    const uint64_t code = config & 0xffff;
-    const char *mask = NULL;
+    static const struct {
+        const char *spellings;
+        uint64_t only_for; /* or 0 for any code */
+        uint64_t code;
+    } events[] = {
+        {WITH_MODIFIERS("INST_RETIRED:ANY"), 0, 0xc0},
+        {WITH_MODIFIERS("INST_RETIRED"), 0x1c0, 0xc0},
+        {WITH_MODIFIERS("CPU_CLK_UNHALTED:@(THREAD|CORE|CORE_P)"), 0, 0x3c},
+        {WITH_MODIFIERS("CPU_CLK_UNHALTED:REF_TSC"), 0x33c, 0x300},
+    };
+    const char *prefix_end = strstr(operand->native, "::");
+    const uint64_t code = operand->encoding.config & 0xffff;
 
-    if (text_after(event, "CPU_CLK_UNHALTED") == rest && code == 0x200)
-        mask = ":THREAD";
-    if (text_after(event, "INST_RETIRED") == rest && (code == 0x100 || code == 0x1c0))
-        mask = ":ANY";
-
-    /* It may be the default unit mask. Only modifiers may follow. */
-    const char *modifiers = mask && text_after(rest, mask) ? rest + strlen(mask) : rest;
-    if (!mask || fnmatch("*(:[a-z]|:+([a-z])=+([0-9]))", modifiers, FNM_EXTMATCH) != 0)
-        return NULL;
-    return alloc_format("%.*s%s_P%s", (int)(rest - native), native, mask, modifiers);
+    for (size_t i = 0; i < sizeof(events) / sizeof(*events); i++) {
+        if (code != events[i].code && (!events[i].only_for || code == events[i].only_for) &&
+            fnmatch(events[i].spellings, prefix_end ? prefix_end + 2 : operand->native, FNM_EXTMATCH) == 0) {
+            operand->encoding.config ^= code ^ events[i].code;
+            operand->is_corrected = true;
+        }
+    }
 }
 
 void natives_add_operand(struct event *event, const char *native, double weight)
 {
     struct operand operand;
-    pfm_err_t error = encode(native, &operand);
-    AUTO_FREE char *general = error == PFM_SUCCESS ? respell_fixed(native, operand.encoding.config) : NULL;
+    const pfm_err_t error = encode(native, &operand);
 
-    if (general)
-        error = encode(general, &operand);
+    correct_fixed(&operand);
     operand.weight = weight;
     if (error == PFM_SUCCESS)
         event_add_operand(event, &operand);

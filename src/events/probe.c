@@ -64,13 +64,14 @@ static void probe_uncore(struct event *event, const struct host *host)
         event->refusal = alloc_text(why.text);
 }
 
-/* The leader's mode is the one that counts: the PMU gives only each event's share of the slots. */
+/* Slots leads itself too. The leader's mode is the one that counts: the PMU gives only each event's share of
+ * the slots. */
 static void find_leader(struct operand *operand, const struct host *host)
 {
     const struct encoding *encoding = &operand->encoding;
     const struct pmu *pmu = pmus_by_type(host_pmus(host), encoding->type);
 
-    if (pmu && pmu->has_slots && (encoding->config & TOPDOWN_MASK) == TOPDOWN)
+    if (pmu && pmu->has_slots && ((encoding->config & TOPDOWN_MASK) == TOPDOWN || encoding->config == SLOTS))
         operand->leader = (struct encoding){.type = encoding->type, .mode = encoding->mode, .config = SLOTS};
 }
 

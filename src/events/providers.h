@@ -25,6 +25,8 @@ void natives_enumerate(struct vec *events);
 /* The uncore event with that name, which has no unit mask, or NULL. There are too many to list. */
 struct event *natives_uncore(const char *name);
 
+/* Appends the name of each of libpfm4's tables for the cores. */
+void natives_list_core_pmus(struct vec *names);
 /* The PMU whose events PAPI spells without a prefix, or NULL. */
 const char *natives_default_pmu(void);
 

@@ -378,9 +378,12 @@ struct event *sysfs_make_by_name(const struct pmu_match *match, const char *rest
 
     for (char *joint = terms; (joint = strstr(joint, NAME_MASK_JOINT));)
         memset(joint, ',', strlen(NAME_MASK_JOINT));
-    for (char *value = terms; (value = strcasestr(value, "_0x")); value++)
-        if (value - terms >= 6 &&
-            (text_after(value - 6, "config") || (value - terms >= 7 && text_after(value - 7, "config"))))
-            *value = '=';
+    for (size_t i = 0; i < CONFIG_COUNT; i++) {
+        AUTO_FREE char *start = alloc_format("%s_0x", config_names[i]);
+        char *term = strcasestr(terms, start);
+
+        if (term)
+            term[strlen(config_names[i])] = '=';
+    }
     return sysfs_make(match, terms, why);
 }

@@ -53,15 +53,14 @@ static size_t config_index(const char *name)
 /* A file of `format` is like "config:0-7,32-35". */
 static bool read_field(const struct pmu *pmu, const char *name, struct field *field)
 {
-    char text[256];
-    char *ranges = text;
     struct cpu_list bits;
 
     *field = (struct field){config_index(name), UINT64_MAX};
-    if (field->config < CONFIG_COUNT)
-        return true;
-    if (file_read(text, sizeof(text), "%s/format/%s", pmu->folder, name) < 0)
-        return false;
+    if (field->config < CONFIG_COUNT || !pmu_format(pmu, name))
+        return field->config < CONFIG_COUNT;
+
+    AUTO_FREE char *text = alloc_text(pmu_format(pmu, name));
+    char *ranges = text;
     field->config = config_index(strsep(&ranges, ":"));
     if (field->config == CONFIG_COUNT || !ranges || cpu_list_parse(&bits, ranges) < 0 || bits.end > 64)
         return false;

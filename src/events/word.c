@@ -136,10 +136,31 @@ static const struct event *find_dotted(struct lookup *lookup, const char *word)
     for (const char *joint = ":_"; *joint && !event; joint++) {
         for (size_t i = 0, dots = 0; word[i]; i++)
             if (word[i] == '.')
-                spelling[i] = dots++ == 0 ? ':' : *joint;
+                spelling[i] = (char)(dots++ == 0 ? ':' : *joint);
         event = find_as_papi(lookup, spelling);
     }
     return event;
+}
+
+/* Where libpfm4 has a table for each kind of core, a name that only one of them has needs no prefix. */
+static const struct event *find_dotted_of_one_kind(struct lookup *lookup, const char *word)
+{
+    AUTO_CLEAR struct vec tables = {0};
+    const struct event *found = NULL;
+
+    natives_list_core_pmus(&tables);
+    for (size_t i = 0; i < tables.count && tables.count > 1; i++) {
+        AUTO_FREE char *in_full = alloc_format("%s::%s", (const char *)tables.items[i], word);
+        const struct event *event = find_dotted(lookup, in_full);
+
+        if (event && !event->refusal && found && !found->refusal) {
+            reason_set(&lookup->detail, 0, "each kind of core has its own; write %s or %s", found->name,
+                       event->name);
+            return NULL;
+        }
+        found = event && (!found || found->refusal) ? event : found;
+    }
+    return found;
 }
 
 static const struct event *find_by_other_names(struct lookup *lookup, const char *word)
@@ -155,7 +176,9 @@ static const struct event *find_by_other_names(struct lookup *lookup, const char
 
     /* pmdaperfevent's msr.tsc */
     const struct event *event = dot ? find_in_named_pmu(lookup, dynamic, dot, dot + 1) : NULL;
-    return event ? event : find_dotted(lookup, word);
+    if (!event)
+        event = find_dotted(lookup, word);
+    return event ? event : find_dotted_of_one_kind(lookup, word);
 }
 
 /* What PAPI means by a word stands, unless that event cannot count by itself and sysfs has the name. */
@@ -214,13 +237,13 @@ int word_lookup(struct catalog *catalog, const char *word, const struct event **
     if (*found)
         return 0;
 
+    blame_component(&lookup, word);
     if (names_a_cpu(word))
         reason_set(&lookup.detail, 0,
                    "the agent counts on every socket and CPU; leave out cpu=, and read papi.persocket or "
                    "papi.percpu");
     else if (synonyms_is_of_tool(word))
         reason_set(&lookup.detail, 0, "perf measures it itself, and the kernel has no such counter");
-    blame_component(&lookup, word);
     return reason_set(why, lookup.error, "%s %s%s%s", reason_quote(word).text,
                       lookup.error == -ENOENT ? "is not an event" : "cannot be counted here",
                       *lookup.detail.text ? ": " : "", lookup.detail.text);

@@ -1,6 +1,7 @@
 #include "pmda/agent.h"
 #include "stat/aggr.h"
 #include "stat/limits.h"
+#include "stat/problems.h"
 #include "stat/reconcile.h"
 
 /* In this time the kernel gives a turn to dozens of groups. */
@@ -92,7 +93,7 @@ int check_config(unsigned int domain, const char *config_path)
     start_counting(agent);
     print_events(agent);
     print_targets(&agent->counters->targets);
-    aggr_problems(agent->counters, &agent->problems);
+    problems_list(agent->counters, &agent->problems);
 
     fflush(stdout);
     vec_for_each (const char, problem, &agent->problems)

@@ -2,7 +2,7 @@
 
 #include "events/components.h"
 #include "pmda/agent.h"
-#include "stat/aggr.h"
+#include "stat/problems.h"
 
 struct instance {
     int instance;
@@ -68,7 +68,7 @@ static void refresh_problems(struct agent *agent)
     AUTO_CLEAR struct vec all = {0};
 
     vec_free_items(&indoms->problems);
-    aggr_problems(agent->counters, &indoms->problems);
+    problems_list(agent->counters, &indoms->problems);
     vec_append_all(&all, &agent->problems);
     vec_append_all(&all, &indoms->problems);
     restart(indoms, INDOM_PROBLEM, all.count);

@@ -3,10 +3,6 @@
 #include "stat/limits.h"
 #include "stat/sets.h"
 
-enum {
-    PROBLEM_LIMIT = 100
-};
-
 /* After this time on the PMU, a count of 0 is worth a remark. */
 #define LONG_AT_ZERO (100 * MILLISECOND)
 
@@ -309,41 +305,6 @@ int aggr_check_component(struct counters *counters, int component, struct reason
         return set && set->state && set->backend->read(set, evsel, why) == -EIO ? -EIO : 0;
     }
     return 0;
-}
-
-static void add_problem(const struct counter_sets *sets, struct vec *sentences)
-{
-    if (sets_find_failed(sets))
-        vec_append(sentences, alloc_text(sets_find_failed(sets)->error_text));
-}
-
-void aggr_problems(struct counters *counters, struct vec *sentences)
-{
-    struct reason why;
-
-    vec_for_each (const struct counter_sets, sets, &counters->machine)
-        add_problem(sets, sentences);
-    vec_for_each (const struct threshold, threshold, &counters->thresholds)
-        add_problem(&threshold->sets, sentences);
-    add_problem(&counters->targets.tree.records.sets, sentences);
-    if (counters->targets.needs_search)
-        vec_append(sentences,
-                   alloc_format("some cgroups that match are not attached: there are %d targets, or "
-                                "the agent is out of inotify watches; detach some",
-                                TARGET_LIMIT));
-    vec_for_each (const struct target, target, &counters->targets.live) {
-        const struct counter_set *failed = sets_find_failed(&target->sets);
-
-        if (sentences->count >= PROBLEM_LIMIT || (target->has_room && !failed))
-            continue;
-        if (!target->has_room)
-            limits_explain(target->no_room, &why);
-
-        const char *cause = target->has_room ? failed->error_text : why.text;
-        vec_append(sentences, target->process
-                                  ? alloc_format("process %d: %s", target->id, cause)
-                                  : alloc_format("cgroup %s: %s", reason_quote(target->name).text, cause));
-    }
 }
 
 static uint64_t time_off_pmu(struct counters *counters, int cpu)

@@ -21,8 +21,6 @@ void aggr_event_state(struct counters *counters, const struct event *event, stru
 void aggr_target_state(struct counters *counters, struct target *target, struct reason *state);
 /* Returns an error if a PAPI component's EventSet does not work. */
 int aggr_check_component(struct counters *counters, int component, struct reason *why);
-/* Appends a sentence, for the caller to free, for the first things that are wanted and not counted. */
-void aggr_problems(struct counters *counters, struct vec *sentences);
 
 /* The first CPU on which a counter of the machine's cores is off the PMU at this moment, or -1. */
 int aggr_find_taking_turns(struct counters *counters);

@@ -39,7 +39,7 @@ struct counters {
     struct reconcile reconcile;
     uint64_t request;          /* the number of the one under way */
     uint64_t version;          /* of the events that are on, the thresholds and the online CPUs */
-    uint64_t problems_version; /* of what aggr_problems() gives */
+    uint64_t problems_version; /* of what problems_list() gives */
 
     struct counters_settings settings;
     bool paused;

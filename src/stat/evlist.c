@@ -170,3 +170,44 @@ void evlist_move(struct evlist *evlist, const struct vec *members, struct group 
     vec_filter(&evlist->groups, keep_with_leader, NULL);
     tree_clear(&moved);
 }
+
+/* Members with the same one stay together: their braces, or the leader that they need, or else the event. */
+static const void *bond_of(const struct evlist *evlist, const struct member *member)
+{
+    static const char led;
+    const struct vec *braces = evlist_braces_of(evlist, member->evsel);
+
+    if (braces)
+        return braces;
+    return operand_leader(member_operand(member)) ? (const void *)&led : member->evsel;
+}
+
+bool evlist_halve(struct evlist *evlist, const struct group *group)
+{
+    const size_t count = group->members.count;
+    AUTO_CLEAR struct vec bonds = {0}; /* in the order of their first members */
+    AUTO_CLEAR struct vec best = {0};
+
+    vec_for_each (const struct member, member, &group->members)
+        vec_include(&bonds, bond_of(evlist, member));
+    for (size_t cut = 1; cut < bonds.count; cut++) {
+        AUTO_CLEAR struct vec tail = {0};
+
+        vec_for_each (const struct member, member, &group->members)
+            if (!vec_has(&(struct vec){.items = bonds.items, .count = cut}, bond_of(evlist, member)))
+                vec_append(&tail, member);
+        if (MAX(tail.count, count - tail.count) < MAX(best.count, count - best.count)) {
+            best.count = 0;
+            vec_append_all(&best, &tail);
+        }
+    }
+
+    /* One formula is halved between its operands. */
+    if (bonds.count == 1 && count > 1 &&
+        bonds.items[0] == ((const struct member *)group->members.items[0])->evsel)
+        vec_append_all(&best,
+                       &(struct vec){.items = group->members.items + count / 2, .count = count - count / 2});
+    if (best.count > 0)
+        evlist_move(evlist, &best, evlist_add_group(evlist, member_encoding(best.items[0])));
+    return best.count > 0;
+}

@@ -35,3 +35,5 @@ struct group *evlist_add_group(struct evlist *evlist, const struct encoding *lea
 /* Takes the members from any other group. A group that loses its leader gets another, and an empty one goes.
  */
 void evlist_move(struct evlist *evlist, const struct vec *members, struct group *group);
+/* Halves a group, between two events if it can. False if it must stay whole. */
+bool evlist_halve(struct evlist *evlist, const struct group *group);

@@ -87,7 +87,7 @@ static void fit_beside_machine(struct evlist *groups, const struct backend_env *
 
     vec_for_each (const struct group, group, &groups->groups)
         while (backend_has_time(env) && !can_run(group, &least, env->host, cpu) &&
-               schedule_split(groups, group))
+               evlist_halve(groups, group))
             continue;
     add_spares(groups, turns);
     perf_sys_close(driver);

@@ -11,8 +11,6 @@ void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const stru
 /* Before that, for each pair of braces: keeps those evsels in one group from now on, or returns an error. */
 int schedule_braces(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env,
                     struct reason *why);
-/* Halves a group that does not run, between two events if it can. False if it must stay whole. */
-bool schedule_split(struct evlist *evlist, const struct group *group);
 
 /* Adds the encodings of those members that take a counter of a PMU on that CPU, and first their leader. */
 void schedule_encodings_on(const struct host *host, const struct vec *members, int cpu,

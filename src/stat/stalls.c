@@ -1,6 +1,6 @@
 #include "stat/stalls.h"
 
-#include "stat/schedule.h"
+#include "stat/evlist.h"
 
 /* The kernel gives the next group a turn every 1 to 20 ms, and other tools' groups are in the queue too. */
 #define PATIENCE_PER_GROUP (25 * MILLISECOND)
@@ -25,7 +25,7 @@ static bool split_all(struct evlist *evlist, const struct vec *stalled)
     bool has_split = false;
 
     vec_for_each (const struct group, group, stalled)
-        has_split = schedule_split(evlist, group) || has_split;
+        has_split = evlist_halve(evlist, group) || has_split;
     return has_split;
 }
 

@@ -2,6 +2,11 @@
 
 #include <fnmatch.h>
 
+struct format {
+    char term[64];
+    char text[128];
+};
+
 static bool has_file(const struct pmu *pmu, const char *name)
 {
     AUTO_FREE char *path = alloc_format("%s/%s", pmu->folder, name);
@@ -19,6 +24,23 @@ static char *family_of(const char *name)
     return joint && joint > name && text_to_u32(joint + 1, &number)
                ? alloc_format("%.*s", (int)(joint - name), name)
                : alloc_text(name);
+}
+
+const char *pmu_format(const struct pmu *pmu, const char *term)
+{
+    struct format format;
+
+    vec_for_each (const struct format, known, pmu->formats)
+        if (strcmp(known->term, term) == 0)
+            return known->text;
+    if (strchr(term, '/') ||
+        snprintf(format.term, sizeof(format.term), "%s", term) >= (int)sizeof(format.term) ||
+        file_read(format.text, sizeof(format.text), "%s/format/%s", pmu->folder, term) < 0)
+        return NULL;
+
+    struct format *kept = memcpy(alloc_array(1, sizeof(format)), &format, sizeof(format));
+    vec_append(pmu->formats, kept);
+    return kept->text;
 }
 
 void pmu_read_cpus(struct pmu *pmu)
@@ -63,6 +85,7 @@ static struct pmu *new_pmu(const char *devices, const char *name)
     struct pmu *pmu = ALLOC(struct pmu, .name = alloc_text(name), .family = family_of(name),
                             .folder = alloc_format("%s/%s", devices, name), .has_cpus = true);
 
+    pmu->formats = alloc_array(1, sizeof(*pmu->formats));
     pmu->type = (uint32_t)file_number(-1, pmu->folder, "type");
     if (has_file(pmu, "cpumask")) {
         pmu->class = PMU_UNCORE;
@@ -95,6 +118,8 @@ bool pmus_scan(struct pmus *pmus, const char *sysfs)
 void pmus_clear(struct pmus *pmus)
 {
     vec_for_each (struct pmu, pmu, &pmus->all) {
+        vec_free_items(pmu->formats);
+        free(pmu->formats);
         free(pmu->name);
         free(pmu->family);
         free(pmu->folder);

@@ -18,6 +18,7 @@ struct pmu {
     enum pmu_class class;
     bool has_cpus;                   /* or else it is on every CPU */
     struct cpu_list cpus;            /* those behind a core PMU, or those that read an uncore one */
+    struct vec *formats;             /* those that have been read */
     bool is_of_cores;                /* it counts each core by itself, and so only the counted ones */
     bool has_slots;                  /* Intel's, since Ice Lake */
     unsigned __int128 common_events; /* Arm's */
@@ -41,6 +42,8 @@ void pmus_clear(struct pmus *pmus);
 /* The first with that perf event type, or NULL. */
 const struct pmu *pmus_by_type(const struct pmus *pmus, uint32_t type);
 
+/* The text of a file in its `format` folder, or NULL. */
+const char *pmu_format(const struct pmu *pmu, const char *term);
 void pmu_read_cpus(struct pmu *pmu);
 /* Appends a copy of the name of each file in its `events` folder, sorted. */
 void pmu_list_events(const struct pmu *pmu, struct vec *files);
