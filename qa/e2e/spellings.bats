@@ -18,6 +18,7 @@ assert_means() {
         perf.PAGE.FAULTS__u,perf.CS,perf.MINOR.FAULTS,perf.PAGE.FAULTS__k,perf.MAJOR.FAULTS__k,perf.CONTEXT.SWITCHES__k,perf.CPU.MIGRATIONS__k
     assert_means '{page-faults, cs}:u,{cpu-clock}' perf.PAGE.FAULTS__u,perf.CS__u,perf.CPU.CLOCK
     assert_means 'software/config=2,period=1000/u software.page-faults' pmu.software.config_0x2__u,perf.PAGE.FAULTS
+    assert_means 'page-faults/name=x/u dummy' perf.PAGE.FAULTS__u,pmu.software.config_0x9
     control enable software/config=2/
     count_faults 10000 papi.system.pmu.software.config_0x2
     assert_between "${COUNTED[0]}" 10000 "$MACHINE_FAULTS"

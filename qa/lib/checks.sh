@@ -127,6 +127,7 @@ use_software_presets() {
         papi_component_avail | sed -n '/PMUs supported:.*perf_raw/ {s/.*: //; s/, */\n/g; p}' | sed 's/^/CPU,/'
         cat "$SOURCE/qa/data/software_presets.csv"
     } >"$WORK/presets.csv"
+    # shellcheck disable=SC2034 # for pmcd_start
     AGENT_PRELUDE="export PAPI_CSV_EVENT_FILE=$WORK/presets.csv"
 }
 

@@ -1,6 +1,7 @@
 #include "events/synonyms.h"
 
 #include <fnmatch.h>
+#include <linux/perf_event.h>
 #include <papi.h>
 
 #include "events/name.h"
@@ -31,6 +32,10 @@ char *synonyms_of_perf(const char *word)
     };
     static const char *const results[] = {"?(-@(refs|reference|ops|access))", "-@(miss|misses)"};
 
+    /* These always count 0, so they are not worth a place in the list. */
+    if (matches("@(dummy|bpf-output)", word))
+        return alloc_format("pmu.software.config_0x%x",
+                            matches("dummy", word) ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_BPF_OUTPUT);
     /* A word with no dash is left to the config and to sysfs. */
     for (size_t cache = 0; cache < COUNT_OF(caches) && strchr(word, '-'); cache++) {
         for (size_t i = 0; i < COUNT_OF(operations) * 2; i++) {

@@ -3,8 +3,7 @@
 
 #include "util/util.h"
 
-/* libpfm4's spelling of a cache event in any of perf's words, as l1d-read-miss; or NULL. The caller frees it.
- */
+/* Our spelling of one of perf's other words, such as l1d-read-miss; or NULL. The caller frees it. */
 char *synonyms_of_perf(const char *word);
 /* Whether it is one of the times that perf takes itself. */
 bool synonyms_is_of_tool(const char *word);

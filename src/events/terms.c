@@ -169,3 +169,15 @@ int terms_add_typed(struct terms *terms, const struct pmu *pmu, const char *term
 {
     return add(terms, pmu, term, true, why);
 }
+
+bool terms_are_all_ignored(const char *text)
+{
+    AUTO_FREE char *copy = alloc_text(text);
+    AUTO_CLEAR struct vec list = {0};
+
+    terms_split(copy, &list);
+    vec_for_each (const char, term, &list)
+        if (!terms_is_ignored(term))
+            return false;
+    return true;
+}

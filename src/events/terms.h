@@ -25,3 +25,4 @@ int terms_add_named(struct terms *terms, const struct pmu *pmu, const char *text
 int terms_add_typed(struct terms *terms, const struct pmu *pmu, const char *term, struct reason *why);
 /* Whether the term is one of perf's that change no count. */
 bool terms_is_ignored(const char *term);
+bool terms_are_all_ignored(const char *text);

@@ -10,6 +10,7 @@
 #include "events/providers.h"
 #include "events/synonyms.h"
 #include "events/sysfs.h"
+#include "events/terms.h"
 
 static const struct event *find_word(struct lookup *lookup, const char *word);
 
@@ -96,9 +97,13 @@ static const struct event *find_with_slashes(struct lookup *lookup, const char *
     const char *opening = strchr(word, '/');
     const char *closing = list_closing_slash(word);
     AUTO_FREE char *terms = alloc_format("%.*s", (int)(closing - opening - 1), opening + 1);
+    AUTO_FREE char *before = alloc_format("%.*s", (int)(opening - word), word);
+    const struct event *event = find_in_named_pmu(lookup, word, opening, terms);
 
-    return lookup_in_mode(lookup->catalog, find_in_named_pmu(lookup, word, opening, terms),
-                          mode_of_letters(closing + 1));
+    /* As in cycles/period=1000/ */
+    if (!event && terms_are_all_ignored(terms))
+        event = find_word(&(struct lookup){.catalog = lookup->catalog}, before);
+    return lookup_in_mode(lookup->catalog, event, mode_of_letters(closing + 1));
 }
 
 /* An event that sysfs names, without its PMU. The boxes of a family count as one, and so do kinds of core. */

@@ -39,6 +39,7 @@ assert_near "${RATES[2]}" "$CYCLE_RATE * 4.6" 1
 assert_near "$(calculate "${RATES[3]} * 1e9")" 200 1
 
 # The CPU that reads the second socket goes and comes within one measurement.
+# shellcheck disable=SC2016 # for that shell
 count_during papi.{system,persocket}.$energy -- bash -c '
     for step in "2 0" "2 1" "3 0" "3 1"; do sleep 2; echo ${step#* } >/sys/devices/system/cpu/cpu${step% *}/online; done; sleep 2'
 figure "across hotplug the second socket has $(calculate "${COUNTED[2]} / ${COUNTED[1]}") of the energy of the first"
