@@ -36,6 +36,12 @@ setup() {
     lab uncore SMP=4,sockets=2,cores=2
 }
 
+@test "zen3, zen5 and emr: every event of sysfs counts" {
+    lab sysfs CPU=zen3 COUNTERS=6
+    lab sysfs CPU=zen5 COUNTERS=6 KERNEL=6.12
+    lab sysfs CPU=emr COUNTERS=12 KERNEL=6.12
+}
+
 @test "a client with the agent's PID is not local, and cgroup v1 keeps the controller" { lab host_setups; }
 @test "the advice for cgroup v1 works" { lab host_setups OPTIONS=cgroup_no_v1=perf_event; }
 

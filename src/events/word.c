@@ -51,8 +51,8 @@ static const struct event *find_plain_in_pmu(struct catalog *catalog, const stru
         return NULL;
     if (encoding_is_software(&event->operands[0].encoding) || pmu->class != PMU_CORE)
         return pmu->type == event->operands[0].encoding.type ? event : NULL;
-    if (match->pmus.count > 1 ||
-        __builtin_popcount(host_kinds_of(catalog->host, host_online(catalog->host))) == 1)
+    if (match->pmus.count > 1 || !(host_kinds_of(catalog->host, host_online(catalog->host)) &
+                                   ~host_kinds_for(catalog->host, pmu->type, false)))
         return event;
 
     const char *generic = text_after(event->name, "perf.");

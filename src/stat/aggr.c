@@ -52,11 +52,9 @@ static enum count_state settle(const struct counters *counters, struct count *co
 }
 
 /* The machine's count on one CPU, or NULL and why. */
-static const struct count *read_cpu(struct counters *counters, const struct evsel *evsel, int cpu,
-                                    struct reason *why)
+static const struct count *read_cpu(struct counters *counters, const struct counter_sets *sets,
+                                    const struct evsel *evsel, int cpu, struct reason *why)
 {
-    const struct counter_sets *sets = counters_machine_sets(counters, evsel->event);
-
     if (!read_set(counters, sets_find_counting(sets, cpu, evsel, why), evsel, why))
         return NULL;
 
@@ -79,27 +77,6 @@ static const struct count *read_cpu(struct counters *counters, const struct evse
     return NULL;
 }
 
-/* The area's count would be short with any CPU missing. Each is read even so, for its times. */
-static bool read_all_cpus(struct counters *counters, const struct evsel *evsel, struct area area,
-                          struct reason *why)
-{
-    size_t read = 0;
-    size_t failed = 0;
-    struct reason later;
-
-    if (evsel->event->origin == ORIGIN_COMPONENT)
-        return read_cpu(counters, evsel, 0, why) != NULL;
-    cpu_list_for_each (cpu, host_online(counters->env.host)) {
-        if (is_in(counters->env.host, cpu, area) && event_covers(evsel->event, counters->env.host, cpu)) {
-            read++;
-            failed += !read_cpu(counters, evsel, cpu, failed > 0 ? &later : why);
-        }
-    }
-    if (read == 0)
-        reason_set(why, 0, "no online CPU has this event");
-    return read > 0 && failed == 0;
-}
-
 /* Whole numbers stay whole, so that a sum is that of its instances. */
 static long double value_of(const struct count *count, const struct event *event)
 {
@@ -119,29 +96,54 @@ static long double add(long double sum, long double value, const struct event *e
                                                           : (long double)((uint64_t)sum + (uint64_t)value);
 }
 
+/* A CPU keeps its part of a counter when it goes offline, or another reads its box. */
+static const struct count *find_former(struct counters *counters, const struct evsel *evsel, int cpu)
+{
+    struct count *count = evsel->event->instant ? NULL : counts_find(&counters->counts, cpu, evsel);
+
+    if (count)
+        count_settle(count, evsel->event);
+    return count;
+}
+
+/* The area's count would be short with any CPU missing. Each is read even so, for its times. */
+static bool read_area(struct counters *counters, const struct evsel *evsel, struct area area,
+                      long double *sum, struct reason *why)
+{
+    const struct host *host = counters->env.host;
+    const struct event *event = evsel->event;
+    const struct counter_sets *sets = counters_machine_sets(counters, event);
+    const bool is_component = event->origin == ORIGIN_COMPONENT;
+    const int end = is_component ? 1 : MAX(host_online(host)->end, (int)counters->counts.by_cpu.slots.count);
+    size_t read = 0;
+    size_t failed = 0;
+    struct reason later;
+
+    *sum = 0;
+    for (int cpu = 0; cpu < end; cpu++) {
+        if (!is_in(host, cpu, area))
+            continue;
+
+        const bool covers = is_component || event_covers(event, host, cpu);
+        const struct count *count = covers ? read_cpu(counters, sets, evsel, cpu, failed > 0 ? &later : why)
+                                           : find_former(counters, evsel, cpu);
+        read += covers;
+        failed += covers && !count;
+        if (count)
+            *sum = add(*sum, value_of(count, event), event);
+    }
+    if (read == 0)
+        reason_set(why, 0, "no online CPU has this event");
+    return read > 0 && failed == 0;
+}
+
 static bool sum_area(struct counters *counters, const struct event *event, struct area area,
                      long double *value)
 {
     const struct evsel *evsel = find_running(counters, event);
-    const struct host *host = counters->env.host;
     struct reason why;
 
-    if (!evsel || !read_all_cpus(counters, evsel, area, &why))
-        return false;
-    event = evsel->event;
-    *value = 0;
-    for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
-        struct count *count = is_in(host, cpu, area) ? counts_find(&counters->counts, cpu, evsel) : NULL;
-        const bool is_current =
-            count && (event->origin == ORIGIN_COMPONENT || event_covers(event, host, cpu));
-
-        /* A CPU keeps its part when it goes offline, or another reads its box. */
-        if (count && !is_current)
-            count_settle(count, event);
-        if (count && (is_current || !event->instant))
-            *value = add(*value, value_of(count, event), event);
-    }
-    return true;
+    return evsel && read_area(counters, evsel, area, value, &why);
 }
 
 bool aggr_system(struct counters *counters, const struct event *event, long double *value)
@@ -167,7 +169,8 @@ bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, lon
     if (!evsel || !event_covers(evsel->event, counters->env.host, cpu))
         return false;
 
-    const struct count *count = read_cpu(counters, evsel, cpu, &why);
+    const struct count *count =
+        read_cpu(counters, counters_machine_sets(counters, evsel->event), evsel, cpu, &why);
     *value = count ? value_of(count, evsel->event) : 0;
     return count != NULL;
 }
@@ -177,8 +180,9 @@ struct reading aggr_times(struct counters *counters, const struct event *event)
     const struct evsel *evsel = evsels_find_on(&counters->evsels, event);
     struct reading sum = {0};
     struct reason why;
+    long double unused;
 
-    read_all_cpus(counters, evsel, machine, &why);
+    read_area(counters, evsel, machine, &unused, &why);
     for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
         const struct count *count = counts_find(&counters->counts, cpu, evsel);
         const struct reading times = count ? count_times(count, evsel->event) : (struct reading){0};
@@ -206,10 +210,11 @@ static bool may_be_filtered(struct counters *counters, const struct evsel *evsel
 void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state)
 {
     const struct evsel *evsel = find_running(counters, event);
+    long double unused;
 
     if (!evsel)
         reason_set(state, 0, "paused");
-    else if (read_all_cpus(counters, evsel, machine, state))
+    else if (read_area(counters, evsel, machine, &unused, state))
         reason_set(state, 0, "counting%s%s",
                    event_leaves_out_guests(evsel->event) ? ", with guests left out" : "",
                    may_be_filtered(counters, evsel) ? ", but it has stayed at 0 while cycles ran; in a "
@@ -316,7 +321,7 @@ static uint64_t time_off_pmu(struct counters *counters, int cpu)
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
         if (evsel->event->origin != ORIGIN_CORE)
             continue;
-        read_cpu(counters, evsel, cpu, &why);
+        read_cpu(counters, counters_machine_sets(counters, evsel->event), evsel, cpu, &why);
 
         const struct reading times = count_times(counts_get(&counters->counts, cpu, evsel), evsel->event);
         sum += times.enabled - times.running;
