@@ -43,6 +43,7 @@ nope/hits/|*the kernel has no PMU 'nope'*
 soft/umask=1/|*has no event or term 'umask'; its terms are event, config
 soft/event=256/|*too wide for its field, which has 8 bits on soft
 soft/event=1,faults|*has two slashes*
+soft.soft.faults|*is not an event*
 soft/hits/H|*ends in 'H', and of perf's modifiers the agent takes u, k and p
 soft/hits,cpu=0/|*papi.persocket*
 {faults,cs|'{faults' has a { and no }

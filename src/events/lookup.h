@@ -6,6 +6,7 @@
 struct lookup {
     struct catalog *catalog;
     bool skips_tracepoints;
+    bool is_in_pmu;       /* the word cannot name another */
     int error;            /* for when there is no event */
     struct reason detail; /* empty, or what is wrong beyond being unknown */
 };

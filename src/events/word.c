@@ -44,7 +44,7 @@ static const struct event *find_plain_in_pmu(struct catalog *catalog, const stru
                                              const char *word)
 {
     const struct pmu *pmu = match->pmus.items[0];
-    struct lookup lookup = {.catalog = catalog, .skips_tracepoints = true};
+    struct lookup lookup = {.catalog = catalog, .skips_tracepoints = true, .is_in_pmu = true};
     const struct event *event = strpbrk(word, ",=:/") ? NULL : find_word(&lookup, word);
 
     if (!event || event->origin != ORIGIN_CORE || event->is_alias || event->operand_count == 0)
@@ -180,7 +180,8 @@ static const struct event *find_by_other_names(struct lookup *lookup, const char
         return strpbrk(word, ":=") ? NULL : find_without_pmu(lookup, word);
 
     /* pmdaperfevent's msr.tsc */
-    const struct event *event = dot ? find_in_named_pmu(lookup, dynamic, dot, dot + 1) : NULL;
+    const struct event *event =
+        dot && !lookup->is_in_pmu ? find_in_named_pmu(lookup, dynamic, dot, dot + 1) : NULL;
     if (!event)
         event = find_dotted(lookup, word);
     return event ? event : find_dotted_of_one_kind(lookup, word);
@@ -194,7 +195,9 @@ static const struct event *find_word(struct lookup *lookup, const char *word)
     if (known && (known->is_alias || (!known->refusal && !event_needs_leader(known))))
         return known;
 
-    struct lookup second = {.catalog = lookup->catalog, .skips_tracepoints = lookup->skips_tracepoints};
+    struct lookup second = {.catalog = lookup->catalog,
+                            .skips_tracepoints = lookup->skips_tracepoints,
+                            .is_in_pmu = lookup->is_in_pmu};
     AUTO_FREE char *body = alloc_text(after_scope(word));
     const enum mode mode = mode_take_letters(body);
     const struct event *other = mode ? lookup_in_mode(lookup->catalog, find_word(&second, body), mode)
