@@ -77,12 +77,12 @@ assert_times() {
 }
 
 @test "a package counts once, also when its first CPU goes, and has no value for one of its nodes" {
-    local event=pmu.shared.ticks before
+    local event=pmu.package.ticks before
     two_cpus 0 1
-    fake_pmu shared 1 events/ticks{=event=0,.per-pkg=1}
+    fake_pmu package 1 events/ticks{=event=0,.per-pkg=1}
     fake_pmu cstate_core 1 cpumask=0-1 events/idle=event=0
     pmcd_start
-    control enable 'cpu-clock shared/ticks/ idle'
+    control enable 'cpu-clock package/ticks/ idle'
     against_clock papi.{system,persocket}.$event papi.pernode.pmu.cstate_core.idle
     assert_times 1 1 1 1
     assert_equal "$(instances papi.pernode.$event)" ''
