@@ -22,8 +22,8 @@ struct difference {
     double value;
     uint64_t enabled;
     uint64_t running;
-    const long double
-        *latest; /* of an instantaneous event, in place of `value`; below 0 a kernel counter has none */
+    /* Of an instantaneous event, in place of `value`. Below 0, a kernel counter has none. */
+    const long double *latest;
 };
 
 /* One back end's counters for one target, and on one CPU if the back end is `per_cpu`. */
@@ -99,13 +99,15 @@ static inline bool backend_takes_origin(const struct counter_set *set, const str
 {
     const bool needs_perf = event->origin == ORIGIN_CORE && !event_suits_papi(event);
 
+    if ((set->cgroup || set->process) && !event_follows_tasks(event))
+        return false;
     return set->origins >> (needs_perf ? ORIGIN_PER_CPU : event->origin) & 1;
 }
 
 /* Whether the event is one for this set, or for those of this model. */
 static inline bool backend_takes(const struct counter_set *set, const struct event *event)
 {
-    if (!backend_takes_origin(set, event) || ((set->cgroup || set->process) && !event_follows_tasks(event)))
+    if (!backend_takes_origin(set, event))
         return false;
     if (event->origin == ORIGIN_COMPONENT)
         return event->component == set->component;
@@ -114,10 +116,7 @@ static inline bool backend_takes(const struct counter_set *set, const struct eve
 
 static inline bool backend_takes_member(const struct counter_set *set, const struct member *member)
 {
-    const struct event *event = member->evsel->event;
-
-    return backend_takes_origin(set, event) && (!set->cgroup || event_follows_tasks(event)) &&
-           member_covers(member, set->env->host, set->cpu);
+    return backend_takes_origin(set, member->evsel->event) && member_covers(member, set->env->host, set->cpu);
 }
 
 /* Appends the set's part of the evsels of `wanted`, which may be NULL. */

@@ -63,3 +63,9 @@ static inline bool member_is_of_core_pmu(const struct member *member)
 {
     return member->evsel->event->origin == ORIGIN_CORE && !encoding_is_software(member_encoding(member));
 }
+
+/* By its first operand. */
+static inline bool evsel_is_of_core_pmu(const struct evsel *evsel)
+{
+    return evsel->event->operand_count > 0 && member_is_of_core_pmu(&evsel->members[0]);
+}

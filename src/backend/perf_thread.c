@@ -48,7 +48,9 @@ size_t perf_thread_descriptors(const struct counter_set *set, const struct evsel
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < evsel->event->operand_count && is_counting(set, evsel); i++)
+    if (!is_counting(set, evsel))
+        return 0;
+    for (size_t i = 0; i < evsel->event->operand_count; i++)
         count += group_of(set, &evsel->members[i])->threads.count;
     return count;
 }
@@ -135,10 +137,10 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 }
 
 /* A thread's hardware counter belongs to one kind of core, and its time on others would pass for waiting. */
-static bool spans_kinds(const struct host *host, const struct event *event)
+static bool spans_kinds(const struct host *host, const struct evsel *evsel)
 {
-    for (size_t i = 0; i < event->operand_count && event->origin == ORIGIN_CORE; i++)
-        if (!encoding_is_software(&event->operands[i].encoding))
+    for (size_t i = 0; i < evsel->event->operand_count; i++)
+        if (member_is_of_core_pmu(&evsel->members[i]))
             return __builtin_popcount(host_kinds_of(host, host_online(host))) > 1;
     return false;
 }
@@ -152,7 +154,7 @@ static void add_bindings(struct counter_set *set, const struct vec *evsels)
         struct binding *binding =
             alloc_array(1, sizeof(*binding) + evsel->event->operand_count * sizeof(void *));
         binding->evsel = evsel;
-        if (spans_kinds(set->env->host, evsel->event))
+        if (spans_kinds(set->env->host, evsel))
             binding->failure =
                 alloc_text("a process moves between this machine's kinds of core; attach its cgroup instead");
         table_put(&((struct state *)set->state)->bindings, evsel->slot, binding);

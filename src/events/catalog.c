@@ -88,8 +88,9 @@ static void find_first_name(const struct catalog *catalog, struct event *event)
 
     AUTO_FREE char *name = name_from_spelling(word);
     AUTO_FREE char *generic = alloc_format("perf.%s", name);
-    const struct event *known =
-        catalog_find(catalog, name) ? catalog_find(catalog, name) : catalog_find(catalog, generic);
+    const struct event *known = catalog_find(catalog, name);
+    if (!known)
+        known = catalog_find(catalog, generic);
     if (known && counts_the_same(catalog->host, event, known))
         event->same_as = known;
 }

@@ -14,14 +14,13 @@ static struct definition *find(const struct definitions *definitions, const char
 struct definition *definitions_find(const struct definitions *definitions, const char *word, enum mode *mode)
 {
     AUTO_FREE char *body = alloc_text(word);
-    const bool has_letters = mode_take_letters(body);
-    AUTO_FREE char *name = name_from_spelling(body);
-    AUTO_FREE char *in_full =
-        alloc_format("%s%s%s", name, has_letters && strpbrk(word + strlen(body), "uU") ? "__u" : "",
-                     has_letters && strpbrk(word + strlen(body), "kK") ? "__k" : "");
 
-    *mode = mode_take(in_full);
-    return *mode && !text_after(word, "PAPI_") && !strpbrk(word, "{/*?[") ? find(definitions, in_full) : NULL;
+    mode_take_letters(body);
+
+    AUTO_FREE char *spelling = mode_add_letters(body, word + strlen(body));
+    AUTO_FREE char *name = name_from_spelling(spelling);
+    *mode = mode_take(name);
+    return *mode && !text_after(word, "PAPI_") && !strpbrk(word, "{/*?[") ? find(definitions, name) : NULL;
 }
 
 static bool is_good_name(const char *name)
@@ -37,10 +36,8 @@ struct definition *definitions_insert(struct definitions *definitions, const cha
                                       int line)
 {
     struct definition *definition =
-        ALLOC(struct definition, .name = alloc_text(name), .text = alloc_text(text), .line = line);
+        ALLOC(struct definition, .name = text_in_lower_case(name), .text = alloc_text(text), .line = line);
 
-    for (char *at = definition->name; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
     vec_append(&definitions->all, definition);
     return tree_add(&definitions->by_name, definition, tree_by_name_in_any_case);
 }

@@ -140,8 +140,7 @@ int gather_words(const struct definitions *definitions, const struct vec *words,
     return error;
 }
 
-/* Returns whether it came to the word that is to blame. */
-static bool suggest(const struct definitions *definitions, const struct vec *words, struct reason *why)
+bool gather_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why)
 {
     const struct event *event;
     struct reason unused;
@@ -152,7 +151,7 @@ static bool suggest(const struct definitions *definitions, const struct vec *wor
         AUTO_FREE_ITEMS struct vec inside = {0};
 
         if (list_is_braces(word)) {
-            if (list_open_braces(word, &inside, &unused) < 0 || suggest(definitions, &inside, why))
+            if (list_open_braces(word, &inside, &unused) < 0 || gather_suggest(definitions, &inside, why))
                 return true;
         } else if (list_is_glob(word) || (definition && definition->faulty)) {
             return true;
@@ -162,11 +161,6 @@ static bool suggest(const struct definitions *definitions, const struct vec *wor
         }
     }
     return false;
-}
-
-void gather_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why)
-{
-    suggest(definitions, words, why);
 }
 
 int gather_text(const struct definitions *definitions, const char *text, struct selection *selection,
@@ -179,6 +173,6 @@ int gather_text(const struct definitions *definitions, const char *text, struct 
     if (error == 0)
         error = gather_words(definitions, &words, selection, why);
     if (error == -ENOENT)
-        suggest(definitions, &words, why);
+        gather_suggest(definitions, &words, why);
     return error == -ENOENT ? -EINVAL : error;
 }

@@ -9,8 +9,11 @@
  */
 int gather_words(const struct definitions *definitions, const struct vec *words, struct selection *selection,
                  struct reason *why);
-/* After -ENOENT: adds the nearest real name to the reason. That takes a look at every event. */
-void gather_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why);
+/*
+ * After -ENOENT: adds the nearest real name to the reason, and returns whether it came to the word to blame.
+ * That takes a look at every event.
+ */
+bool gather_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why);
 /* Both, for the text of a store: an unknown name is -EINVAL too. */
 int gather_text(const struct definitions *definitions, const char *text, struct selection *selection,
                 struct reason *why);

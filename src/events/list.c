@@ -167,8 +167,7 @@ int list_open_braces(const char *word, struct vec *words, struct reason *why)
                            reason_quote(word).text, plain.count, BRACES_LIMIT);
     for (size_t i = 0; i < plain.count && error == 0; i++) {
         error = check_event(plain.items[i], why);
-        vec_append(words, alloc_format("%s%s%s", (const char *)plain.items[i],
-                                       strpbrk(close, "uU") ? ":u" : "", strpbrk(close, "kK") ? ":k" : ""));
+        vec_append(words, mode_add_letters(plain.items[i], close + 1));
     }
     return error;
 }

@@ -1,7 +1,5 @@
 #include "events/lookup.h"
 
-#include <ctype.h>
-
 #include "events/mode.h"
 #include "events/name.h"
 #include "events/providers.h"
@@ -78,11 +76,9 @@ static struct event *make_generic(const struct catalog *catalog, const struct pm
                                   const char *rest)
 {
     const struct pmu *pmu = match->pmus.items[0];
-    AUTO_FREE char *lower = alloc_text(rest);
+    AUTO_FREE char *lower = text_in_lower_case(rest);
     AUTO_FREE char *generic_name = alloc_format("perf.%s", rest);
 
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
     for (char *joint = generic_name; (joint = strchr(joint, '_'));)
         *joint = '.';
 

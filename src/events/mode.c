@@ -62,6 +62,12 @@ enum mode mode_take_letters(char *word)
     return mode;
 }
 
+char *mode_add_letters(const char *word, const char *letters)
+{
+    return alloc_format("%s%s%s", word, strpbrk(letters, "uU") ? ":u" : "",
+                        strpbrk(letters, "kK") ? ":k" : "");
+}
+
 static const char *why_no_mode(const struct event *event, enum mode mode)
 {
     if (event->origin == ORIGIN_TRACEPOINT)

@@ -10,6 +10,8 @@ enum mode mode_take(char *name);
 enum mode mode_of_letters(const char *letters);
 /* Cuts those off the end of a word, from a colon on. Returns 0 if there are none. */
 enum mode mode_take_letters(char *word);
+/* The word with :u and :k, as far as the modifiers have them. The caller frees it. */
+char *mode_add_letters(const char *word, const char *letters);
 
 /* A new event that counts `base` in only user or only kernel mode. */
 struct event *mode_restrict(const struct event *base, enum mode mode);

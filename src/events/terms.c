@@ -107,14 +107,12 @@ static int explain_unknown(const struct pmu *pmu, const char *name, struct reaso
 static int add(struct terms *terms, const struct pmu *pmu, const char *term, bool is_typed,
                struct reason *why)
 {
-    AUTO_FREE char *name = alloc_text(term);
+    AUTO_FREE char *name = text_in_lower_case(term);
     char *text = name;
     struct field field;
     uint64_t value = 1;
     uint64_t bits;
 
-    for (char *at = name; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
     strsep(&text, "=");
 
     AUTO_FREE char *raw = alloc_format("0x%s", name + (text_after(name, "r0x") ? 3 : *name == 'r'));

@@ -82,11 +82,11 @@ static long double value_of(const struct count *count, const struct event *event
 {
     long double latest = 0;
 
-    if (event->instant)
+    if (event->instant) {
         count_latest(count, event, &latest);
-    if (event->instant || event->number != NUMBER_REAL)
-        return event->instant ? latest : (long double)count->total.value;
-    return (long double)count->total.value + MAX(count->total.rest, 0);
+        return latest;
+    }
+    return (long double)count->total.value + (event->number == NUMBER_REAL ? MAX(count->total.rest, 0) : 0);
 }
 
 /* A counter of 64 bits wraps, and stays exact. */
@@ -196,7 +196,7 @@ struct reading aggr_times(struct counters *counters, const struct event *event)
 /* A hypervisor lets a guest open an event that it filters out, and the counter then never moves. */
 static bool may_be_filtered(struct counters *counters, const struct evsel *evsel)
 {
-    if (evsel->event->operand_count == 0 || !member_is_of_core_pmu(&evsel->members[0]))
+    if (!evsel_is_of_core_pmu(evsel))
         return false;
     for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
         const struct count *count = counts_find(&counters->counts, cpu, evsel);

@@ -61,7 +61,7 @@ static int check_engine_groups(const struct counters *counters, const struct vec
     bool has_eventset = false;
 
     vec_for_each (const struct evsel, evsel, evsels) {
-        if (evsel->event->operand_count == 0 || !member_is_of_core_pmu(&evsel->members[0]))
+        if (!evsel_is_of_core_pmu(evsel))
             continue;
         on_pmu++;
         has_eventset =

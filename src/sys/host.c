@@ -201,13 +201,10 @@ const struct pmus *host_pmus(const struct host *host)
     return &host->pmus;
 }
 
-bool host_find_new_pmus(struct host *host)
+void host_find_new_pmus(struct host *host)
 {
-    const bool has_new = pmus_scan(&host->pmus, host->sysfs);
-
-    if (has_new)
+    if (pmus_scan(&host->pmus, host->sysfs))
         choose_cpus(host);
-    return has_new;
 }
 
 const struct pmu *host_core_pmu(const struct host *host, int cpu)

@@ -42,8 +42,8 @@ uint32_t host_kinds_for(const struct host *host, uint32_t type, bool model_speci
 char *host_name_kinds(const struct host *host, uint32_t kinds);
 
 const struct pmus *host_pmus(const struct host *host);
-/* Looks for the PMUs of drivers that were loaded since the start. Returns whether there are any. */
-bool host_find_new_pmus(struct host *host);
+/* Looks for the PMUs of drivers that were loaded since the start. */
+void host_find_new_pmus(struct host *host);
 /* The PMU of that CPU's core, or NULL. */
 const struct pmu *host_core_pmu(const struct host *host, int cpu);
 

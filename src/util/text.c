@@ -52,6 +52,15 @@ int text_compare_items(const void *a, const void *b)
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+char *text_in_lower_case(const char *text)
+{
+    char *lower = alloc_text(text);
+
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
 void text_close_up(char *text, char mark)
 {
     char *end = text;

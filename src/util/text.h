@@ -20,6 +20,8 @@ uint32_t text_hash(const char *text);
 /* For vec_sort() and bsearch(). Digits compare as numbers. */
 int text_compare_items(const void *a, const void *b);
 
+/* The caller frees it. */
+char *text_in_lower_case(const char *text);
 /* Removes the blanks on both sides of each mark. */
 void text_close_up(char *text, char mark);
 /* Cuts `text` in place at commas and white space, past a byte order mark, and appends the pieces. */
