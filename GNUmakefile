@@ -31,22 +31,26 @@ $(BUILD)/%.o: %.c
 
 $(BUILD)/src/pmda/help.o: $(BUILD)/help.inc
 
+$(BUILD)/src/config/family_files.o: $(BUILD)/cpus.inc
+
+# By their names, as the first file that has a counter decides. The folder tells of a file that is gone.
+$(BUILD)/cpus.inc: src/config/cpus.awk $(sort $(wildcard cpus/*.conf)) cpus
+	@mkdir -p $(@D)
+	awk -f $(filter-out cpus,$^) >$@
+
 $(BUILD)/help.inc: src/pmda/help.awk help
 	@mkdir -p $(@D)
 	awk -f $^ >$@
 
-# The machine's metrics have no scope in their names: papi.derived.ipc.
-$(BUILD)/derived.conf: etc/derived.in
+$(BUILD)/derived.conf: etc/derived.awk etc/derived.in
 	@mkdir -p $(@D)
-	grep '^papi' $< | grep -v SCOPE >$@
-	for scope in system percpu persocket pernode process cgroup; do sed -n "/^papi/s/SCOPE/$$scope/gp" $<; done | \
-		sed 's/derived.system/derived/' >>$@
+	awk -f $^ >$@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
 # one of.
 $(BUILD)/pmlogconf: etc/pmlogconf.in $(BUILD)/derived.conf
 	cp $< $@
-	grep -o '([^()]*)' $(BUILD)/derived.conf | tr '(' '\t' | tr -d ')' | sort -u >>$@
+	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | tr '(' '\t' | tr -d ')' | sort -u >>$@
 
 $(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in
 	@mkdir -p $(@D)
@@ -67,7 +71,8 @@ install: all
 	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
 	install -m 644 -D $(BUILD)/pmlogconf $(FOLDER)/etc/pmlogconf/hwpapi/counters
 	install -m 644 -D $(BUILD)/pmlogrewrite.conf $(FOLDER)/etc/pmlogrewrite/hwpapi.conf
-	for file in $$(find etc -type f ! -name '*.in'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done
+	for file in $$(find etc -type f ! -name '*.in' ! -name '*.awk'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done
+	install -m 644 -D -t $(FOLDER)/etc/cpus cpus/*.conf
 	install -m 644 -D -t $(DESTDIR)$(prefix)/share/man/man1 docs/pmdapapi.1
 	install -d $(DESTDIR)$(prefix)/bin
 	ln -sf $(PCP_PMDAS_DIR)/hwpapi/pmdapapi $(DESTDIR)$(prefix)/bin/

@@ -4,10 +4,6 @@
 
 UNKNOWN=SOME_OTHER_CPUS_EVENT
 
-define() {
-    printf '%s\n' '[events]' "$@" >"$CONFIG"
-}
-
 @test "an alias is a metric in every scope, and the first alternative that counts wins" {
     define "Faults = $UNKNOWN | perf::PAGE-FAULTS | cs"
     pmcd_start
@@ -32,7 +28,7 @@ define() {
 
 @test "the built-in groups need no file, and anyone can see what they stand for" {
     pmcd_start
-    assert_equal "$(instances papi.available.groups)" 'ipc cache branch tlb flops stalls os all'
+    assert_equal "$(instances papi.available.groups)" 'ipc cache branch tlb flops stalls os topdown memory energy frequency misses all'
     assert_like "$(as_user nobody pminfo -f papi.available.groups)" '*"os"] value "perf.PAGE.FAULTS,*'
     control enable os
     assert_equal "$(value papi.control.enable)" "$(value papi.available.groups os)"

@@ -36,6 +36,11 @@ teardown() {
     return $status
 }
 
+# define LINE...: the config is an [events] with those.
+define() {
+    printf '%s\n' '[events]' "$@" >"$CONFIG"
+}
+
 make_faults() {
     "$BUILD/workload" faults "${CPUS[0]}" "$1"
 }

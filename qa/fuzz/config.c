@@ -24,7 +24,7 @@ static void fuzz(char *text)
     if (config.definitions.all.count > 0) {
         resolve_definitions(&config.definitions, new_catalog());
         vec_for_each (const struct definition, definition, &config.definitions.all)
-            assert(definition->refusal || definition->selection.events.count > 0);
+            assert(definition->refusal || definition->formula || definition->selection.events.count > 0);
         catalog_free(config.definitions.catalog);
     }
     vec_free_items(&problems);

@@ -6,9 +6,10 @@ SOURCE=/source BUILD=/programs${SANITIZED:+/sanitized} ENGINE=${ENGINE:-perf}
 # shellcheck source=qa/lib/scenario.sh
 . "$SOURCE/qa/lib/scenario.sh"
 
-# The emulator counts only instructions and cycles, and these are their twelve distinct encodings.
-INSTRUCTIONS=(TOT_INS TOT_INS__u TOT_INS__k perf.INSTRUCTIONS perf.INSTRUCTIONS__u perf_raw.r0008)
-CYCLES=(TOT_CYC TOT_CYC__u TOT_CYC__k perf.CYCLES perf.CYCLES__u perf_raw.r0011)
+# The emulator counts only instructions and cycles, and these are twelve distinct encodings of them. The PMU
+# ignores a raw code's upper bits.
+INSTRUCTIONS=(TOT_INS TOT_INS__u TOT_INS__k perf_raw.r10008{,__u} perf_raw.r20008)
+CYCLES=(TOT_CYC TOT_CYC__u TOT_CYC__k perf_raw.r10011{,__u} perf_raw.r20011)
 # These take a counter each and stay 0. The PMU has a say only in its common events, and only by their names.
 IDLE=(LD_INS SR_INS FP_INS VEC_INS L2_DCR perf_raw.r00{10,12,14,01,17})
 

@@ -29,14 +29,14 @@ static inline pmID *connect_and_look_up(int count, char **names)
     return pmids;
 }
 
-/* Every metric must have a value. */
+/* Every metric that is not derived must have a value. */
 static inline pmResult *fetch_values(int count, pmID *pmids)
 {
     pmResult *result;
 
     checked(pmFetch(count, pmids, &result));
     for (int i = 0; i < count; i++)
-        if (checked(result->vset[i]->numval) == 0)
+        if (checked(result->vset[i]->numval) == 0 && !IS_DERIVED(pmids[i]))
             errx(EXIT_FAILURE, "metric %d has no value", i + 1);
     return result;
 }

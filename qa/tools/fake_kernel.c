@@ -153,7 +153,8 @@ int perf_sys_open(struct perf_event_attr *attr, UNUSED int pid, int cpu, int lea
     struct fake_event *event = alloc_array(1, sizeof(*event));
     const size_t fd = free_descriptors.count > 0 ? (size_t)free_descriptors.items[--free_descriptors.count]
                                                  : events.slots.count;
-    *event = (struct fake_event){attr->config, is_hardware, group->time_running, group};
+    const uint64_t rate = attr->config + (attr->type == PERF_TYPE_HARDWARE ? 1000 : 0);
+    *event = (struct fake_event){rate, is_hardware, group->time_running, group};
     vec_append(&group->events, table_put(&events, fd, event));
     fake_kernel.open++;
     fake_kernel.opens++;

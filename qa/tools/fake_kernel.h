@@ -2,7 +2,8 @@
  * Linked in place of src/sys/perf_syscall.c, it is a kernel with a PMU of any size on any number of CPUs.
  *
  * As Linux does, it accepts a group that fits an empty PMU, and gives turns to the groups that fit beside the
- * pinned counters. An event happens as often in each nanosecond as its config says, and a cgroup always runs.
+ * pinned counters. An event happens as often in each nanosecond as its config says, a generic
+ * hardware event 1,000 times more, and a cgroup always runs.
  */
 #pragma once
 

@@ -1,6 +1,8 @@
 /*
  * growth METRIC... -- COMMAND...: prints how much each value grows while the command runs. The machine's
  * count includes its clients, and starting pminfo twice would add 1% to a loop of 2e9 instructions.
+ *
+ * For a derived metric, which is a rate or ratio over that time already, it prints the values, or "none".
  */
 #include <spawn.h>
 #include <sys/wait.h>
@@ -31,6 +33,18 @@ static void print_growth(const pmValueSet *before, const pmValueSet *after, int 
     printf("%.9f ", last.d - first.d);
 }
 
+static void print_derived(const pmValueSet *values, int type)
+{
+    pmAtomValue value;
+
+    if (values->numval <= 0)
+        printf("none ");
+    for (int i = 0; i < values->numval; i++) {
+        checked(pmExtractValue(values->valfmt, &values->vlist[i], type, &value, PM_TYPE_DOUBLE));
+        printf("%.9f ", value.d);
+    }
+}
+
 int main(int argc, char **argv)
 {
     int count = 0;
@@ -46,13 +60,15 @@ int main(int argc, char **argv)
     pmResult *after = fetch_values(count, pmids);
 
     for (int i = 0; i < count; i++)
-        if (before->vset[i]->numval != after->vset[i]->numval)
+        if (!IS_DERIVED(pmids[i]) && before->vset[i]->numval != after->vset[i]->numval)
             errx(EXIT_FAILURE, "the instances of metric %d that have a value have changed", i + 1);
     for (int i = 0; i < count; i++) {
         pmDesc desc;
 
         checked(pmLookupDesc(pmids[i], &desc));
-        for (int j = 0; j < before->vset[i]->numval; j++)
+        if (IS_DERIVED(pmids[i]))
+            print_derived(after->vset[i], desc.type);
+        for (int j = 0; j < before->vset[i]->numval && !IS_DERIVED(pmids[i]); j++)
             print_growth(before->vset[i], after->vset[i], j, desc.type);
     }
     putchar('\n');

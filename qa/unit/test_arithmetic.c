@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "events/alternatives.h"
 #include "events/formula.h"
+#include "events/sum.h"
 #include "stat/counts.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -54,6 +56,66 @@ TEST(a_formula_that_is_no_sum_is_refused)
     }
 }
 
+/* Each word is an event that happens as often as its config says, and words come more than once. */
+TEST(a_sum_as_typed_has_the_value_of_its_text)
+{
+    static const char *const words[] = {"a", "b-c", "d/e=1,f/u", "g:h"};
+    struct operand operands[4];
+    struct event events[4];
+    struct reason why;
+
+    for (size_t i = 0; i < 4; i++) {
+        operands[i] = (struct operand){.encoding.config = 1 + 1000 * i * i, .native = "", .weight = 2};
+        events[i] = (struct event){.name = "", .kinds = 1, .operand_count = 1, .operands = &operands[i]};
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        struct alternatives parsed = {0};
+        AUTO_FREE char *text = alloc_text("4096 * a");
+        double value = 4096 * 2;
+        struct event *sum;
+
+        for (uint64_t steps = random_below(SUM_LIMIT); steps > 0; steps--) {
+            const uint64_t word = random_below(4);
+            const double weight = (double)(1 + random_below(100)) / 4;
+            const int sign = random_below(2) ? 1 : -1;
+
+            alloc_append(&text, random_below(2) ? " %1$c %2$g * %3$s" : "\t%1$c  %3$s * %2$g",
+                         sign > 0 ? '+' : '-', weight, words[word]);
+            value += sign * weight * 2 * (double)operands[word].encoding.config;
+        }
+        assert_int_equal(alternatives_parse(&parsed, text, false, &why), 0);
+
+        const struct vec *addends = &((const struct alternative *)parsed.all.items[0])->addends;
+        vec_for_each (struct addend, addend, addends)
+            for (size_t i = 0; i < 4; i++)
+                addend->event = strcmp(addend->word, words[i]) == 0 ? &events[i] : addend->event;
+        assert_int_equal(sum_make(addends, "weighted_sum", &sum, &why), 0);
+        assert_in_range(sum->operand_count, 1, 4);
+        for (size_t i = 0; i < sum->operand_count; i++)
+            value -= sum->operands[i].weight * (double)sum->operands[i].encoding.config;
+        assert_true(value == 0);
+        event_free(sum);
+        alternatives_clear(&parsed);
+    }
+}
+
+TEST(any_text_is_a_sum_of_events_or_is_refused)
+{
+    struct reason why;
+    char junk[40];
+
+    for (int round = 0; round < 10 * ROUNDS; round++) {
+        struct alternatives parsed = {0};
+
+        random_text(junk, round % 2 ? sizeof(junk) : 10, "      ab019.e+-**/|");
+        if (alternatives_parse(&parsed, junk, true, &why) == 0)
+            vec_for_each (const struct alternative, alternative, &parsed.all)
+                vec_for_each (const struct addend, addend, &alternative->addends)
+                    assert_true(addend->word && isfinite(addend->weight) && addend->weight != 0);
+        alternatives_clear(&parsed);
+    }
+}
+
 TEST(a_total_follows_the_highest_sum_so_far)
 {
     struct total total = {0};
@@ -67,6 +129,7 @@ TEST(a_total_follows_the_highest_sum_so_far)
         quarters += step;
         highest = quarters > highest ? quarters : highest;
         assert_int_equal(total.value, highest / 4);
+        assert_true(total.fraction == (double)(highest % 4) / 4);
     }
 }
 
@@ -87,6 +150,27 @@ static void assert_count(enum count_state state, uint64_t total)
 
     assert_int_equal(count_settle(count, &event), state);
     assert_in_range(count->total.value, total > 0 ? total - 1 : 0, total);
+}
+
+/* Its operands take turns, and a fetch comes after each turn. */
+TEST(a_difference_waits_for_both_its_operands)
+{
+    struct operand both[] = {{.weight = 1}, {.weight = -1}};
+    const struct event difference = {.operand_count = 2, .operands = both};
+    const struct evsel its = {.event = &difference, .slot = 1};
+    const struct counter_set set = {.owner = &counts};
+
+    for (uint64_t turn = 1; turn <= 100; turn++) {
+        const uint64_t first = turn % 2 * MILLISECOND;
+
+        counts_report(&set, &its, 0, (struct difference){10.0 * (double)first, MILLISECOND, first, NULL});
+        counts_report(
+            &set, &its, 1,
+            (struct difference){9.0 * (double)(MILLISECOND - first), MILLISECOND, MILLISECOND - first, NULL});
+        count_settle(counts_get(&counts, 0, &its), &difference);
+        assert_int_equal(counts_get(&counts, 0, &its)->total.value, turn / 2 * 2 * MILLISECOND);
+    }
+    counts_clear(&counts);
 }
 
 TEST(each_interval_is_scaled_by_its_own_share)
@@ -130,6 +214,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_weights_of_a_formula_give_its_value),
         cmocka_unit_test(a_formula_that_is_no_sum_is_refused),
+        cmocka_unit_test(a_sum_as_typed_has_the_value_of_its_text),
+        cmocka_unit_test(any_text_is_a_sum_of_events_or_is_refused),
+        cmocka_unit_test(a_difference_waits_for_both_its_operands),
         cmocka_unit_test(a_total_follows_the_highest_sum_so_far),
         cmocka_unit_test(each_interval_is_scaled_by_its_own_share),
         cmocka_unit_test(an_interval_that_was_not_measured_gives_no_value_until_it_is),

@@ -89,7 +89,7 @@ static int enable_with_braces(const char *letters, const char *together)
 {
     AUTO_CLEAR_SELECTION struct selection selection = {0};
 
-    vec_append_all(selection_add_braces(&selection), request_for(together));
+    vec_append_all(selection_add_set(&selection.braces), request_for(together));
     vec_append_all(&selection.events, request_for(letters));
     return counters_enable(counters, &selection, &why);
 }
@@ -115,6 +115,20 @@ TEST(events_in_braces_stay_together_or_have_no_value)
     disable("b");
     idle_for(SECOND);
     assert_true_rates("acdef", 1);
+}
+
+TEST(a_named_group_stays_together_when_the_store_does_not_fit)
+{
+    AUTO_CLEAR_SELECTION struct selection selection = {0};
+
+    start_machine("0", 4);
+    vec_append_all(selection_add_set(&selection.groups), request_for("abc"));
+    vec_append_all(selection_add_set(&selection.groups), request_for("def"));
+    vec_append_all(&selection.events, request_for("abcdefg"));
+    assert_int_equal(counters_enable(counters, &selection, &why), 0);
+    assert_string_equal(groups(), "abc|defg");
+    idle_for(SECOND);
+    assert_true_rates("abcdefg", 1);
 }
 
 /* It comes last, as the agent does not forget that a PMU needs this. */
@@ -243,6 +257,7 @@ int main(void)
         MACHINE_TEST(with_multiplexing_off_only_what_runs_is_taken),
         MACHINE_TEST(a_rotation_at_any_moment_does_not_refuse_a_set_that_fits),
         MACHINE_TEST(random_stores_keep_the_groups_sound_and_the_totals_true),
+        MACHINE_TEST(a_named_group_stays_together_when_the_store_does_not_fit),
         MACHINE_TEST(a_pmu_that_counts_no_guests_is_opened_without_them),
     };
 

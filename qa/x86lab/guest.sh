@@ -12,19 +12,24 @@ export PMCD_REQUEST_TIMEOUT=60 PMCD_CONNECT_TIMEOUT=60
 # On cpu0, in a nanosecond. CPU n runs at 1 + n/10 times these.
 CYCLE_RATE=2.5 INSTRUCTION_RATE=3.75 BRANCH_RATE=0.75
 
+# warm_up METRIC...: the first fetch runs new code, which is slow. Each event needs a turn between it and the next.
+warm_up() {
+    pminfo -f "$@" >/dev/null
+    sleep 1
+}
+
 # measure SECONDS METRIC...: sets RATES to how much each value grows in a nanosecond. perf.CPU.CLOCK must be on.
 measure() {
     local clock=papi.percpu.perf.CPU.CLOCK count cpus
-    # The first fetch runs new code, which is slow. Each event needs a turn between it and the next.
-    pminfo -f "${@:2}" $clock >/dev/null
-    sleep 1
+    warm_up "${@:2}" $clock
     count_during "${@:2}" $clock -- sleep "$1"
     cpus=$(instances $clock | wc -w) RATES=()
     for count in "${COUNTED[@]:0:${#COUNTED[@]}-cpus}"; do RATES+=("$(awk "BEGIN { printf \"%.7g\", $count / ${COUNTED[-cpus]} }")"); done
 }
 
-# all_count: every event that is on has a value.
+# all_count: every event that is on has a value. All the turns together take up to 0.3 s here.
 all_count() {
+    sleep 0.5
     assert_equal "$(pminfo -f papi.event.state | grep ' value ' | grep -v '"counting"')" ''
 }
 
@@ -32,6 +37,17 @@ all_count() {
 perf_rate() {
     perf stat -a ${1:+-C "$1"} -x';' -o /tmp/perf -e "$2" -e duration_time -- sleep 3
     awk -F';' '/duration_time/ { time = $1; next } /^[0-9]/ { count += $1 } END { printf "%.7g", count / time }' /tmp/perf
+}
+
+# perf_rates CPU EVENT...: sets PERF to what each of perf's events counts there, in a nanosecond on the PMU.
+declare -A PERF
+perf_rates() {
+    local count time names=("${@:2}") i=0
+    perf stat --no-scale --no-merge -C "$1" -x';' -o /tmp/perf -e "$(IFS=, && echo "${names[*]}")" -- sleep 1
+    while IFS=';' read -r count _ _ time _; do
+        PERF[${names[i++]}]=$(awk "BEGIN { printf \"%.9g\", $count / $time }")
+    done < <(grep '^[0-9<]' /tmp/perf)
+    assert_equal $i ${#names[@]}
 }
 
 # assert_every_sysfs_event_counts [UNLISTED]: each event that a PMU names has a value, except for those.

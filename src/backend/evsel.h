@@ -14,8 +14,9 @@ struct member {
 /* An event that is on, or has been. It lasts as long as the agent. */
 struct evsel {
     const struct event *event;
-    const struct event *named; /* that, or its second name if it was enabled by that */
-    size_t slot;               /* small, for tables kept elsewhere */
+    const struct event *named;      /* that, or its second name if it was enabled by that */
+    const struct evsel *implied_by; /* if it is on only because that is, or else NULL */
+    size_t slot;                    /* small, for tables kept elsewhere */
     bool on;
     bool leased;         /* on because it was fetched */
     uint64_t last_fetch; /* by a controller */
@@ -61,11 +62,14 @@ static inline bool member_covers(const struct member *member, const struct host 
 
 static inline bool member_is_of_core_pmu(const struct member *member)
 {
-    return member->evsel->event->origin == ORIGIN_CORE && !encoding_is_software(member_encoding(member));
+    return member->evsel->event->origin == ORIGIN_CORE && operand_takes_turns(member_operand(member));
 }
 
-/* By its first operand. */
+/* With any of its operands. */
 static inline bool evsel_is_of_core_pmu(const struct evsel *evsel)
 {
-    return evsel->event->operand_count > 0 && member_is_of_core_pmu(&evsel->members[0]);
+    for (size_t i = 0; i < evsel->event->operand_count; i++)
+        if (member_is_of_core_pmu(&evsel->members[i]))
+            return true;
+    return false;
 }

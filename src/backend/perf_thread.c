@@ -139,10 +139,7 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 /* A thread's hardware counter belongs to one kind of core, and its time on others would pass for waiting. */
 static bool spans_kinds(const struct host *host, const struct evsel *evsel)
 {
-    for (size_t i = 0; i < evsel->event->operand_count; i++)
-        if (member_is_of_core_pmu(&evsel->members[i]))
-            return __builtin_popcount(host_kinds_of(host, host_online(host))) > 1;
-    return false;
+    return evsel_is_of_core_pmu(evsel) && __builtin_popcount(host_kinds_of(host, host_online(host))) > 1;
 }
 
 static void add_bindings(struct counter_set *set, const struct vec *evsels)

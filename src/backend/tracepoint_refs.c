@@ -4,28 +4,48 @@
 
 struct ref {
     const struct evsel *evsel;
-    int fd;
+    size_t count; /* of its operands, from the first, that have their place in `fds` */
+    int fds[];    /* -1 for those that are no tracepoints */
 };
+
+static int hold(struct tracepoint_refs *refs, const struct evsel *evsel, const struct backend_env *env,
+                struct reason *why)
+{
+    const struct event *event = evsel->event;
+    const int cpu = host_first_cpu(env->host);
+    struct ref *ref = table_get(&refs->by_slot, evsel->slot);
+
+    for (size_t i = ref ? ref->count : 0; i < event->operand_count; i++) {
+        const struct encoding *encoding = &event->operands[i].encoding;
+
+        if (encoding->type != PERF_TYPE_TRACEPOINT)
+            continue;
+        if (!backend_has_time(env))
+            break;
+
+        const int fd = perf_open_leader(encoding, cpu, NO_CGROUP);
+        if (fd < 0)
+            return event_blame(event, perf_explain(fd, encoding, cpu, why), why);
+        if (!ref)
+            ref = table_put(&refs->by_slot, evsel->slot,
+                            alloc_array(1, sizeof(*ref) + event->operand_count * sizeof(*ref->fds)));
+        ref->evsel = evsel;
+        while (ref->count < i)
+            ref->fds[ref->count++] = -1;
+        ref->fds[ref->count++] = fd;
+        refs->count++;
+    }
+    return 0;
+}
 
 int tracepoint_refs_hold(struct tracepoint_refs *refs, const struct evlist *wanted,
                          const struct backend_env *env, struct reason *why)
 {
-    const int cpu = host_first_cpu(env->host);
+    int error = 0;
 
-    vec_for_each (const struct evsel, evsel, &wanted->evsels) {
-        const struct event *event = evsel->event;
-
-        if (event->origin != ORIGIN_TRACEPOINT || table_get(&refs->by_slot, evsel->slot) ||
-            !backend_has_time(env))
-            continue;
-
-        const int fd = perf_open_leader(&event->operands[0].encoding, cpu, NO_CGROUP);
-        if (fd < 0)
-            return event_blame(event, perf_explain(fd, &event->operands[0].encoding, cpu, why), why);
-        table_put(&refs->by_slot, evsel->slot, ALLOC(struct ref, evsel, fd));
-        refs->count++;
-    }
-    return 0;
+    for (size_t i = 0; i < wanted->evsels.count && error == 0; i++)
+        error = hold(refs, wanted->evsels.items[i], env, why);
+    return error;
 }
 
 bool tracepoint_refs_release_one(struct tracepoint_refs *refs, const struct evlist *wanted)
@@ -33,10 +53,14 @@ bool tracepoint_refs_release_one(struct tracepoint_refs *refs, const struct evli
     table_for_each (struct ref, ref, &refs->by_slot) {
         if (wanted && ref->evsel->on)
             continue;
-        perf_sys_close(ref->fd);
-        table_put(&refs->by_slot, ref_index, NULL);
+        perf_sys_close(ref->fds[--ref->count]);
         refs->count--;
-        free(ref);
+        while (ref->count > 0 && ref->fds[ref->count - 1] < 0)
+            ref->count--;
+        if (ref->count == 0) {
+            table_put(&refs->by_slot, ref_index, NULL);
+            free(ref);
+        }
         return true;
     }
     return false;

@@ -1,10 +1,11 @@
 #include "config/config.h"
 
 #include "config/ini_file.h"
+#include "config/problem.h"
+#include "events/family.h"
 
 enum {
-    PROBLEM_LIMIT = 100,
-    START_LINE_LIMIT = 1024,
+    START_LINE_LIMIT = 1024
 };
 
 struct parser {
@@ -186,6 +187,9 @@ void config_read(struct config *config, const char *path, bool must_exist, struc
 
 void config_clear(struct config *config)
 {
+    vec_for_each (struct family, family, &config->families)
+        family_free(family);
+    vec_clear(&config->families);
     definitions_clear(&config->definitions);
     vec_free_items(&config->start_events);
     vec_free_items(&config->start_targets);
@@ -195,6 +199,5 @@ void config_clear(struct config *config)
 
 void config_report(const struct config *config, struct vec *problems, int line, const char *sentence)
 {
-    if (problems->count < PROBLEM_LIMIT)
-        vec_append(problems, alloc_format("%s line %d: %s", reason_quote(config->path).text, line, sentence));
+    problem_report(problems, config->path, line, sentence);
 }

@@ -21,6 +21,7 @@ struct config {
     struct vec start_events; /* of struct start_line */
     struct vec start_targets;
     struct definitions definitions;
+    struct vec families; /* for family_files_read() to fill */
 };
 
 /* Sets the defaults, then what the file says. Appends a sentence to `problems` for each thing wrong. */

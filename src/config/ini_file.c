@@ -94,15 +94,14 @@ static int read_whole(const char *path, char *text, struct reason *why)
     return 0;
 }
 
-int ini_file_read(const char *path, const struct ini_reader *reader, struct reason *why)
+void ini_file_parse(const char *text, const struct ini_reader *reader)
 {
-    AUTO_FREE char *text = alloc_array(INI_BYTE_LIMIT + 2, 1);
+    AUTO_FREE char *copy = alloc_text(text);
     struct parser parser = {.reader = reader, .section = ""};
-    const int error = read_whole(path, text, why);
 
     ini_max_line = INI_LINE_LIMIT + 1;
     ini_inline_comment_prefixes = "#;";
-    for (char *line = text; error == 0 && *line;) {
+    for (char *line = copy; *line;) {
         char *end = line + strcspn(line, "\r\n");
         char *next = end + (text_after(end, "\r\n") ? 2 : *end != '\0');
 
@@ -110,5 +109,14 @@ int ini_file_read(const char *path, const struct ini_reader *reader, struct reas
         take_line(&parser, line);
         line = next;
     }
+}
+
+int ini_file_read(const char *path, const struct ini_reader *reader, struct reason *why)
+{
+    AUTO_FREE char *text = alloc_array(INI_BYTE_LIMIT + 2, 1);
+    const int error = read_whole(path, text, why);
+
+    if (error == 0)
+        ini_file_parse(text, reader);
     return error;
 }

@@ -17,5 +17,6 @@ struct ini_reader {
     void *context;
 };
 
+void ini_file_parse(const char *text, const struct ini_reader *reader);
 /* Fails only if the file as a whole cannot be read. */
 int ini_file_read(const char *path, const struct ini_reader *reader, struct reason *why);

@@ -1,6 +1,7 @@
 #include "events/catalog.h"
 
 #include "events/name.h"
+#include "events/portable.h"
 #include "events/probe.h"
 #include "events/providers.h"
 #include "events/sysfs.h"
@@ -105,6 +106,7 @@ struct catalog *catalog_new(struct host *host, struct vec *warnings)
     struct vec presets = {0};
     struct vec of_sysfs = {0};
     struct vec sensors = {0};
+    struct vec portables = {0};
 
     catalog->host = host;
     catalog->hardware_counters = perf_count_counters(first_cpu);
@@ -124,6 +126,8 @@ struct catalog *catalog_new(struct host *host, struct vec *warnings)
     insert_at_start(catalog, &of_sysfs, warnings);
     sensors_enumerate(&sensors, warnings);
     insert_at_start(catalog, &sensors, warnings);
+    portable_enumerate(&portables);
+    insert_at_start(catalog, &portables, warnings);
     return catalog;
 }
 
@@ -233,7 +237,6 @@ struct event *catalog_evict(struct catalog *catalog)
 
 void catalog_add_alias(struct catalog *catalog, struct event *alias)
 {
-    alias->is_alias = true;
     alias->listed = !alias->refusal;
     insert(catalog, alias);
 }
@@ -241,4 +244,29 @@ void catalog_add_alias(struct catalog *catalog, struct event *alias)
 void catalog_list(struct catalog *catalog, const struct event *event)
 {
     ((struct event *)catalog->events.items[event->index])->listed = true;
+}
+
+void catalog_replace(struct catalog *catalog, const struct event *event, struct event *with)
+{
+    struct event *place = catalog->events.items[event->index];
+    struct event old = *place;
+
+    *place = *with;
+    place->name = old.name;
+    place->index = old.index;
+    place->preset = old.preset;
+    place->listed = !place->refusal;
+    old.name = with->name;
+    *with = old;
+    event_free(with);
+}
+
+void catalog_list_impliable(const struct catalog *catalog, struct vec *events)
+{
+    /* Scripts may have enabled it as topdown_retiring, which is the portable counter's name. */
+    const struct event *retiring = catalog_find(catalog, NAME_OF_PMUS "cpu.topdown_retiring");
+
+    vec_for_each (const struct event, event, &catalog->events)
+        if (!event->refusal && (event->preset >= 0 || event->is_portable || event == retiring))
+            vec_append(events, event);
 }

@@ -12,8 +12,7 @@ enum {
 
 struct catalog {
     struct host *host;
-    struct vec
-        events; /* presets, natives, those of sysfs and components, then those kept later; by `index` */
+    struct vec events; /* those known at start, then those kept later; by `index` */
     struct vec unkept; /* the oldest first */
     void *by_name;
     size_t kept_on_demand;
@@ -47,3 +46,8 @@ void catalog_list(struct catalog *catalog, const struct event *event);
 
 /* Takes over an event whose name is free. */
 void catalog_add_alias(struct catalog *catalog, struct event *alias);
+/* At start: the event keeps its name, its ids and its address, and takes all else from `with`, which is
+ * freed. */
+void catalog_replace(struct catalog *catalog, const struct event *event, struct event *with);
+/* Appends the events that come on with any other name of the same hardware counter. */
+void catalog_list_impliable(const struct catalog *catalog, struct vec *events);

@@ -72,6 +72,7 @@ void definitions_clear(struct definitions *definitions)
 {
     vec_for_each (struct definition, definition, &definitions->all) {
         selection_clear(&definition->selection);
+        free(definition->formula);
         free(definition->refusal);
         free(definition->text);
         free(definition->name);
@@ -84,8 +85,8 @@ char *definition_describe(const struct definition *definition)
 {
     AUTO_CLEAR struct vec names = {0};
 
-    if (definition->refusal)
-        return alloc_text(definition->refusal);
+    if (definition->refusal || definition->formula)
+        return alloc_text(definition->refusal ? definition->refusal : definition->formula);
     vec_for_each (const struct event, event, &definition->selection.events)
         vec_append(&names, event->name);
 

@@ -15,8 +15,10 @@ struct definition {
     char *name; /* in lower case */
     char *text;
     int line;                   /* of the config, or 0 if it is built in */
-    bool is_alias;              /* it has one event in each alternative, and so is a metric */
+    bool is_alias;              /* it has one event or sum in each alternative, and so is a metric */
+    bool takes_all;             /* as in struct built_in_group */
     struct selection selection; /* of the winning alternative */
+    char *formula;              /* if that is a sum, or else NULL */
     char *refusal;              /* why none wins, or NULL */
     bool faulty;                /* the refusal is for the config's author to mend */
     bool broken;                /* and would be the same on any host */
@@ -47,5 +49,5 @@ void definitions_clear(struct definitions *definitions);
 /* The definition that a word names, perhaps with a mode, as in ipc:u; or NULL. */
 struct definition *definitions_find(const struct definitions *definitions, const char *word, enum mode *mode);
 
-/* As "TOT_INS,TOT_CYC", or the refusal. The caller frees it. */
+/* As "TOT_INS,TOT_CYC", or the sum, or the refusal. The caller frees it. */
 char *definition_describe(const struct definition *definition);

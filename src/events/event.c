@@ -26,7 +26,7 @@ struct event *event_copy(const struct event *event, const char *name)
     *copy = *event;
     copy->index = EVENT_UNKEPT;
     copy->preset = -1;
-    copy->is_alias = copy->listed = false;
+    copy->is_alias = copy->is_portable = copy->is_fallback = copy->listed = false;
     copy->same_as = NULL;
     copy->name = alloc_text(name);
     copy->spelling = alloc_text(event->spelling);
@@ -69,7 +69,8 @@ bool operand_covers(const struct event *event, const struct operand *operand, co
     const struct pmu *pmu = operand->pmu;
 
     if (event->origin != ORIGIN_UNCORE)
-        return event_covers(event, host, cpu) && (!pmu || !pmu->has_cpus || cpu_list_has(&pmu->cpus, cpu));
+        return event_covers(event, host, cpu) && (!pmu || !pmu->has_cpus || cpu_list_has(&pmu->cpus, cpu)) &&
+               (!operand->kinds || (operand->kinds & host_kind_of(host, cpu)));
     return pmu && cpu_list_has(operand->per_package ? &pmu->package_readers : &pmu->readers, cpu) &&
            !(operand->absent & host_place(host, cpu)->socket_bit);
 }
@@ -103,6 +104,13 @@ bool event_leaves_out_guests(const struct event *event)
         if (perf_leaves_out_guests(&event->operands[i].encoding))
             return true;
     return false;
+}
+
+/* PMUs like msr run whenever the CPU does. */
+bool operand_takes_turns(const struct operand *operand)
+{
+    return !encoding_is_software(&operand->encoding) &&
+           (!operand->pmu || operand->pmu->class != PMU_PER_CPU || operand->per_package);
 }
 
 const struct encoding *operand_leader(const struct operand *operand)
@@ -148,7 +156,8 @@ int operand_explain(const struct event *event, const struct operand *operand, in
 
 bool event_follows_tasks(const struct event *event)
 {
-    return event->origin != ORIGIN_UNCORE && event->origin != ORIGIN_COMPONENT && !event->instant;
+    return event->origin != ORIGIN_UNCORE && event->origin != ORIGIN_COMPONENT && !event->instant &&
+           !event->is_core_wide;
 }
 
 int event_check(const struct event *event, struct reason *why)

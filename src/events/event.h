@@ -13,16 +13,18 @@ enum {
 struct operand {
     struct encoding encoding; /* first, so that an operand's encoding leads here */
     char *native;             /* as libpfm4 spells it, without the mode */
+    double weight;
+    struct encoding leader; /* what must lead its group, unless that has no mode */
+    int papi_code;          /* 0 until an EventSet has needed it */
+
+    uint32_t kinds;        /* in a sum, the kinds of CPU that count it; or 0 */
+    const struct pmu *pmu; /* if it counts only where that PMU is, or else NULL */
+    uint64_t absent;       /* the sockets that lack its box */
+    bool per_package;      /* each CPU of a package would give the same count */
+
     bool model_specific;
     bool is_for_e_cores; /* by libpfm4's table */
     bool is_corrected;   /* libpfm4, and so PAPI, has another code for it */
-    double weight;
-    int papi_code;          /* 0 until an EventSet has needed it */
-    struct encoding leader; /* what must lead its group, unless that has no mode */
-
-    const struct pmu *pmu; /* if it counts only where that PMU is, or else NULL */
-    bool per_package;      /* each CPU of a package would give the same count */
-    uint64_t absent;       /* the sockets that lack its box */
 };
 
 enum origin {
@@ -79,6 +81,9 @@ struct event {
     bool listed;
     bool from_kernel; /* libpfm4 and PAPI have no name for it */
     bool instant;
+    bool is_portable;   /* one of the agent's own names that mean the same on every CPU */
+    bool is_fallback;   /* a preset that PAPI's table lacks, or that only a CPU's file gives */
+    bool is_core_wide;  /* it is true only when the threads of a core are added up */
     enum number number; /* of its values */
     char *unit_name;    /* or NULL */
 
@@ -87,6 +92,11 @@ struct event {
     int code; /* PAPI's, in this process */
     struct quirks quirks;
 };
+
+/* An event with no operands has a null pointer, to which C does not let us add even 0. */
+#define operand_for_each(type, operand, event)                                                               \
+    for (__typeof__(type) *operand = (event)->operands;                                                      \
+         operand && operand < (event)->operands + (event)->operand_count; operand++)
 
 struct event *event_new(const char *spelling, const char *summary);
 /* The same count under another name. */
@@ -104,6 +114,8 @@ bool event_spans_nodes(const struct event *event);
 /* Whether the kernel has made the agent leave guests out of its count. */
 bool event_leaves_out_guests(const struct event *event);
 
+/* Whether it takes a counter of the core's PMU, or of an uncore box, and so may have to wait for a turn. */
+bool operand_takes_turns(const struct operand *operand);
 /* NULL if it needs none. */
 const struct encoding *operand_leader(const struct operand *operand);
 /* Other than itself. */

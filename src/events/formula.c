@@ -119,20 +119,13 @@ int formula_weights(const char *derived, const char *postfix, size_t operand_cou
     return -EDOM; /* the rest are rates per second */
 }
 
-char *formula_describe(const struct operand *operands, size_t count)
+void formula_append(char **text, double weight, const char *name)
 {
-    char *text = alloc_text("");
-
-    for (size_t i = 0; i < count; i++) {
-        const double size = fabs(operands[i].weight);
-
-        if (i > 0)
-            alloc_append(&text, " %c ", operands[i].weight < 0 ? '-' : '+');
-        else if (operands[i].weight < 0)
-            alloc_append(&text, "-");
-        if (size != 1)
-            alloc_append(&text, "%g * ", size);
-        alloc_append(&text, "%s", operands[i].native);
-    }
-    return text;
+    if (*text)
+        alloc_append(text, " %c ", weight < 0 ? '-' : '+');
+    else if (weight < 0)
+        alloc_append(text, "- ");
+    if (fabs(weight) != 1)
+        alloc_append(text, "%.15g * ", fabs(weight));
+    alloc_append(text, "%s", name);
 }

@@ -7,5 +7,5 @@
 int formula_weights(const char *derived, const char *postfix, size_t operand_count,
                     double weights[EVENT_OPERAND_LIMIT]);
 
-/* As "A + 4 * B - C". The caller frees it. */
-char *formula_describe(const struct operand *operands, size_t count);
+/* Makes *text, which starts as NULL, read as "A + 4 * B - C". */
+void formula_append(char **text, double weight, const char *name);

@@ -35,14 +35,19 @@ static int gather_event(struct gathering *gathering, const struct event *event)
     return error;
 }
 
+static int explain_faulty(const struct definition *definition, struct reason *why)
+{
+    return reason_set(why, -ENOENT, "%s is not usable: %s", definition->name, definition->refusal);
+}
+
 static int gather_group(struct gathering *gathering, const struct definition *group, enum mode mode)
 {
     struct catalog *catalog = gathering->definitions->catalog;
     const bool is_plain = mode == MODE_ALL && !gathering->braces;
     int error = 0;
 
-    if (group->refusal && group->faulty)
-        return reason_set(gathering->why, -ENOENT, "%s is not usable: %s", group->name, group->refusal);
+    if (group->faulty)
+        return explain_faulty(group, gathering->why);
     if (group->refusal)
         return reason_set(gathering->why, -EOPNOTSUPP, "nothing of %s counts here: %s", group->name,
                           group->refusal);
@@ -50,10 +55,14 @@ static int gather_group(struct gathering *gathering, const struct definition *gr
         return 0;
     if (is_plain)
         tree_add(&gathering->seen, group, tree_by_address);
-    for (size_t i = 0; i < group->selection.events.count && error == 0; i++)
-        error = gather_event(gathering, lookup_in_mode(catalog, group->selection.events.items[i], mode));
+
+    struct vec *together = selection_add_set(&gathering->selection->groups);
+    for (size_t i = 0; i < group->selection.events.count && error == 0; i++) {
+        vec_append(together, lookup_in_mode(catalog, group->selection.events.items[i], mode));
+        error = gather_event(gathering, together->items[i]);
+    }
     for (size_t i = 0; i < group->selection.braces.count && error == 0 && !gathering->braces; i++) {
-        struct vec *braces = selection_add_braces(gathering->selection);
+        struct vec *braces = selection_add_set(&gathering->selection->braces);
 
         vec_for_each (const struct event, event, (const struct vec *)group->selection.braces.items[i])
             vec_append(braces, lookup_in_mode(catalog, event, mode));
@@ -91,10 +100,10 @@ static int gather_word(struct gathering *gathering, const char *word)
         return gather_group(gathering, definition, mode);
 
     const int error = word_lookup(gathering->definitions->catalog, word, &event, gathering->why);
-    if (error == 0 && event->origin == ORIGIN_UNCORE &&
+    if (error == 0 && (event->origin == ORIGIN_UNCORE || event->operand_count > EVENT_OPERAND_LIMIT) &&
         (gathering->boxes += event->operand_count) > BOX_LIMIT)
-        return reason_set(gathering->why, -EINVAL, "the list's events count on more than %d boxes",
-                          BOX_LIMIT);
+        return reason_set(gathering->why, -EINVAL,
+                          "the list's events count on more than %d boxes or counters", BOX_LIMIT);
     return error < 0 ? error : gather_event(gathering, event);
 }
 
@@ -113,7 +122,7 @@ static int gather_each(struct gathering *gathering, const struct vec *words, str
             error = list_is_braces(word) ? list_open_braces(word, &inside, &latest)
                                          : list_check_word(word, &latest);
         if (error == 0 && inside.count > 0) {
-            gathering->braces = selection_add_braces(gathering->selection);
+            gathering->braces = selection_add_set(&gathering->selection->braces);
             error = gather_each(gathering, &inside, &latest);
             gathering->braces = NULL;
         } else if (error == 0) {
@@ -138,6 +147,17 @@ int gather_words(const struct definitions *definitions, const struct vec *words,
 
     tree_clear(&gathering.seen);
     return error;
+}
+
+int gather_one(const struct definitions *definitions, const char *word, const struct event **event,
+               struct reason *why)
+{
+    enum mode mode;
+    const struct definition *definition = definitions_find(definitions, word, &mode);
+
+    if (definition && definition->faulty)
+        return explain_faulty(definition, why);
+    return word_lookup(definitions->catalog, word, event, why);
 }
 
 bool gather_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why)

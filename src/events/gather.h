@@ -9,6 +9,9 @@
  */
 int gather_words(const struct definitions *definitions, const struct vec *words, struct selection *selection,
                  struct reason *why);
+/* For a word that names no group. The event may have a refusal. */
+int gather_one(const struct definitions *definitions, const char *word, const struct event **event,
+               struct reason *why);
 /*
  * After -ENOENT: adds the nearest real name to the reason, and returns whether it came to the word to blame.
  * That takes a look at every event.

@@ -70,15 +70,19 @@ char *mode_add_letters(const char *word, const char *letters)
 
 static const char *why_no_mode(const struct event *event, enum mode mode)
 {
-    if (event->origin == ORIGIN_TRACEPOINT)
-        return mode == MODE_USER ? "a tracepoint is hit in the kernel" : NULL;
-    if (event->origin != ORIGIN_CORE)
-        return "only the events of a CPU's core tell user from kernel mode";
-    for (size_t i = 0; i < event->operand_count; i++) {
+    static const char only_cores[] = "only the events of a CPU's core tell user from kernel mode";
+
+    if (event->origin != ORIGIN_CORE && event->origin != ORIGIN_TRACEPOINT)
+        return only_cores;
+    operand_for_each (const struct operand, operand, event) {
+        if (operand->encoding.type == PERF_TYPE_TRACEPOINT && mode == MODE_USER)
+            return "a tracepoint is hit in the kernel";
+        if (!encoding_is_software(&operand->encoding) && !operand_takes_turns(operand))
+            return only_cores;
         /* The kernel accepts a mode on its clocks, and then counts all the time. */
-        if (encoding_is_clock(&event->operands[i].encoding))
+        if (encoding_is_clock(&operand->encoding))
             return "the kernel's clocks do not tell user from kernel mode";
-        if (event->operands[i].encoding.mode != MODE_ALL)
+        if (operand->encoding.mode != MODE_ALL && event->origin == ORIGIN_CORE)
             return "it has a mode already";
     }
     return NULL;
@@ -94,7 +98,8 @@ struct event *mode_restrict(const struct event *base, enum mode mode)
     alloc_append(&event->spelling, "%s%s", strchr(base->spelling, '/') ? "" : ":", letter);
     alloc_append(&event->summary, " (%s mode only)", mode == MODE_USER ? "user" : "kernel");
     for (size_t i = 0; i < event->operand_count && event->origin == ORIGIN_CORE; i++)
-        event->operands[i].encoding.mode = mode;
+        if (event->operands[i].encoding.type != PERF_TYPE_TRACEPOINT)
+            event->operands[i].encoding.mode = mode;
     if (refusal && !event->refusal)
         event->refusal = alloc_text(refusal);
     return event;

@@ -47,11 +47,12 @@ static struct event *new_preset(const PAPI_event_info_t *info)
 
 static void note_formula(struct event *event)
 {
-    if (event->operand_count == 0)
-        return;
+    AUTO_FREE char *formula = NULL;
 
-    AUTO_FREE char *formula = formula_describe(event->operands, event->operand_count);
-    alloc_append(&event->notes, "Formula: %s\n", formula);
+    for (size_t i = 0; i < event->operand_count; i++)
+        formula_append(&formula, event->operands[i].weight, event->operands[i].native);
+    if (formula)
+        alloc_append(&event->notes, "Formula: %s\n", formula);
 }
 
 static struct event *from_papi(const PAPI_event_info_t *info, const struct host *host)
@@ -115,17 +116,19 @@ static int online_kind_count(const struct event *event, const struct host *host)
     return event->refusal ? 0 : __builtin_popcount(event->kinds & host_kinds_of(host, host_counted(host)));
 }
 
-/* PAPI's table describes one kind of core, and a preset should cover the machine where it can. */
+/* PAPI's table may lack the preset. It describes one kind of core, and a preset should cover the machine. */
 static struct event *widest(const PAPI_event_info_t *info, const struct host *host)
 {
     struct event *own = from_papi(info, host);
 
-    if (own->refusal || !(host_kinds_of(host, host_counted(host)) & ~own->kinds))
+    if (!own->refusal && !(host_kinds_of(host, host_counted(host)) & ~own->kinds))
         return own;
 
-    struct event *generic = from_kernel(info, "PAPI defines it for only some of this machine's cores", host);
+    struct event *generic = from_kernel(
+        info, own->refusal ? own->refusal : "PAPI defines it for only some of this machine's cores", host);
     const bool wider = online_kind_count(generic, host) > online_kind_count(own, host);
 
+    generic->is_fallback = own->refusal != NULL;
     event_free(wider ? own : generic);
     return wider ? generic : own;
 }

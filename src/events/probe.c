@@ -12,6 +12,9 @@ static int try_operand(const struct operand *operand, int cpu)
 {
     AUTO_CLEAR struct vec group = {0};
 
+    /* A tracepoint that exists counts, and closing a trial would take an RCU grace period. */
+    if (operand->encoding.type == PERF_TYPE_TRACEPOINT)
+        return 0;
     operand_include(operand, &group);
 
     const int error = perf_try_group(&group, cpu);
@@ -95,8 +98,7 @@ static bool counts_on(const struct event *event, const struct host *host, int cp
 {
     bool counts = false;
 
-    for (const struct operand *operand = event->operands; operand < event->operands + event->operand_count;
-         operand++) {
+    operand_for_each (const struct operand, operand, event) {
         if (!operand_covers(event, operand, host, cpu))
             continue;
         if (check_code(operand, host_core_pmu(host, cpu), why) < 0)
@@ -112,23 +114,34 @@ static bool counts_on(const struct event *event, const struct host *host, int cp
     return counts;
 }
 
+/* A code that the kernel has a generic event for becomes that event, so that the two share a counter. */
+static void prefer_generic(struct encoding *encoding, const struct pmu *core)
+{
+    if (!core || encoding_is_software(encoding) ||
+        (encoding->type != PERF_TYPE_RAW && encoding->type != core->type) || encoding->config == 0 ||
+        encoding->config1 != 0 || encoding->config2 != 0)
+        return;
+    for (uint64_t id = 0; id < PERF_COUNT_HW_MAX && encoding->type != PERF_TYPE_HARDWARE; id++)
+        if (core->generic_codes[id] == encoding->config)
+            *encoding = (struct encoding){.type = PERF_TYPE_HARDWARE, .mode = encoding->mode, .config = id};
+}
+
 static void probe_cpus(struct event *event, const struct host *host)
 {
     struct reason why = {"no online CPU is of the kind that has it"};
-    uint32_t of_pmus = 0;
+    uint32_t of_parts = 0; /* operands that count only where their PMU or their kind of CPU is */
     struct cpu_list cpus;
 
-    event->kinds = UINT32_MAX;
-    for (struct operand *operand = event->operands; operand < event->operands + event->operand_count;
-         operand++) {
+    operand_for_each (struct operand, operand, event) {
         const uint32_t kinds = host_kinds_for(
             host, operand->pmu ? operand->pmu->type : operand->encoding.type, operand->model_specific);
+        const bool is_part = operand->pmu || operand->kinds;
 
-        of_pmus |= operand->pmu ? kinds : UINT32_MAX;
-        event->kinds &= operand->pmu ? UINT32_MAX : kinds;
+        of_parts |= is_part ? kinds : UINT32_MAX;
+        event->kinds &= is_part ? UINT32_MAX : kinds;
         find_leader(operand, host);
     }
-    event->kinds &= of_pmus;
+    event->kinds &= of_parts;
 
     host_one_of_each_kind(host, &cpus);
     cpu_list_for_each (cpu, &cpus)
@@ -139,11 +152,14 @@ static void probe_cpus(struct event *event, const struct host *host)
         event->kinds = 0;
         event->refusal = alloc_text(why.text);
     }
+    cpu_list_for_each (cpu, &cpus)
+        for (size_t i = 0; i < event->operand_count; i++)
+            if (operand_covers(event, &event->operands[i], host, cpu))
+                prefer_generic(&event->operands[i].encoding, host_core_pmu(host, cpu));
 }
 
 void probe_event(struct event *event, const struct host *host)
 {
-    /* A tracepoint that exists counts, and closing a trial would take an RCU grace period. */
     if (event->refusal || event->origin == ORIGIN_TRACEPOINT || event->origin == ORIGIN_COMPONENT)
         return;
     if (event->origin == ORIGIN_UNCORE)

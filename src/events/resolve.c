@@ -1,7 +1,10 @@
 /* Settles, once at start, what each definition stands for on this host. */
 #include "events/definitions.h"
 
+#include "events/alias.h"
+#include "events/alternatives.h"
 #include "events/gather.h"
+#include "events/groups.h"
 #include "events/list.h"
 
 /* No more problems than this are reported. */
@@ -9,61 +12,15 @@ enum {
     SUGGESTION_LIMIT = 100
 };
 
-/* Each ratio's two events are neighbours, so that they stay in one group when a list does not fit the PMU. */
-static const struct built_in_group {
-    const char *name;
-    const char *text;
-} built_in_groups[] = {
-    {"ipc", "TOT_INS TOT_CYC | perf::INSTRUCTIONS perf::CYCLES"},
-    {"cache", "L1_DCA L1_DCM perf::CACHE-REFERENCES perf::CACHE-MISSES | L1_DCA L1_DCM"
-              "| perf::CACHE-REFERENCES perf::CACHE-MISSES"},
-    {"branch",
-     "BR_INS BR_MSP | perf::BRANCH-INSTRUCTIONS perf::BRANCH-MISSES | BR_MSP | perf::BRANCH-MISSES"},
-    {"tlb", "TLB_DM TLB_IM perf::DTLB-LOADS perf::DTLB-LOAD-MISSES | TLB_DM TLB_IM"
-            "| perf::DTLB-LOADS perf::DTLB-LOAD-MISSES perf::ITLB-LOAD-MISSES"
-            "| perf::DTLB-LOAD-MISSES perf::ITLB-LOAD-MISSES | TLB_DM | perf::DTLB-LOAD-MISSES"},
-    /* The kernel has no generic event for floating point. */
-    {"flops", "FP_OPS | SP_OPS DP_OPS | FP_INS"},
-    {"stalls", "TOT_CYC RES_STL STL_ICY | TOT_CYC RES_STL"
-               "| perf::CYCLES perf::STALLED-CYCLES-FRONTEND perf::STALLED-CYCLES-BACKEND"
-               "| perf::CYCLES perf::STALLED-CYCLES-FRONTEND"},
-    {"os", "perf::PAGE-FAULTS perf::MAJOR-FAULTS perf::CONTEXT-SWITCHES perf::CPU-MIGRATIONS"},
-    {0},
-};
-
-struct alternative {
-    struct vec words;
-    bool instant;
-};
-
-/* The pieces of a definition's text. */
-struct parse {
-    char *text;
-    struct vec alternatives;
-};
-
 static void resolve(struct definitions *definitions, struct definition *definition, struct reason *why);
-
-static int parse_alternative(char *text, struct alternative *alternative, struct reason *why)
-{
-    text += strspn(text, " \t");
-    alternative->instant = *text == '!';
-
-    int error = list_split(alternative->instant ? text + 1 : text, &alternative->words, why);
-    if (error == 0 && alternative->words.count == 0)
-        error = reason_set(why, -EINVAL, "an alternative is empty; write EVENT... | EVENT...");
-    for (size_t i = 0; i < alternative->words.count && error == 0; i++)
-        error = list_check_word(alternative->words.items[i], why);
-    return error;
-}
 
 /* Goes through every alternative, so that a definition is broken, or is an alias, on all hosts alike. */
 static int follow_references(struct definitions *definitions, struct definition *definition,
-                             const struct vec *words, struct reason *why)
+                             const struct vec *words, bool is_sum, struct reason *why)
 {
     enum mode mode;
 
-    definition->is_alias = definition->is_alias && words->count == 1;
+    definition->is_alias = definition->is_alias && (words->count == 1 || is_sum);
     vec_for_each (const char, word, words) {
         struct definition *other = definitions_find(definitions, word, &mode);
         AUTO_FREE_ITEMS struct vec inside = {0};
@@ -71,7 +28,7 @@ static int follow_references(struct definitions *definitions, struct definition 
         if (list_is_braces(word) || list_is_glob(word))
             definition->is_alias = false;
         if (list_is_braces(word) && list_open_braces(word, &inside, why) == 0 &&
-            follow_references(definitions, definition, &inside, why) < 0)
+            follow_references(definitions, definition, &inside, false, why) < 0)
             return -EINVAL;
         if (!other)
             continue;
@@ -82,46 +39,70 @@ static int follow_references(struct definitions *definitions, struct definition 
         if (other->broken)
             return reason_set(why, -EINVAL, "%s has a fault on line %d: %s", reason_quote(word).text,
                               other->line, other->refusal);
+        if (is_sum && !other->is_alias)
+            return reason_set(why, -EINVAL, "%s is a group, and a sum takes single events", other->name);
         definition->is_alias = definition->is_alias && other->is_alias;
     }
     return 0;
 }
 
-static int parse_definition(struct definitions *definitions, struct definition *definition,
-                            struct parse *parse, struct reason *why)
+static bool is_built_in_group(const char *name)
 {
-    bool instant = false;
-    int error = 0;
-
-    parse->text = alloc_text(definition->text);
-    definition->is_alias = definition->line > 0;
-    for (char *rest = parse->text, *text; error == 0 && (text = strsep(&rest, "|"));) {
-        struct alternative *alternative = alloc_array(1, sizeof(*alternative));
-
-        vec_append(&parse->alternatives, alternative);
-        error = parse_alternative(text, alternative, why);
-        if (error == 0)
-            error = follow_references(definitions, definition, &alternative->words, why);
-        instant = instant || alternative->instant;
-    }
-    if (error == 0 && instant && !definition->is_alias)
-        return reason_set(why, -EINVAL, "%s is a group, and ! marks the one event of an alias",
-                          definition->name);
-    if (error == 0 && definition->line > 0 && !catalog_is_free(definitions->catalog, definition->name))
-        return reason_set(why, -EINVAL, "%s is the name of an event or a folder of events; choose another",
-                          reason_quote(definition->name).text);
-    return error;
+    for (const struct built_in_group *group = built_in_groups; group->name; group++)
+        if (strcmp(group->name, name) == 0)
+            return true;
+    return false;
 }
 
-static int try_alternative(struct definitions *definitions, struct definition *definition,
-                           const struct alternative *alternative, struct reason *why)
+/* Some of libpfm4's tables have an event TOPDOWN, which counts only with a unit mask. */
+static bool may_have_name(const struct definitions *definitions, const struct definition *definition)
 {
-    int error = gather_words(definitions, &alternative->words, &definition->selection, why);
+    return catalog_is_free(definitions->catalog, definition->name) ||
+           alias_find_replaced(definitions->catalog, definition) ||
+           (!definition->is_alias && is_built_in_group(definition->name));
+}
 
-    if (error == 0 && definition->selection.events.count > LIST_LIMIT)
-        error = reason_set(why, -EINVAL, "it has %zu events, and the limit is %d",
-                           definition->selection.events.count, LIST_LIMIT);
-    vec_for_each (const struct event, event, &definition->selection.events) {
+static int parse_definition(struct definitions *definitions, struct definition *definition,
+                            struct alternatives *alternatives, struct reason *why)
+{
+    int error = alternatives_parse(alternatives, definition->text, false, why);
+    bool instant = false;
+    bool has_sum = false;
+
+    definition->is_alias = definition->line > 0;
+    for (size_t i = 0; i < alternatives->all.count && error == 0; i++) {
+        const struct alternative *alternative = alternatives->all.items[i];
+
+        error = follow_references(definitions, definition, &alternative->words,
+                                  alternative->addends.count > 0, why);
+        instant = instant || alternative->instant;
+        has_sum = has_sum || alternative->addends.count > 0;
+    }
+    if (error < 0)
+        return error;
+    if (instant && !definition->is_alias)
+        return reason_set(why, -EINVAL, "%s is a group, and ! marks the one event of an alias",
+                          definition->name);
+    if (has_sum && !definition->is_alias)
+        return reason_set(
+            why, -EINVAL,
+            "%s is a sum in one alternative and a group in another; give the sum a name of its own",
+            definition->name);
+    if (!may_have_name(definitions, definition))
+        return reason_set(why, -EINVAL, "%s is the name of an event or a folder of events; choose another",
+                          reason_quote(definition->name).text);
+    return 0;
+}
+
+static int try_list(struct definitions *definitions, const struct alternative *alternative,
+                    struct selection *selection, struct reason *why)
+{
+    int error = gather_words(definitions, &alternative->words, selection, why);
+
+    if (error == 0 && selection->events.count > LIST_LIMIT)
+        error = reason_set(why, -EINVAL, "it has %zu events, and the limit is %d", selection->events.count,
+                           LIST_LIMIT);
+    vec_for_each (const struct event, event, &selection->events) {
         if (error == 0 && alternative->instant && event->origin != ORIGIN_COMPONENT)
             error = reason_set(why, -EINVAL, "%s is a count; ! is for the events of PAPI's other components",
                                event->name);
@@ -129,19 +110,35 @@ static int try_alternative(struct definitions *definitions, struct definition *d
             error = catalog_keep(definitions->catalog, event, CATALOG_CONTROLLER_LIMIT, why);
     }
     if (error < 0)
-        selection_clear(&definition->selection);
+        selection_clear(selection);
     return error;
 }
 
-/* Another CPU's event is unknown here too, so unknown names are a fault only if no alternative is known. */
-static const struct alternative *choose(struct definitions *definitions, struct definition *definition,
-                                        const struct parse *parse, struct reason *why)
+/* Sets *alias if the definition is one and the alternative counts. */
+static int try_alternative(struct definitions *definitions, struct definition *definition,
+                           const struct alternative *alternative, struct event **alias, struct reason *why)
+{
+    if (alternative->addends.count > 0)
+        return alias_of_sum(definitions, definition, &alternative->addends, alias, why);
+
+    const int error = try_list(definitions, alternative, &definition->selection, why);
+    if (error == 0 && definition->is_alias)
+        *alias = alias_of_event(definition, definition->selection.events.items[0], alternative->instant);
+    return error;
+}
+
+/*
+ * Another CPU's event is unknown here too, so unknown names are a fault only if no alternative is known.
+ * Returns the index of the alternative that wins.
+ */
+static size_t choose(struct definitions *definitions, struct definition *definition,
+                     const struct alternatives *alternatives, struct event **alias, struct reason *why)
 {
     const struct alternative *refused = NULL;
 
     definition->faulty = true;
-    vec_for_each (const struct alternative, alternative, &parse->alternatives) {
-        const int error = try_alternative(definitions, definition, alternative, why);
+    vec_for_each (const struct alternative, alternative, &alternatives->all) {
+        const int error = try_alternative(definitions, definition, alternative, alias, why);
         const bool known = error == -EOPNOTSUPP || (error == -ENOENT && strstr(why->text, ":::"));
 
         if (error == 0 || error == -EINVAL || !refused || (known && definition->faulty)) {
@@ -151,7 +148,7 @@ static const struct alternative *choose(struct definitions *definitions, struct 
             definition->faulty = error < 0 && !known;
         }
         if (error == 0 || error == -EINVAL)
-            return error == 0 ? alternative : NULL;
+            return error == 0 ? alternative_index : alternatives->all.count;
     }
     if (refused && definition->faulty && definitions->typos++ < SUGGESTION_LIMIT) {
         reason_set(why, 0, "%s", definition->refusal);
@@ -159,52 +156,58 @@ static const struct alternative *choose(struct definitions *definitions, struct 
         free(definition->refusal);
         definition->refusal = alloc_text(why->text);
     }
-    return NULL;
+    return alternatives->all.count;
 }
 
-static struct event *new_alias(const struct definition *definition, const struct alternative *winner)
+static bool has_fallback(const struct selection *selection)
 {
-    if (!winner) {
-        struct event *alias = event_new(definition->name, "An alias from the config");
+    vec_for_each (const struct event, event, &selection->events)
+        if (event->is_fallback)
+            return true;
+    return false;
+}
 
-        alias->refusal = alloc_text(definition->refusal);
-        return alias;
+/*
+ * Adds the alternatives after the winner to a built-in group. Scripts count on the events that a group has
+ * without the fallbacks for presets, so it goes on until an alternative needs none.
+ */
+static void add_later(struct definitions *definitions, struct definition *group,
+                      const struct alternatives *alternatives, size_t winner)
+{
+    bool goes_on = group->takes_all || has_fallback(&group->selection);
+
+    for (size_t i = winner + 1; i < alternatives->all.count && goes_on; i++) {
+        AUTO_CLEAR_SELECTION struct selection later = {0};
+
+        if (try_list(definitions, alternatives->all.items[i], &later, &(struct reason){""}) < 0)
+            continue;
+        vec_for_each (const struct event, event, &later.events)
+            vec_include(&group->selection.events, event);
+        goes_on = group->takes_all || has_fallback(&later);
     }
-
-    const struct event *target = definition->selection.events.items[0];
-    struct event *alias = event_copy(target, definition->name);
-
-    if (winner->instant) {
-        alias->instant = true;
-        alias->unit = alias->unit == UNIT_COUNT ? UNIT_OTHER : alias->unit;
-    }
-    alloc_append(&alias->notes, "The config defines %s, and on this host it is %s.\n", definition->name,
-                 target->name);
-    return alias;
 }
 
 static void resolve(struct definitions *definitions, struct definition *definition, struct reason *why)
 {
-    struct parse parse = {0};
+    struct alternatives alternatives = {0};
+    struct event *alias = NULL;
 
     if (definition->stage != DEFINITION_NEW)
         return;
     definition->stage = DEFINITION_RESOLVING;
-    if (parse_definition(definitions, definition, &parse, why) < 0) {
+    if (parse_definition(definitions, definition, &alternatives, why) < 0) {
         definition->refusal = alloc_text(why->text);
         definition->broken = definition->faulty = true;
     } else {
-        const struct alternative *winner = choose(definitions, definition, &parse, why);
+        const size_t winner = choose(definitions, definition, &alternatives, &alias, why);
 
         if (definition->is_alias)
-            catalog_add_alias(definitions->catalog, new_alias(definition, winner));
+            alias_add(definitions->catalog, definition, alias);
+        else if (definition->line == 0)
+            add_later(definitions, definition, &alternatives, winner);
     }
     definition->stage = DEFINITION_RESOLVED;
-
-    vec_for_each (struct alternative, alternative, &parse.alternatives)
-        vec_clear(&alternative->words);
-    vec_free_items(&parse.alternatives);
-    free(parse.text);
+    alternatives_clear(&alternatives);
 }
 
 static void define_all(struct definitions *definitions)
@@ -214,6 +217,13 @@ static void define_all(struct definitions *definitions)
     struct reason why = {"PAPI has no presets"};
 
     all->stage = DEFINITION_RESOLVED;
+    /* A preset that the config replaces may no longer count. */
+    vec_for_each (struct definition, definition, &definitions->all) {
+        const struct event *replaced = alias_find_replaced(definitions->catalog, definition);
+
+        if (replaced && replaced->preset >= 0)
+            resolve(definitions, definition, &(struct reason){""});
+    }
     vec_for_each (const struct event, event, &definitions->catalog->events)
         if (event->preset >= 0 && !event->refusal)
             vec_append(&all->selection.events, event);
@@ -232,7 +242,7 @@ void resolve_definitions(struct definitions *definitions, struct catalog *catalo
     definitions->catalog = catalog;
     for (const struct built_in_group *group = built_in_groups; group->name; group++)
         if (!definitions_find(definitions, group->name, &mode))
-            definitions_insert(definitions, group->name, group->text, 0);
+            definitions_insert(definitions, group->name, group->text, 0)->takes_all = group->takes_all;
     define_all(definitions);
     vec_for_each (struct definition, definition, &definitions->all)
         resolve(definitions, definition, &why);

@@ -7,19 +7,27 @@
 struct selection {
     struct vec events; /* each once */
     struct vec braces; /* for each {a,b}, a struct vec of those events */
+    struct vec groups; /* the same for each group that the list names */
 };
 
-static inline struct vec *selection_add_braces(struct selection *selection)
+/* For `braces` and `groups`. */
+static inline struct vec *selection_add_set(struct vec *sets)
 {
-    vec_append(&selection->braces, alloc_array(1, sizeof(struct vec)));
-    return selection->braces.items[selection->braces.count - 1];
+    vec_append(sets, alloc_array(1, sizeof(struct vec)));
+    return sets->items[sets->count - 1];
+}
+
+static inline void selection_clear_sets(struct vec *sets)
+{
+    vec_for_each (struct vec, set, sets)
+        vec_clear(set);
+    vec_free_items(sets);
 }
 
 static inline void selection_clear(struct selection *selection)
 {
-    vec_for_each (struct vec, braces, &selection->braces)
-        vec_clear(braces);
-    vec_free_items(&selection->braces);
+    selection_clear_sets(&selection->braces);
+    selection_clear_sets(&selection->groups);
     vec_clear(&selection->events);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 
 #include "events/name.h"
@@ -40,24 +39,15 @@ static bool read_line(const struct pmu *pmu, const struct vec *files, const char
     return *text;
 }
 
-/* A program that loads the DSO may have a locale with a decimal comma. */
-static double parse_scale(const char *text)
-{
-    const locale_t plain = alloc_checked(newlocale(LC_ALL_MASK, "C", NULL));
-    const double scale = strtod_l(text, NULL, plain);
-
-    freelocale(plain);
-    return scale;
-}
-
 static struct named read_named(const struct pmu *pmu, const struct vec *files, const char *file)
 {
-    struct named named = {.file = file};
+    struct named named = {.file = file, .scale = 1};
     char text[128];
 
     read_line(pmu, files, file, "", named.text, sizeof(named.text));
     read_line(pmu, files, file, ".unit", named.unit, sizeof(named.unit));
-    named.scale = read_line(pmu, files, file, ".scale", text, sizeof(text)) ? parse_scale(text) : 1;
+    if (read_line(pmu, files, file, ".scale", text, sizeof(text)))
+        text_to_double(text, &named.scale);
     named.snapshot = read_line(pmu, files, file, ".snapshot", text, sizeof(text)) && *text != '0';
     named.per_package = read_line(pmu, files, file, ".per-pkg", text, sizeof(text)) && *text != '0';
     return named;
@@ -267,14 +257,21 @@ void sysfs_enumerate(const struct host *host, struct vec *events)
                 enumerate_named(pmu, &named, &sums, events);
             }
         }
+        /* Arm has no event for slots, but says how many a cycle has. */
+        if (pmu->slots_per_cycle > 0) {
+            struct named slots = read_named(pmu, &files, "cpu_cycles");
+
+            slots.file = "slots";
+            slots.scale = pmu->slots_per_cycle;
+            enumerate_named(pmu, &slots, &sums, events);
+        }
     }
     tree_clear(&sums);
     for (size_t count = events->count, i = 0; i < count; i++) {
         struct event *sum = events->items[i];
 
         probe_event(sum, host);
-        for (const struct operand *operand = sum->operands; operand < sum->operands + sum->operand_count;
-             operand++)
+        operand_for_each (const struct operand, operand, sum)
             if (strcmp(operand->pmu->name, operand->pmu->family) != 0)
                 vec_append(events, new_single(sum, operand, host));
         note_parts(sum);

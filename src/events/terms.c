@@ -117,7 +117,8 @@ static int add(struct terms *terms, const struct pmu *pmu, const char *term, boo
 
     AUTO_FREE char *raw = alloc_format("0x%s", name + (text_after(name, "r0x") ? 3 : *name == 'r'));
     if (!read_field(pmu, name, &field)) {
-        if (text || *name != 'r' || parse_value(raw, &value) == -EINVAL)
+        /* Some PMUs have an event "read". On the others it must not pass for the code 0xead. */
+        if (text || *name != 'r' || strcmp(name, "read") == 0 || parse_value(raw, &value) == -EINVAL)
             return explain_unknown(pmu, name, why);
         field = (struct field){0, UINT64_MAX};
         text = raw;

@@ -192,7 +192,7 @@ static const struct event *find_word(struct lookup *lookup, const char *word)
 {
     const struct event *known = find_as_papi(lookup, word);
 
-    if (known && (known->is_alias || (!known->refusal && !event_needs_leader(known))))
+    if (known && (known->is_alias || known->is_portable || (!known->refusal && !event_needs_leader(known))))
         return known;
 
     struct lookup second = {.catalog = lookup->catalog,

@@ -1,6 +1,9 @@
 #include "pmda/agent.h"
 
+#include "config/family_files.h"
+#include "config/problem.h"
 #include "events/components.h"
+#include "events/families.h"
 #include "events/gather.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
@@ -9,9 +12,11 @@ static void read_config(struct agent *agent, const char *path)
 {
     struct reason why;
     AUTO_FREE char *default_path = alloc_format("%s/papi/papi.conf", pmGetConfig("PCP_SYSCONF_DIR"));
+    AUTO_FREE char *cpus_folder = alloc_format("%s/papi/cpus", pmGetConfig("PCP_SYSCONF_DIR"));
     char *pcp_account;
 
     config_read(&agent->config, path ? path : default_path, path != NULL, &agent->problems);
+    family_files_read(cpus_folder, &agent->config.families, &agent->problems);
     if (agent->config.cpus.end > 0 && !host_restrict(agent->host, &agent->config.cpus)) {
         config_report(&agent->config, &agent->problems, agent->config.cpus_line,
                       "none of these CPUs is online, so all are counted");
@@ -32,6 +37,7 @@ static void read_catalog(struct agent *agent)
     vec_for_each (const char, warning, &warnings)
         pmNotifyErr(LOG_WARNING, "%s", warning);
 
+    families_apply(&agent->config.families, agent->catalog, problem_report, &agent->problems);
     resolve_definitions(&agent->config.definitions, agent->catalog);
     vec_for_each (const struct definition, definition, &agent->config.definitions.all)
         if (definition->faulty && definition->line > 0)
@@ -58,6 +64,7 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     agent->counters =
         counters_new(agent->config.uses_eventsets ? &papi_eventset_backend : &perf_cpu_backend, host,
                      (struct counters_settings){agent->config.lease_seconds, agent->config.multiplex});
+    catalog_list_impliable(agent->catalog, &agent->counters->impliable);
     reconcile_start(agent->counters);
 
     if (counters_check_engine(agent->counters, why) < 0)

@@ -1,3 +1,4 @@
+#include "events/families.h"
 #include "pmda/agent.h"
 #include "stat/aggr.h"
 #include "stat/limits.h"
@@ -26,6 +27,9 @@ static void print_settings(const struct agent *agent)
     grants_print(&agent->config.grants, stdout);
     printf("%zu events count here, on %u hardware counters\n", listed,
            catalog_usable_counters(agent->catalog));
+
+    AUTO_FREE char *models = families_describe(&agent->config.families, agent->host);
+    fputs(models, stdout);
     if (instructions && event_check(instructions, &why) < 0)
         printf("%s\n", why.text);
 }
@@ -55,6 +59,8 @@ static void print_events(struct agent *agent)
     }
     reconcile_begin_reading(agent->counters);
     vec_for_each (const struct evsel, evsel, evsels) {
+        if (evsel->implied_by)
+            continue;
         aggr_event_state(agent->counters, evsel->event, &words);
         printf("  %s (%s): %s\n", evsel->named->name, reason_quote(evsel->named->spelling).text, words.text);
     }

@@ -78,6 +78,10 @@ static char *describe_event(const struct agent *agent, struct metric metric, boo
     }
     if (event->instant && event->origin != ORIGIN_COMPONENT)
         alloc_append(&text, "It is a reading at the time of the fetch, and does not add up over time.\n");
+    if (event->is_core_wide)
+        alloc_append(&text,
+                     "With SMT on, this CPU counts it only for whole cores, so it has no value for one CPU, "
+                     "process or cgroup.\n");
     if (event->same_as)
         alloc_append(&text, "It is a second name of %s, and is on whenever that is.\n", event->same_as->name);
     if (event_leaves_out_guests(event))

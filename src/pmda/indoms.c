@@ -102,8 +102,9 @@ static void refresh_counted(struct agent *agent)
 
     restart(indoms, INDOM_EVENT, evsels->count);
     vec_for_each (const struct evsel, evsel, evsels)
-        add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->named),
-            alloc_text(evsel->named->name), evsel->event);
+        if (!evsel->implied_by)
+            add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->named),
+                alloc_text(evsel->named->name), evsel->event);
 
     restart(indoms, INDOM_THRESHOLD, thresholds->count);
     vec_for_each (const struct threshold, threshold, thresholds)

@@ -78,7 +78,7 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
     vec_for_each (const struct event, event, &catalog->events) {
         if (event->preset >= 0)
             table_put(&metrics->presets, (size_t)event->preset, event);
-        else
+        else if (!event->is_portable)
             vec_append(&hashed, event);
     }
 
@@ -90,6 +90,13 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
         keep_second_id(metrics, event);
     vec_for_each (const struct event, event, &hashed)
         keep_second_id(metrics, event);
+    /* Last, so that they move no id that an archive has. */
+    vec_for_each (const struct event, event, &catalog->events) {
+        if (event->is_portable) {
+            ids_keep(metrics->ids, event->name);
+            keep_second_id(metrics, event);
+        }
+    }
     return metrics;
 }
 
@@ -163,7 +170,7 @@ void metrics_trim(struct metrics *metrics)
 bool metrics_has_scope(const struct event *event, enum scope scope)
 {
     if (scope == SCOPE_PROCESS || scope == SCOPE_CGROUP)
-        return event_follows_tasks(event);
+        return event_follows_tasks(event) || event->is_core_wide;
     return scope == SCOPE_SYSTEM || (scope < SCOPE_COUNT && event->origin != ORIGIN_COMPONENT);
 }
 

@@ -10,7 +10,7 @@ static char *list_enabled(const struct counters *counters)
     AUTO_CLEAR struct vec names = {0};
 
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
-        if (!evsel->leased)
+        if (!evsel->leased && !evsel->implied_by)
             vec_append(&names, evsel->named->name);
     return text_join(&names, ",");
 }
@@ -39,7 +39,8 @@ static char *describe_status(struct counters *counters)
                alloc_format("Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
                             counters->settings.multiplex ? "enabled" : "disabled"));
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
-        vec_append(&parts, describe_total(counters, evsel));
+        if (!evsel->implied_by)
+            vec_append(&parts, describe_total(counters, evsel));
     return text_join(&parts, ", ");
 }
 

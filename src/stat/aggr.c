@@ -86,7 +86,7 @@ static long double value_of(const struct count *count, const struct event *event
         count_latest(count, event, &latest);
         return latest;
     }
-    return (long double)count->total.value + (event->number == NUMBER_REAL ? MAX(count->total.rest, 0) : 0);
+    return (long double)count->total.value + (event->number == NUMBER_REAL ? count->total.fraction : 0);
 }
 
 /* A counter of 64 bits wraps, and stays exact. */
@@ -166,7 +166,7 @@ bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, lon
     const struct evsel *evsel = find_running(counters, event);
     struct reason why;
 
-    if (!evsel || !event_covers(evsel->event, counters->env.host, cpu))
+    if (!evsel || event->is_core_wide || !event_covers(evsel->event, counters->env.host, cpu))
         return false;
 
     const struct count *count =
@@ -201,7 +201,7 @@ static bool may_be_filtered(struct counters *counters, const struct evsel *evsel
     for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
         const struct count *count = counts_find(&counters->counts, cpu, evsel);
 
-        if (count && (count->total.value > 0 || count->total.rest != 0))
+        if (count && (count->total.value > 0 || count->total.fraction + count->total.debt > 0))
             return false;
     }
     return aggr_times(counters, evsel->event).running >= LONG_AT_ZERO && host_may_have_hypervisor();

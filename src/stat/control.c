@@ -1,10 +1,16 @@
 #include "stat/control.h"
 
 #include "stat/aggr.h"
+#include "stat/implied.h"
 #include "stat/limits.h"
 #include "stat/reconcile.h"
 #include "stat/schedule.h"
 #include "stat/sets.h"
+
+/* A group with more events than this fits no PMU. */
+enum {
+    TOGETHER_LIMIT = 32
+};
 
 static int check_sets(const struct counter_sets *sets, const struct evlist *evlist, struct reason *why)
 {
@@ -21,8 +27,10 @@ int counters_check_engine(const struct counters *counters, struct reason *why)
 
 static int check_events(const struct counters *counters, const struct vec *events, struct reason *why)
 {
-    size_t count = counters->evlist.evsels.count;
+    size_t count = 0;
 
+    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
+        count += !evsel->implied_by;
     vec_for_each (const struct event, event, events) {
         const int error = event_check(event, why);
 
@@ -76,9 +84,11 @@ static int check_engine_groups(const struct counters *counters, const struct vec
 }
 
 /* A copy of the evlist in which these evsels are last, and scheduled together. */
-static int draft_evlist(struct counters *counters, const struct vec *evsels, const struct vec *braces,
-                        struct evlist *draft, struct reason *why)
+static int draft_evlist(struct counters *counters, const struct vec *evsels,
+                        const struct selection *selection, struct evlist *draft, struct reason *why)
 {
+    const struct vec *braces = &selection->braces;
+    struct vec groups = {0};
     int error = 0;
 
     evlist_copy(draft, &counters->evlist);
@@ -91,8 +101,12 @@ static int draft_evlist(struct counters *counters, const struct vec *evsels, con
         if (error == 0 && together.count > 1)
             error = schedule_braces(draft, &together, &counters->env, why);
     }
+    vec_for_each (const struct vec, events, &selection->groups)
+        if (events->count <= TOGETHER_LIMIT)
+            evsels_get(&counters->evsels, events, selection_add_set(&groups));
     if (error == 0)
-        schedule_evsels(draft, evsels, &counters->env);
+        schedule_evsels(draft, evsels, &groups, &counters->env);
+    selection_clear_sets(&groups);
     return error;
 }
 
@@ -112,22 +126,29 @@ static int start_events(struct counters *counters, const struct selection *selec
 {
     const struct vec *events = &selection->events;
     AUTO_CLEAR struct vec evsels = {0};
+    AUTO_CLEAR struct vec causes = {0}; /* of the last of `evsels` */
     struct evlist draft;
     int error = check_events(counters, events, why);
 
     if (error < 0 || events->count == 0)
         return error;
     evsels_get(&counters->evsels, events, &evsels);
-    error = draft_evlist(counters, &evsels, &selection->braces, &draft, why);
+    if (!leased)
+        implied_append(counters, &evsels, &causes);
+    error = draft_evlist(counters, &evsels, selection, &draft, why);
     if (error == 0)
         error = limits_check(counters, (struct proposal){&draft, &counters->thresholds, NULL}, why);
     if (error == 0)
         error = check_backends(counters, &draft, why);
     if (error == 0) {
-        vec_for_each (const struct event, event, events) {
-            evsels_find(&counters->evsels, event)->leased = leased;
-            evsels_find(&counters->evsels, event)->named = event;
+        const size_t named = evsels.count - causes.count;
+
+        vec_for_each (struct evsel, evsel, &evsels) {
+            evsel->leased = leased;
+            evsel->implied_by = evsel_index < named ? NULL : causes.items[evsel_index - named];
         }
+        vec_for_each (const struct event, event, events)
+            evsels_find(&counters->evsels, event)->named = event;
         commit_evlist(counters, &draft);
     } else {
         evlist_clear(&draft);
@@ -145,6 +166,7 @@ void counters_disable(struct counters *counters, const struct vec *events)
     vec_for_each (const struct event, event, events)
         if (evsels_find_on(&counters->evsels, event))
             evsels_find_on(&counters->evsels, event)->on = false;
+    implied_drop(counters);
     evlist_remove_off(&counters->evlist);
     reconcile_apply(counters, false);
 }
@@ -191,7 +213,7 @@ int counters_set_multiplex(struct counters *counters, bool multiplex, struct rea
         if (error < 0)
             return error;
         /* One group for all merges the counters that were open twice, and changes no count. */
-        draft_evlist(counters, &counters->evlist.evsels, &(struct vec){0}, &draft, why);
+        draft_evlist(counters, &counters->evlist.evsels, &(struct selection){0}, &draft, why);
         commit_evlist(counters, &draft);
 
         const int cpu = aggr_find_taking_turns(counters);

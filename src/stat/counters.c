@@ -58,6 +58,7 @@ void counters_free(struct counters *counters)
     targets_clear(&counters->targets);
     close(counters->env.rings_fd);
     vec_free_items(&counters->machine);
+    vec_clear(&counters->impliable);
     counts_clear(&counters->counts);
     tracepoint_refs_clear(&counters->tracepoint_refs);
     evlist_clear(&counters->evlist);

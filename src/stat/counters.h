@@ -43,6 +43,7 @@ struct counters {
 
     struct counters_settings settings;
     bool paused;
+    struct vec impliable; /* events; see implied.h */
     struct evsels evsels;
     struct evlist evlist;
     struct evlist of_processes; /* the same in their groups, while there are any */

@@ -1,5 +1,7 @@
 #include "stat/counts.h"
 
+#include <math.h>
+
 /* Time that was measured for less than this part of its length is no basis for an estimate. */
 #define LEAST_SHARE 1000
 /* Two clients may fetch within one turn of the kernel's rotation, and the second needs a value too. */
@@ -7,15 +9,16 @@
 
 void total_add(struct total *total, double count)
 {
-    const double most = (double)UINT64_MAX;
+    const double rise = count - total->debt;
 
-    total->rest += count;
-    if (total->rest < 1)
+    total->debt = MAX(-rise, 0);
+    total->fraction += MAX(rise, 0);
+    if (total->fraction < 1)
         return;
 
-    const uint64_t whole = total->rest < most ? (uint64_t)total->rest : UINT64_MAX;
-    total->value += whole;
-    total->rest -= (double)whole;
+    /* A counter of 64 bits wraps. */
+    total->value += (uint64_t)(total->fraction < 0x1p64 ? total->fraction : fmod(total->fraction, 0x1p64));
+    total->fraction -= floor(total->fraction);
 }
 
 /* A component's event has no operands, and one scaler for its times. */
@@ -94,21 +97,42 @@ void counts_report(const struct counter_set *set, const struct evsel *evsel, siz
     }
 }
 
+static bool lacks_measure(const struct scaler *scaler)
+{
+    return scaler->unmeasured_time > 0 && scaler->measured_time <= scaler->unmeasured_time / LEAST_SHARE;
+}
+
+/* A difference waits for all its operands: with one missing it would rise too far, and then stand still. */
+static bool must_wait(const struct count *count, const struct event *event)
+{
+    bool subtracts = false;
+    bool lacks_one = false;
+
+    for (size_t i = 0; i < event->operand_count; i++) {
+        subtracts = subtracts || event->operands[i].weight < 0;
+        lacks_one = lacks_one || lacks_measure(&count->scalers[i]);
+    }
+    return subtracts && lacks_one;
+}
+
 enum count_state count_settle(struct count *count, const struct event *event)
 {
+    const bool waits = event->operand_count > 1 && must_wait(count, event);
     enum count_state state = COUNT_CURRENT;
     double sum = 0;
 
     for (size_t i = 0; i < event->operand_count; i++) {
         struct scaler *scaler = &count->scalers[i];
 
-        if (scaler->unmeasured_time > 0 && scaler->measured_time <= scaler->unmeasured_time / LEAST_SHARE) {
+        if (lacks_measure(scaler)) {
             if (scaler->unmeasured_time > STALE_AFTER)
                 state = COUNT_STARVED;
             else if (!scaler->has_run && state == COUNT_CURRENT)
                 state = COUNT_WAITING;
             continue;
         }
+        if (waits)
+            continue;
         if (scaler->unmeasured_time > 0)
             scaler->measured *= 1 + (double)scaler->unmeasured_time / (double)scaler->measured_time;
         sum += event->operands[i].weight * scaler->measured;

@@ -8,10 +8,11 @@
 
 #include "backend/backend.h"
 
-/* A whole number that never decreases, fed with estimates that may be fractions or negative. */
+/* A number that never decreases, fed with estimates that may be fractions or negative. */
 struct total {
     uint64_t value;
-    double rest; /* a fraction still to be added, or a debt that later counts pay off */
+    double fraction;
+    double debt; /* by how much it is too high; later counts pay that off first */
 };
 
 /* What one operand has reported since it was last added to the total, and its times in all. */

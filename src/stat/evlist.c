@@ -175,11 +175,12 @@ void evlist_move(struct evlist *evlist, const struct vec *members, struct group 
 static const void *bond_of(const struct evlist *evlist, const struct member *member)
 {
     static const char led;
-    const struct vec *braces = evlist_braces_of(evlist, member->evsel);
+    const struct evsel *evsel = member->evsel->implied_by ? member->evsel->implied_by : member->evsel;
+    const struct vec *braces = evlist_braces_of(evlist, evsel);
 
     if (braces)
         return braces;
-    return operand_leader(member_operand(member)) ? (const void *)&led : member->evsel;
+    return operand_leader(member_operand(member)) ? (const void *)&led : evsel;
 }
 
 bool evlist_halve(struct evlist *evlist, const struct group *group)
@@ -204,6 +205,7 @@ bool evlist_halve(struct evlist *evlist, const struct group *group)
 
     /* One formula is halved between its operands. */
     if (bonds.count == 1 && count > 1 &&
+        ((const struct member *)group->members.items[0])->evsel->event->operand_count > 1 &&
         bonds.items[0] == ((const struct member *)group->members.items[0])->evsel)
         vec_append_all(&best,
                        &(struct vec){.items = group->members.items + count / 2, .count = count - count / 2});

@@ -31,7 +31,7 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
                 continue;
 
             const size_t count = (encodings.count - before) * count_cpus(member, host);
-            cost.of_machine += count + (event->origin == ORIGIN_TRACEPOINT);
+            cost.of_machine += count + (member_encoding(member)->type == PERF_TYPE_TRACEPOINT);
             cost.of_cgroup += event_follows_tasks(event) ? count : 0;
         }
     }

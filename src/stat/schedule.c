@@ -10,7 +10,8 @@ enum {
 struct schedule {
     struct evlist *evlist;
     const struct backend_env *env;
-    uint64_t filling; /* the id of the last group that was made for this store */
+    const struct vec *named_groups; /* each a struct vec of evsels */
+    uint64_t filling;               /* the id of the last group that was made for this store */
 };
 
 /* Members can share a group only if this is the same. */
@@ -184,20 +185,42 @@ static void append_all_members(const struct evlist *evlist, const struct vec *ev
     }
 }
 
+/* Moving one that is on would only part it from the events that it runs with now. */
+static bool needs_place(const struct schedule *schedule, const struct evsel *evsel, uint32_t pmu)
+{
+    return !evsel->on && (pmu == PERF_TYPE_SOFTWARE || !evlist_braces_of(schedule->evlist, evsel));
+}
+
+/* The ratios of a group's events are exact if they run together. Appends the evsels that have a place. */
+static void place_named_groups(struct schedule *schedule, uint32_t pmu, struct vec *placed)
+{
+    vec_for_each (const struct vec, evsels, schedule->named_groups) {
+        AUTO_CLEAR struct vec members = {0};
+
+        vec_for_each (const struct evsel, evsel, evsels)
+            if (needs_place(schedule, evsel, pmu) && !vec_has(placed, evsel))
+                append_members(evsel, pmu, &members);
+        if (members.count > 0 && place(schedule, &members))
+            vec_for_each (const struct member, member, &members)
+                vec_include(placed, member->evsel);
+    }
+}
+
 static void schedule_pmu(struct schedule *schedule, const struct vec *evsels, uint32_t pmu)
 {
     /* Software counters always run, so it does not matter which are together. */
     const bool takes_turns = pmu != PERF_TYPE_SOFTWARE;
     AUTO_CLEAR struct vec members = {0};
+    AUTO_CLEAR struct vec placed = {0};
 
     append_all_members(schedule->evlist, evsels, pmu, &members);
-
-    const bool is_placed =
-        takes_turns && (place_with_neighbours(schedule, &members) || place(schedule, &members));
+    if (takes_turns && (place_with_neighbours(schedule, &members) || place(schedule, &members)))
+        return;
+    if (takes_turns)
+        place_named_groups(schedule, pmu, &placed);
     vec_for_each (const struct evsel, evsel, evsels) {
-        /* Moving one that is on would only part it from the events that it runs with now. */
         members.count = 0;
-        if (!is_placed && !evsel->on && !(takes_turns && evlist_braces_of(schedule->evlist, evsel)))
+        if (needs_place(schedule, evsel, pmu) && !vec_has(&placed, evsel))
             append_members(evsel, pmu, &members);
         if (members.count == 0 || (takes_turns && place(schedule, &members)))
             continue;
@@ -206,11 +229,11 @@ static void schedule_pmu(struct schedule *schedule, const struct vec *evsels, ui
     }
 }
 
-/* The first that may have to wait for a turn, or NULL. PMUs like msr run whenever the CPU does. */
+/* The first that may have to wait for a turn, or NULL. */
 static const struct member *first_in_turns(const struct evsel *evsel)
 {
-    for (size_t i = 0; i < evsel->event->operand_count && evsel->event->origin != ORIGIN_PER_CPU; i++)
-        if (pmu_of(&evsel->members[i]) != PERF_TYPE_SOFTWARE)
+    for (size_t i = 0; i < evsel->event->operand_count; i++)
+        if (operand_takes_turns(&evsel->event->operands[i]))
             return &evsel->members[i];
     return NULL;
 }
@@ -272,9 +295,10 @@ int schedule_braces(struct evlist *evlist, const struct vec *evsels, const struc
                       perf_sys_has_watchdog() ? " beside the NMI watchdog" : "");
 }
 
-void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env)
+void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const struct vec *named_groups,
+                     const struct backend_env *env)
 {
-    struct schedule schedule = {.evlist = evlist, .env = env};
+    struct schedule schedule = {.evlist = evlist, .env = env, .named_groups = named_groups};
     AUTO_CLEAR struct vec firsts = {0}; /* a member of each PMU that is done */
     int driver = -1;
 

@@ -63,11 +63,13 @@ static unsigned __int128 common_bit(uint64_t code)
     return code > 0 && code < 64 && code != 0x1e ? UINT64_C(1) << code : 0;
 }
 
-static void read_common_events(struct pmu *pmu)
+static void read_arm_files(struct pmu *pmu)
 {
     AUTO_FREE_ITEMS struct vec files = {0};
     char text[64];
 
+    if (file_read(text, sizeof(text), "%s/caps/slots", pmu->folder) == 0)
+        pmu->slots_per_cycle = (uint32_t)strtoul(text, NULL, 0);
     pmu_list_events(pmu, &files);
     vec_for_each (const char, file, &files)
         if (file_read(text, sizeof(text), "%s/events/%s", pmu->folder, file) == 0 &&
@@ -78,6 +80,38 @@ static void read_common_events(struct pmu *pmu)
 bool pmu_lacks_event(const struct pmu *pmu, uint64_t config)
 {
     return pmu->common_events && (common_bit(config) & ~pmu->common_events);
+}
+
+/* x86 makes these files from the table that it maps generic events with. Arm's two are fixed. */
+static void read_generic_codes(struct pmu *pmu)
+{
+    static const struct {
+        const char *file;
+        enum perf_hw_id id;
+    } generics[] = {
+        {"cpu-cycles", PERF_COUNT_HW_CPU_CYCLES},
+        {"instructions", PERF_COUNT_HW_INSTRUCTIONS},
+        {"cache-references", PERF_COUNT_HW_CACHE_REFERENCES},
+        {"cache-misses", PERF_COUNT_HW_CACHE_MISSES},
+        {"branch-instructions", PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+        {"branch-misses", PERF_COUNT_HW_BRANCH_MISSES},
+        {"ref-cycles", PERF_COUNT_HW_REF_CPU_CYCLES},
+        {"cpu_cycles", PERF_COUNT_HW_CPU_CYCLES},
+        {"inst_retired", PERF_COUNT_HW_INSTRUCTIONS},
+    };
+    char text[64];
+
+    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++) {
+        if (file_read(text, sizeof(text), "%s/events/%s", pmu->folder, generics[i].file) < 0 ||
+            !text_after(text, "event="))
+            continue;
+
+        char *end;
+        const uint64_t event = strtoull(text + strlen("event="), &end, 0);
+        const uint64_t mask = text_after(end, ",umask=") ? strtoull(end + strlen(",umask="), &end, 0) : 0;
+        if (event <= UINT8_MAX && *end != ',')
+            pmu->generic_codes[generics[i].id] = event | mask << 8;
+    }
 }
 
 static struct pmu *new_pmu(const char *devices, const char *name)
@@ -95,8 +129,10 @@ static struct pmu *new_pmu(const char *devices, const char *name)
     }
     pmu->is_of_cores = pmu->class != PMU_UNCORE || fnmatch("*_core", name, 0) == 0;
     pmu->has_slots = pmu->class == PMU_CORE && has_file(pmu, "events/slots");
+    if (pmu->class == PMU_CORE)
+        read_generic_codes(pmu);
     if (fnmatch("armv[89]_*", name, 0) == 0)
-        read_common_events(pmu);
+        read_arm_files(pmu);
     pmu_read_cpus(pmu);
     return pmu;
 }

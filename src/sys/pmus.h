@@ -1,6 +1,8 @@
 /* The kernel's PMUs, from bus/event_source/devices in sysfs. */
 #pragma once
 
+#include <linux/perf_event.h>
+
 #include "sys/cpu_list.h"
 
 enum pmu_class {
@@ -14,14 +16,16 @@ struct pmu {
     char *name;
     char *family; /* uncore_imc for uncore_imc_0, and cpu for cpu_atom; or else the name */
     char *folder;
+    struct vec *formats; /* those that have been read */
     uint32_t type;
     enum pmu_class class;
+    uint32_t slots_per_cycle;        /* Arm's, or 0 */
     bool has_cpus;                   /* or else it is on every CPU */
-    struct cpu_list cpus;            /* those behind a core PMU, or those that read an uncore one */
-    struct vec *formats;             /* those that have been read */
     bool is_of_cores;                /* it counts each core by itself, and so only the counted ones */
     bool has_slots;                  /* Intel's, since Ice Lake */
     unsigned __int128 common_events; /* Arm's */
+    uint64_t generic_codes[PERF_COUNT_HW_MAX]; /* what the kernel programs for a generic event, or 0 */
+    struct cpu_list cpus;                      /* those behind a core PMU, or those that read an uncore one */
 
     /* For sys/host.c to keep up to date. */
     struct cpu_list readers;         /* the CPUs that the agent opens its counters on */

@@ -1,4 +1,5 @@
 #include <ctype.h>
+#include <locale.h>
 
 #include "util/util.h"
 
@@ -36,6 +37,17 @@ bool text_to_u32(const char *text, uint32_t *number)
         return false;
     *number = (uint32_t)wide;
     return true;
+}
+
+/* A program that loads the DSO may have a locale with a decimal comma. */
+bool text_to_double(const char *text, double *number)
+{
+    const locale_t plain = alloc_checked(newlocale(LC_ALL_MASK, "C", NULL));
+    char *end;
+
+    *number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return strspn(text, "0123456789.") > 0 && *end == '\0';
 }
 
 uint32_t text_hash(const char *text)

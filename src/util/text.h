@@ -14,6 +14,9 @@ const char *text_after_byte_order_mark(const char *text);
 bool text_to_u32(const char *text, uint32_t *number);
 bool text_to_u64(const char *text, uint64_t *number);
 
+/* A number that starts with a digit or a point, and nothing else. */
+bool text_to_double(const char *text, double *number);
+
 /* 32-bit FNV-1a. PMIDs and instance ids in archives derive from it, so it can never change. */
 uint32_t text_hash(const char *text);
 

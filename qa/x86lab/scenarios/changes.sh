@@ -24,7 +24,6 @@ control disable TOT_INS:u,TOT_INS:k
 # An event that stops getting turns keeps its value for 100 ms, so a look at once would show nothing.
 all_get_turns() {
     pminfo -f papi.event.state >/dev/null
-    sleep 0.5
     all_count
 }
 

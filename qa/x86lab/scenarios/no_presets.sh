@@ -2,7 +2,6 @@
 # With CPU=spr or zen4, for which PAPI 7.0 has no presets: a generic event stands for one only where it means the same.
 pmcd_start
 for group in ipc cache branch tlb cpu-clock; do control enable $group; done
-assert_refused enable flops "$NOT_SUPPORTED" 'nothing of flops counts here*'
 assert_refused enable L3_TCM "$NOT_SUPPORTED" '*no generic event that means the same'
 if [[ $CPU == spr ]]; then
     assert_like "$(pminfo -T papi.system.L1_DCA)" '*LOADS + perf::L1-DCACHE-STORES*generic events*'

@@ -1,30 +1,19 @@
 # shellcheck shell=bash
 # With CPU=skx or zen3: five groups take turns beside the NMI watchdog, and each event has its known rate on each CPU.
 
-# perf_rates CODE...: sets PERF to the rate of each of perf's events on cpu0, which gets at most three at a time.
-declare -A PERF
-perf_rates() {
-    local count name time
-    while (($# > 0)); do
-        perf stat -C 0 -x, -o /tmp/perf -e "$(IFS=, && echo "${*:1:3}")" -- sleep 0.5
-        while IFS=, read -r count _ name time _; do
-            PERF[$name]=$(awk "BEGIN { printf \"%.9g\", $count / $time }")
-        done < <(grep '^[0-9]' /tmp/perf)
-        shift $(($# < 3 ? $# : 3))
-    done
-}
-
 declare -A truth=([TOT_INS]=$INSTRUCTION_RATE [TOT_CYC]=$CYCLE_RATE [BR_INS]=$BRANCH_RATE)
-perf_rates cache-references cache-misses dTLB-loads dTLB-load-misses
+perf_rates 0 cache-references cache-misses dTLB-loads dTLB-load-misses
 truth+=([perf.CACHE.REFERENCES]=${PERF["cache-references"]} [perf.CACHE.MISSES]=${PERF["cache-misses"]}
     [perf.DTLB.LOADS]=${PERF["dTLB-loads"]} [perf.DTLB.LOAD.MISSES]=${PERF["dTLB-load-misses"]})
 if [[ $CPU == skx ]]; then
-    perf_rates r01c5 r0108 r0149 r0185 r{01,02,04,08,10,20,40,80}c7
-    truth+=([BR_MSP]=${PERF[r01c5]} [TLB_DM]="${PERF[r0108]} + ${PERF[r0149]}" [TLB_IM]=${PERF[r0185]}
+    perf_rates 0 r01c5 r0108 r0149 r0185 r{01,02,04,08,10,20,40,80}c7
+    perf_rates 0 r81d0 r82d0 r0151
+    truth+=([L1_DCA]="${PERF[r81d0]} + ${PERF[r82d0]}" [L1_DCM]=${PERF[r0151]} [BR_MSP]=${PERF[r01c5]} [TLB_DM]="${PERF[r0108]} + ${PERF[r0149]}" [TLB_IM]=${PERF[r0185]}
         [SP_OPS]="${PERF[r02c7]} + 4 * ${PERF[r08c7]} + 8 * ${PERF[r20c7]} + 16 * ${PERF[r80c7]}"
         [DP_OPS]="${PERF[r01c7]} + 2 * ${PERF[r04c7]} + 4 * ${PERF[r10c7]} + 8 * ${PERF[r40c7]}")
+    truth[FP_OPS]="${truth[SP_OPS]} + ${truth[DP_OPS]}"
 else
-    perf_rates re860 rff45 r0084 r0f85 r0f03
+    perf_rates 0 re860 rff45 r0084 r0f85 r0f03
     truth+=([BR_MSP]=0.015 [L1_DCA]=1.5 [L1_DCM]=${PERF[re860]} [TLB_DM]=${PERF[rff45]}
         [TLB_IM]="${PERF[r0084]} + ${PERF[r0f85]}" [FP_OPS]=${PERF[r0f03]})
 fi

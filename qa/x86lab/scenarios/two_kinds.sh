@@ -34,3 +34,13 @@ assert_refused enable cpu/event=0xc2/ 'Bad input' '*name one PMU, such as cpu_at
 control reset 1
 assert_every_sysfs_event_counts
 assert_counters 12
+
+# With only the P cores counted, the answers that the E cores lack are there too.
+assert_clean_exit
+echo 'cpus = 0,2' >>"$CONFIG"
+pmcd_start
+control enable flops,misses,topdown:u,cpu-clock
+eventually all_count
+assert_equal "$(instances papi.percpu.FP_OPS)/$(instances papi.percpu.misses_l1d)" 'cpu0 cpu2/cpu0 cpu2'
+measure 3 papi.percpu.topdown_retiring__u
+assert_near "${RATES[0]}" '6 * 0.75' 3

@@ -1,0 +1,201 @@
+#include "events/families.h"
+
+#include "events/portable.h"
+#include "events/sum.h"
+#include "sys/cpu_model.h"
+
+struct kind {
+    int cpu;
+    char *cores; /* as " on the cpu_atom cores", or empty if there is one kind */
+    struct vec evaluations;
+};
+
+/* A name as one family has it. */
+struct answer {
+    const struct family *family;
+    const struct outcome *outcome; /* or NULL */
+    const char *missing;           /* or NULL */
+};
+
+static struct kind *new_kind(const struct vec *families, struct catalog *catalog, int cpu)
+{
+    const struct host *host = catalog->host;
+    AUTO_FREE char *model = cpu_model_name(host, cpu);
+    AUTO_FREE char *name = host_name_kinds(host, host_kind_of(host, cpu));
+    const bool is_alone = host_kinds_of(host, host_counted(host)) == host_kind_of(host, cpu);
+    struct kind *kind = ALLOC(struct kind, .cpu = cpu,
+                              .cores = is_alone ? alloc_text("") : alloc_format(" on the %s cores", name));
+
+    vec_for_each (const struct family, family, families) {
+        if (!family_matches(family, model))
+            continue;
+
+        struct evaluation *evaluation = ALLOC(struct evaluation, .family = family);
+        family_evaluate(evaluation, catalog, cpu);
+        vec_append(&kind->evaluations, evaluation);
+    }
+    return kind;
+}
+
+static struct answer ask(const struct kind *kind, const char *name)
+{
+    vec_for_each (const struct evaluation, evaluation, &kind->evaluations) {
+        const struct answer answer = {evaluation->family, family_outcome(evaluation, name),
+                                      family_sentence(&evaluation->family->missing, name)};
+
+        if (answer.outcome || answer.missing)
+            return answer;
+    }
+    return (struct answer){0};
+}
+
+/* Intel's AnyThread bit counts for both threads of a core, and so twice, and for the other's process too. */
+static bool counts_both_threads(const struct event *event)
+{
+    operand_for_each (const struct operand, operand, event)
+        if (operand->pmu && operand->pmu->class == PMU_CORE && (operand->encoding.config >> 21 & 1) &&
+            pmu_format(operand->pmu, "any"))
+            return true;
+    return false;
+}
+
+static void add_kind(struct event *sum, const struct kind *kind, struct answer answer,
+                     const struct host *host)
+{
+    const struct event *part = answer.outcome->event;
+    const char *note = family_sentence(&answer.family->notes, part->name);
+    const bool is_uncore = part->origin == ORIGIN_UNCORE;
+
+    sum->origin = sum->operand_count == 0 || sum->origin == part->origin ? part->origin : ORIGIN_CORE;
+    sum->unit = part->unit;
+    if (part->unit_name && !sum->unit_name)
+        sum->unit_name = alloc_text(part->unit_name);
+    sum_add(sum, part, 1, is_uncore ? UINT32_MAX : host_kind_of(host, kind->cpu));
+    sum->is_core_wide = counts_both_threads(sum);
+
+    alloc_append(&sum->notes, "Formula%s: %s\n", is_uncore ? "" : kind->cores, answer.outcome->formula);
+    vec_for_each (const struct outcome, used, &answer.outcome->uses)
+        alloc_append(&sum->notes, "    %s = %s\n", used->event->name, used->formula);
+    alloc_append(&sum->notes, "The formula is from %s.\n", reason_quote(answer.family->path).text);
+    if (note)
+        alloc_append(&sum->notes, "%s\n", note);
+}
+
+/* A preset keeps PAPI's reason unless a file has a better one. */
+static void refuse(struct event *counter, const struct kind *kind, struct answer answer,
+                   const struct catalog *catalog)
+{
+    const struct event *cycles = catalog_find(catalog, "perf.CYCLES");
+    const bool is_unknown = !answer.outcome || answer.outcome->error == -ENOENT;
+    const char *cause = answer.missing && is_unknown ? answer.missing : NULL;
+
+    if (counter->origin == ORIGIN_CORE && cycles && cycles->refusal)
+        cause = counter->is_portable ? cycles->refusal : NULL;
+    else if (!cause && answer.outcome)
+        cause = answer.outcome->why.text;
+    if (!cause)
+        return;
+    free(counter->refusal);
+    counter->refusal = *kind->cores && counter->origin == ORIGIN_CORE
+                           ? alloc_format("%s, %s", kind->cores + 1, cause)
+                           : alloc_text(cause);
+}
+
+/* A count of only some kinds of core would pass for the machine's. */
+static void fill(struct event *counter, const struct vec *kinds, struct catalog *catalog)
+{
+    struct event *sum = event_new(counter->spelling, NULL);
+    struct reason why;
+
+    vec_for_each (const struct kind, kind, kinds) {
+        const struct answer answer = ask(kind, counter->name);
+
+        if (!answer.outcome || !answer.outcome->event ||
+            (kind_index > 0 && answer.outcome->event->origin == ORIGIN_UNCORE)) {
+            refuse(counter, kind, answer, catalog);
+            event_free(sum);
+            return;
+        }
+        add_kind(sum, kind, answer, catalog->host);
+        if (sum->origin == ORIGIN_UNCORE)
+            break;
+    }
+    if (portable_adapt(sum, counter, &why) < 0)
+        sum->refusal = alloc_text(why.text);
+    sum->from_kernel = true;
+    sum->is_portable = counter->is_portable;
+    sum->is_fallback = counter->preset >= 0;
+    catalog_replace(catalog, counter, sum);
+}
+
+static bool is_counter(const struct event *event)
+{
+    return event && (event->is_portable || event->preset >= 0);
+}
+
+/* What is wrong with a line that is not built in, or NULL. */
+static const char *find_fault(const struct family *family, const struct outcome *outcome,
+                              const struct catalog *catalog)
+{
+    const char *name = outcome->line->name;
+
+    if (!is_counter(catalog_find(catalog, name)) && !family_uses(family, outcome->line))
+        return "this name is no portable counter or preset, and no later line uses it";
+    if (outcome->event || outcome->error == -EOPNOTSUPP ||
+        (outcome->error == -ENOENT && family_sentence(&family->missing, name)))
+        return NULL;
+    return outcome->why.text;
+}
+
+void families_apply(const struct vec *families, struct catalog *catalog,
+                    void (*report)(void *context, const char *path, int line, const char *sentence),
+                    void *context)
+{
+    const int driver = perf_hold_driver(host_first_cpu(catalog->host));
+    AUTO_FREE_ITEMS struct vec kinds = {0};
+    struct cpu_list cpus;
+
+    host_one_of_each_kind(catalog->host, &cpus);
+    cpu_list_for_each (cpu, &cpus)
+        vec_append(&kinds, new_kind(families, catalog, cpu));
+    perf_sys_close(driver);
+
+    vec_for_each (struct event, event, &catalog->events)
+        if (is_counter(event) && event->refusal)
+            fill(event, &kinds, catalog);
+
+    vec_for_each (struct kind, kind, &kinds) {
+        vec_for_each (struct evaluation, evaluation, &kind->evaluations) {
+            const struct family *family = evaluation->family;
+
+            vec_for_each (const struct outcome, outcome, &evaluation->outcomes) {
+                const char *fault = family->is_built_in ? NULL : find_fault(family, outcome, catalog);
+
+                if (fault)
+                    report(context, family->path, outcome->line->number, fault);
+            }
+            family_clear_evaluation(evaluation);
+        }
+        vec_free_items(&kind->evaluations);
+        free(kind->cores);
+    }
+}
+
+char *families_describe(const struct vec *families, const struct host *host)
+{
+    char *text = alloc_text("");
+    struct cpu_list cpus;
+
+    host_one_of_each_kind(host, &cpus);
+    cpu_list_for_each (cpu, &cpus) {
+        AUTO_FREE char *model = cpu_model_name(host, cpu);
+
+        alloc_append(&text, "The model of cpu%d is %s. Its files:", cpu, model);
+        vec_for_each (const struct family, family, families)
+            if (family_matches(family, model))
+                alloc_append(&text, " %s",
+                             family->is_built_in ? family->path : reason_quote(family->path).text);
+        alloc_append(&text, "\n");
+    }
+    return text;
+}

@@ -1,0 +1,131 @@
+#include "events/family.h"
+
+#include <fnmatch.h>
+
+#include "events/sum.h"
+#include "events/word.h"
+
+bool family_matches(const struct family *family, const char *model)
+{
+    vec_for_each (const char, glob, &family->models)
+        if (fnmatch(glob, model, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+const char *family_sentence(const struct vec *lines, const char *name)
+{
+    vec_for_each (const struct family_line, line, lines)
+        if (fnmatch(line->name, name, FNM_CASEFOLD) == 0)
+            return line->text;
+    return NULL;
+}
+
+bool family_uses(const struct family *family, const struct family_line *line)
+{
+    vec_for_each (const struct family_line, later, &family->events)
+        vec_for_each (const struct alternative, alternative, &later->alternatives.all)
+            vec_for_each (const char, word, &alternative->words)
+                if (later->number > line->number && strcasecmp(word, line->name) == 0)
+                    return true;
+    return false;
+}
+
+static void free_lines(struct vec *lines)
+{
+    vec_for_each (struct family_line, line, lines) {
+        alternatives_clear(&line->alternatives);
+        free(line->name);
+        free(line->text);
+    }
+    vec_free_items(lines);
+}
+
+void family_free(struct family *family)
+{
+    free_lines(&family->events);
+    free_lines(&family->missing);
+    free_lines(&family->notes);
+    vec_free_items(&family->models);
+    free(family->path);
+    free(family);
+}
+
+const struct outcome *family_outcome(const struct evaluation *evaluation, const char *name)
+{
+    vec_for_each (const struct outcome, outcome, &evaluation->outcomes)
+        if (strcasecmp(outcome->line->name, name) == 0)
+            return outcome;
+    return NULL;
+}
+
+/* In these files cpu/.../ is the PMU of the core, whatever the kernel calls it. */
+static int look_up(struct catalog *catalog, int cpu, struct addend *addend, struct reason *why)
+{
+    const struct pmu *core = host_core_pmu(catalog->host, cpu);
+    const char *terms = core ? text_after(addend->word, "cpu/") : NULL;
+    AUTO_FREE char *word = terms ? alloc_format("%s/%s", core->name, terms) : alloc_text(addend->word);
+    const int error = word_lookup(catalog, word, &addend->event, why);
+
+    if (error < 0 || addend->event->refusal || addend->event->origin == ORIGIN_UNCORE ||
+        (addend->event->kinds & host_kind_of(catalog->host, cpu)))
+        return error;
+    return reason_set(why, -ENOENT, "cpu%d does not have %s", cpu, addend->event->name);
+}
+
+static int try_alternative(const struct evaluation *evaluation, struct catalog *catalog, int cpu,
+                           const struct alternative *alternative, struct outcome *outcome, struct reason *why)
+{
+    int error = 0;
+
+    outcome->uses.count = 0;
+    for (size_t i = 0; i < alternative->addends.count && error == 0; i++) {
+        struct addend *addend = alternative->addends.items[i];
+        const struct outcome *earlier = family_outcome(evaluation, addend->word);
+
+        if (!earlier) {
+            error = look_up(catalog, cpu, addend, why);
+        } else if (!earlier->event) {
+            error = reason_set(why, earlier->error, "%s", earlier->why.text);
+        } else {
+            addend->event = earlier->event;
+            vec_include(&outcome->uses, earlier);
+            vec_for_each (const struct outcome, behind, &earlier->uses)
+                vec_include(&outcome->uses, behind);
+        }
+    }
+    if (error == 0)
+        error = sum_make(&alternative->addends, outcome->line->name, &outcome->event, why);
+    if (error == 0)
+        outcome->formula = sum_describe(&alternative->addends);
+    return error;
+}
+
+void family_evaluate(struct evaluation *evaluation, struct catalog *catalog, int cpu)
+{
+    vec_for_each (const struct family_line, line, &evaluation->family->events) {
+        struct outcome *outcome = ALLOC(struct outcome, .line = line);
+        struct reason why;
+
+        for (size_t i = 0; i < line->alternatives.all.count && !outcome->event; i++) {
+            const int error =
+                try_alternative(evaluation, catalog, cpu, line->alternatives.all.items[i], outcome, &why);
+
+            /* The refusal of an event that the machine has says more than that it lacks another. */
+            if (error < 0 && (outcome->error == 0 || (outcome->error == -ENOENT && error != -ENOENT)))
+                outcome->error = reason_set(&outcome->why, error, "%s", why.text);
+        }
+        vec_append(&evaluation->outcomes, outcome);
+    }
+}
+
+void family_clear_evaluation(struct evaluation *evaluation)
+{
+    vec_for_each (struct outcome, outcome, &evaluation->outcomes) {
+        if (outcome->event)
+            event_free(outcome->event);
+        vec_clear(&outcome->uses);
+        free(outcome->formula);
+    }
+    vec_free_items(&evaluation->outcomes);
+}
