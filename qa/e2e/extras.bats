@@ -7,7 +7,8 @@
 @test "every derived metric loads, and none is an error where its operands cannot count" {
     add_extras
     pmcd_start
-    assert_equal "$(pminfo papi.derived 2>&1 | sort)" "$(cut -d' ' -f1 "$BUILD/derived.conf" | sort)"
+    assert_equal "$(pminfo papi.derived 2>&1 | sort)" "$(grep -o '^papi[^ (]*' "$BUILD/derived.conf" | sort -u)"
+    assert_like "$(pminfo -tT papi.derived.cgroup.tlb_miss_ratio)" '*differs by CPU]*On Zen*mpki.dtlb*Formula: delta(papi.cgroup.*'
     assert_equal "$({ pminfo -f papi.derived; pmval -s2 -t0.1 papi.derived.ipc; } 2>&1 | grep -iE 'error|pmFetch')" ''
     assert_equal "$(pmprobe papi.derived 2>&1 | grep -v ' [0-9]*$')" ''
     control enable os
@@ -46,7 +47,7 @@
     control attach "$CGROUP/* $FAMILY $!"
 
     report() { pmrep -s2 -t0.5 ":papi-$1" 2>&1; }
-    assert_like "$(report stat)" '*ctxsw/s*faults/s*instr/s*IPC*br-miss*'
+    assert_like "$(report stat)" '*ctxsw/s*faults/s*instr/s*IPC*br-MPKI*'
     assert_between "$(report stat | awk 'END { print $4 }')" 1000 1e9
     assert_between "$(report cpus | awk -v cpu="cpu${CPUS[0]}" '$2 == cpu { faults = $5 } END { print faults }')" 1000 1e9
     assert_like "$(report cgroups | tail -n11 | head -n2)" "*cgroup +( )CPUs*$CGROUP/busy +( )[01].[0-9][0-9] *"
