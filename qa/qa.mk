@@ -2,6 +2,7 @@
 
 LAB ?= $(BUILD)/lab
 X86LAB ?= $(BUILD)/x86lab
+PERF_TABLES ?= $(BUILD)/perf-tables
 LIBPAPI ?= $(BUILD)/libpapi
 PROMETHEUS ?= $(BUILD)/prometheus/prometheus
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -13,7 +14,7 @@ JOBS = -j$(shell nproc) --no-print-directory
 
 APT = $(shell command -v apt-get)
 X86 = $(and $(APT),$(filter x86_64,$(shell uname -m)))
-PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS,$(name)=$(abspath $($(name))))
+PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS PERF_TABLES,$(name)=$(abspath $($(name))))
 
 .PHONY: demo check check-all check-papi72 lint lint-x86lab bench soak tools unit-tests fuzzers
 .PHONY: test-programs fuzz-programs lab-programs
@@ -27,14 +28,14 @@ demo:
 for = $(if $(filter $(1),$(SUITES)),$(2))
 
 check: SUITES = unit e2e
-check-all: SUITES = unit e2e fuzz soak package sanitized lab x86lab
+check-all: SUITES = unit e2e fuzz soak package sanitized cpus lab x86lab
 check check-all:
 	@qa/packages check
 	@$(call for,fuzz,qa/packages fuzz)
 	@$(call for,package,qa/packages package)
 	@$(call for,lab x86lab,qa/packages labs)
 	@$(MAKE) -s $(JOBS) test-programs $(call for,fuzz,fuzz-programs) $(if $(APT),$(call for,lab,lab-programs)) \
-		$(if $(X86),$(call for,x86lab,$(X86LAB)/qemu))
+		$(if $(APT),$(call for,cpus,$(PERF_TABLES)/x86/mapfile.csv)) $(if $(X86),$(call for,x86lab,$(X86LAB)/qemu))
 	@$(PLACES) qa/run $(SUITES)
 
 # The host's tests against conda-forge's PAPI 7.2. It needs micromamba.
@@ -43,7 +44,7 @@ check-papi72:
 	@qa/packages check
 	test -e $(PAPI)/lib/libpapi.so || micromamba create -qy -p $(PAPI) --override-channels -c conda-forge papi=7.2
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/papi72 CPPFLAGS='-isystem $(PAPI)/include' \
-		LDFLAGS='-L$(PAPI)/lib -Wl,-rpath,$(PAPI)/lib' all tools $(PROMETHEUS) PROMETHEUS=$(PROMETHEUS)
+		LDFLAGS='-L$(PAPI)/lib -Wl,-rpath,$(PAPI)/lib' all tools $(BUILD)/papi72/pmdapapi_fake $(PROMETHEUS) PROMETHEUS=$(PROMETHEUS)
 	@PATH=$(PAPI)/bin:$$PATH BUILD=$(abspath $(BUILD))/papi72 LIBPAPI=none PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run e2e
 
 bench:
@@ -74,8 +75,8 @@ lint-x86lab:
 	clang-tidy --quiet --config-file=.clang-tidy --header-filter= --checks=-bugprone-reserved-identifier \
 		-p $(X86LAB)/source/build $(X86LAB)/source/target/i386/lab_pmu.c
 
-test-programs: all tools $(if $(APT),$(LIBPAPI)/libpapi.so $(PROMETHEUS))
-	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all tools unit-tests
+test-programs: all tools $(BUILD)/pmdapapi_fake $(if $(APT),$(LIBPAPI)/libpapi.so $(PROMETHEUS))
+	@$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all tools $(BUILD)/sanitized/pmdapapi_fake unit-tests
 
 fuzz-programs:
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzzers
@@ -93,6 +94,9 @@ $(X86LAB)/qemu: qa/x86lab/build qa/x86lab/init qa/x86lab/pmu.c
 
 $(LIBPAPI)/libpapi.so: qa/libpapi
 	qa/libpapi $(abspath $(LIBPAPI))
+
+$(PERF_TABLES)/x86/mapfile.csv: qa/perf-tables
+	qa/perf-tables $(abspath $(PERF_TABLES))
 
 $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))

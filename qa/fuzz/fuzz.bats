@@ -24,4 +24,5 @@ fuzz() {
 }
 @test "fuzzing names" { fuzz name 100000; }
 @test "fuzzing formulas" { fuzz formula 200000; }
+@test "fuzzing the file of a CPU" { fuzz family 3000 "$BATS_TEST_DIRNAME/../../cpus/other.conf"; }
 @test "fuzzing the config" { fuzz config 3000 "$BATS_TEST_DIRNAME/../../etc/papi.conf"; }

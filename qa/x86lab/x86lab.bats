@@ -36,11 +36,16 @@ setup() {
     lab uncore SMP=4,sockets=2,cores=2
 }
 
-@test "zen3, zen5 and emr: every event of sysfs counts" {
-    lab sysfs CPU=zen3 COUNTERS=6
-    lab sysfs CPU=zen5 COUNTERS=6 KERNEL=6.12
-    lab sysfs CPU=emr COUNTERS=12 KERNEL=6.12
-}
+@test "skx: the answers, with all groups on at once" { lab answers; }
+@test "icx: the answers" { lab answers CPU=icx; }
+@test "spr: the answers, also for a cgroup" { lab answers CPU=spr; }
+@test "emr: the answers, and every event of sysfs counts" { lab answers CPU=emr KERNEL=6.12 COUNTERS=12; }
+@test "adl: the answers that both kinds of core can give" { lab answers CPU=adl; }
+@test "zen3: the answers, and every event of sysfs counts" { lab answers CPU=zen3 COUNTERS=6; }
+@test "zen4: the answers, also for a cgroup and a process" { lab answers CPU=zen4 KERNEL=6.12; }
+@test "zen5: the answers, and every event of sysfs counts" { lab answers CPU=zen5 KERNEL=6.12 COUNTERS=6; }
+@test "skx, perf: an event takes one counter under all its names" { lab same_event; }
+@test "skx, eventset: an event takes one counter under all its names" { lab same_event ENGINE=eventset; }
 
 @test "a client with the agent's PID is not local, and cgroup v1 keeps the controller" { lab host_setups; }
 @test "the advice for cgroup v1 works" { lab host_setups OPTIONS=cgroup_no_v1=perf_event; }

@@ -1,0 +1,94 @@
+#!/usr/bin/env bats
+# Each code in cpus/ has the vendor's name for it, with _ for the dot. These tests look the names up.
+SOURCE=$BATS_TEST_DIRNAME/../..
+: "${BUILD:=$SOURCE/build}" "${PERF_TABLES:=$SOURCE/build/perf-tables}"
+
+# Lines of "NAME EVENT UMASK CMASK EDGE" in decimal, for the codes of one file.
+our_codes() {
+    local name terms event umask cmask edge rdwrmask term
+    sed -n 's|^\([a-z0-9_]*\) = [a-z_]*/\(event=[^/]*\)/$|\1 \2|p' "$SOURCE/cpus/$1.conf" | while read -r name terms; do
+        event=0 umask=0 cmask=0 edge=0 rdwrmask=0
+        for term in ${terms//,/ }; do declare "${term?}"; done
+        echo "$name $((event)) $((umask | rdwrmask)) $((cmask)) $((edge))"
+    done
+}
+
+# perf_codes FOLDER [UNIT]: the same for one of perf's tables. Arm's refer to the architecture's common events.
+perf_codes() {
+    jq -rs --arg unit "${2:-}" --slurpfile common <(cat "$PERF_TABLES"/arm64/{common-and-microarch,recommended}.json) '
+        ($common | add | map({key: (.EventName | ascii_downcase), value: .}) | from_entries) as $common
+        | .[] | arrays | .[] | (if .ArchStdEvent then $common[.ArchStdEvent | ascii_downcase] else . end)
+        | select(.EventName and ($unit == "" or .Unit == $unit))
+        | [(.EventName | ascii_downcase | gsub("\\."; "_")), (.EventCode // "0" | split(",")[0]),
+            .UMask // .RdWrMask // 0, .CounterMask // 0, .EdgeDetect // 0] | @tsv' "$PERF_TABLES/$1"/*.json |
+        xargs -L 200 printf '%s %d %d %d %d\n'
+}
+
+# joined NAME REGEX: a line for the unit masks of several of the events that were read.
+joined() {
+    local event umask code=0 all=0
+    while read -r _ event umask _; do
+        code=$event all=$((all | umask))
+    done < <(grep -E "^$2 " "$BATS_TEST_TMPDIR/table")
+    echo "$1 $code $all 0 0"
+}
+
+# assert_in_table FILE FOLDER [UNIT]
+assert_in_table() {
+    local fills=ls_dmnd_fills_from_sys ours wrong
+    [[ -e $PERF_TABLES/x86/mapfile.csv ]] || skip "perf's tables are not here; make check-all fetches them on Debian"
+    perf_codes "${@:2}" >"$BATS_TEST_TMPDIR/table"
+    ours=$(our_codes "$1")
+    # AMD has no name for some sets of unit masks.
+    wrong=$(grep -vxFf <(
+        cat "$BATS_TEST_TMPDIR/table"
+        joined ${fills}_all "${fills}_[^ ]*"
+        joined ${fills}_beyond_l3 "${fills}_(ext|mem|near|far|dram|alternate)_[^ ]*"
+        joined ls_l1_d_tlb_miss_all_l2_miss l2_dtlb_misses
+        joined ls_dispatch_all 'ls_dispatch_[^ ]*'
+        joined l2_request_g1_all_dc 'l2_request_g1_(rd_blk_[^ ]*|ls_rd_blk_c_s|change_to_x)'
+        # Zen 3 uses only the low four bits, though perf's table sets all eight.
+        [[ $1 != amd-zen3 ]] || joined fp_ret_sse_avx_ops_all 'fp_ret_sse_avx_ops_[^ ]*_flops'
+    ) <<<"$ours" || true)
+    echo "$1 against $2 has these wrong: $wrong"
+    [[ -n $ours && -z $wrong ]]
+}
+
+@test "Skylake's codes are those of perf's tables" {
+    assert_in_table intel-skylake x86/skylakex
+    assert_in_table intel-skylake x86/cascadelakex
+    assert_in_table intel-skylake-client x86/skylake
+}
+
+@test "Ice Lake's and its relatives' codes are those of perf's tables" {
+    for table in icelakex icelake tigerlake rocketlake; do assert_in_table intel-icelake x86/$table; done
+}
+
+@test "Sapphire Rapids' and its relatives' codes are those of perf's tables" {
+    for table in sapphirerapids emeraldrapids graniterapids; do assert_in_table intel-sapphirerapids x86/$table; done
+}
+
+@test "the codes of P and E cores are those of perf's tables" {
+    assert_in_table intel-alderlake x86/alderlake cpu_core
+    assert_in_table intel-alderlake x86/meteorlake cpu_core
+    assert_in_table intel-gracemont x86/alderlake cpu_atom
+    assert_in_table intel-gracemont x86/alderlaken
+}
+
+@test "Zen's codes are those of perf's tables" {
+    for zen in zen3 zen4 zen5; do assert_in_table amd-$zen x86/amd$zen; done
+}
+
+@test "Neoverse's codes are those of perf's tables" {
+    for table in n1 v1 n2-v2; do assert_in_table arm-neoverse arm64/arm/neoverse-$table; done
+    assert_in_table arm-neoverse-v1 arm64/arm/neoverse-v1
+    assert_in_table arm-neoverse-n2 arm64/arm/neoverse-n2-v2
+    assert_in_table arm-neoverse-v2 arm64/arm/neoverse-n2-v2
+}
+
+@test "every code has a name, so that these tests see it" {
+    grep -h 'event=' "$SOURCE"/cpus/*.conf >"$BATS_TEST_TMPDIR/codes"
+    run grep -vE '^[a-z0-9_]+ = [a-z_]+/event=[^/]*/$' "$BATS_TEST_TMPDIR/codes"
+    echo "$output"
+    ((status == 1))
+}
