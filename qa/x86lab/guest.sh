@@ -39,14 +39,18 @@ perf_rate() {
     awk -F';' '/duration_time/ { time = $1; next } /^[0-9]/ { count += $1 } END { printf "%.7g", count / time }' /tmp/perf
 }
 
-# perf_rates CPU EVENT...: sets PERF to what each of perf's events counts there, in a nanosecond on the PMU.
+# perf_rates CPU EVENT...: sets PERF to what each of perf's events counts there, in a nanosecond.
+# Two fit any PMU, even Zen's FLOPS. If they took turns, a delay in the emulator could cost one of them 3%.
 declare -A PERF
 perf_rates() {
-    local count time names=("${@:2}") i=0
-    perf stat --no-scale --no-merge -C "$1" -x';' -o /tmp/perf -e "$(IFS=, && echo "${names[*]}")" -- sleep 1
-    while IFS=';' read -r count _ _ time _; do
-        PERF[${names[i++]}]=$(awk "BEGIN { printf \"%.9g\", $count / $time }")
-    done < <(grep '^[0-9<]' /tmp/perf)
+    local count time percent names=("${@:2}") first i=0
+    for ((first = 0; first < ${#names[@]}; first += 2)); do
+        perf stat --no-merge -C "$1" -x';' -o /tmp/perf -e "$(IFS=, && echo "${names[*]:first:2}")" -- sleep 0.5
+        while IFS=';' read -r count _ _ time percent _; do
+            assert_equal "${names[i]} $percent" "${names[i]} 100.00"
+            PERF[${names[i++]}]=$(awk "BEGIN { printf \"%.9g\", $count / $time }")
+        done < <(grep '^[0-9<]' /tmp/perf)
+    done
     assert_equal $i ${#names[@]}
 }
 
