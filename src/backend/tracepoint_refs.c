@@ -4,8 +4,8 @@
 
 struct ref {
     const struct evsel *evsel;
-    size_t count; /* of its operands, from the first, that have their place in `fds` */
-    int fds[];    /* -1 for those that are no tracepoints */
+    size_t count;
+    int fds[]; /* of its first `count` tracepoints */
 };
 
 static int hold(struct tracepoint_refs *refs, const struct evsel *evsel, const struct backend_env *env,
@@ -14,11 +14,13 @@ static int hold(struct tracepoint_refs *refs, const struct evsel *evsel, const s
     const struct event *event = evsel->event;
     const int cpu = host_first_cpu(env->host);
     struct ref *ref = table_get(&refs->by_slot, evsel->slot);
+    const size_t held = ref ? ref->count : 0;
+    size_t seen = 0;
 
-    for (size_t i = ref ? ref->count : 0; i < event->operand_count; i++) {
-        const struct encoding *encoding = &event->operands[i].encoding;
+    operand_for_each (const struct operand, operand, event) {
+        const struct encoding *encoding = &operand->encoding;
 
-        if (encoding->type != PERF_TYPE_TRACEPOINT)
+        if (encoding->type != PERF_TYPE_TRACEPOINT || seen++ < held)
             continue;
         if (!backend_has_time(env))
             break;
@@ -30,8 +32,6 @@ static int hold(struct tracepoint_refs *refs, const struct evsel *evsel, const s
             ref = table_put(&refs->by_slot, evsel->slot,
                             alloc_array(1, sizeof(*ref) + event->operand_count * sizeof(*ref->fds)));
         ref->evsel = evsel;
-        while (ref->count < i)
-            ref->fds[ref->count++] = -1;
         ref->fds[ref->count++] = fd;
         refs->count++;
     }
@@ -55,8 +55,6 @@ bool tracepoint_refs_release_one(struct tracepoint_refs *refs, const struct evli
             continue;
         perf_sys_close(ref->fds[--ref->count]);
         refs->count--;
-        while (ref->count > 0 && ref->fds[ref->count - 1] < 0)
-            ref->count--;
         if (ref->count == 0) {
             table_put(&refs->by_slot, ref_index, NULL);
             free(ref);

@@ -106,6 +106,14 @@ bool event_leaves_out_guests(const struct event *event)
     return false;
 }
 
+bool event_subtracts(const struct event *event)
+{
+    operand_for_each (const struct operand, operand, event)
+        if (operand->weight < 0)
+            return true;
+    return false;
+}
+
 /* PMUs like msr run whenever the CPU does. */
 bool operand_takes_turns(const struct operand *operand)
 {

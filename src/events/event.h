@@ -113,6 +113,8 @@ bool event_spans_nodes(const struct event *event);
 
 /* Whether the kernel has made the agent leave guests out of its count. */
 bool event_leaves_out_guests(const struct event *event);
+/* Whether an operand has a negative weight. */
+bool event_subtracts(const struct event *event);
 
 /* Whether it takes a counter of the core's PMU, or of an uncore box, and so may have to wait for a turn. */
 bool operand_takes_turns(const struct operand *operand);

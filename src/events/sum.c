@@ -150,11 +150,8 @@ static int check_addends(const struct vec *addends, struct reason *why)
     bool subtracts = false;
     int error = 0;
 
-    vec_for_each (const struct addend, addend, addends) {
-        subtracts = subtracts || addend->weight < 0;
-        for (size_t i = 0; i < addend->event->operand_count; i++)
-            subtracts = subtracts || addend->event->operands[i].weight < 0;
-    }
+    vec_for_each (const struct addend, addend, addends)
+        subtracts = subtracts || addend->weight < 0 || event_subtracts(addend->event);
     vec_for_each (const struct addend, addend, addends) {
         /* An alias that does not count here has no units to compare. */
         if (error < 0 || (addend->event->is_alias && addend->event->refusal))
@@ -185,8 +182,10 @@ void sum_add(struct event *sum, const struct event *event, double weight, uint32
 
         operand.weight *= weight;
         operand.kinds = (operand.kinds ? operand.kinds : UINT32_MAX) & event->kinds & kinds;
-        if (find_alike(sum, &operand))
-            find_alike(sum, &operand)->weight += operand.weight;
+
+        struct operand *alike = find_alike(sum, &operand);
+        if (alike)
+            alike->weight += operand.weight;
         else if (operand.kinds)
             event_add_operand(sum, &operand);
     }

@@ -105,14 +105,10 @@ static bool lacks_measure(const struct scaler *scaler)
 /* A difference waits for all its operands: with one missing it would rise too far, and then stand still. */
 static bool must_wait(const struct count *count, const struct event *event)
 {
-    bool subtracts = false;
-    bool lacks_one = false;
-
-    for (size_t i = 0; i < event->operand_count; i++) {
-        subtracts = subtracts || event->operands[i].weight < 0;
-        lacks_one = lacks_one || lacks_measure(&count->scalers[i]);
-    }
-    return subtracts && lacks_one;
+    for (size_t i = 0; i < event->operand_count; i++)
+        if (lacks_measure(&count->scalers[i]))
+            return event_subtracts(event);
+    return false;
 }
 
 enum count_state count_settle(struct count *count, const struct event *event)

@@ -20,11 +20,14 @@ char *cpu_model_name(const struct host *host, int cpu)
     if (file_read(text, sizeof(text), "%s/devices/system/cpu/cpu%d/regs/identification/midr_el1",
                   host_sysfs(host), cpu) == 0)
         return alloc_format("0x%08lx", strtoul(text, NULL, 16));
-    if (file_read(text, sizeof(text), "%s/devices/system/cpu/modalias", host_sysfs(host)) < 0 ||
-        (field(text, "x86,ven") != 0 && field(text, "x86,ven") != 2))
+    if (file_read(text, sizeof(text), "%s/devices/system/cpu/modalias", host_sysfs(host)) < 0)
         return alloc_text("unknown");
-    return alloc_format("%s-%lu-%02lX%s%s", field(text, "x86,ven") == 0 ? "GenuineIntel" : "AuthenticAMD",
-                        field(text, "fam"), field(text, "mod"), kind ? "-" : "", kind ? kind : "");
+
+    const unsigned long vendor = field(text, "x86,ven");
+    if (vendor != 0 && vendor != 2)
+        return alloc_text("unknown");
+    return alloc_format("%s-%lu-%02lX%s%s", vendor == 0 ? "GenuineIntel" : "AuthenticAMD", field(text, "fam"),
+                        field(text, "mod"), kind ? "-" : "", kind ? kind : "");
 }
 
 #ifdef __x86_64__
