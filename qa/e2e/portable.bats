@@ -229,3 +229,14 @@ b.conf' line 1: the file is for no CPU*a.conf' line 7: *no portable counter*line
     assert_like "$(pminfo -d papi.derived.memory_read)" '*Units: byte / sec'
     assert_like "$(value papi.available.groups flops)" 'FP_OPS*'
 }
+
+@test "a preset that only another name has turned on counts toward the limit of events once it is enabled itself" {
+    fake_intel 55
+    start_fake
+    control enable cycles
+    control enable "$(printf 'cpu/config=%d/ ' {4097..5120})"
+    control enable "$(printf 'cpu/config=%d/ ' {5121..6143})"
+    assert_refused enable TOT_CYC 'No space left on device' '2049 events would be on, and the limit is 2048*'
+    control disable cpu/config=4097/
+    control enable TOT_CYC
+}

@@ -46,11 +46,12 @@ static void print_definitions(const struct agent *agent)
 
 static void print_events(struct agent *agent)
 {
-    const struct vec *evsels = &agent->counters->evlist.evsels;
+    AUTO_CLEAR struct vec evsels = {0};
     struct reason words;
 
-    puts(evsels->count > 0 ? "\nEvents at start" : "\nNo event is on at start");
-    if (evsels->count == 0)
+    evlist_list(&agent->counters->evlist, &evsels);
+    puts(evsels.count > 0 ? "\nEvents at start" : "\nNo event is on at start");
+    if (evsels.count == 0)
         return;
 
     for (const uint64_t end = clock_now() + TRIAL; clock_now() < end;) {
@@ -58,9 +59,7 @@ static void print_events(struct agent *agent)
         reconcile_begin_request(agent->counters);
     }
     reconcile_begin_reading(agent->counters);
-    vec_for_each (const struct evsel, evsel, evsels) {
-        if (evsel->implied_by)
-            continue;
+    vec_for_each (const struct evsel, evsel, &evsels) {
         aggr_event_state(agent->counters, evsel->event, &words);
         printf("  %s (%s): %s\n", evsel->named->name, reason_quote(evsel->named->spelling).text, words.text);
     }

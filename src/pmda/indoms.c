@@ -89,7 +89,7 @@ static void refresh_counted(struct agent *agent)
     struct indoms *indoms = &agent->indoms;
     const struct cpu_list *online = host_online(agent->host);
     const struct vec *thresholds = &agent->counters->thresholds;
-    const struct vec *evsels = &agent->counters->evlist.evsels;
+    AUTO_CLEAR struct vec evsels = {0};
 
     restart(indoms, INDOM_CPU, (size_t)online->end);
     restart(indoms, INDOM_SOCKET, (size_t)online->end);
@@ -100,11 +100,11 @@ static void refresh_counted(struct agent *agent)
         add_once(indoms, INDOM_NODE, "node", host_place(agent->host, cpu)->node);
     }
 
-    restart(indoms, INDOM_EVENT, evsels->count);
-    vec_for_each (const struct evsel, evsel, evsels)
-        if (!evsel->implied_by)
-            add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->named),
-                alloc_text(evsel->named->name), evsel->event);
+    evlist_list(&agent->counters->evlist, &evsels);
+    restart(indoms, INDOM_EVENT, evsels.count);
+    vec_for_each (const struct evsel, evsel, &evsels)
+        add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->named),
+            alloc_text(evsel->named->name), evsel->event);
 
     restart(indoms, INDOM_THRESHOLD, thresholds->count);
     vec_for_each (const struct threshold, threshold, thresholds)

@@ -7,10 +7,12 @@
 
 static char *list_enabled(const struct counters *counters)
 {
+    AUTO_CLEAR struct vec evsels = {0};
     AUTO_CLEAR struct vec names = {0};
 
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
-        if (!evsel->leased && !evsel->implied_by)
+    evlist_list(&counters->evlist, &evsels);
+    vec_for_each (const struct evsel, evsel, &evsels)
+        if (!evsel->leased)
             vec_append(&names, evsel->named->name);
     return text_join(&names, ",");
 }
@@ -33,14 +35,15 @@ static char *describe_total(struct counters *counters, const struct evsel *evsel
 static char *describe_status(struct counters *counters)
 {
     const char *idle = counters->paused ? "paused" : "stopped";
+    AUTO_CLEAR struct vec evsels = {0};
     AUTO_FREE_ITEMS struct vec parts = {0};
 
     vec_append(&parts,
                alloc_format("Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
                             counters->settings.multiplex ? "enabled" : "disabled"));
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
-        if (!evsel->implied_by)
-            vec_append(&parts, describe_total(counters, evsel));
+    evlist_list(&counters->evlist, &evsels);
+    vec_for_each (const struct evsel, evsel, &evsels)
+        vec_append(&parts, describe_total(counters, evsel));
     return text_join(&parts, ", ");
 }
 

@@ -27,16 +27,18 @@ int counters_check_engine(const struct counters *counters, struct reason *why)
 
 static int check_events(const struct counters *counters, const struct vec *events, struct reason *why)
 {
-    size_t count = 0;
+    AUTO_CLEAR struct vec listed = {0};
 
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
-        count += !evsel->implied_by;
+    evlist_list(&counters->evlist, &listed);
+
+    size_t count = listed.count;
     vec_for_each (const struct event, event, events) {
+        const struct evsel *evsel = evsels_find_on(&counters->evsels, event);
         const int error = event_check(event, why);
 
         if (error < 0)
             return error;
-        count += !evsels_find_on(&counters->evsels, event);
+        count += !evsel || evsel->implied_by;
     }
     if (count > EVENT_LIMIT)
         return reason_set(why, -ENOSPC, "%zu events would be on, and the limit is %d; disable some", count,

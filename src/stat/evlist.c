@@ -62,6 +62,13 @@ void evlist_clear(struct evlist *evlist)
     vec_clear(&evlist->evsels);
 }
 
+void evlist_list(const struct evlist *evlist, struct vec *listed)
+{
+    vec_for_each (const struct evsel, evsel, &evlist->evsels)
+        if (!evsel->implied_by)
+            vec_append(listed, evsel);
+}
+
 static void *tree_of(const struct vec *items)
 {
     void *tree = NULL;

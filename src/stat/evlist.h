@@ -21,6 +21,8 @@ void evlist_copy(struct evlist *copy, const struct evlist *evlist);
 void evlist_clear(struct evlist *evlist);
 /* Puts them last, and in no group unless they have one. */
 void evlist_append(struct evlist *evlist, const struct vec *evsels);
+/* Appends the evsels that users see as on: all but the implied ones. */
+void evlist_list(const struct evlist *evlist, struct vec *listed);
 /* Removes the evsels that are no longer on. */
 void evlist_remove_off(struct evlist *evlist);
 
