@@ -63,18 +63,32 @@ static unsigned __int128 common_bit(uint64_t code)
     return code > 0 && code < 64 && code != 0x1e ? UINT64_C(1) << code : 0;
 }
 
+/* From a file of the folder events that has "event=N" or "event=N,umask=M". False if it has anything else. */
+static bool read_code(const struct pmu *pmu, const char *file, uint64_t *event, uint64_t *umask)
+{
+    char text[64];
+    char *end;
+
+    if (file_read(text, sizeof(text), "%s/events/%s", pmu->folder, file) < 0 || !text_after(text, "event="))
+        return false;
+    *event = strtoull(text + strlen("event="), &end, 0);
+    *umask = text_after(end, ",umask=") ? strtoull(end + strlen(",umask="), &end, 0) : 0;
+    return *end != ',';
+}
+
 static void read_arm_files(struct pmu *pmu)
 {
     AUTO_FREE_ITEMS struct vec files = {0};
     char text[64];
+    uint64_t event;
+    uint64_t umask;
 
     if (file_read(text, sizeof(text), "%s/caps/slots", pmu->folder) == 0)
         pmu->slots_per_cycle = (uint32_t)strtoul(text, NULL, 0);
     pmu_list_events(pmu, &files);
     vec_for_each (const char, file, &files)
-        if (file_read(text, sizeof(text), "%s/events/%s", pmu->folder, file) == 0 &&
-            text_after(text, "event="))
-            pmu->common_events |= common_bit(strtoull(text + strlen("event="), NULL, 0));
+        if (read_code(pmu, file, &event, &umask))
+            pmu->common_events |= common_bit(event);
 }
 
 bool pmu_lacks_event(const struct pmu *pmu, uint64_t config)
@@ -99,19 +113,12 @@ static void read_generic_codes(struct pmu *pmu)
         {"cpu_cycles", PERF_COUNT_HW_CPU_CYCLES},
         {"inst_retired", PERF_COUNT_HW_INSTRUCTIONS},
     };
-    char text[64];
+    uint64_t event;
+    uint64_t umask;
 
-    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++) {
-        if (file_read(text, sizeof(text), "%s/events/%s", pmu->folder, generics[i].file) < 0 ||
-            !text_after(text, "event="))
-            continue;
-
-        char *end;
-        const uint64_t event = strtoull(text + strlen("event="), &end, 0);
-        const uint64_t mask = text_after(end, ",umask=") ? strtoull(end + strlen(",umask="), &end, 0) : 0;
-        if (event <= UINT8_MAX && *end != ',')
-            pmu->generic_codes[generics[i].id] = event | mask << 8;
-    }
+    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++)
+        if (read_code(pmu, generics[i].file, &event, &umask) && event <= UINT8_MAX)
+            pmu->generic_codes[generics[i].id] = event | umask << 8;
 }
 
 static struct pmu *new_pmu(const char *devices, const char *name)
