@@ -6,11 +6,22 @@ prefix ?= /usr/local
 PCP_PMDAS_DIR ?= $(shell . $${PCP_DIR}/etc/pcp.env && echo $$PCP_PMDAS_DIR)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD)
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) -isystem $(BUILD)/skeleton
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 LIBRARIES := -lpcp_pmda -lpcp -lpapi -lpfm -linih -lm
 
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*/*.c))
+# BPF=no builds an agent that counts processes and cgroups with descriptors only. So does a machine without these.
+CLANG ?= clang
+BPFTOOL ?= $(shell PATH=$$PATH:/usr/sbin command -v bpftool)
+BPF ?= $(shell $(BPFTOOL) version >/dev/null 2>&1 && $(CLANG) -E -include bpf/libbpf.h -x c /dev/null 2>/dev/null | \
+	grep -q libbpf_probe_bpf_helper && echo yes || echo no)
+BPF := $(BPF)
+# Debian keeps asm/types.h in a folder that clang does not search for this target.
+BPF_LANGUAGE = -target bpf -mcpu=v3 -std=gnu11 -Isrc -idirafter /usr/include/$(shell uname -m)-linux-gnu
+
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/bpf/%,$(wildcard src/*/*.c)))
+OBJECTS += $(BUILD)/src/bpf/$(if $(filter yes,$(BPF)),programs,none).o
+LIBRARIES += $(if $(filter yes,$(BPF)),-lbpf)
 
 .PHONY: all install deb clean
 .DELETE_ON_ERROR:
@@ -28,6 +39,16 @@ $(BUILD)/pmda_papi.so: $(OBJECTS)
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
+
+$(BUILD)/src/bpf/programs.o: $(BUILD)/skeleton/attribution.skel.h
+
+# The programs take their arguments by place, so some go unused. Linking drops the debug data that is not BTF.
+$(BUILD)/skeleton/attribution.skel.h: src/bpf/attribution.bpf.c $(wildcard src/bpf/*.h)
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_LANGUAGE) $(WARNINGS) -Wno-missing-prototypes -Wno-unused-parameter $(filter -Werror,$(CFLAGS)) \
+		-O2 -g -fdebug-prefix-map=$(CURDIR)=. -c -o $(@D)/compiled.o $<
+	$(BPFTOOL) gen object $(@D)/attribution.o $(@D)/compiled.o
+	$(BPFTOOL) gen skeleton $(@D)/attribution.o >$@
 
 $(BUILD)/src/pmda/help.o: $(BUILD)/help.inc
 

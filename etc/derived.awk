@@ -12,7 +12,7 @@ function write_one(scope,    line, name, formula) {
         name, oneline, help, formula
 }
 function write_all(    scopes, count, i) {
-    scopes = definition ~ /SCOPE/ ? "system percpu persocket pernode process cgroup" : "system"
+    scopes = definition ~ /SCOPE/ ? "system percpu persocket pernode process perproc cgroup" : "system"
     count = split(definition ~ /AREA/ ? "system persocket pernode" : scopes, names)
     for (i = 1; i <= count && definition != ""; i++) write_one(names[i])
     oneline = help = ""

@@ -115,7 +115,8 @@ $(BUILD)/%.so: qa/tools/%.c
 $(BUILD)/%: qa/tools/%.c qa/tools/client.h
 	$(TOOL) -Wl,--as-needed -lpfm -lpcp
 
-WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(OBJECTS)) $(BUILD)/qa/tools/fake_kernel.o
+WITHOUT_BPF := $(filter-out $(BUILD)/src/bpf/%,$(OBJECTS)) $(BUILD)/src/bpf/none.o
+WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(WITHOUT_BPF)) $(BUILD)/qa/tools/fake_kernel.o
 
 $(BUILD)/pmdapapi_fake: $(BUILD)/src/main.o $(WITH_FAKE_KERNEL)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap

@@ -18,7 +18,16 @@ static void raise_descriptor_limit(void)
     }
 }
 
-/* Keeps only the capability to count the whole machine. */
+static int keep_capabilities(const char *list)
+{
+    cap_t kept = cap_from_text(list);
+    const int error = cap_set_proc(kept) < 0 ? -errno : 0;
+
+    cap_free(kept);
+    return error;
+}
+
+/* Keeps only the capabilities to count the whole machine and, if it has that one, to load BPF programs. */
 static int become_user(const char *name)
 {
     const struct passwd *user = getpwnam(name);
@@ -33,9 +42,8 @@ static int become_user(const char *name)
     prctl(PR_SET_KEEPCAPS, 1);
     pmSetProcessIdentity(name);
 
-    cap_t kept = cap_from_text("cap_perfmon=ep");
-    const int error = cap_set_proc(kept) < 0 ? -errno : 0;
-    cap_free(kept);
+    const int error =
+        keep_capabilities("cap_perfmon,cap_bpf=ep") < 0 ? keep_capabilities("cap_perfmon=ep") : 0;
     if (error < 0)
         pmNotifyErr(LOG_ERR, "cannot keep CAP_PERFMON as %s (%s); leave out -U", reason_quote(name).text,
                     strerror(-error));
@@ -59,6 +67,7 @@ int main(int argc, char **argv)
     pmdaOptions options = {.short_options = "c:CD:d:h:l:U:?", .long_options = long_options};
     static pmdaInterface dispatch;
     const char *config_path = NULL;
+    const uid_t first_user = geteuid();
     bool only_check = false;
 
     pmSetProgname(argv[0]);
@@ -87,5 +96,10 @@ int main(int argc, char **argv)
     /* pmcd waits only 3 s for the connection, so that comes before any look at the machine. */
     pmdaSetCommFlags(&dispatch, PMDA_FLAG_AUTHORIZE);
     pmdaConnect(&dispatch);
-    return dispatch.status < 0 || dispatch_serve(&dispatch, config_path) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (dispatch.status < 0 || dispatch_start(&dispatch, config_path) < 0)
+        return EXIT_FAILURE;
+    if (geteuid() != first_user && !dispatch_can_use_bpf())
+        keep_capabilities("cap_perfmon=ep");
+    dispatch_serve(&dispatch);
+    return EXIT_SUCCESS;
 }

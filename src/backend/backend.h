@@ -11,8 +11,9 @@
 /* What all counter sets share. */
 struct backend_env {
     struct host *host;
-    uint64_t round; /* a reading of this round is fresh enough; raise it to have all read again */
-    int rings_fd;   /* the epoll set of all ring buffers */
+    uint64_t round;  /* a reading of this round is fresh enough; raise it to have all read again */
+    int rings_fd;    /* the epoll set of all ring buffers */
+    struct bpf *bpf; /* to lend the machine's counters to, or NULL */
     /* To be asked before each descriptor. At a no, return -EINPROGRESS and go on at the next call. */
     bool (*has_time)(const struct backend_env *env);
 };

@@ -18,7 +18,7 @@ int perf_group_add(struct perf_group *group, const struct encoding *encoding, in
 
     vec_append(&group->counters, ALLOC(struct counter, .encoding = *encoding, .group = group, .fd = fd));
     group->leader = group->counters.items[0];
-    group->has_new_member = true;
+    group->has_new_software = group->has_new_software || encoding_is_software(encoding);
     return 0;
 }
 
@@ -28,6 +28,8 @@ void perf_group_remove(struct perf_group *group, struct counter *counter)
         group->leader = NULL;
     group->stalled = 0;
     vec_remove(&group->counters, counter);
+    if (counter->is_lent)
+        perf_sys_enable(counter->fd, false);
     perf_sys_close(counter->fd);
     free(counter);
 }
@@ -35,9 +37,9 @@ void perf_group_remove(struct perf_group *group, struct counter *counter)
 int perf_group_start(struct perf_group *group)
 {
     /* On some kernels a clock that joins a running group stays 0 until the group starts again. */
-    if (group->started && group->has_new_member && encoding_is_software(&group->leader->encoding))
+    if (group->started && group->has_new_software)
         group->started = perf_sys_enable(group->leader->fd, false) < 0;
-    group->has_new_member = false;
+    group->has_new_software = false;
 
     const int error = group->started ? 0 : perf_sys_enable(group->leader->fd, true);
     group->started = error == 0;
@@ -54,7 +56,9 @@ bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
         return false;
 
     /* When a CPU goes offline the kernel takes its groups apart, and never restarts the pieces. */
-    const bool is_whole = reading.count == group->counters.count;
+    const bool is_whole = reading.count >= group->counters.count;
+    /* A counter that was closed and that BPF has not let go of yet is still among the values. */
+    const bool is_in_order = reading.count == group->counters.count;
     /* A group of one stays whole, but its time stands still. So does that of a cgroup with nothing to run. */
     const bool is_frozen = !is_of_cgroup && group->enabled > 0 && reading.enabled == group->enabled;
 
@@ -62,7 +66,7 @@ bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
     group->enabled = reading.enabled;
     group->running = reading.running;
     vec_for_each (struct counter, counter, &group->counters) {
-        if (is_whole || counter == group->leader)
+        if (is_in_order || counter == group->leader)
             counter->value = reading.values[counter_index];
         else
             perf_sys_read(counter->fd, &counter->value, sizeof(counter->value));

@@ -9,6 +9,8 @@ struct counter {
     int fd;
     size_t users;
     uint64_t value;
+    struct vec members; /* that BPF is to count with it; only while it is being lent */
+    bool is_lent;       /* it has been, so the kernel may keep it for a while after it is closed */
 };
 
 struct perf_group {
@@ -16,7 +18,7 @@ struct perf_group {
     struct counter *leader;
     struct vec counters; /* in the kernel's order, so the leader is first */
     bool started;
-    bool has_new_member;
+    bool has_new_software;
     uint64_t round;
     uint64_t enabled;
     uint64_t running;

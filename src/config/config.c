@@ -23,6 +23,22 @@ static int set_engine(struct parser *parser, char *value, struct reason *why)
     return 0;
 }
 
+const char *config_name_attribution(enum attribution_choice choice)
+{
+    return (const char *const[]){"auto", "bpf", "perf"}[choice];
+}
+
+static int set_attribution(struct parser *parser, char *value, struct reason *why)
+{
+    for (enum attribution_choice choice = ATTRIBUTION_AUTO; choice <= ATTRIBUTION_PERF; choice++) {
+        if (strcasecmp(value, config_name_attribution(choice)) == 0) {
+            parser->config->attribution = choice;
+            return 0;
+        }
+    }
+    return reason_set(why, -EINVAL, "attribution is auto, bpf or perf, not %s", reason_quote(value).text);
+}
+
 static int set_auto_enable(struct parser *parser, char *value, struct reason *why)
 {
     if (text_to_u32(value, &parser->config->lease_seconds))
@@ -114,10 +130,11 @@ static const struct key {
     int (*apply)(struct parser *parser, char *value, struct reason *why);
     bool repeats;
 } keys[] = {
-    {"agent", "engine", set_engine, false},       {"agent", "auto_enable", set_auto_enable, false},
-    {"agent", "multiplex", set_multiplex, false}, {"agent", "cpus", set_cpus, false},
-    {"access", "read", add_readers, true},        {"access", "control", add_controllers, true},
-    {"start", "events", add_start_events, true},  {"start", "attach", add_start_targets, true},
+    {"agent", "engine", set_engine, false},           {"agent", "auto_enable", set_auto_enable, false},
+    {"agent", "multiplex", set_multiplex, false},     {"agent", "cpus", set_cpus, false},
+    {"agent", "attribution", set_attribution, false}, {"access", "read", add_readers, true},
+    {"access", "control", add_controllers, true},     {"start", "events", add_start_events, true},
+    {"start", "attach", add_start_targets, true},
 };
 
 static int apply_key(struct parser *parser, const char *section, const char *name, char *value,
@@ -128,15 +145,16 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
 
     while (index < count && strcasecmp(keys[index].name, name) != 0)
         index++;
-    /* Under [events], cpus is a name like any other. */
-    if ((index == count || keys[index].apply == set_cpus) && strcmp(section, "events") == 0)
+    /* Under [events], these are names like any other. */
+    if ((index == count || keys[index].apply == set_cpus || keys[index].apply == set_attribution) &&
+        strcmp(section, "events") == 0)
         return definitions_add(&parser->config->definitions, name, value, parser->line, why);
     if (index == count)
-        return reason_set(
-            why, -EINVAL,
-            "%s is not a key; [agent] has engine, auto_enable, multiplex and cpus, [access] has read and "
-            "control, [start] has events and attach, and other names go under [events]",
-            reason_quote(name).text);
+        return reason_set(why, -EINVAL,
+                          "%s is not a key; [agent] has engine, auto_enable, multiplex, cpus and "
+                          "attribution, [access] has read and "
+                          "control, [start] has events and attach, and other names go under [events]",
+                          reason_quote(name).text);
 
     const struct key *key = &keys[index];
     const char *first_value = table_get(&parser->first_values, index);

@@ -3,6 +3,7 @@
 
 #include "config/grants.h"
 #include "events/definitions.h"
+#include "stat/counters.h"
 
 struct start_line {
     int number;
@@ -14,6 +15,7 @@ struct config {
     bool uses_eventsets; /* engine = eventset */
     uint32_t lease_seconds;
     bool multiplex;
+    enum attribution_choice attribution;
     struct cpu_list cpus; /* empty for all */
     int cpus_line;
     struct vec grants;
@@ -24,6 +26,7 @@ struct config {
     struct vec families; /* for family_files_read() to fill */
 };
 
+const char *config_name_attribution(enum attribution_choice choice);
 /* Sets the defaults, then what the file says. Appends a sentence to `problems` for each thing wrong. */
 void config_read(struct config *config, const char *path, bool must_exist, struct vec *problems);
 void config_clear(struct config *config);

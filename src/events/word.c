@@ -16,7 +16,7 @@ static const struct event *find_word(struct lookup *lookup, const char *word);
 
 static const char *after_scope(const char *word)
 {
-    if (fnmatch("papi.@(system|percpu|persocket|pernode|process|cgroup).*", word,
+    if (fnmatch("papi.@(system|percpu|persocket|pernode|process|perproc|cgroup).*", word,
                 FNM_EXTMATCH | FNM_CASEFOLD) != 0)
         return word;
     return strchr(strchr(word, '.') + 1, '.') + 1;

@@ -5,6 +5,7 @@
 #include "events/components.h"
 #include "events/families.h"
 #include "events/gather.h"
+#include "stat/attribution.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
@@ -63,12 +64,17 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     agent->access.grants = &agent->config.grants;
     agent->counters =
         counters_new(agent->config.uses_eventsets ? &papi_eventset_backend : &perf_cpu_backend, host,
-                     (struct counters_settings){agent->config.lease_seconds, agent->config.multiplex});
+                     (struct counters_settings){agent->config.lease_seconds, agent->config.multiplex,
+                                                agent->config.attribution});
     catalog_list_impliable(agent->catalog, &agent->counters->impliable);
     reconcile_start(agent->counters);
 
     if (counters_check_engine(agent->counters, why) < 0)
         vec_append(&agent->problems, alloc_text(why->text));
+    if (agent->config.attribution == ATTRIBUTION_BPF && !attribution_can_use_bpf(agent->counters))
+        vec_append(&agent->problems,
+                   alloc_format("nothing can be attached: the config has attribution = bpf, but %s",
+                                agent->counters->attribution.why_not.text));
     *opened = agent;
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "events/families.h"
 #include "pmda/agent.h"
 #include "stat/aggr.h"
+#include "stat/attribution.h"
 #include "stat/limits.h"
 #include "stat/problems.h"
 #include "stat/reconcile.h"
@@ -19,6 +20,8 @@ static void print_settings(const struct agent *agent)
     printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n",
            agent->config.uses_eventsets ? "eventset" : "perf", agent->config.lease_seconds,
            agent->config.multiplex ? "yes" : "no");
+    attribution_describe(agent->counters, &why);
+    printf("attribution = %s (%s)\n", config_name_attribution(agent->config.attribution), why.text);
     if (agent->config.cpus.end > 0) {
         AUTO_FREE char *cpus = cpu_list_text(&agent->config.cpus);
 
@@ -68,10 +71,14 @@ static void print_events(struct agent *agent)
              : "The set needs no multiplexing");
 }
 
-static void print_targets(const struct targets *targets)
+static void print_targets(const struct counters *counters)
 {
-    if (targets->patterns.count + targets->live.count > 0)
+    const struct targets *targets = &counters->targets;
+
+    if (targets->patterns.count + targets->live.count > 0 || counters->perproc.is_on)
         puts("\nAttached at start");
+    if (counters->perproc.is_on)
+        puts("  all processes");
     vec_for_each (const char, pattern, &targets->patterns) {
         size_t matches = 0;
 
@@ -97,7 +104,7 @@ int check_config(unsigned int domain, const char *config_path)
     print_definitions(agent);
     start_counting(agent);
     print_events(agent);
-    print_targets(&agent->counters->targets);
+    print_targets(agent->counters);
     problems_list(agent->counters, &agent->problems);
 
     fflush(stdout);

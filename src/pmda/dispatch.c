@@ -4,6 +4,7 @@
 
 #include "pmda/idle.h"
 #include "pmda/requests.h"
+#include "stat/attribution.h"
 #include "stat/reconcile.h"
 
 /* Several of PCP's callbacks have no parameter that could lead to it. */
@@ -54,6 +55,8 @@ static int open_indom(pmInDom indom, bool lists_all, const pmdaExt *ext)
     if (serial == INDOM_PROCESS && lists_all)
         targets_rename(&agent->counters->targets);
     indoms_refresh(agent);
+    if (serial == INDOM_PERPROC)
+        indoms_refresh_perproc(agent);
     return 0;
 }
 
@@ -66,7 +69,8 @@ static int on_instance(pmInDom indom, int instance, char *name, pmInResult **res
     if (error < 0)
         return error;
     /* As for proc.*, a PID alone names its instance. */
-    if (name && indom == indoms_id(agent->domain, INDOM_PROCESS) && text_to_u32(name, &pid)) {
+    if (name && (pmInDom_serial(indom) == INDOM_PROCESS || pmInDom_serial(indom) == INDOM_PERPROC) &&
+        text_to_u32(name, &pid)) {
         pmsprintf(padded, sizeof(padded), "%06u", pid);
         name = padded;
     }
@@ -129,7 +133,7 @@ static void on_done(void)
     idle_until_request(&idle, agent->counters);
 }
 
-static int attach(pmdaInterface *dispatch, const char *config_path)
+int dispatch_start(pmdaInterface *dispatch, const char *config_path)
 {
     struct reason why;
 
@@ -159,12 +163,13 @@ static int attach(pmdaInterface *dispatch, const char *config_path)
     return dispatch->status;
 }
 
-int dispatch_serve(pmdaInterface *dispatch, const char *config_path)
+bool dispatch_can_use_bpf(void)
 {
-    const int error = attach(dispatch, config_path);
+    return attribution_can_use_bpf(agent->counters);
+}
 
-    if (error < 0)
-        return error;
+void dispatch_serve(pmdaInterface *dispatch)
+{
     idle = (struct idle){.request_fd = __pmdaInFd(dispatch), .hotplug_fd = -1, .resume_fd = -1};
     dispatch->version.seven.store = on_store_in_daemon;
     pmdaSetDoneCallBack(dispatch, on_done);
@@ -174,7 +179,6 @@ int dispatch_serve(pmdaInterface *dispatch, const char *config_path)
     records_release(agent);
     agent_close(agent);
     agent = NULL;
-    return 0;
 }
 
 /* libpcp loads a DSO for a local context, and pmcd loads its own. Nothing that a client says can tell. */
@@ -193,6 +197,6 @@ void papi_init(pmdaInterface *dispatch)
     if (dispatch->status < 0)
         return;
     pmdaSetCommFlags(dispatch, PMDA_FLAG_AUTHORIZE);
-    if (attach(dispatch, NULL) == 0)
+    if (dispatch_start(dispatch, NULL) == 0)
         agent->access.local = is_in_libpcp(__builtin_return_address(0));
 }

@@ -5,8 +5,11 @@
 
 #define AGENT_NAME "hwpapi"
 
-/* Answers pmcd, which must be connected, until it goes away. Returns negative if the agent cannot start. */
-int dispatch_serve(pmdaInterface *dispatch, const char *config_path);
+/* Returns negative if the agent cannot start. The other two come after it. */
+int dispatch_start(pmdaInterface *dispatch, const char *config_path);
+bool dispatch_can_use_bpf(void);
+/* Answers pmcd, which must be connected, until it goes away. */
+void dispatch_serve(pmdaInterface *dispatch);
 
 /* The entry point of pmda_papi.so. */
 __PMDA_INIT_CALL void papi_init(pmdaInterface *dispatch);

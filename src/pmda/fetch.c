@@ -81,6 +81,15 @@ int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc)
     return 0;
 }
 
+static bool needs_fresh_perproc(struct agent *agent, pmID pmid)
+{
+    if (agent->indoms.perproc_version == agent->counters->perproc.version)
+        return false;
+
+    const struct fetched fetched = resolve(agent, pmid);
+    return fetched.fixed ? fetched.fixed->indom == INDOM_PERPROC : fetched.metric.scope == SCOPE_PERPROC;
+}
+
 /* Does all that a reader's fetch needs first. Returns why the events that are off did not start, or 0. */
 static int prepare(struct agent *agent, int count, const pmID *pmids)
 {
@@ -92,6 +101,9 @@ static int prepare(struct agent *agent, int count, const pmID *pmids)
     const int error = agent->client->role == ROLE_CONTROLLER ? auto_enable(agent, agent->client, &events) : 0;
     agent_publish(agent, &events);
     indoms_refresh(agent);
+    for (int i = 0; i < count; i++)
+        if (needs_fresh_perproc(agent, pmids[i]))
+            indoms_refresh_perproc(agent);
     return error;
 }
 
@@ -151,6 +163,9 @@ static bool read_instance(struct agent *agent, struct metric metric, unsigned in
         return aggr_node(counters, metric.event, (int)instance, number);
     case SCOPE_PROCESS:
         return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_PROCESS, instance),
+                           number);
+    case SCOPE_PERPROC:
+        return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_PERPROC, instance),
                            number);
     default:
         return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_CGROUP, instance),

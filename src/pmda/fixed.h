@@ -21,6 +21,7 @@
     X(AVAILABLE_VERSION, "available.version", 2, 1, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                \
     X(AVAILABLE_COMPONENTS, "available.components", 2, 2, STRING, COMPONENT, DISCRETE, NO_UNITS, ANYONE)     \
     X(AVAILABLE_GROUPS, "available.groups", 2, 3, STRING, DEFINITION, DISCRETE, NO_UNITS, ANYONE)            \
+    X(AVAILABLE_ATTRIBUTION, "available.attribution", 2, 4, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)        \
     X(EVENT_STATE, "event.state", 3, 0, STRING, EVENT, INSTANT, NO_UNITS, READER)                            \
     X(EVENT_TIME_ENABLED, "event.time_enabled", 3, 1, U64, EVENT, COUNTER, NANOSECONDS, READER)              \
     X(EVENT_TIME_RUNNING, "event.time_running", 3, 2, U64, EVENT, COUNTER, NANOSECONDS, READER)              \
@@ -36,7 +37,8 @@
     X(PARAM_ADDRESS, "overflow.param.address", 4, 14, U64, NONE, INSTANT, NO_UNITS, ANYONE)                  \
     X(ATTACHED_PROCESSES, "attached.processes", 5, 0, STRING, PROCESS, INSTANT, NO_UNITS, READER)            \
     X(ATTACHED_CGROUPS, "attached.cgroups", 5, 1, STRING, CGROUP, INSTANT, NO_UNITS, READER)                 \
-    X(ATTACHED_MISSED, "attached.missed", 5, 2, U64, NONE, COUNTER, COUNT, READER)
+    X(ATTACHED_MISSED, "attached.missed", 5, 2, U64, NONE, COUNTER, COUNT, READER)                           \
+    X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, READER)
 
 #define FIXED_CONSTANT(constant, ...) constant,
 enum fixed {

@@ -25,6 +25,7 @@ static const char *describe_scope(struct metric metric)
         "for each attached cgroup, with its descendants",
         "for all processes, summed over the CPUs of each socket",
         "for all processes, summed over the CPUs of each NUMA node",
+        "for every process, with its threads and without its children, while processes is attached",
     };
     static const char *const of_boxes[SCOPE_COUNT] = {
         [SCOPE_SYSTEM] = "summed over the sockets",

@@ -54,11 +54,9 @@ void idle_until_request(struct idle *idle, struct counters *counters)
         follow_hotplug(idle, counters);
         reconcile_watch(counters, fds);
 
-        struct pollfd watched[] = {{idle->request_fd, POLLIN, 0},
-                                   {idle->hotplug_fd, POLLIN, 0},
-                                   {idle->resume_fd, POLLIN, 0},
-                                   {fds[0], POLLIN, 0},
-                                   {fds[1], POLLIN, 0}};
+        struct pollfd watched[] = {{idle->request_fd, POLLIN, 0}, {idle->hotplug_fd, POLLIN, 0},
+                                   {idle->resume_fd, POLLIN, 0},  {fds[0], POLLIN, 0},
+                                   {fds[1], POLLIN, 0},           {fds[2], POLLIN, 0}};
         if (poll(watched, sizeof(watched) / sizeof(*watched), milliseconds_until(deadline)) < 0 &&
             errno != EINTR)
             return;

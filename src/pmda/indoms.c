@@ -117,8 +117,8 @@ static void add_targets(struct indoms *indoms, const struct vec *targets)
     vec_for_each (const struct target, target, targets) {
         if (target->is_hidden)
             continue;
-        if (target->kind == TARGET_PROCESS)
-            add(indoms, INDOM_PROCESS, (uint32_t)target->id,
+        if (target->kind != TARGET_CGROUP)
+            add(indoms, target->kind == TARGET_PROCESS ? INDOM_PROCESS : INDOM_PERPROC, (uint32_t)target->id,
                 alloc_format("%06d %s", target->id, target->name), target);
         else
             add(indoms, INDOM_CGROUP, (uint32_t)target->id, alloc_text(target->name), target);
@@ -143,6 +143,19 @@ void indoms_refresh(struct agent *agent)
     indoms->counters_version = agent->counters->version;
     indoms->problems_version = agent->counters->problems_version;
     indoms->targets_version = targets->version;
+}
+
+void indoms_refresh_perproc(struct agent *agent)
+{
+    const struct perproc *perproc = &agent->counters->perproc;
+    AUTO_CLEAR struct vec targets = {0};
+
+    if (agent->indoms.perproc_version == perproc->version)
+        return;
+    perproc_list(perproc, &targets);
+    restart(&agent->indoms, INDOM_PERPROC, targets.count);
+    add_targets(&agent->indoms, &targets);
+    agent->indoms.perproc_version = perproc->version;
 }
 
 void indoms_clear(struct indoms *indoms)

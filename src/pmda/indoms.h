@@ -16,6 +16,7 @@ enum indom {
     INDOM_THRESHOLD = 7,  /* its event's id; struct threshold */
     INDOM_SOCKET = 8,     /* its number; NULL */
     INDOM_NODE = 9,       /* its number; NULL */
+    INDOM_PERPROC = 10,   /* its PID; struct target */
     INDOM_COUNT,
 };
 
@@ -24,6 +25,7 @@ struct indoms {
     void *entries[INDOM_COUNT]; /* trees, by instance id */
     uint64_t counters_version;
     uint64_t targets_version;
+    uint64_t perproc_version;
     uint64_t problems_version;
     struct vec problems; /* of the counters */
 };
@@ -37,8 +39,10 @@ static inline pmInDom indoms_id(unsigned int domain, enum indom indom)
 
 /* Once the agent has started. */
 void indoms_init(struct agent *agent);
-/* Brings them up to date with the counters. */
+/* Brings them up to date with the counters, except for INDOM_PERPROC. */
 void indoms_refresh(struct agent *agent);
+/* That one is large and always changing, so only a request that uses it pays for this. */
+void indoms_refresh_perproc(struct agent *agent);
 void indoms_clear(struct indoms *indoms);
 
 /* What an instance stands for, as of the last refresh. */

@@ -1,4 +1,5 @@
 #include "pmda/requests.h"
+#include "sys/managers.h"
 
 /* pmdaAddLabels() takes JSON as it comes. */
 static char *escape_json(const char *text)
@@ -68,6 +69,35 @@ static int add_node(const struct host *host, int node, pmLabelSet **labels)
     return count + add_known(labels, "socket", is_one ? socket : -1);
 }
 
+static int add_cgroup(const char *name, pmLabelSet **labels)
+{
+    static const struct {
+        const char *label;
+        char *(*find)(const char *name);
+    } managed[] = {{"unit", managers_unit},
+                   {"container", managers_container},
+                   {"pod", managers_pod},
+                   {"job", managers_job}};
+    int count = add_text(labels, "cgroup", name);
+
+    for (size_t i = 0; i < sizeof(managed) / sizeof(*managed); i++) {
+        AUTO_FREE char *value = managed[i].find(name);
+
+        count += value && add_text(labels, managed[i].label, value);
+    }
+    return count;
+}
+
+static int add_process(const struct target *target, pmLabelSet **labels)
+{
+    const char *cgroup =
+        target->kind == TARGET_PERPROC ? ((const struct perproc_entry *)target)->cgroup : NULL;
+    int count = add_known(labels, "pid", target->id);
+
+    count += add_text(labels, "command", target->name);
+    return count + (cgroup && add_text(labels, "cgroup", cgroup));
+}
+
 int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels)
 {
     const unsigned int serial = pmInDom_serial(indom);
@@ -78,13 +108,9 @@ int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int in
         return add_known(labels, "socket", (int)instance);
     if (serial == INDOM_NODE)
         return add_node(agent->host, (int)instance, labels);
-    if (serial != INDOM_PROCESS && serial != INDOM_CGROUP)
+    if (serial != INDOM_PROCESS && serial != INDOM_CGROUP && serial != INDOM_PERPROC)
         return 0;
 
     const struct target *target = indoms_find(&agent->indoms, (enum indom)serial, instance);
-    if (target->kind == TARGET_CGROUP)
-        return add_text(labels, "cgroup", target->name);
-
-    const int count = add_known(labels, "pid", target->id);
-    return count + add_text(labels, "command", target->name);
+    return target->kind == TARGET_CGROUP ? add_cgroup(target->name, labels) : add_process(target, labels);
 }

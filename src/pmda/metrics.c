@@ -21,8 +21,9 @@ static const struct {
     const char *prefix;
     enum indom indom;
 } scopes[SCOPE_COUNT] = {
-    {"papi.system.", INDOM_NONE},   {"papi.percpu.", INDOM_CPU},       {"papi.process.", INDOM_PROCESS},
-    {"papi.cgroup.", INDOM_CGROUP}, {"papi.persocket.", INDOM_SOCKET}, {"papi.pernode.", INDOM_NODE},
+    {"papi.system.", INDOM_NONE},     {"papi.percpu.", INDOM_CPU},       {"papi.process.", INDOM_PROCESS},
+    {"papi.cgroup.", INDOM_CGROUP},   {"papi.persocket.", INDOM_SOCKET}, {"papi.pernode.", INDOM_NODE},
+    {"papi.perproc.", INDOM_PERPROC},
 };
 
 struct recent {
@@ -169,7 +170,7 @@ void metrics_trim(struct metrics *metrics)
 
 bool metrics_has_scope(const struct event *event, enum scope scope)
 {
-    if (scope == SCOPE_PROCESS || scope == SCOPE_CGROUP)
+    if (scope == SCOPE_PROCESS || scope == SCOPE_CGROUP || scope == SCOPE_PERPROC)
         return event_follows_tasks(event) || event->is_core_wide;
     return scope == SCOPE_SYSTEM || (scope < SCOPE_COUNT && event->origin != ORIGIN_COMPONENT);
 }

@@ -18,6 +18,7 @@ enum scope {
     SCOPE_CGROUP = 3,
     SCOPE_PERSOCKET = 4,
     SCOPE_PERNODE = 5,
+    SCOPE_PERPROC = 6,
     SCOPE_COUNT,
 };
 

@@ -72,7 +72,7 @@ int names_of_pmid(struct agent *agent, pmID pmid, char ***names)
 }
 
 /* Those of the pmns file, which exist even with nothing in them. */
-#define DYNAMIC_ROOTS "papi.@(system|percpu|persocket|pernode|process|cgroup)"
+#define DYNAMIC_ROOTS "papi.@(system|percpu|persocket|pernode|process|perproc|cgroup)"
 
 int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses)
 {

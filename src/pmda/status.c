@@ -4,6 +4,8 @@
 #include "events/components.h"
 #include "pmda/requests.h"
 #include "stat/aggr.h"
+#include "stat/attach.h"
+#include "stat/attribution.h"
 
 static char *list_enabled(const struct counters *counters)
 {
@@ -47,8 +49,9 @@ static char *describe_status(struct counters *counters)
     return text_join(&parts, ", ");
 }
 
-static char *list_attached(const struct targets *targets)
+static char *list_attached(const struct counters *counters)
 {
+    const struct targets *targets = &counters->targets;
     AUTO_FREE_ITEMS struct vec words = {0};
 
     vec_for_each (const struct target, target, &targets->live)
@@ -56,6 +59,8 @@ static char *list_attached(const struct targets *targets)
             vec_append(&words, alloc_format("%d", target->id));
     vec_for_each (const char, pattern, &targets->patterns)
         vec_append(&words, alloc_text(pattern));
+    if (counters->perproc.is_on)
+        vec_append(&words, alloc_text(ALL_PROCESSES));
     return text_join(&words, ",");
 }
 
@@ -92,7 +97,7 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
     case CONTROL_ERROR:
         return alloc_text(agent->error.text);
     case CONTROL_ATTACH:
-        return list_attached(&counters->targets);
+        return list_attached(counters);
     case CONTROL_OVERFLOW:
         return list_thresholds(counters);
     case CONTROL_PROBLEMS:
@@ -103,6 +108,9 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
         return describe_component(counters, components_find(object));
     case AVAILABLE_GROUPS:
         return definition_describe(object);
+    case AVAILABLE_ATTRIBUTION:
+        attribution_describe(counters, &state);
+        break;
     case EVENT_STATE:
         aggr_event_state(counters, object, &state);
         break;
@@ -110,6 +118,7 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
         threshold_describe(object, &state);
         break;
     case ATTACHED_PROCESSES:
+    case ATTACHED_PERPROC:
     case ATTACHED_CGROUPS:
         aggr_target_state(counters, object, &state);
         break;
@@ -144,7 +153,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
     case OVERFLOW_THROTTLED:
         return threshold->throttles;
     case ATTACHED_MISSED:
-        return counters->targets.missed;
+        return counters->targets.missed + counters->perproc.missed;
     default:
         abort();
     }

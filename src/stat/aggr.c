@@ -1,5 +1,6 @@
 #include "stat/aggr.h"
 
+#include "stat/attribution.h"
 #include "stat/limits.h"
 #include "stat/sets.h"
 
@@ -222,6 +223,38 @@ void aggr_event_state(struct counters *counters, const struct event *event, stru
                                                     : "");
 }
 
+/* Only a read of the machine's counters shows that a CPU's have stopped. */
+static bool read_lent(struct counters *counters, struct target *target, const struct evsel *evsel,
+                      struct reason *why)
+{
+    const struct counter_sets *sets = counters_machine_sets(counters, evsel->event);
+    const struct host *host = counters->env.host;
+
+    cpu_list_for_each (cpu, host_online(host))
+        if (event_covers(evsel->event, host, cpu) &&
+            !read_set(counters, sets_find_counting(sets, cpu, evsel, why), evsel, why))
+            return false;
+    if (!target_counts(target, counters->env.bpf, evsel, why))
+        return false;
+    attribution_read(counters, target->kind);
+    return true;
+}
+
+/* The answer is the same for all targets of a kind, and a fetch asks for them one after the other. */
+static bool read_with_bpf(struct counters *counters, struct target *target, const struct evsel *evsel,
+                          struct reason *why)
+{
+    struct last_read *last = &counters->last_read;
+
+    if (!target->trouble && last->evsel == evsel && last->kind == target->kind &&
+        last->round == counters->env.round)
+        return true;
+    if (!read_lent(counters, target, evsel, why))
+        return false;
+    *last = (struct last_read){evsel, target->kind, counters->env.round};
+    return true;
+}
+
 /*
  * A target's count, or NULL and why. Its CPUs and threads add to one count, so a short visit to a CPU that
  * gave it no turn is estimated from the others.
@@ -233,7 +266,8 @@ static const struct count *read_target(struct counters *counters, struct target 
         limits_explain(target->no_room, why);
         return NULL;
     }
-    if (target->is_live && !sets_all_count(&target->sets, evsel, why))
+    if (target->is_live && !(target->uses_bpf ? read_with_bpf(counters, target, evsel, why)
+                                              : sets_all_count(&target->sets, evsel, why)))
         return NULL;
     table_for_each (struct counter_set, set, &target->sets.by_cpu)
         if (set->state && !read_set(counters, set, evsel, why))
@@ -243,15 +277,19 @@ static const struct count *read_target(struct counters *counters, struct target 
     const enum count_state state = settle(counters, count, evsel);
     if (state == COUNT_CURRENT)
         return count;
-    counters->is_starved = counters->is_starved || (target->process && state == COUNT_STARVED);
-    if (target->process)
+    counters->is_starved =
+        counters->is_starved ||
+        (target->is_live && (target->process || target->uses_bpf) && state == COUNT_STARVED);
+    if (target->process && !target->uses_bpf)
         reason_set(
             why, 0,
             "the machine's counters leave none for it; enable fewer hardware events, or attach its cgroup");
     else if (state == COUNT_STARVED)
         reason_set(why, 0, "gets no time on the PMU: another tool or other events hold its counters");
-    else
+    else if (target->is_live)
         reason_set(why, 0, "waiting for its first turn on the PMU");
+    else
+        reason_set(why, 0, "it ran only while other events had their turn on the PMU");
     return NULL;
 }
 
@@ -278,11 +316,14 @@ bool aggr_target(struct counters *counters, const struct event *event, struct ta
 
 void aggr_target_state(struct counters *counters, struct target *target, struct reason *state)
 {
-    const char *ending = target->process ? "exited" : "removed";
+    const char *ending = target->kind == TARGET_CGROUP ? "removed" : "exited";
+    const char *remark =
+        target->start == START_MISSED ? ", but its start was missed: it ran before it was counted" : "";
     const char *fine = counters->paused ? "paused" : "no CPU event is on";
 
     if (!target->is_live && target->end_trouble) {
-        reason_set(state, 0, "%s with no final count: %s", ending, target->end_trouble);
+        reason_set(state, 0, "%s with no final count: %s%s", ending, target->end_trouble,
+                   *remark ? ", so its start was missed" : "");
         return;
     }
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
@@ -295,7 +336,7 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
                    target->is_live ? "" : " with no final count: ", evsel->named->name, state->text);
         return;
     }
-    reason_set(state, 0, "%s", target->is_live ? fine : ending);
+    reason_set(state, 0, "%s%s", target->is_live ? fine : ending, remark);
 }
 
 int aggr_check_component(struct counters *counters, int component, struct reason *why)

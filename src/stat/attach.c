@@ -8,9 +8,11 @@ static int parse_pid(const char *word, struct reason *why)
 
     if (text_to_u32(word, &pid) && pid > 0 && pid <= INT32_MAX)
         return (int)pid;
-    return reason_set(why, -EINVAL,
-                      "%s is neither a PID nor a cgroup's path, which starts with / and has %%20 for a space",
-                      reason_quote(word).text);
+    return reason_set(
+        why, -EINVAL,
+        "%s is neither a PID nor a cgroup's path, which starts with / and has %%20 for a space, "
+        "nor one of processes, services, containers and jobs",
+        reason_quote(word).text);
 }
 
 static int split(char *list, struct vec *words, struct reason *why)
@@ -49,9 +51,14 @@ static int prepare_process(struct attach_plan *plan, struct targets *targets, co
     }
 
     const int error = target_open_process(&target, pid, &targets->tree, targets->epoll_fd, why);
-    if (error == 0)
-        vec_append(&plan->processes, target);
-    return error;
+    if (error < 0)
+        return error;
+    /* BPF follows its descendants by itself. */
+    target->uses_bpf = targets->env->bpf && targets->processes_use_bpf;
+    if (target->uses_bpf)
+        process_forget_members(target->process);
+    vec_append(&plan->processes, target);
+    return 0;
 }
 
 static int prepare_matches(struct attach_plan *plan, struct targets *targets, const char *pattern,
@@ -113,8 +120,12 @@ int attach_prepare(struct attach_plan *plan, struct targets *targets, const char
     for (size_t i = 0; i < words.count && error == 0; i++) {
         const char *word = words.items[i];
 
-        error = *word == '/' ? prepare_pattern(plan, targets, word, why)
-                             : prepare_process(plan, targets, word, why);
+        if (strcasecmp(word, ALL_PROCESSES) == 0)
+            plan->has_all_processes = true;
+        else if (pattern_is_meant(word))
+            error = prepare_pattern(plan, targets, word, why);
+        else
+            error = prepare_process(plan, targets, word, why);
         if (error == 0 && targets->live.count + plan->processes.count + plan->cgroups.count > TARGET_LIMIT)
             error =
                 reason_set(why, -ENOSPC, "more than %d processes and cgroups would be attached; detach some",
@@ -125,22 +136,31 @@ int attach_prepare(struct attach_plan *plan, struct targets *targets, const char
 
 void attach_commit(struct attach_plan *plan, struct targets *targets)
 {
-    vec_for_each (struct target, target, &plan->processes)
-        targets_start_process(targets, target);
+    AUTO_CLEAR struct vec joining = {0};
+
+    vec_for_each (struct target, target, &plan->processes) {
+        struct target *started = targets_start_process(targets, target);
+
+        if (started->uses_bpf)
+            vec_append(&joining, started);
+    }
     /* That is how a user asks for a new start, where the agent would not make one by itself. */
     vec_for_each (struct target, target, &plan->repeated) {
         const struct counter_set *failed = sets_find_failed(&target->sets);
 
         if (failed && failed->error == -ECANCELED)
             sets_reopen(&target->sets, NULL);
+        if (target->trouble)
+            vec_append(&joining, target);
     }
+    targets_join_families(targets, &joining);
     vec_for_each (const char, pattern, &plan->patterns) {
         vec_append(&targets->patterns, tree_add(&targets->pattern_set, pattern, tree_by_text));
         if (pattern_is_glob(pattern))
             vec_append(&targets->globs, pattern);
     }
     vec_for_each (const char, name, &plan->cgroups)
-        targets->needs_search = !targets_start_cgroup(targets, name) || targets->needs_search;
+        targets->needs_search = !targets_start_cgroup(targets, name, false) || targets->needs_search;
     targets->has_changed = true;
     plan->processes.count = plan->patterns.count = 0;
     attach_cancel(plan, targets);
@@ -198,7 +218,7 @@ static int select_patterns(const struct targets *targets, const char *word, void
     const char *found = tree_find(&targets->pattern_set, pattern, tree_by_text);
     if (found)
         tree_add(dropped, found, tree_by_address);
-    if (pattern_is_glob(pattern))
+    if (pattern_is_glob(pattern) && !pattern_is_word(pattern))
         vec_for_each (const char, other, &targets->patterns)
             if (pattern_matches(pattern, other))
                 found = tree_add(dropped, other, tree_by_address);
@@ -238,8 +258,9 @@ static void drop_patterns(struct targets *targets, void **dropped)
     targets_unwatch_cgroups(targets);
 }
 
-int attach_remove(struct targets *targets, const char *list, struct reason *why)
+int attach_remove(struct targets *targets, const char *list, bool *all_processes, struct reason *why)
 {
+    bool keeps_all_processes = *all_processes;
     AUTO_CLEAR struct vec detached = {0};
     void *dropped = NULL;
     AUTO_FREE char *copy = alloc_text(list);
@@ -249,13 +270,20 @@ int attach_remove(struct targets *targets, const char *list, struct reason *why)
     for (size_t i = 0; i < words.count && error == 0; i++) {
         const char *word = words.items[i];
 
-        error = *word == '/' ? select_patterns(targets, word, &dropped, why)
-                             : select_process(targets, word, &detached, why);
+        if (strcasecmp(word, ALL_PROCESSES) == 0) {
+            keeps_all_processes = false;
+            error = *all_processes ? 0 : explain_not_attached(targets, word, word, why);
+        } else if (pattern_is_meant(word)) {
+            error = select_patterns(targets, word, &dropped, why);
+        } else {
+            error = select_process(targets, word, &detached, why);
+        }
     }
     if (error == 0) {
         vec_for_each (struct target, target, &detached)
             targets_detach(targets, target);
         drop_patterns(targets, &dropped);
+        *all_processes = keeps_all_processes;
     }
     tree_clear(&dropped);
     return error;

@@ -1,7 +1,9 @@
-/* Lists of PIDs, and of cgroup paths and globs, applied to the targets. */
+/* Lists of PIDs, cgroup paths and globs, and words such as `services`, applied to the targets. */
 #pragma once
 
 #include "stat/targets.h"
+
+#define ALL_PROCESSES "processes"
 
 /* What a list would add. */
 struct attach_plan {
@@ -12,6 +14,7 @@ struct attach_plan {
     struct vec repeated;  /* processes that are attached already */
     struct vec patterns;
     struct vec cgroups; /* names */
+    bool has_all_processes;
     void *seen;
 };
 
@@ -21,5 +24,5 @@ int attach_prepare(struct attach_plan *plan, struct targets *targets, const char
 void attach_commit(struct attach_plan *plan, struct targets *targets);
 void attach_cancel(struct attach_plan *plan, struct targets *targets);
 
-/* All or nothing. */
-int attach_remove(struct targets *targets, const char *list, struct reason *why);
+/* All or nothing. It clears *all_processes if the list has that word. */
+int attach_remove(struct targets *targets, const char *list, bool *all_processes, struct reason *why);

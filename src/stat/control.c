@@ -1,6 +1,8 @@
 #include "stat/control.h"
 
+#include "backend/bpf_blocks.h"
 #include "stat/aggr.h"
+#include "stat/attribution.h"
 #include "stat/implied.h"
 #include "stat/limits.h"
 #include "stat/reconcile.h"
@@ -185,11 +187,14 @@ static void zero_targets(const struct vec *targets)
     vec_for_each (struct target, target, targets) {
         sets_discard(&target->sets);
         counts_clear(&target->counts);
+        target->start = START_SEEN;
     }
 }
 
 void counters_reset(struct counters *counters)
 {
+    AUTO_CLEAR struct vec processes = {0};
+
     while (counters->thresholds.count > 0)
         remove_threshold(counters, counters->thresholds.items[0]);
     vec_for_each (struct evsel, evsel, &counters->evlist.evsels)
@@ -201,7 +206,11 @@ void counters_reset(struct counters *counters)
     counts_clear(&counters->counts);
     zero_targets(&counters->targets.live);
     zero_targets(&counters->targets.ended);
-    counters->targets.missed = 0;
+    perproc_list(&counters->perproc, &processes);
+    zero_targets(&processes);
+    if (counters->env.bpf)
+        bpf_blocks_discard(counters->env.bpf);
+    counters->targets.missed = counters->perproc.missed = 0;
     reconcile_apply(counters, false);
 }
 
@@ -241,29 +250,51 @@ void counters_set_paused(struct counters *counters, bool paused)
     reconcile_apply(counters, false);
 }
 
+static int prepare_attach(struct counters *counters, struct attach_plan *plan, const char *list,
+                          struct reason *why)
+{
+    int error = *list ? attribution_load(counters, why) : 0;
+
+    if (error < 0)
+        return error;
+    reconcile_begin_change(counters);
+    /* What was counted before is not theirs. */
+    attribution_read_all(counters);
+    error = attach_prepare(plan, &counters->targets, list, why);
+    if (error == 0)
+        error =
+            limits_check(counters, (struct proposal){&counters->evlist, &counters->thresholds, plan}, why);
+    if (error == 0 && plan->has_all_processes)
+        error = attribution_start_perproc(counters, why);
+    return error;
+}
+
 int counters_attach(struct counters *counters, const char *list, bool must_exist, struct reason *why)
 {
     const struct counter_sets *cores = counters->machine.items[0];
     struct attach_plan plan = {.must_exist = must_exist,
                                .counts_cgroups = cores->model.backend == &perf_cpu_backend};
-    int error = attach_prepare(&plan, &counters->targets, list, why);
+    const int error = prepare_attach(counters, &plan, list, why);
 
-    if (error == 0)
-        error =
-            limits_check(counters, (struct proposal){&counters->evlist, &counters->thresholds, &plan}, why);
-    if (error < 0) {
+    if (error < 0)
         attach_cancel(&plan, &counters->targets);
-        return error;
-    }
-    attach_commit(&plan, &counters->targets);
+    else
+        attach_commit(&plan, &counters->targets);
+    attribution_apply(counters);
     reconcile_apply(counters, true);
-    return 0;
+    return error;
 }
 
 int counters_detach(struct counters *counters, const char *list, struct reason *why)
 {
-    const int error = attach_remove(&counters->targets, list, why);
+    bool all_processes = counters->perproc.is_on;
 
+    attribution_read_all(counters);
+
+    const int error = attach_remove(&counters->targets, list, &all_processes, why);
+    if (!all_processes)
+        perproc_stop(&counters->perproc, counters->env.bpf);
+    attribution_apply(counters);
     reconcile_apply(counters, true);
     return error;
 }

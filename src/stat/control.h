@@ -23,7 +23,7 @@ void counters_reset(struct counters *counters);
 int counters_set_multiplex(struct counters *counters, bool multiplex, struct reason *why);
 void counters_set_paused(struct counters *counters, bool paused);
 
-/* The list is as users type it: PIDs, and cgroup paths or globs. */
+/* The list is as users type it: PIDs, cgroup paths or globs, and words. */
 int counters_attach(struct counters *counters, const char *list, bool must_exist, struct reason *why);
 int counters_detach(struct counters *counters, const char *list, struct reason *why);
 /* A period for each event; 0 removes its threshold. */

@@ -41,7 +41,7 @@ struct counters *counters_new(const struct backend *engine, struct host *host,
         add_machine_sets(counters, &perf_cpu_backend, perf_only, 0);
     for (int component = 0; component < components_count(); component++)
         add_machine_sets(counters, &papi_component_backend, 1U << ORIGIN_COMPONENT, component);
-    targets_init(&counters->targets, &counters->env, &counters->evlist);
+    targets_init(&counters->targets, &counters->env, &counters->evlist, &counters->paused);
 
     file_list_folders("/proc/self/fd", &descriptors);
     counters->other_descriptors = descriptors.count + SPARE_DESCRIPTORS;

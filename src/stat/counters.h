@@ -8,17 +8,43 @@
 #include "backend/tracepoint_refs.h"
 #include "sample/threshold.h"
 #include "stat/evlist.h"
+#include "stat/perproc.h"
 #include "stat/targets.h"
+
+enum attribution_choice {
+    ATTRIBUTION_AUTO,
+    ATTRIBUTION_BPF,
+    ATTRIBUTION_PERF,
+};
 
 struct counters_settings {
     uint32_t lease_seconds; /* how long a fetched event stays on; 0: a fetch starts nothing */
     bool multiplex;
+    enum attribution_choice attribution;
+};
+
+/* Only attribution.c changes it. */
+struct attribution {
+    bool is_known; /* whether BPF can be used */
+    bool can_use_bpf;
+    bool needs_clocks;
+    struct reason why_not;
+    /* As far as the programs' numbers have been taken in. */
+    uint64_t cgroups_missed;
+    uint64_t families_lost;
 };
 
 /* Descriptors that the events take, on all CPUs. */
 struct cost {
     size_t of_machine;
     size_t of_cgroup;
+};
+
+/* Only aggr.c uses it: the last event that was read with BPF. */
+struct last_read {
+    const struct evsel *evsel;
+    enum target_kind kind;
+    uint64_t round;
 };
 
 /* Only reconcile.c uses it. */
@@ -53,6 +79,8 @@ struct counters {
     struct counts counts; /* the machine's */
     struct vec machine;   /* its struct counter_sets; the first has the chosen engine */
     struct targets targets;
+    struct perproc perproc;
+    struct attribution attribution;
     struct vec thresholds;
     struct vec removed_thresholds; /* until they are closed */
     uint64_t last_serial;
@@ -61,6 +89,8 @@ struct counters {
     /* What a read has seen, for reconcile.c to repair. */
     struct cpu_list stopped_cpus;
     bool is_starved;
+
+    struct last_read last_read;
 };
 
 /* `engine` counts the events of the cores. */

@@ -65,13 +65,10 @@ struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evs
     return count;
 }
 
-void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
-                   struct difference difference)
+void counts_add(struct counts *counts, int cpu, const struct evsel *evsel, size_t operand,
+                struct difference difference)
 {
-    if (set->discard)
-        return;
-
-    struct count *count = counts_get(set->owner, set->cpu, evsel);
+    struct count *count = counts_get(counts, cpu, evsel);
     struct scaler *scaler = &count->scalers[operand];
     const uint64_t enabled = difference.enabled;
     const uint64_t running = MIN(enabled, difference.running);
@@ -95,6 +92,13 @@ void counts_report(const struct counter_set *set, const struct evsel *evsel, siz
     } else {
         scaler->unmeasured_time += enabled;
     }
+}
+
+void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
+                   struct difference difference)
+{
+    if (!set->discard)
+        counts_add(set->owner, set->cpu, evsel, operand, difference);
 }
 
 static bool lacks_measure(const struct scaler *scaler)
@@ -168,11 +172,11 @@ struct reading count_times(const struct count *count, const struct event *event)
     return times;
 }
 
-void counts_reopen(struct counts *counts)
+void counts_set_final(struct counts *counts, bool is_final)
 {
     table_for_each (const struct table, by_slot, &counts->by_cpu)
         table_for_each (struct count, count, by_slot)
-            count->is_final = false;
+            count->is_final = is_final;
 }
 
 void counts_clear(struct counts *counts)

@@ -48,14 +48,15 @@ struct counts {
 
 void total_add(struct total *total, double count);
 
+void counts_add(struct counts *counts, int cpu, const struct evsel *evsel, size_t operand,
+                struct difference difference);
 /* The `report` of a counter set whose owner is a struct counts. */
 void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
                    struct difference difference);
 struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evsel);
 /* NULL if nothing was ever reported. */
 struct count *counts_find(const struct counts *counts, int cpu, const struct evsel *evsel);
-/* Makes no count final. */
-void counts_reopen(struct counts *counts);
+void counts_set_final(struct counts *counts, bool is_final);
 void counts_clear(struct counts *counts);
 
 /* Adds what was reported to the total. Time that was not measured is estimated from the time that was. */

@@ -44,6 +44,8 @@ static size_t cost_of_target(const struct target *target, const struct evlist *e
     const struct counter_set *set = table_get(&target->sets.by_cpu, 0);
     size_t sum = 0;
 
+    if (target->uses_bpf)
+        return 0;
     if (!target->process)
         return cost.of_cgroup;
     vec_for_each (const struct evsel, evsel, &evlist->evsels) {
@@ -60,15 +62,17 @@ static size_t cost_of_machine(const struct counters *counters, struct cost cost,
     return cost.of_machine + thresholds->count * count_cpus(NULL, counters->env.host);
 }
 
-/* Each process has a pidfd, and together they have a ring on each CPU. */
+/* Each process has a pidfd. Without BPF, together they have a ring on each CPU. */
 static int check_cost(const struct counters *counters, size_t cost, size_t new_processes, size_t limit)
 {
     const size_t processes = counters->targets.live_processes + new_processes;
-    const size_t rings = processes > 0 ? (size_t)host_online(counters->env.host)->end : 0;
+    const bool has_rings = processes > 0 && !counters->targets.processes_use_bpf;
+    const size_t rings = has_rings ? (size_t)host_online(counters->env.host)->end : 0;
+    const size_t others = counters->other_descriptors + (counters->env.bpf ? PROGRAMS_DESCRIPTORS : 0);
 
     if (cost > COUNTER_LIMIT)
         return -ENOSPC;
-    return cost + processes + rings + counters->other_descriptors > limit ? -EMFILE : 0;
+    return cost + processes + rings + others > limit ? -EMFILE : 0;
 }
 
 int limits_explain(int error, struct reason *why)
@@ -106,7 +110,7 @@ static int check_descriptors(const struct counters *counters, struct proposal pr
         limits_explain(error, why);
         return reason_set(why, error, "process %d: %s", target->id, why->text);
     }
-    sum += plan->cgroups.count * cost.of_cgroup;
+    sum += counters->env.bpf ? 0 : plan->cgroups.count * cost.of_cgroup;
 
     /* A store that asks for no more is never refused. */
     const int error = check_cost(counters, sum, plan->processes.count, limit);
@@ -158,9 +162,10 @@ int limits_check_fit(const struct counters *counters, struct proposal proposal, 
 {
     const struct targets *targets = &counters->targets;
     const struct attach_plan *plan = proposal.plan ? proposal.plan : &(struct attach_plan){0};
-    /* Beside the machine, one cgroup and one process may be running. */
-    const size_t copies = (size_t)(targets->patterns.count + plan->patterns.count > 0) +
-                          (targets->live_processes + plan->processes.count > 0);
+    /* Beside the machine, one cgroup and one process may be running with counters of their own. */
+    const size_t copies =
+        (size_t)(!counters->env.bpf && targets->patterns.count + plan->patterns.count > 0) +
+        (!targets->processes_use_bpf && targets->live_processes + plan->processes.count > 0);
     AUTO_CLEAR struct vec encodings = {0};
     struct cpu_list cpus;
     int error = 0;

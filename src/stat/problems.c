@@ -25,17 +25,25 @@ void problems_list(struct counters *counters, struct vec *sentences)
     if (counters->targets.needs_search)
         vec_append(sentences,
                    alloc_format("some cgroups that match are not attached: there are %d targets, or "
-                                "the agent is out of inotify watches; detach some",
-                                TARGET_LIMIT));
+                                "%s; detach some",
+                                TARGET_LIMIT,
+                                counters->env.bpf ? "the machine has more cgroups than BPF has rows"
+                                                  : "the agent is out of inotify watches"));
+    if (counters->perproc.lacks_some)
+        vec_append(sentences,
+                   alloc_format("papi.perproc lacks some processes, as there were more than %d at once; "
+                                "attach processes again to count those that still run",
+                                PROCESS_ROWS - 1));
     vec_for_each (const struct target, target, &counters->targets.live) {
         const struct counter_set *failed = sets_find_failed(&target->sets);
 
-        if (sentences->count >= PROBLEM_LIMIT || (target->has_room && !failed))
+        if (sentences->count >= PROBLEM_LIMIT || (target->has_room && !failed && !target->trouble))
             continue;
         if (!target->has_room)
             limits_explain(target->no_room, &why);
 
-        const char *cause = target->has_room ? failed->error_text : why.text;
+        const char *cause = failed ? failed->error_text : target->trouble;
+        cause = target->has_room ? cause : why.text;
         vec_append(sentences, target->process
                                   ? alloc_format("process %d: %s", target->id, cause)
                                   : alloc_format("cgroup %s: %s", reason_quote(target->name).text, cause));

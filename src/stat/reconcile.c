@@ -3,6 +3,7 @@
 #include <sys/epoll.h>
 
 #include "stat/aggr.h"
+#include "stat/attribution.h"
 #include "stat/limits.h"
 #include "stat/process_groups.h"
 #include "stat/sets.h"
@@ -108,7 +109,8 @@ static void decide_wanted(struct counters *counters)
 {
     const struct evlist *of_processes = NULL;
 
-    if (counters->targets.live_processes > 0 && counters->reconcile.processes_version != counters->version) {
+    if (counters->targets.tree.processes.count > 0 &&
+        counters->reconcile.processes_version != counters->version) {
         process_groups_make(&counters->of_processes, &counters->evlist, &counters->env);
         counters->reconcile.processes_version = counters->version;
     }
@@ -118,7 +120,8 @@ static void decide_wanted(struct counters *counters)
     vec_for_each (struct threshold, threshold, &counters->thresholds)
         sets_want(&threshold->sets, counters->paused ? NULL : &counters->evlist);
     vec_for_each (struct target, target, &counters->targets.live) {
-        sets_want(&target->sets, target->has_room ? wanted_of(counters, &target->sets.model) : NULL);
+        sets_want(&target->sets,
+                  target->has_room && !target->uses_bpf ? wanted_of(counters, &target->sets.model) : NULL);
         of_processes = target->process && target->sets.wanted ? target->sets.wanted : of_processes;
     }
     sets_want(&counters->targets.tree.records.sets, of_processes);
@@ -175,6 +178,9 @@ static void update_all(struct counters *counters)
     reconcile->pending = false;
     vec_for_each (struct counter_sets, sets, &all)
         reconcile->pending = reconcile->pending || (sets->pending && !update_sets(sets));
+    vec_for_each (struct target, target, &counters->targets.live)
+        if (target->start == START_UNKNOWN && target->has_room && !target->sets.pending)
+            target_check_start(target);
     counters->env.round++;
     counters->problems_version++;
 
@@ -309,19 +315,23 @@ static uint64_t catch_up(struct counters *counters, uint64_t now)
         reconcile_note_cpus(counters, &counters->stopped_cpus);
         counters->stopped_cpus = no_cpus;
     }
+    attribution_take_news(counters);
     targets_drain(&counters->targets);
 
     uint64_t next = end_leases(counters, now);
     const uint64_t for_thresholds = drain_thresholds(counters, now);
     mark_due_components(counters, now);
     run(counters);
+    attribution_trim(counters);
 
     if (!reconcile->pending && (counters->is_starved || reconcile->stall_check_at <= now))
         split_stalled_groups(counters);
     counters->is_starved = false;
 
     const uint64_t for_components = mark_due_components(counters, now);
-    const uint64_t for_ended = targets_expire(&counters->targets, now);
+    const uint64_t for_targets = targets_expire(&counters->targets, now);
+    const uint64_t for_processes = perproc_expire(&counters->perproc, now);
+    const uint64_t for_ended = MIN(for_targets, for_processes);
     next = MIN(MIN(next, for_thresholds), MIN(for_components, for_ended));
     next = MIN(next, MIN(reconcile->retry_at, reconcile->stall_check_at));
     return reconcile->pending || counters->targets.has_changed || counters->targets.tree.has_news ? now
@@ -360,6 +370,11 @@ void reconcile_begin_request(struct counters *counters)
     counters->reconcile.deadline += CHANGE_BUDGET;
 }
 
+void reconcile_begin_change(struct counters *counters)
+{
+    counters->reconcile.deadline = clock_now() + CHANGE_BUDGET;
+}
+
 void reconcile_begin_reading(struct counters *counters)
 {
     counters->env.round++;
@@ -388,6 +403,7 @@ void reconcile_watch(const struct counters *counters, int fds[RECONCILE_WATCH_CO
 
     fds[0] = targets->live.count > 0 || targets->cgroups ? targets->epoll_fd : -1;
     fds[1] = has_rings && counters->reconcile.rings_quiet_until <= clock_now() ? counters->env.rings_fd : -1;
+    fds[2] = counters->env.bpf ? counters->env.bpf->programs->records_fd : -1;
 }
 
 void reconcile_close_all(struct counters *counters)
@@ -395,6 +411,7 @@ void reconcile_close_all(struct counters *counters)
     AUTO_CLEAR struct vec all = {0};
 
     counters->reconcile.deadline = NEVER;
+    attribution_unload(counters);
     counters_all_sets(counters, &all);
     vec_for_each (struct counter_sets, sets, &all) {
         sets_want(sets, NULL);

@@ -7,7 +7,7 @@
 #include "stat/counters.h"
 
 enum {
-    RECONCILE_WATCH_COUNT = 2
+    RECONCILE_WATCH_COUNT = 3
 };
 
 /* Once, after counters_new(). */
@@ -17,6 +17,8 @@ void reconcile_close_all(struct counters *counters);
 
 /* Catches up a little, and starts the time in which a store or auto-enable may be checked and applied. */
 void reconcile_begin_request(struct counters *counters);
+/* Starts that time anew, after a step that cannot be cut short. */
+void reconcile_begin_change(struct counters *counters);
 /* Starts the time in which a fetch may read. */
 void reconcile_begin_reading(struct counters *counters);
 /* After a change of the targets, or else of the evlist, the thresholds or the pause. */

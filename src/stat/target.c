@@ -4,7 +4,9 @@
 #include <sys/epoll.h>
 #include <sys/syscall.h>
 
+#include "backend/bpf_blocks.h"
 #include "stat/sets.h"
+#include "sys/cgroups.h"
 
 static struct target *new_target(enum target_kind kind, int id, const struct backend *backend,
                                  struct backend_env *env)
@@ -61,7 +63,7 @@ int target_open_process(struct target **opened, pid_t pid, struct process_tree *
         new_target(TARGET_PROCESS, pid, &perf_thread_backend, tree->records.sets.model.env);
     target->pidfd = fd;
     target->process = target->sets.model.process = process_new(tree, pid, &stat);
-    target_rename(target);
+    target_rename(target, stat.command);
     *opened = target;
     return 0;
 }
@@ -71,6 +73,7 @@ struct target *target_new_cgroup(int id, const char *name, char *folder, struct 
     struct target *target = new_target(TARGET_CGROUP, id, &perf_cpu_backend, env);
 
     target->name = alloc_text(name);
+    target->uses_bpf = env->bpf != NULL;
     target->sets.model.cgroup = target->folder = folder;
     return target;
 }
@@ -91,41 +94,64 @@ void target_free(struct target *target)
         process_free(target->process);
     counts_clear(&target->counts);
     free(target->end_trouble);
+    free(target->trouble);
     free(target->folder);
     free(target->name);
     free(target);
 }
 
-static void note_final_counts(struct target *target, const struct evlist *evlist)
+bool target_counts(const struct target *target, const struct bpf *bpf, const struct evsel *evsel,
+                   struct reason *why)
+{
+    if (!target->uses_bpf)
+        return sets_all_count(&target->sets, evsel, why);
+    if (target->trouble)
+        return reason_set(why, false, "%s", target->trouble);
+    return bpf_blocks_count(bpf, target->kind == TARGET_PERPROC ? ROW_OF_PROCESS : ROW_OF_TARGET, evsel, why);
+}
+
+void target_check_start(struct target *target)
+{
+    target->start = cgroups_has_run(target->folder) ? START_MISSED : START_SEEN;
+}
+
+static void note_final_counts(struct target *target, struct ending ending)
 {
     struct reason why;
 
-    vec_for_each (const struct evsel, evsel, &evlist->evsels) {
+    vec_for_each (const struct evsel, evsel, &ending.evlist->evsels) {
         if (!event_follows_tasks(evsel->event))
             continue;
-        if (sets_all_count(&target->sets, evsel, &why))
-            counts_get(&target->counts, 0, evsel)->is_final = true;
-        else if (!target->end_trouble)
+
+        const bool is_final =
+            (ending.is_paused && !target->trouble) || target_counts(target, ending.bpf, evsel, &why);
+        counts_get(&target->counts, 0, evsel)->is_final = is_final;
+        if (!is_final && !target->end_trouble)
             target->end_trouble = alloc_format("%s: %s", evsel->event->name, why.text);
     }
 }
 
-void target_end(struct target *target, const struct evlist *evlist)
+void target_end(struct target *target, struct ending ending)
 {
+    const bool was_counted =
+        target->uses_bpf || target->sets.wanted || (ending.is_paused && target->has_room);
+
     free(target->end_trouble);
     target->end_trouble = NULL;
-    counts_reopen(&target->counts);
-    if (target->sets.wanted)
-        note_final_counts(target, evlist);
+    counts_set_final(&target->counts, was_counted && !target->trouble);
+    if (was_counted)
+        note_final_counts(target, ending);
+    if (target->start == START_UNKNOWN)
+        target->start = START_MISSED;
     sets_want(&target->sets, NULL);
     sets_reopen(&target->sets, NULL);
     target->is_live = target->has_room = false;
     target->ended_at = clock_now();
 }
 
-bool target_rename(struct target *target)
+bool target_rename(struct target *target, const char *command)
 {
-    char *name = escape_text(target->process->command, " ,");
+    char *name = escape_text(command, " ,");
     const bool changes = !target->name || strcmp(name, target->name) != 0;
 
     free(changes ? target->name : name);

@@ -1,12 +1,31 @@
 /* One attached process or cgroup. When it ends its counters close, and its totals stay. */
 #pragma once
 
+#include "backend/bpf.h"
 #include "backend/process_tree.h"
 #include "stat/counts.h"
+
+/* How long one stays after it has ended: long enough for a logger that samples once a minute. */
+#define TARGET_LINGER (120 * SECOND)
 
 enum target_kind {
     TARGET_PROCESS,
     TARGET_CGROUP,
+    TARGET_PERPROC, /* a process without its descendants */
+};
+
+/* Of a cgroup that was made after it was attached. */
+enum target_start {
+    START_SEEN,
+    START_UNKNOWN, /* until its counters are open */
+    START_MISSED,
+};
+
+/* What is counted at the moment that a target ends. */
+struct ending {
+    const struct evlist *evlist;
+    const struct bpf *bpf;
+    bool is_paused;
 };
 
 struct target {
@@ -14,12 +33,15 @@ struct target {
     enum target_kind kind;
     int id; /* the PID, or a hash of the cgroup's name */
     struct counts counts;
-    struct counter_sets sets;
+    struct counter_sets sets; /* they stay empty with BPF */
 
+    bool uses_bpf;
     bool is_live;
     bool is_hidden; /* it was detached, or another process has its PID */
     bool has_room;  /* for its counters, within the limits */
     int no_room;    /* the error, once it was found to have none */
+    enum target_start start;
+    char *trouble; /* why BPF has no true count of it, or NULL */
     uint64_t ended_at;
     char *end_trouble; /* why an event had no counters when it ended, or NULL */
 
@@ -41,6 +63,11 @@ void target_free(struct target *target);
 
 bool target_has_exited(int pidfd);
 /* Notes which counts are final, and has the counters closed. */
-void target_end(struct target *target, const struct evlist *evlist);
-/* Takes the process's latest command for its name. Returns whether that changed. */
-bool target_rename(struct target *target);
+void target_end(struct target *target, struct ending ending);
+/* Whether each CPU or thread counts the event for it. */
+bool target_counts(const struct target *target, const struct bpf *bpf, const struct evsel *evsel,
+                   struct reason *why);
+/* Once the counters of a cgroup with START_UNKNOWN are open. */
+void target_check_start(struct target *target);
+/* Returns whether the name changed. */
+bool target_rename(struct target *target, const char *command);

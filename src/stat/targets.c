@@ -2,10 +2,9 @@
 
 #include <sys/epoll.h>
 
+#include "backend/bpf_cgroups.h"
+#include "backend/bpf_families.h"
 #include "stat/sets.h"
-
-/* Long enough for a logger that samples once a minute. */
-#define LINGER (120 * SECOND)
 
 enum {
     ENDED_LIMIT = 8192,
@@ -20,9 +19,11 @@ static int compare_ids(const void *a, const void *b)
     return left->kind != right->kind ? (int)left->kind - (int)right->kind : left->id - right->id;
 }
 
-void targets_init(struct targets *targets, struct backend_env *env, const struct evlist *evlist)
+void targets_init(struct targets *targets, struct backend_env *env, const struct evlist *evlist,
+                  const bool *paused)
 {
-    *targets = (struct targets){.env = env, .evlist = evlist, .epoll_fd = epoll_create1(EPOLL_CLOEXEC)};
+    *targets = (struct targets){
+        .env = env, .evlist = evlist, .paused = paused, .epoll_fd = epoll_create1(EPOLL_CLOEXEC)};
     task_records_init(&targets->tree.records, env);
 }
 
@@ -74,13 +75,25 @@ static void start(struct targets *targets, struct target *target)
     targets->live_processes += target->kind == TARGET_PROCESS;
     target->is_live = targets->has_changed = true;
     target->is_hidden = false;
+    target->has_room = target->uses_bpf;
     target->no_room = 0;
     targets->version++;
 }
 
-static void end(struct targets *targets, struct target *target)
+struct ending targets_ending(const struct targets *targets)
 {
-    target_end(target, targets->evlist);
+    return (struct ending){targets->evlist, targets->env->bpf, *targets->paused};
+}
+
+void targets_end(struct targets *targets, struct target *target)
+{
+    struct bpf *bpf = targets->env->bpf;
+
+    if (target->uses_bpf && target->process)
+        bpf_families_leave(bpf, target);
+    else if (target->uses_bpf)
+        bpf_cgroups_find(bpf, target->inode)->owner = NULL;
+    target_end(target, targets_ending(targets));
     target_close_pidfd(target, targets->epoll_fd);
     vec_remove(&targets->live, target);
     targets->live_processes -= target->kind == TARGET_PROCESS;
@@ -92,8 +105,8 @@ static void end_exited(struct targets *targets, struct target *target)
 {
     /* Its last records tell whether it kept its counters, and under which name. */
     process_tree_drain(&targets->tree);
-    targets->version += target_rename(target);
-    end(targets, target);
+    targets->version += target_rename(target, target->process->command);
+    targets_end(targets, target);
     if (target->end_trouble && target->process->setuid_execs > 0) {
         free(target->end_trouble);
         target->end_trouble = process_explain_setuid(target->process);
@@ -101,7 +114,7 @@ static void end_exited(struct targets *targets, struct target *target)
     process_forget_members(target->process);
 }
 
-void targets_start_process(struct targets *targets, struct target *target)
+struct target *targets_start_process(struct targets *targets, struct target *target)
 {
     struct target *earlier = targets_find(targets, TARGET_PROCESS, target->id);
 
@@ -116,6 +129,25 @@ void targets_start_process(struct targets *targets, struct target *target)
         tdelete(earlier, &targets->by_id, compare_ids);
     }
     start(targets, target);
+    return target;
+}
+
+void targets_join_families(struct targets *targets, const struct vec *processes)
+{
+    AUTO_FREE_ITEMS struct vec ancestors = {0};
+    struct reason why;
+
+    vec_for_each (struct target, target, processes) {
+        bpf_families_leave(targets->env->bpf, target);
+        vec_append(&ancestors, ALLOC(struct bpf_ancestor, target->id, target));
+    }
+
+    const int error = ancestors.count > 0 ? bpf_families_join(targets->env->bpf, &ancestors, &why) : 0;
+    vec_for_each (struct target, target, processes) {
+        free(target->trouble);
+        target->trouble =
+            error < 0 ? alloc_format("%s; attach it again, or attach its cgroup", why.text) : NULL;
+    }
 }
 
 static struct target *new_cgroup(struct targets *targets, const char *name, char *folder)
@@ -128,43 +160,89 @@ static struct target *new_cgroup(struct targets *targets, const char *name, char
                     tree_by_name);
 }
 
-bool targets_start_cgroup(struct targets *targets, const char *name)
+static bool counts_anything(const struct targets *targets)
+{
+    vec_for_each (const struct evsel, evsel, &targets->evlist->evsels)
+        if (!*targets->paused && event_follows_tasks(evsel->event))
+            return true;
+    return false;
+}
+
+/* NULL if there is no room. */
+static struct target *start_cgroup(struct targets *targets, const char *name, uint64_t inode)
+{
+    struct bpf_cgroup *row = targets->env->bpf ? bpf_cgroups_find(targets->env->bpf, inode) : NULL;
+    struct target *target = targets_find_cgroup(targets, name);
+
+    if (targets->live.count >= TARGET_LIMIT || (targets->env->bpf && !row))
+        return NULL;
+    if (!target)
+        target = new_cgroup(targets, name, cgroups_path(targets->cgroups, name));
+    if (row)
+        row->owner = target;
+    target->inode = inode;
+    start(targets, target);
+    return target;
+}
+
+bool targets_start_cgroup(struct targets *targets, const char *name, bool is_late)
 {
     struct target *target = targets_find_cgroup(targets, name);
     AUTO_FREE char *folder = cgroups_path(targets->cgroups, name);
+    const bool was_live = target && target->is_live;
+    const bool may_miss = is_late && counts_anything(targets);
     uint64_t inode;
 
     if (!cgroups_inode(folder, &inode))
         return false;
-    if (target && target->is_live && target->inode != inode)
-        end(targets, target);
+    /* The records of BPF tell of the changes, in their order. */
+    if ((was_live && target->inode == inode) || (targets->env->bpf && (was_live || inode == 0)))
+        return true;
+    if (was_live)
+        targets_end(targets, target);
+    /* One that came and went unseen is listed too, with no count. */
+    if (inode == 0 && (was_live || !may_miss))
+        return true;
 
-    const bool is_new = inode != 0 && !(target && target->is_live);
-    const bool starts = is_new && targets->live.count < TARGET_LIMIT;
-    if (starts && !target)
-        target = new_cgroup(targets, name, alloc_text(folder));
-    if (starts) {
-        target->inode = inode;
-        start(targets, target);
-    }
-    return starts == is_new;
+    target = start_cgroup(targets, name, inode);
+    if (target && may_miss && target->start != START_MISSED)
+        target->start = START_UNKNOWN;
+    if (target && inode == 0)
+        targets_end(targets, target);
+    return target || inode == 0;
+}
+
+void targets_note_new_cgroup(struct targets *targets, const char *name, uint64_t inode)
+{
+    struct target *earlier = targets_find_cgroup(targets, name);
+
+    if (!targets_want_cgroup(targets, name))
+        return;
+    if (earlier && earlier->is_live)
+        targets_end(targets, earlier);
+    if (start_cgroup(targets, name, inode))
+        return;
+    targets->missed++;
+    targets->has_changed = targets->needs_search = true;
 }
 
 void targets_detach(struct targets *targets, struct target *target)
 {
     if (target->is_live)
-        end(targets, target);
+        targets_end(targets, target);
     target->is_hidden = true;
     targets->version++;
 }
 
 int targets_watch_cgroups(struct targets *targets, struct reason *why)
 {
-    if (targets->cgroups)
-        return 0;
+    struct bpf *bpf = targets->env->bpf;
+    const bool is_new = !targets->cgroups;
+    const int error = is_new ? cgroups_open(&targets->cgroups, !bpf, why) : 0;
 
-    const int error = cgroups_open(&targets->cgroups, why);
-    if (error < 0)
+    if (error == 0 && bpf && is_new)
+        bpf_cgroups_scan(bpf, targets->cgroups->root);
+    if (error < 0 || bpf || !is_new)
         return error;
     if (epoll_ctl(targets->epoll_fd, EPOLL_CTL_ADD, targets->cgroups->fd,
                   &(struct epoll_event){EPOLLIN, {.fd = 0}}) < 0)
@@ -187,7 +265,7 @@ static uint64_t start_wanted(struct targets *targets, struct vec *names)
     uint64_t left_out = 0;
 
     vec_for_each (const char, name, names)
-        left_out += targets_want_cgroup(targets, name) && !targets_start_cgroup(targets, name);
+        left_out += targets_want_cgroup(targets, name) && !targets_start_cgroup(targets, name, true);
     vec_free_items(names);
     targets->needs_search = targets->needs_search || left_out > 0;
     return left_out;
@@ -200,6 +278,8 @@ void targets_search(struct targets *targets)
     if (targets->live.count == TARGET_LIMIT)
         return;
     targets->needs_search = false;
+    if (targets->env->bpf && targets->cgroups)
+        bpf_cgroups_scan(targets->env->bpf, targets->cgroups->root);
     vec_for_each (const char, pattern, &targets->patterns)
         if (cgroups_find(targets->cgroups, pattern, &names) < 0)
             targets->needs_search = true;
@@ -247,6 +327,8 @@ void targets_drain(struct targets *targets)
         count = targets->live.count == 0 && !targets->cgroups
                     ? 0
                     : epoll_wait(targets->epoll_fd, news, NEWS_AT_ONCE, 0);
+        /* The final counts of those that have exited must be read after now. */
+        targets->env->round += count > 0;
         for (int i = 0; i < count; i++) {
             if (news[i].data.fd == 0)
                 drain_cgroups(targets);
@@ -257,6 +339,12 @@ void targets_drain(struct targets *targets)
     drain_processes(targets);
 }
 
+void targets_rename_process(struct targets *targets, struct target *target, const char *command)
+{
+    snprintf(target->process->command, COMMAND_SIZE, "%s", command);
+    targets->version += target_rename(target, command);
+}
+
 void targets_rename(struct targets *targets)
 {
     struct process_stat stat;
@@ -265,8 +353,7 @@ void targets_rename(struct targets *targets)
         if (!target->process || threads_stat(target->id, &stat) < 0 ||
             stat.start_time != target->process->start_time)
             continue;
-        memcpy(target->process->command, stat.command, COMMAND_SIZE);
-        targets->version += target_rename(target);
+        targets_rename_process(targets, target, stat.command);
     }
 }
 
@@ -277,8 +364,8 @@ uint64_t targets_expire(struct targets *targets, uint64_t now)
 
         if (oldest->sets.by_cpu.slots.count > 0)
             return NEVER; /* it is still being closed */
-        if (oldest->ended_at + LINGER > now && targets->ended.count <= ENDED_LIMIT)
-            return oldest->ended_at + LINGER;
+        if (oldest->ended_at + TARGET_LINGER > now && targets->ended.count <= ENDED_LIMIT)
+            return oldest->ended_at + TARGET_LINGER;
         vec_remove(&targets->ended, oldest);
         if (targets_find(targets, oldest->kind, oldest->id) == oldest)
             tdelete(oldest, &targets->by_id, compare_ids);

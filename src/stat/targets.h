@@ -12,6 +12,8 @@ enum {
 struct targets {
     struct backend_env *env;
     const struct evlist *evlist;
+    const bool *paused;
+    bool processes_use_bpf;
     struct vec live;
     size_t live_processes;
     struct vec ended; /* the oldest first */
@@ -31,7 +33,8 @@ struct targets {
     bool needs_search;       /* some of those have no target */
 };
 
-void targets_init(struct targets *targets, struct backend_env *env, const struct evlist *evlist);
+void targets_init(struct targets *targets, struct backend_env *env, const struct evlist *evlist,
+                  const bool *paused);
 /* Once all sets are closed. */
 void targets_clear(struct targets *targets);
 
@@ -40,10 +43,20 @@ struct target *targets_find(const struct targets *targets, enum target_kind kind
 struct target *targets_find_cgroup(const struct targets *targets, const char *name);
 bool targets_want_cgroup(const struct targets *targets, const char *name);
 
-/* Takes over one from target_open_process(). The totals go on if the same process was attached before. */
-void targets_start_process(struct targets *targets, struct target *target);
-/* Also ends the target of a cgroup that is gone. Returns false if it must be looked for again. */
-bool targets_start_cgroup(struct targets *targets, const char *name);
+/* Takes over one from target_open_process(). If the process was attached before, it returns that target. */
+struct target *targets_start_process(struct targets *targets, struct target *target);
+/* Has BPF count for these processes, which are live, also if it could not before. */
+void targets_join_families(struct targets *targets, const struct vec *processes);
+/*
+ * Also ends the target of a cgroup that is gone. Returns false if it must be looked for again. One that
+ * `is_late` should have been counted from when it was made.
+ */
+bool targets_start_cgroup(struct targets *targets, const char *name, bool is_late);
+/* For one that BPF has counted from when it was made, and that may be gone by now. */
+void targets_note_new_cgroup(struct targets *targets, const char *name, uint64_t inode);
+/* With BPF, a cgroup's counts must have been reported first. */
+void targets_end(struct targets *targets, struct target *target);
+struct ending targets_ending(const struct targets *targets);
 /* Its totals wait in case it comes back. */
 void targets_detach(struct targets *targets, struct target *target);
 
@@ -55,6 +68,7 @@ void targets_search(struct targets *targets);
 
 /* Follows processes that fork, exec or exit, and cgroups that come or go. */
 void targets_drain(struct targets *targets);
+void targets_rename_process(struct targets *targets, struct target *target, const char *command);
 /* Looks up the command of each live process. */
 void targets_rename(struct targets *targets);
 /* Forgets those that ended long ago. Returns when to call it again, or NEVER. */

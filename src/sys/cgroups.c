@@ -18,23 +18,34 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const struct watch *)a)->name, ((const struct watch *)b)->name);
 }
 
-int cgroups_open(struct cgroups **opened, struct reason *why)
+char *cgroups_find_root(void)
 {
     FILE *mounts = setmntent("/proc/self/mounts", "re");
-    const int fd = mounts ? inotify_init1(IN_CLOEXEC | IN_NONBLOCK) : -1;
-    const int error = -errno;
     char *root = NULL;
 
-    for (const struct mntent *mount; fd >= 0 && !root && (mount = getmntent(mounts));)
+    if (!mounts)
+        return NULL;
+    for (const struct mntent *mount; !root && (mount = getmntent(mounts));)
         if (strcmp(mount->mnt_type, "cgroup2") == 0)
             root = alloc_text(mount->mnt_dir);
-    if (mounts)
-        endmntent(mounts);
-    if (fd < 0)
-        return reason_set(why, error, "the agent cannot watch for cgroups (%s)", strerror(-error));
-    if (!root) {
-        close(fd);
+    endmntent(mounts);
+    errno = 0;
+    return root;
+}
+
+int cgroups_open(struct cgroups **opened, bool watches, struct reason *why)
+{
+    char *root = cgroups_find_root();
+
+    if (!root && errno == 0)
         return reason_set(why, -EOPNOTSUPP, "no cgroup v2 file system is mounted");
+
+    const int fd = root && watches ? inotify_init1(IN_CLOEXEC | IN_NONBLOCK) : -1;
+    if (!root || (watches && fd < 0)) {
+        const int error = -errno;
+
+        free(root);
+        return reason_set(why, error, "the agent cannot watch for cgroups (%s)", strerror(-error));
     }
     *opened = ALLOC(struct cgroups, .root = root, .fd = fd);
     return 0;
@@ -50,7 +61,8 @@ void cgroups_close(struct cgroups *cgroups)
 {
     tree_clear(&cgroups->by_name);
     tdestroy(cgroups->by_handle, free_watch);
-    close(cgroups->fd);
+    if (cgroups->fd >= 0)
+        close(cgroups->fd);
     free(cgroups->root);
     free(cgroups);
 }
@@ -77,6 +89,9 @@ static void unwatch(struct cgroups *cgroups, const char *name)
 
 static int add_watch(struct cgroups *cgroups, const char *name, const char *path)
 {
+    if (cgroups->fd < 0)
+        return 0;
+
     const struct watch key = {.handle =
                                   inotify_add_watch(cgroups->fd, path, IN_CREATE | IN_DELETE | IN_ONLYDIR)};
 
@@ -107,6 +122,11 @@ static int list_children(const char *path, const char *part, struct vec *raw_par
     return 0;
 }
 
+static bool is_any_folders(const char *rest)
+{
+    return strncmp(rest, PATTERN_ANY_FOLDERS, strlen(PATTERN_ANY_FOLDERS)) == 0;
+}
+
 static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct vec *names);
 
 /* The watch comes before the listing, so that no child is made unseen between the two. */
@@ -114,6 +134,7 @@ static int descend_into_children(struct cgroups *cgroups, const char *name, cons
                                  const char *rest, struct vec *names)
 {
     AUTO_FREE char *part = alloc_format("%.*s", (int)strcspn(rest + 1, "/"), rest + 1);
+    const char *below = is_any_folders(rest) ? rest : rest + 1 + strlen(part);
     AUTO_FREE_ITEMS struct vec children = {0};
     int error = add_watch(cgroups, name, path);
 
@@ -122,46 +143,65 @@ static int descend_into_children(struct cgroups *cgroups, const char *name, cons
     vec_for_each (const char, raw_part, &children) {
         AUTO_FREE char *child = child_name(name, raw_part);
 
-        if (error == 0 && pattern_matches(part, child + strlen(name) + 1))
-            error = descend(cgroups, child, rest + 1 + strlen(part), names);
+        if (error == 0 && pattern_part_matches(part, child + strlen(name) + 1))
+            error = descend(cgroups, child, below, names);
     }
     return error;
 }
 
-/* `rest` is what is left of the pattern below the cgroup. */
+/* `rest` is what is left of the pattern below the cgroup. From PATTERN_ANY_FOLDERS on, it takes all names. */
 static int descend(struct cgroups *cgroups, const char *name, const char *rest, struct vec *names)
 {
     AUTO_FREE char *path = cgroups_path(cgroups, name);
     struct stat status;
+    const bool has_more = *rest && rest[1];
     int error = 0;
 
-    if (*rest && rest[1])
+    if (!has_more || is_any_folders(rest)) {
+        error = stat(path, &status) < 0 ? -errno : 0;
+        if (error == 0 && S_ISDIR(status.st_mode))
+            vec_append(names, alloc_text(*name ? name : "/"));
+    }
+    if (error == 0 && has_more)
         error = descend_into_children(cgroups, name, path, rest, names);
-    else if (stat(path, &status) < 0)
-        error = -errno;
-    else if (S_ISDIR(status.st_mode))
-        vec_append(names, alloc_text(*name ? name : "/"));
     return error == -ENOENT || error == -ENOTDIR || error == -ENAMETOOLONG ? 0 : error;
-}
-
-int cgroups_find(struct cgroups *cgroups, const char *pattern, struct vec *names)
-{
-    return descend(cgroups, "", pattern, names);
 }
 
 /* What follows as many parts of the pattern as the name has, or NULL if those do not match. */
 static const char *rest_below(const char *pattern, const char *name)
 {
-    const char *rest = pattern;
+    const char *rest = pattern_is_word(pattern) ? PATTERN_ANY_FOLDERS : pattern;
 
-    for (const char *slash = name; *slash; slash = strchrnul(slash + 1, '/')) {
+    while (*name && !is_any_folders(rest)) {
         if (!*rest)
             return NULL;
-        rest = strchrnul(rest + 1, '/');
-    }
 
-    AUTO_FREE char *head = alloc_format("%.*s", (int)(rest - pattern), pattern);
-    return pattern_matches(head, name) ? rest : NULL;
+        AUTO_FREE char *part = alloc_format("%.*s", (int)strcspn(rest + 1, "/"), rest + 1);
+        AUTO_FREE char *folder = alloc_format("%.*s", (int)strcspn(name + 1, "/"), name + 1);
+        if (!pattern_part_matches(part, folder))
+            return NULL;
+        rest += 1 + strlen(part);
+        name += 1 + strlen(folder);
+    }
+    return rest;
+}
+
+/* Appends the matches at or below that cgroup. */
+static int find_below(struct cgroups *cgroups, const char *name, const char *pattern, struct vec *names)
+{
+    const char *rest = rest_below(pattern, name);
+    AUTO_FREE_ITEMS struct vec found = {0};
+    const int error = rest ? descend(cgroups, name, rest, &found) : 0;
+
+    vec_for_each (const char, candidate, &found)
+        if (pattern_matches(pattern, candidate))
+            vec_append(names, alloc_text(candidate));
+    return error;
+}
+
+int cgroups_find(struct cgroups *cgroups, const char *pattern, struct vec *names)
+{
+    return find_below(cgroups, "", pattern, names);
 }
 
 static int take_news(struct cgroups *cgroups, const struct inotify_event *news, const struct vec *patterns,
@@ -181,8 +221,7 @@ static int take_news(struct cgroups *cgroups, const struct inotify_event *news, 
         return 0;
     }
     vec_for_each (const char, pattern, patterns) {
-        const char *rest = rest_below(pattern, name);
-        const int error = rest ? descend(cgroups, name, rest, names) : 0;
+        const int error = find_below(cgroups, name, pattern, names);
 
         result = error < 0 ? error : result;
     }
@@ -214,6 +253,18 @@ bool cgroups_inode(const char *path, uint64_t *inode)
 
     *inode = stat(path, &status) == 0 ? status.st_ino : 0;
     return *inode != 0 || errno == ENOENT || errno == ENOTDIR;
+}
+
+bool cgroups_has_run(const char *path)
+{
+    char text[32];
+
+    /* The time of a process that is still in it is added only at a tick, so that is looked at first. */
+    file_read(text, sizeof(text), "%s/cgroup.events", path);
+    if (!text_after(text, "populated 0\n"))
+        return true;
+    file_read(text, sizeof(text), "%s/cpu.stat", path);
+    return !text_after(text, "usage_usec 0\n");
 }
 
 int cgroups_check_kernel(const struct cgroups *cgroups, int cpu, struct reason *why)

@@ -17,6 +17,7 @@ struct host {
     bool is_announced;
     bool may_have_changed;
     struct cpu_list online;
+    bool is_restricted;
     struct cpu_list allowed;
     struct cpu_list counted;
     struct topology topology;
@@ -83,8 +84,14 @@ bool host_restrict(struct host *host, const struct cpu_list *cpus)
     if (cpu_list_common(&host->online, cpus).end == 0)
         return false;
     host->allowed = *cpus;
+    host->is_restricted = true;
     choose_cpus(host);
     return true;
+}
+
+bool host_is_restricted(const struct host *host)
+{
+    return host->is_restricted;
 }
 
 void host_refresh_pmus(struct host *host)

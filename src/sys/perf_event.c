@@ -14,6 +14,8 @@ enum {
 
 const struct encoding perf_cycles = {
     .type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_CPU_CYCLES};
+const struct encoding perf_clock = {
+    .type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = PERF_COUNT_SW_CPU_CLOCK};
 const struct encoding perf_dummy = {
     .type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = PERF_COUNT_SW_DUMMY};
 

@@ -37,6 +37,7 @@ void encoding_include(struct vec *encodings, const struct encoding *encoding);
 /* Counts nothing. */
 extern const struct encoding perf_dummy;
 extern const struct encoding perf_cycles;
+extern const struct encoding perf_clock;
 
 enum {
     NO_CGROUP = -1

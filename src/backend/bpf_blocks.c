@@ -1,0 +1,343 @@
+#include "backend/bpf_blocks.h"
+
+#include "backend/perf_group.h"
+
+/* A clock and the kernel's time are not read at the same instant, so less waiting than this part is none. */
+#define CLOCK_TOLERANCE 1000
+
+/* CPUs that lend the same counters for the same members share a block. */
+struct block {
+    struct block_layout layout;
+    struct block_counts *rows[ROW_KINDS];
+    bool is_taken; /* it has members, also while it is retired */
+    bool discards;
+    size_t cpus;
+    uint64_t group_id;
+    struct encoding leader;
+    struct vec members[BLOCK_COUNTERS];
+};
+
+/* What one CPU has lent. */
+struct lent {
+    struct vec blocks;
+    struct table evsels; /* by slot */
+    bool has_process_rows;
+    char *trouble; /* why an event may be missing, or NULL */
+};
+
+/* Counters of one group, for one block. */
+struct part {
+    struct perf_group *group;
+    size_t count;
+    struct counter *counters[BLOCK_COUNTERS];
+    struct block *block;
+};
+
+static void cut_into_parts(const struct vec *groups, struct vec *parts)
+{
+    vec_for_each (struct perf_group, group, groups) {
+        struct part *part = NULL;
+
+        vec_for_each (struct counter, counter, &group->counters) {
+            if (counter->members.count == 0)
+                continue;
+            if (!part || part->count == BLOCK_COUNTERS)
+                vec_append(parts, part = ALLOC(struct part, .group = group));
+            part->counters[part->count++] = counter;
+        }
+    }
+}
+
+static bool is_for_part(const struct block *block, const struct part *part)
+{
+    if (!block->is_taken || block->discards || block->group_id != part->group->id ||
+        block->layout.counters != part->count ||
+        !encoding_equal(&block->leader, &part->group->leader->encoding))
+        return false;
+    for (size_t i = 0; i < part->count; i++) {
+        const struct vec *members = &part->counters[i]->members;
+
+        if (members->count != block->members[i].count ||
+            memcmp(members->items, block->members[i].items, members->count * sizeof(void *)) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* NULL at the limit. */
+static struct block *block_for(struct bpf *bpf, const struct part *part)
+{
+    struct block *found = NULL;
+
+    vec_for_each (struct block, block, &bpf->blocks) {
+        if (is_for_part(block, part))
+            return block;
+        found = found || block->is_taken ? found : block;
+    }
+    if (!found && bpf->blocks.count == BLOCK_LIMIT)
+        return NULL;
+    if (!found)
+        vec_append(&bpf->blocks, found = ALLOC(struct block, .layout.block = (uint32_t)bpf->blocks.count));
+
+    found->is_taken = true;
+    found->group_id = part->group->id;
+    found->leader = part->group->leader->encoding;
+    found->layout.counters = (uint16_t)part->count;
+    found->layout.takes_turns = operand_takes_turns(member_operand(part->counters[0]->members.items[0]));
+    for (size_t i = 0; i < part->count; i++)
+        vec_append_all(&found->members[i], &part->counters[i]->members);
+    return found;
+}
+
+static int add_rows(struct bpf *bpf, struct block *block, enum row_kind kind)
+{
+    if (block->rows[kind])
+        return 0;
+    if (!backend_has_time(bpf->env))
+        return -EINPROGRESS;
+    return programs_add_rows(bpf->programs, kind, block->layout.block, &block->rows[kind]);
+}
+
+static int prepare_part(struct bpf *bpf, struct part *part)
+{
+    struct block *block = block_for(bpf, part);
+
+    if (!block)
+        return -ENOSPC;
+
+    int error = add_rows(bpf, block, ROW_OF_TARGET);
+    if (error == 0 && bpf->programs->shared->epoch != 0)
+        error = add_rows(bpf, block, ROW_OF_PROCESS);
+    part->block = error == 0 ? block : NULL;
+    return error;
+}
+
+static void empty_places(const struct bpf *bpf, int cpu, const struct block *block)
+{
+    for (size_t place = 0; place < BLOCK_DESCRIPTORS; place++)
+        programs_set_counter(bpf->programs, cpu, block->layout.block, place, -1);
+}
+
+static int fill_place(const struct bpf *bpf, int cpu, const struct part *part, size_t place,
+                      struct counter *counter)
+{
+    if (!counter)
+        return -ENODATA;
+    counter->is_lent = true;
+    return programs_set_counter(bpf->programs, cpu, part->block->layout.block, place, counter->fd);
+}
+
+static int fill_places(const struct bpf *bpf, int cpu, const struct part *part)
+{
+    int error = 0;
+
+    if (part->block->layout.takes_turns && bpf->programs->needs_clocks)
+        error = fill_place(bpf, cpu, part, BLOCK_COUNTERS, perf_group_find(part->group, &perf_clock));
+    for (size_t i = 0; i < part->count && error == 0; i++)
+        error = fill_place(bpf, cpu, part, i, part->counters[i]);
+    if (error < 0)
+        empty_places(bpf, cpu, part->block);
+    return error;
+}
+
+static void switch_blocks(const struct bpf *bpf, int cpu, struct lent *lent, const struct vec *blocks)
+{
+    struct shared *shared = bpf->programs->shared;
+
+    shared->next_count = (uint32_t)blocks->count;
+    vec_for_each (struct block, block, blocks) {
+        shared->next[block_index] = block->layout;
+        block->cpus++;
+    }
+    /* A CPU that is offline must not go on with its old blocks when it returns. */
+    if (programs_command(bpf->programs, COMMAND_TAKE_BLOCKS, cpu) < 0)
+        shared->blocks_on[cpu] = 0;
+    vec_for_each (struct block, block, &lent->blocks) {
+        block->cpus--;
+        if (!vec_has(blocks, block))
+            empty_places(bpf, cpu, block);
+    }
+    lent->blocks.count = 0;
+    vec_append_all(&lent->blocks, blocks);
+}
+
+/* An event counts only with all its operands. */
+static void note_evsels(struct lent *lent, const struct vec *parts, bool are_lent)
+{
+    vec_for_each (const struct part, part, parts)
+        for (size_t i = 0; i < part->count && (part->block != NULL) == are_lent; i++)
+            vec_for_each (const struct member, member, &part->counters[i]->members)
+                table_put(&lent->evsels, member->evsel->slot, are_lent ? member->evsel : NULL);
+}
+
+static int explain(int error, int cpu, struct reason *why)
+{
+    if (error == -ENOSPC)
+        return reason_set(
+            why, error,
+            "more events are on than BPF can count for processes and cgroups; disable some, or set "
+            "attribution = perf");
+    return reason_set(why, error, "the counters of cpu%d cannot be lent to BPF (%s)", cpu, strerror(-error));
+}
+
+int bpf_blocks_lend(struct bpf *bpf, int cpu, const struct vec *groups, struct reason *why)
+{
+    struct lent *lent = table_get(&bpf->lent_by_cpu, (size_t)cpu);
+    AUTO_FREE_ITEMS struct vec parts = {0};
+    AUTO_CLEAR struct vec blocks = {0};
+    int result = 0;
+
+    if (!lent)
+        lent = table_put(&bpf->lent_by_cpu, (size_t)cpu, alloc_array(1, sizeof(*lent)));
+    cut_into_parts(groups, &parts);
+    vec_for_each (struct part, part, &parts) {
+        const int error = prepare_part(bpf, part);
+
+        if (error == -EINPROGRESS)
+            return error;
+        result = error < 0 ? error : result;
+    }
+
+    bool has_new = false;
+    vec_for_each (struct part, part, &parts) {
+        const bool is_new = part->block && !vec_has(&lent->blocks, part->block);
+        const int error = is_new ? fill_places(bpf, cpu, part) : 0;
+
+        result = error < 0 ? error : result;
+        part->block = error < 0 ? NULL : part->block;
+        has_new = has_new || is_new;
+        if (part->block)
+            vec_append(&blocks, part->block);
+    }
+    if (has_new || blocks.count != lent->blocks.count)
+        switch_blocks(bpf, cpu, lent, &blocks);
+
+    table_clear(&lent->evsels);
+    note_evsels(lent, &parts, true);
+    note_evsels(lent, &parts, false);
+    lent->has_process_rows = bpf->programs->shared->epoch != 0;
+    free(lent->trouble);
+    lent->trouble = result < 0 && explain(result, cpu, why) ? alloc_text(why->text) : NULL;
+    return result;
+}
+
+bool bpf_blocks_count(const struct bpf *bpf, enum row_kind kind, const struct evsel *evsel,
+                      struct reason *why)
+{
+    const struct host *host = bpf->env->host;
+    bool is_counted = false;
+
+    cpu_list_for_each (cpu, host_online(host)) {
+        const struct lent *lent = table_get(&bpf->lent_by_cpu, (size_t)cpu);
+
+        if (!event_covers(evsel->event, host, cpu))
+            continue;
+        is_counted = lent && table_get(&lent->evsels, evsel->slot) &&
+                     (kind != ROW_OF_PROCESS || lent->has_process_rows);
+        if (is_counted)
+            continue;
+        reason_set(why, -ENODATA, "cpu%d has no counters: %s", cpu,
+                   lent && lent->trouble ? lent->trouble : "they are still being opened");
+        return false;
+    }
+    if (!is_counted)
+        reason_set(why, -ENODATA, "no online CPU has this event");
+    return is_counted;
+}
+
+bool bpf_blocks_serve_all(const struct bpf *bpf)
+{
+    table_for_each (const struct lent, lent, &bpf->lent_by_cpu)
+        if (bpf->programs->shared->epoch != 0 && !lent->has_process_rows)
+            return false;
+    return bpf->lent_by_cpu.slots.count > 0;
+}
+
+void bpf_blocks_close_intervals(struct bpf *bpf)
+{
+    table_for_each (const struct lent, lent, &bpf->lent_by_cpu)
+        if (lent->blocks.count > 0)
+            programs_command(bpf->programs, COMMAND_CLOSE_INTERVAL, (int)lent_index);
+    bpf->closed_in = bpf->env->round;
+}
+
+void bpf_blocks_refresh(struct bpf *bpf)
+{
+    if (bpf->closed_in != bpf->env->round)
+        bpf_blocks_close_intervals(bpf);
+}
+
+/* Looking first leaves the cache line of an idle row alone. */
+static uint64_t take(__u64 *sum) /* NOLINT(readability-non-const-parameter): the exchange writes it */
+{
+    return __atomic_load_n(sum, __ATOMIC_RELAXED) == 0 ? 0 : __atomic_exchange_n(sum, 0, __ATOMIC_RELAXED);
+}
+
+static void take_block(const struct bpf *bpf, const struct block *block, struct block_counts *sums,
+                       const struct vec *owners)
+{
+    const uint64_t enabled = take(&sums->enabled);
+    const int64_t waiting = (int64_t)take(&sums->waiting);
+    const int64_t tolerance = bpf->programs->needs_clocks ? (int64_t)(enabled / CLOCK_TOLERANCE) : 0;
+    const uint64_t running = waiting <= tolerance ? enabled : enabled - MIN(enabled, (uint64_t)waiting);
+
+    for (size_t i = 0; i < block->layout.counters; i++) {
+        const struct difference difference = {(double)take(&sums->values[i]), enabled, running, NULL};
+
+        if (block->discards || (difference.value == 0 && enabled == 0))
+            continue;
+        vec_for_each (const struct member, member, &block->members[i])
+            vec_for_each (void, owner, owners)
+                bpf->report(owner, member->evsel, member->operand, difference);
+    }
+}
+
+void bpf_blocks_take_row(const struct bpf *bpf, enum row_kind kind, uint32_t row, const struct vec *owners)
+{
+    vec_for_each (const struct block, block, &bpf->blocks)
+        if (block->is_taken && block->rows[kind])
+            take_block(bpf, block, &block->rows[kind][row], owners);
+}
+
+bool bpf_blocks_have_retired(const struct bpf *bpf)
+{
+    vec_for_each (const struct block, block, &bpf->blocks)
+        if (block->is_taken && block->cpus == 0)
+            return true;
+    return false;
+}
+
+static void clear_members(struct block *block)
+{
+    for (size_t i = 0; i < BLOCK_COUNTERS; i++)
+        vec_clear(&block->members[i]);
+    block->is_taken = block->discards = false;
+}
+
+void bpf_blocks_reuse_retired(struct bpf *bpf)
+{
+    vec_for_each (struct block, block, &bpf->blocks)
+        if (block->cpus == 0)
+            clear_members(block);
+}
+
+void bpf_blocks_discard(struct bpf *bpf)
+{
+    vec_for_each (struct block, block, &bpf->blocks)
+        block->discards = block->is_taken;
+    table_for_each (struct lent, lent, &bpf->lent_by_cpu)
+        table_clear(&lent->evsels);
+}
+
+void bpf_blocks_clear(struct bpf *bpf)
+{
+    vec_for_each (struct block, block, &bpf->blocks)
+        clear_members(block);
+    vec_free_items(&bpf->blocks);
+    table_for_each (struct lent, lent, &bpf->lent_by_cpu) {
+        vec_clear(&lent->blocks);
+        table_clear(&lent->evsels);
+        free(lent->trouble);
+    }
+    table_free_items(&bpf->lent_by_cpu);
+}

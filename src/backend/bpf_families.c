@@ -1,0 +1,226 @@
+#include "backend/bpf_families.h"
+
+#include "backend/bpf_blocks.h"
+
+enum {
+    /* A process that forks before it has its family leaves a child for the next pass. */
+    PASS_LIMIT = 20,
+    /* A single listing can miss both a parent that exits and its child. */
+    PASSES_TO_BE_EMPTY = 2,
+};
+
+struct family {
+    uint32_t number; /* never used again, as processes keep it when the family ends */
+    uint32_t row;
+    struct vec owners;
+    unsigned int passes_unseen;
+};
+
+struct join {
+    struct bpf *bpf;
+    void *ancestors;
+    struct vec listed;
+    size_t first_new; /* of the families */
+};
+
+static int compare_numbers(const void *key, const void *item)
+{
+    const uint32_t number = *(const uint32_t *)key;
+    const uint32_t other = **(const uint32_t *const *)item;
+
+    return (number > other) - (number < other);
+}
+
+/* In a vec of structs that start with a number, and are sorted by it. */
+static void *find(const struct vec *vec, uint32_t number)
+{
+    void *const *place =
+        vec->count ? bsearch(&number, vec->items, vec->count, sizeof(void *), compare_numbers) : NULL;
+
+    return place ? *place : NULL;
+}
+
+/* Those that it has, and then those of its new ancestors. */
+static void list_owners(const struct join *join, const struct listed_process *process,
+                        const struct family *family, struct vec *owners)
+{
+    owners->count = 0;
+    if (family)
+        vec_append_all(owners, &family->owners);
+    /* The listing is not of one moment, so a reused PID could lead in a circle. */
+    for (size_t depth = 0; process && depth < join->listed.count; depth++) {
+        const struct bpf_ancestor *ancestor =
+            tree_find(&join->ancestors, &(struct bpf_ancestor){.pid = (pid_t)process->pid}, tree_by_number);
+
+        if (ancestor)
+            vec_include(owners, ancestor->owner);
+        process = find(&join->listed, process->parent);
+    }
+}
+
+/* NULL if there is no room. */
+static const struct family *family_for(const struct join *join, const struct vec *owners)
+{
+    struct bpf *bpf = join->bpf;
+
+    for (size_t i = bpf->families.count; i-- > join->first_new;) {
+        const struct family *family = bpf->families.items[i];
+
+        if (family->owners.count == owners->count &&
+            memcmp(family->owners.items, owners->items, owners->count * sizeof(void *)) == 0)
+            return family;
+    }
+
+    const uint32_t row = programs_take_target_row(bpf->programs);
+    if (row == NO_ROW)
+        return NULL;
+
+    struct family *family = ALLOC(struct family, .number = ++bpf->last_family, .row = row);
+    vec_append(&bpf->families, family);
+    if (programs_add_key(bpf->programs, FAMILY_KEY(family->number), row) < 0)
+        return NULL;
+    vec_append_all(&family->owners, owners);
+    return family;
+}
+
+/* Sets the memberships that are missing, and appends the PIDs of those processes. */
+static int set_memberships(struct join *join, struct vec *changed)
+{
+    AUTO_CLEAR struct vec owners = {0};
+
+    vec_for_each (const struct listed_process, process, &join->listed) {
+        struct family *had = find(&join->bpf->families, process->membership.family);
+
+        if (had)
+            had->passes_unseen = 0;
+        list_owners(join, process, had, &owners);
+        if (owners.count == (had ? had->owners.count : 0))
+            continue;
+
+        const struct family *family = family_for(join, &owners);
+        if (!family)
+            return -ENOSPC;
+
+        const bool is_ancestor =
+            tree_find(&join->ancestors, &(struct bpf_ancestor){.pid = (pid_t)process->pid}, tree_by_number);
+        const struct membership membership = {family->number, is_ancestor || process->membership.is_attached};
+        const int error = programs_set_membership(join->bpf->programs, process->pid, &membership);
+        if (error < 0)
+            return error;
+        vec_append(changed, ALLOC(uint32_t, process->pid));
+    }
+    return 0;
+}
+
+static void forget_memberships(const struct bpf *bpf, struct vec *changed)
+{
+    vec_for_each (const uint32_t, pid, changed)
+        programs_set_membership(bpf->programs, *pid, NULL);
+    vec_free_items(changed);
+}
+
+/* Each listing applies the memberships that the one before showed to be missing. */
+static int run_passes(struct join *join)
+{
+    struct vec changed = {0};
+    int error = 0;
+
+    for (int pass = 0; error == 0 && (pass == 0 || changed.count > 0); pass++) {
+        vec_for_each (struct family, family, &join->bpf->families)
+            family->passes_unseen++;
+        vec_free_items(&join->listed);
+        error = pass < PASS_LIMIT ? programs_list_processes(join->bpf->programs, &join->listed) : -EAGAIN;
+        forget_memberships(join->bpf, &changed);
+        if (error == 0)
+            error = set_memberships(join, &changed);
+    }
+    forget_memberships(join->bpf, &changed);
+    vec_free_items(&join->listed);
+    return error;
+}
+
+int bpf_families_join(struct bpf *bpf, const struct vec *ancestors, struct reason *why)
+{
+    struct join join = {.bpf = bpf, .first_new = bpf->families.count};
+
+    vec_for_each (const struct bpf_ancestor, ancestor, ancestors)
+        tree_add(&join.ancestors, ancestor, tree_by_number);
+    bpf->programs->shared->has_families = true;
+
+    const int error = run_passes(&join);
+    tree_clear(&join.ancestors);
+    bpf->env->round++;
+    bpf_families_read(bpf);
+    /* Or a long-lived process would collect a family for each descendant that was ever attached. */
+    vec_for_each (struct family, family, &bpf->families)
+        if (error == 0 && family->passes_unseen >= PASSES_TO_BE_EMPTY)
+            family->owners.count = 0;
+
+    if (error == -EAGAIN)
+        return reason_set(why, error, "its descendants come and go faster than they can be found");
+    if (error == -ENOSPC)
+        return reason_set(why, error, "there are more than %d cgroups and attached processes",
+                          TARGET_ROWS - ROOT_ROWS - 1);
+    return error < 0 ? reason_set(why, error, "its descendants cannot be found (%s)", strerror(-error)) : 0;
+}
+
+void bpf_families_leave(struct bpf *bpf, const void *owner)
+{
+    bpf_families_read(bpf);
+    vec_for_each (struct family, family, &bpf->families)
+        vec_remove(&family->owners, owner);
+}
+
+void bpf_families_list_lost(const struct bpf *bpf, struct vec *owners)
+{
+    vec_for_each (const struct family, family, &bpf->families)
+        if (programs_find_key(bpf->programs, FAMILY_KEY(family->number)) == NO_ROW)
+            vec_append_all(owners, &family->owners);
+}
+
+void bpf_families_read(struct bpf *bpf)
+{
+    if (bpf->families_read_in == bpf->env->round)
+        return;
+    bpf->families_read_in = bpf->env->round;
+    bpf_blocks_refresh(bpf);
+    vec_for_each (const struct family, family, &bpf->families)
+        bpf_blocks_take_row(bpf, ROW_OF_TARGET, family->row, &family->owners);
+}
+
+static bool keep_if_owned(void *item, void *context)
+{
+    struct family *family = item;
+    const struct bpf *bpf = context;
+
+    if (family->owners.count > 0)
+        return true;
+    bpf_blocks_take_row(bpf, ROW_OF_TARGET, family->row, &family->owners);
+    programs_free_row(bpf->programs, ROW_OF_TARGET, family->row);
+    vec_clear(&family->owners);
+    free(family);
+    return false;
+}
+
+void bpf_families_trim(struct bpf *bpf)
+{
+    bool has_ended = false;
+
+    vec_for_each (const struct family, family, &bpf->families) {
+        if (family->owners.count == 0)
+            programs_remove_key(bpf->programs, FAMILY_KEY(family->number));
+        has_ended = has_ended || family->owners.count == 0;
+    }
+    if (!has_ended)
+        return;
+    bpf_blocks_close_intervals(bpf);
+    vec_filter(&bpf->families, keep_if_owned, bpf);
+    bpf->programs->shared->has_families = bpf->families.count > 0;
+}
+
+void bpf_families_clear(struct bpf *bpf)
+{
+    vec_for_each (struct family, family, &bpf->families)
+        vec_clear(&family->owners);
+    vec_free_items(&bpf->families);
+}

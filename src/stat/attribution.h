@@ -1,0 +1,30 @@
+/*
+ * Whether targets are counted with BPF or with descriptors of their own. The BPF programs are loaded while
+ * something is attached, and this passes their news on to the targets.
+ */
+#pragma once
+
+#include "stat/counters.h"
+
+/* Before an attach. It returns 0 also where descriptors are to be used. */
+int attribution_load(struct counters *counters, struct reason *why);
+/* For the word `processes`, once they are loaded or known not to be. */
+int attribution_start_perproc(struct counters *counters, struct reason *why);
+/* After an attach or a detach, also one that failed. */
+void attribution_apply(struct counters *counters);
+/* At exit. */
+void attribution_unload(struct counters *counters);
+
+/* If it is not known yet, this tries. */
+bool attribution_can_use_bpf(struct counters *counters);
+/* Which way is in use, and why. */
+void attribution_describe(struct counters *counters, struct reason *words);
+
+/* Follows the cgroups and processes that have come and gone. */
+void attribution_take_news(struct counters *counters);
+/* The same, and has all that was counted until now reported. */
+void attribution_read_all(struct counters *counters);
+/* Has what targets of that kind have counted reported, once in a round. */
+void attribution_read(struct counters *counters, enum target_kind kind);
+/* Frees what is no longer used, and at last the programs. */
+void attribution_trim(struct counters *counters);

@@ -1,0 +1,131 @@
+#include "sys/managers.h"
+
+#include <fnmatch.h>
+
+#define HEX "0123456789abcdef"
+
+enum {
+    FULL_ID = 64,
+    SHORT_ID = 12,
+};
+
+static bool is_like(const char *glob, const char *part)
+{
+    return fnmatch(glob, part, FNM_NOESCAPE) == 0;
+}
+
+/* Takes the last part off the name, and returns it. It is "" at the root. */
+static char *cut_last(char *name)
+{
+    char *slash = strrchr(name, '/');
+
+    if (!slash)
+        return name;
+    *slash = '\0';
+    return slash + 1;
+}
+
+/* The id in PREFIX + ID, or in PREFIX + ID + ".scope", or NULL. */
+static char *id_after(const char *prefix, const char *part, size_t least)
+{
+    if (strncmp(part, prefix, strlen(prefix)) != 0)
+        return NULL;
+
+    const char *id = part + strlen(prefix);
+    const size_t length = strspn(id, HEX);
+    if (length < least || length > FULL_ID ||
+        (id[length] && (!*prefix || strcmp(id + length, ".scope") != 0)))
+        return NULL;
+    return alloc_format("%.*s", (int)length, id);
+}
+
+char *managers_container(const char *name)
+{
+    /* The monitors are libpod-conmon-ID and crio-conmon-ID, where no id follows the prefix. */
+    static const char *const prefixes[] = {"docker-", "libpod-",  "libpod-payload-", "cri-containerd-",
+                                           "crio-",   "nerdctl-", "containerd-"};
+    AUTO_FREE char *rest = alloc_text(name);
+    const char *part = cut_last(rest);
+    const char *parent = cut_last(rest);
+    char *id = NULL;
+
+    for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes) && !id; i++)
+        id = id_after(prefixes[i], part, SHORT_ID);
+    /* SLICE:RUNTIME:ID is what containerd makes of a kubelet with the other cgroup driver. */
+    if (!id && is_like("*.slice:*:*", part))
+        id = id_after("", strrchr(part, ':') + 1, SHORT_ID);
+    /* Under the cgroupfs driver the id stands alone. So does that of Podman's pods. */
+    if (!id && strcmp(parent, "libpod_parent") != 0)
+        id = id_after("", part, strcmp(parent, "docker") == 0 ? SHORT_ID : FULL_ID);
+    return id;
+}
+
+/* The UID after "pod". In the name of a slice its dashes are underscores. */
+static char *uid_after(const char *pod)
+{
+    const char *start = pod + strlen("pod");
+    char *uid = alloc_format("%.*s", (int)strspn(start, HEX "-_"), start);
+
+    for (char *underscore = uid; (underscore = strchr(underscore, '_'));)
+        *underscore = '-';
+    return uid;
+}
+
+char *managers_pod(const char *name)
+{
+    AUTO_FREE char *container = managers_container(name);
+    AUTO_FREE char *rest = alloc_text(name);
+    const char *part = cut_last(rest);
+    const char *parent = cut_last(rest);
+    const char *slice = strchr(part, ':') ? part : parent;
+
+    if (!container)
+        return NULL;
+    if (is_like("*kubepods*-pod[0-9a-f]*.slice*", slice))
+        return uid_after(strstr(slice, "-pod") + 1);
+    if (is_like("pod[0-9a-f]*", parent) && strstr(rest, "kubepods"))
+        return uid_after(parent);
+    if (is_like("*libpod_pod_*.slice", parent))
+        return uid_after(strstr(parent, "libpod_pod_") + strlen("libpod_pod_") - strlen("pod"));
+    return strcmp(cut_last(rest), "libpod_parent") == 0 ? id_after("", parent, SHORT_ID) : NULL;
+}
+
+char *managers_unit(const char *name)
+{
+    AUTO_FREE char *rest = alloc_text(name);
+    const char *part = cut_last(rest);
+
+    if (!is_like("?*.service", part) || (*rest && !is_like("*.slice", rest)))
+        return NULL;
+    while (*rest) {
+        AUTO_FREE char *container = managers_container(rest);
+        const char *above = cut_last(rest);
+
+        if (container || is_like("*.service", above) || is_like("*.scope", above) ||
+            is_like("lxc.payload*", above))
+            return NULL;
+    }
+    /* systemd puts an underscore before a name that could pass for a controller's file. */
+    return alloc_text(part + (*part == '_'));
+}
+
+char *managers_job(const char *name)
+{
+    /* From Slurm 26.05 the folder has the job's SLUID: an s and 13 digits of base 32. */
+    enum {
+        SLUID_DIGITS = 13
+    };
+    AUTO_FREE char *rest = alloc_text(name);
+    const char *part = cut_last(rest);
+    const char *parent = cut_last(rest);
+    uint32_t number;
+
+    if (strcmp(parent, "slurmstepd.scope") != 0 && !is_like("*_slurmstepd.scope", parent))
+        return NULL;
+    if (is_like("job_*", part) && text_to_u32(part + strlen("job_"), &number))
+        return alloc_format("%u", number);
+    if (*part == 's' && strlen(part + 1) == SLUID_DIGITS &&
+        strspn(part + 1, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == SLUID_DIGITS)
+        return alloc_text(part);
+    return NULL;
+}
