@@ -101,7 +101,7 @@ $(PERF_TABLES)/x86/mapfile.csv: qa/perf-tables
 $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
-tools: $(addprefix $(BUILD)/,workload growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
+tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
 	reads_alone.so hammer)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
@@ -112,7 +112,7 @@ TOOL = mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) -O2 $(filter 
 $(BUILD)/%.so: qa/tools/%.c
 	$(TOOL) -shared -fPIC
 
-$(BUILD)/%: qa/tools/%.c qa/tools/client.h
+$(BUILD)/%: qa/tools/%.c qa/tools/client.h qa/tools/work.h
 	$(TOOL) -Wl,--as-needed -lpfm -lpcp
 
 WITHOUT_BPF := $(filter-out $(BUILD)/src/bpf/%,$(OBJECTS)) $(BUILD)/src/bpf/none.o

@@ -77,17 +77,27 @@ assert_shut_out() {
     assert_like "$(<"$AGENT_LOG")" "*line 3: there is no user 'no_such_user'*"
 }
 
-@test "with -U the agent keeps only CAP_PERFMON, and counts kernel mode" {
+# bats test_tags=targets
+@test "with -U the agent keeps only CAP_PERFMON, and CAP_BPF if it uses that, and counts kernel mode" {
+    local kept=0000004000000000
     (($(</proc/sys/kernel/perf_event_paranoid) < 3)) || skip "at paranoid 3 only root may count"
     # LeakSanitizer cannot inspect a process that has changed its user.
     AGENT_PRELUDE="export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0"
     pmcd_start -U pcp
-    assert_like "$(<"/proc/$AGENT_PID/status")" "*Uid:?$(id -u pcp)*CapPrm:?0000004000000000*"
+    ! uses_bpf || kept=000000c000000000
+    assert_like "$(<"/proc/$AGENT_PID/status")" "*Uid:?$(id -u pcp)*CapPrm:?$kept*"
+    assert_like "$("$BUILD/pmdapapi" --check)" "*($(value papi.available.attribution))*"
     control enable context-switches:k
     count_during "${SWITCHES}__k" -- sleep 0.1
     assert_between "${COUNTED[0]}" 1 1e9
+    uses_bpf || return 0
+    control attach "processes $BASHPID"
+    count_during papi.process.perf.CONTEXT.SWITCHES__k -- sleep 0.1
+    assert_between "${COUNTED[0]}" 1 1e9
+    assert_counts papi.perproc.perf.CONTEXT.SWITCHES__k $BASHPID
 }
 
+# bats test_tags=targets
 @test "only readers see which processes are attached" {
     pmcd_start
     control enable cs
@@ -97,6 +107,7 @@ assert_shut_out() {
     assert_equal "$(ask nobody | grep -cw "0*$PMCD_PID")" 0
 }
 
+# bats test_tags=targets
 @test "a client with no rights sees no event, target or problem, and grows no log" {
     local log
     printf '[agent]\nnonsense\n' >"$CONFIG"

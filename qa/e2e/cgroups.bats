@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=targets
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
@@ -130,4 +131,66 @@ holds_descriptors() {
     done
     assert_equal "$(pminfo -f papi.attached.cgroups | grep -c removed) $(open_descriptors)" "2000 $descriptors"
     assert_between "$(resident_kb)" 0 $((memory + 2500 + 100 * ${#CPUS[@]}))
+}
+
+@test "of 500 jobs of a few milliseconds, each has its full count, or without BPF says that it does not" {
+    local full
+    start_counting
+    control attach "$CGROUP/*"
+    "$BUILD/jobs" short 500 1000 "$CGROUP_FOLDER/job"
+    values $OF_CGROUP | awk '$2 >= 1000 && $2 <= 1100 { print $1 }' >"$WORK/full"
+    pminfo -f papi.attached.cgroups | sed -n 's/^ *inst \[\([0-9]*\) .*value "removed.*start was missed.*/\1/p' >"$WORK/marked"
+    full=$(wc -l <"$WORK/full")
+    echo "# $full jobs have their full count, and $(wc -l <"$WORK/marked") say that their start was missed" >&3
+    assert_equal "$(sort -u "$WORK"/{full,marked} | wc -l)" 500
+    ! uses_bpf || assert_equal "$full $(wc -l <"$WORK/marked") $(value papi.attached.missed)" '500 0 0'
+}
+
+@test "a cgroup that ran before the agent saw it has its count, or without BPF says that its start was missed" {
+    start_counting
+    control attach "$CGROUP/*"
+    kill -STOP "$AGENT_PID"
+    mkdir "$CGROUP_FOLDER"/{early,unused}
+    (in_cgroup early "$BUILD/workload" faults "${CPUS[0]}" 100000)
+    kill -CONT "$AGENT_PID"
+    assert_equal "$(value papi.attached.cgroups "$CGROUP/unused")" counting
+    if uses_bpf; then
+        assert_equal "$(value papi.attached.cgroups "$CGROUP/early")" counting
+        assert_near "$(value $OF_CGROUP "$CGROUP/early")" 100000 1
+    else
+        assert_like "$(value papi.attached.cgroups "$CGROUP/early")" 'counting, but its start was missed*'
+    fi
+}
+
+@test "ancestors include their descendants, also removed ones, and the root includes the idle task" {
+    start_counting
+    mkdir -p "$CGROUP_FOLDER/a/b"
+    control enable cpu-clock
+    control attach "$CGROUP $CGROUP/a/b"
+    "$BUILD/jobs" short 10 10000 "$CGROUP_FOLDER/a/b/job"
+    "$BUILD/jobs" short 10 10000 "$CGROUP_FOLDER/a/job"
+    rmdir "$CGROUP_FOLDER"/a{/b,}
+    assert_near "$(value $OF_CGROUP "$CGROUP/a/b")" 100000 1
+    assert_near "$(value $OF_CGROUP "$CGROUP")" 200000 1
+    control detach "$CGROUP $CGROUP/a/b"
+    control attach /
+    count_during papi.{system,cgroup}.perf.CPU.CLOCK -- sleep 1
+    assert_near "${COUNTED[1]}" "${COUNTED[0]}" 1
+}
+
+@test "a task takes no count along when it moves, or is moved while it runs" {
+    start_counting
+    mkdir "$CGROUP_FOLDER"/{a,b,c,d}
+    control attach "$CGROUP/*"
+    "$BUILD/jobs" move 50000 "$CGROUP_FOLDER"/{a,b}
+    assert_between "$(value $OF_CGROUP "$CGROUP/a")" 50000 50100
+    assert_between "$(value $OF_CGROUP "$CGROUP/b")" 100000 100100
+
+    control enable cpu-clock
+    start_ready in_cgroup c taskset -c "${CPUS[-1]}" "$BUILD/jobs" spin 50000
+    echo "$READY" >"$CGROUP_FOLDER/d/cgroup.procs"
+    assert_between "$(value $OF_CGROUP "$CGROUP/c")" 50000 50500
+    assert_between "$(value $OF_CGROUP "$CGROUP/d")" 0 10
+    count_during papi.cgroup.perf.CPU.CLOCK -- sleep 0.2
+    assert_equal "$(printf '%s\n' "${COUNTED[@]}" | grep -cvx 0)" 1
 }

@@ -36,6 +36,7 @@ assert_fault() {
     assert_fault '[agent]\none\ntwo\n' "line 2: 'one'*line 3: 'two'"
     assert_fault '[strat]\nevents = cs\n' "line 1: '?strat]' is not a section"
     assert_fault '[start] events = cs\n' "line 1: '?start] events = cs' has text after"
+    assert_fault '[agent]\nattribution = ebpf\n' "line 2: attribution is auto, bpf or perf, not 'ebpf'"
     assert_fault '[start]\nattach = system.slice\n' "line 2: 'system.slice' is neither a PID nor"
     assert_fault '\xff\xfe[\0a\0' 'cannot be read: it has NUL bytes'
     run -1 "$BUILD/pmdapapi" --check -c "$WORK/missing.conf"
@@ -54,6 +55,6 @@ assert_fault() {
     assert_equal "$output" "$("$BUILD/pmdapapi" --check)"
     sed -E 's/^#([a-z])/\1/' "$SOURCE/etc/papi.conf" >"$CONFIG"
     run --separate-stderr "$BUILD/pmdapapi" --check
-    assert_like "$output" '*die_temp*perf.PAGE.FAULTS*/system.slice/*'
+    assert_like "$output" '*die_temp*perf.PAGE.FAULTS*services*containers*'
     assert_equal "$(grep -v 'counts here' <<<"${stderr?}")" ''
 }

@@ -122,7 +122,7 @@ reads_for() {
     "$@" >/dev/null
     kill $!
     wait $! || true
-    grep -c perf_event "$WORK/calls" || true
+    grep -cF '[perf_event]' "$WORK/calls" || true
 }
 
 @test "a fetch reads each group once, and only on the CPUs that it asks for" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Processes whose counters are hard to open or to keep.
+# bats file_tags=targets
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
@@ -22,6 +23,16 @@ copy_privileged() {
     ! findmnt -no OPTIONS -T "$WORK" | grep -qw nosuid || skip "$WORK is mounted nosuid"
     grep -q 'NoNewPrivs:.0' /proc/self/status || skip "this process may gain no privileges"
     install -o nobody -g "$(id -g nobody)" -m "$1" "$BUILD/workload" "$WORK/privileged"
+}
+
+# assert_true_or_absent STATE: BPF counts a privileged workload's 1,000 faults, where descriptors give that state.
+assert_true_or_absent() {
+    if uses_bpf; then
+        assert_between "$(value $OF_PROCESS)" 1000 1300
+    else
+        assert_equal "$(value $OF_PROCESS)" ''
+        assert_like "$(value papi.attached.processes)" "$1"
+    fi
 }
 
 # shellcheck disable=SC2016 # for the script's shell
@@ -79,20 +90,22 @@ assert_orphan_counts() {
     assert_equal "$(value papi.attached.processes)$(value papi.control.problems)" counting
 }
 
-@test "a process that runs a set-user-ID program has no value until it is attached again" {
+@test "a process that runs a set-user-ID program counts with BPF, and otherwise once it is attached again" {
     copy_privileged 4755
     # shellcheck disable=SC2016
     start_script 'exec "$WORK/privileged" faults 0 25000 1'
     echo >"$WORK/go"
     eventually grep -qx 'Threads:.2' "/proc/$SCRIPT/status"
-    assert_equal "$(value $OF_PROCESS)" ''
-    assert_like "$(value papi.attached.processes)" "*stopped counting process $SCRIPT when it ran a set-user-ID*"
-    control attach "$SCRIPT"
+    if ! uses_bpf; then
+        assert_equal "$(value $OF_PROCESS)" ''
+        assert_like "$(value papi.attached.processes)" "*stopped counting process $SCRIPT when it ran a set-user-ID*"
+        control attach "$SCRIPT"
+    fi
     finish_family "$SCRIPT"
     assert_near "$(value $OF_PROCESS)" 100000 1
 }
 
-@test "one that runs a set-group-ID program and exits unseen has no final count" {
+@test "one that runs a set-group-ID program and exits unseen has its true final count, or none" {
     copy_privileged 2755
     # shellcheck disable=SC2016
     start_script 'exec "$WORK/privileged" faults 0 1000'
@@ -100,11 +113,10 @@ assert_orphan_counts() {
     echo >"$WORK/go"
     wait "$SCRIPT"
     kill -CONT "$AGENT_PID"
-    assert_equal "$(value $OF_PROCESS)" ''
-    assert_like "$(value papi.attached.processes)" 'exited with no final count: *set-group-ID program*'
+    assert_true_or_absent 'exited with no final count: *set-group-ID program*'
 }
 
-@test "a descendant that runs a set-user-ID program takes the value too, and a stranger does not" {
+@test "a descendant that runs a set-user-ID program counts or takes the value, and a stranger does neither" {
     copy_privileged 4755
     # shellcheck disable=SC2016
     start_script '"$WORK/privileged" faults 0 1000; echo >"$WORK/done"; read -r <"$WORK/go"'
@@ -112,8 +124,7 @@ assert_orphan_counts() {
     assert_value papi.attached.processes counting
     echo >"$WORK/go"
     read -r <"$WORK/done"
-    assert_equal "$(value $OF_PROCESS)" ''
-    assert_like "$(value papi.attached.processes)" '*set-user-ID*'
+    assert_true_or_absent '*set-user-ID*'
 }
 
 @test "the name follows an exec, also during a pause and just before the exit" {

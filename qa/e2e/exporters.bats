@@ -23,6 +23,7 @@ get() {
     curl --noproxy '*' -sSf "$@"
 }
 
+# bats test_tags=targets
 @test "a full scrape has the enabled counters with their labels, starts none and fills no log" {
     local counters
     need_cgroups
@@ -38,12 +39,13 @@ get() {
     wc -l "$WORK"/log/*.log | diff "$WORK/before" -
 }
 
+# bats test_tags=targets
 @test "Prometheus scrapes pmproxy, and sees a known count" {
     local address
     [[ -x $PROMETHEUS ]] || skip "there is no Prometheus; make check unpacks Debian's"
     need_cgroups
-    mkdir "$CGROUP_FOLDER/"'a\x2d"b'
-    printf '[access]\nread = all\n[start]\nevents = page-faults\nattach = %s/*\n' "$CGROUP" >"$CONFIG"
+    mkdir -p "$CGROUP_FOLDER/"{'a\x2d"b',slurmstepd.scope/job_77}
+    printf '[access]\nread = all\n[start]\nevents = page-faults\nattach = %s/a*, jobs\n' "$CGROUP" >"$CONFIG"
     pmcd_start
     start_pmproxy
     address=127.0.0.1:$((PMCD_PORT + 20000))
@@ -56,9 +58,11 @@ get() {
     query() { get "$address/api/v1/query" --data-urlencode "query=$1" | jq -er ".data.result[0].$2"; }
     eventually query up 'value[1]' >/dev/null || eventually query up 'value[1]'
     assert_equal "$(query up 'value[1]')" 1
-    assert_near "$(query papi_cgroup_perf_PAGE_FAULTS 'value[1]')" 100000 1
+    assert_near "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' 'value[1]')" 100000 1
     assert_between "$(query "papi_percpu_perf_PAGE_FAULTS{cpu=\"${CPUS[0]}\"}" 'value[1]')" 100000 1e9
-    assert_equal "$(query papi_cgroup_perf_PAGE_FAULTS metric.instname)" "$CGROUP/"'a\x2d%22b'
+    assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' metric.instname)" "$CGROUP/"'a\x2d%22b'
+    # Prometheus keeps the label job for itself.
+    assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job="77"}' metric.job)" pcp
 }
 
 @test "archives of two hosts load into Redis, and pmseries tells them apart" {

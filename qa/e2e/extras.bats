@@ -36,6 +36,7 @@
     assert_like "$(pmrep -a "$WORK/log/archive" -t 0.2 :papi-stat 2>&1)" ' *faults/s*IPC*'
 }
 
+# bats test_tags=targets
 @test "pmrep runs each report, and the busiest cgroup and process come first" {
     need_cgroups
     add_extras

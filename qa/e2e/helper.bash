@@ -83,6 +83,11 @@ need_cgroups() {
     prepare_cgroups || skip "this machine lets no v2 cgroup be made and counted"
 }
 
+# After pmcd_start.
+need_bpf() {
+    uses_bpf || skip "the attribution is $(value papi.available.attribution)"
+}
+
 need_x86() {
     [[ $(uname -m) == x86_64 ]] || skip "libpfm4 has Intel's tables only on x86"
 }
@@ -117,4 +122,33 @@ in_sandbox() {
     export BUILD
     "$SOURCE/qa/e2e/sandbox" /dev/null 2>/dev/null || skip "this machine allows no namespaces with overlay mounts"
     "$SOURCE/qa/e2e/sandbox" "$SOURCE/qa/e2e/system/$1.sh" "${@:2}" 3>&-
+}
+
+# labels METRIC: those of each instance, as a line of JSON.
+labels() {
+    pminfo -l "$1" | sed -n 's/^ *inst [^]]*] labels //p'
+}
+
+# start_ready COMMAND...: until the end of the test. It sets READY once the command has printed a line.
+start_ready() {
+    rm -f "$WORK/ready"
+    "$@" >"$WORK/ready" 3>&- &
+    READY=$!
+    WAITING+=("$READY")
+    until [[ -s $WORK/ready ]]; do
+        kill -0 "$READY"
+        sleep 0.02
+    done
+}
+
+# In a PID namespace of its own, the agent is process 1. beside_agent runs a command there.
+start_in_pid_namespace() {
+    unshare --pid --fork --mount-proc true 2>/dev/null || skip "this machine allows no PID namespace"
+    printf '#!/bin/bash\nexec unshare --pid --fork --mount-proc %q "$@"\n' "$BUILD/pmdapapi" >"$WORK/wrapper"
+    chmod +x "$WORK/wrapper"
+    AGENT=$WORK/wrapper pmcd_start
+}
+
+beside_agent() {
+    nsenter --pid --target "$(pgrep -P "$AGENT_PID")" "$@"
 }

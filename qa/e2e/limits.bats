@@ -14,7 +14,7 @@ count_states() {
     local counting
     need_cgroups
     AGENT_PRELUDE="ulimit -n $((300 * ${#CPUS[@]}))"
-    pmcd_start
+    ATTRIBUTION=perf pmcd_start
     control enable page-faults
     control attach "$CGROUP/*"
     mkdir "$CGROUP_FOLDER"/{1..200}
@@ -41,7 +41,7 @@ count_states() {
 
 @test "a cgroup that found no descriptors counts when the limit is raised" {
     need_cgroups
-    pmcd_start
+    ATTRIBUTION=perf pmcd_start
     control enable page-faults
     control attach "$CGROUP/*"
     # Enough to find the cgroup, but not to count it. How many the agent inherits depends on who starts the tests.
@@ -56,7 +56,7 @@ count_states() {
 @test "200 events on 5,000 threads are refused at the limit on counters, as an attach and as an enable" {
     local counters
     with_tracefs
-    pmcd_start
+    ATTRIBUTION=perf pmcd_start
     start_family 5000 "$BUILD/workload" faults "${CPUS[0]}" 1
     control enable cs
     control pause 1
@@ -75,7 +75,7 @@ count_states() {
 # bats test_tags=once
 @test "a reset takes effect at once when closing outlasts the request" {
     local tracer shell=$BASHPID
-    pmcd_start
+    ATTRIBUTION=perf pmcd_start
     control enable page-faults
     start_family 100 "$BUILD/workload" faults "${CPUS[0]}" 1
     control attach "$FAMILY $shell"
@@ -94,7 +94,7 @@ count_states() {
     assert_between "$(value papi.process.perf.PAGE.FAULTS $shell)" 0 50000
 }
 
-# bats test_tags=once
+# bats test_tags=once,targets
 @test "a fetch of 16,000 copies for 2,000 cgroups is refused, and one of 2,000 paths is detached" {
     need_cgroups
     (($(ulimit -Hn) > 4100 * ${#CPUS[@]})) || skip "the hard limit on descriptors is too low"

@@ -106,3 +106,17 @@ has_records() {
     assert_refused overflow 'cs=7,cpu-clock=100' "$BAD_INPUT" '*would flood the machine; use at least 10000'
     assert_value papi.control.overflow perf.CS=500
 }
+
+@test "in a PID namespace, records have its PIDs, and none for a process outside" {
+    local inside
+    with_tracefs
+    start_in_pid_namespace
+    control overflow syscalls:sys_enter_getsid=1000
+    follow all 0.05
+    call_getsid 20000
+    # shellcheck disable=SC2016 # for that shell
+    inside=$(beside_agent sh -c 'echo $$; exec "$@"' - "$BUILD/workload" getsid "${CPUS[0]}" 10000)
+    eventually has_records all "$inside" 10
+    assert_equal "$(grep -c param.cpu "$WORK/all") $(grep -c param.pid "$WORK/all")" '30 10'
+    assert_equal "$(grep -c swapper "$WORK/all")" 0
+}

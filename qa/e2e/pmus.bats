@@ -31,6 +31,7 @@ assert_times() {
     for i in "${!truths[@]}"; do assert_near "$(calculate "${measured[i]} / ${truths[i]}")" 1 5; done
 }
 
+# bats test_tags=targets
 @test "msr/tsc/ is within 1% of perf for the machine, socket0 and node0" {
     local scope options=('' --per-socket --per-node) metrics=(system persocket pernode) ours theirs
     [[ -e /sys/bus/event_source/devices/msr/events/tsc ]] || skip "this machine has no msr PMU"
@@ -120,6 +121,7 @@ assert_times() {
     assert_like "$(pminfo -c "$BUILD/derived.conf" -d papi.derived.{persocket,pernode}.ipc)" '*InDom: 426.8 *InDom: 426.9 *'
 }
 
+# bats test_tags=targets
 @test "with cpus, no counter is opened on the others, except the uncore's" {
     need_cgroups
     two_cpus 1 1

@@ -115,6 +115,7 @@ skylake() {
         events/topdown-{total-slots,recovery-bubbles}.scale="$2"
 }
 
+# bats test_tags=targets
 @test "Skylake with SMT counts slots for whole cores, so one CPU or cgroup has no shares" {
     need_cgroups
     skylake ,any=1 2

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=targets
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
@@ -99,7 +100,12 @@ OF_PROCESS=papi.process.perf.PAGE.FAULTS
     control enable page-faults
     start_family 300 "$BUILD/workload" faults "${CPUS[0]}" 1
     before=$(open_descriptors)
-    assert_refused attach "$FAMILY" 'Too many open files' "process $FAMILY: *descriptors*"
+    if uses_bpf; then
+        prlimit --pid "$AGENT_PID" --nofile=$((before + 10)):
+        assert_refused attach "$FAMILY" 'Too many open files' 'the BPF programs cannot be loaded now*'
+    else
+        assert_refused attach "$FAMILY" 'Too many open files' "process $FAMILY: *descriptors*"
+    fi
     assert_equal "$(open_descriptors)" "$before"
     assert_counts "$FAULTS"
 }

@@ -22,6 +22,7 @@ assert_see_faults() {
     echo "# $SABOTAGED" >&3
 }
 
+# bats test_tags=targets
 @test "an attach that fails at any step loses and leaks nothing" {
     local shell=$BASHPID
     verify() {
@@ -35,6 +36,8 @@ assert_see_faults() {
     mkdir "$CGROUP_FOLDER/a"
     start_sabotaged
     control enable page-faults
+    # Loading the programs takes thousands of calls, so they stay.
+    ! uses_bpf || control attach '/none*'
     sabotage attach "$shell $CGROUP/*"
     echo "# $SABOTAGED" >&3
 }

@@ -39,6 +39,7 @@ record_all() {
     diff "$STORED/descriptors" <(describe_metrics <"$STORED/descriptors")
 }
 
+# bats test_tags=targets
 @test "a config of format 1 applies whole, and gives the same instance ids" {
     start_as_stored
     describe_instances >"$WORK/instances"

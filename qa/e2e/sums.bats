@@ -3,6 +3,7 @@
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
+# bats test_tags=targets
 @test "fault_bytes is 4096 times the faults, for the machine and a process, on the counters of its operands" {
     define 'fault_bytes = 4096 * minor-faults + 4096 * major-faults'
     pmcd_start

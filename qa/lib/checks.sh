@@ -143,6 +143,10 @@ assert_formulas() {
     done
 }
 
+uses_bpf() {
+    [[ $(value papi.available.attribution) == bpf:* ]]
+}
+
 open_descriptors() {
     local fds=("/proc/$AGENT_PID/fd/"*)
     echo ${#fds[@]}
@@ -157,4 +161,9 @@ tracepoints() {
     local points=("/proc/$AGENT_PID/root/sys/kernel/tracing/events/syscalls/"sys_enter_*)
     points=("${points[@]/*\//syscalls:}")
     echo "${points[*]:0:$1}"
+}
+
+# values METRIC: a line "ID VALUE NAME" for each instance that has a number.
+values() {
+    pminfo -f "$1" | sed -n 's/^ *inst \[\([0-9]*\) or "\(.*\)"] value \([0-9.]*\)$/\1 \3 \2/p'
 }

@@ -53,7 +53,9 @@ pmcd_launch() {
 }
 
 # pmcd_start [AGENT_OPTION...]: AGENT may name another program, and OTHER_AGENTS more lines of pmcd.conf.
+# ATTRIBUTION, if it is set, is added to the config.
 pmcd_start() {
+    [[ -z ${ATTRIBUTION:-} ]] || printf '\n[agent]\nattribution = %s\n' "$ATTRIBUTION" >>"$CONFIG"
     cat >"$WORK/agent" <<SCRIPT
 echo \$\$ >"$WORK/agent.pid"
 $AGENT_PRELUDE

@@ -11,31 +11,16 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "work.h"
 
 struct job {
     void (*work)(uint64_t count);
     uint64_t count;
     pthread_barrier_t start;
 };
-
-static void make_faults(uint64_t count)
-{
-    const size_t pages = 256; /* less than a huge page */
-    const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    char *memory = mmap(NULL, pages * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    if (memory == MAP_FAILED)
-        err(EXIT_FAILURE, "mmap");
-    madvise(memory, pages * page_size, MADV_NOHUGEPAGE);
-    for (uint64_t i = 0; i < count; i++) {
-        if (i % pages == 0)
-            madvise(memory, pages * page_size, MADV_DONTNEED);
-        ((volatile char *)memory)[i % pages * page_size] = 1;
-    }
-}
 
 static void run_instructions(uint64_t count)
 {
@@ -56,34 +41,9 @@ static void call_getsid(uint64_t count)
         getsid(0);
 }
 
-/* Two processes hand a byte to and fro, so each round is two context switches. */
 static void switch_context(uint64_t count)
 {
-    int there[2];
-    int back[2];
-    char byte = 0;
-
-    if (pipe(there) < 0 || pipe(back) < 0)
-        err(EXIT_FAILURE, "pipe");
-
-    const pid_t child = fork();
-    for (uint64_t i = 0; i < count / 2; i++)
-        if (child == 0 ? read(there[0], &byte, 1) != 1 || write(back[1], &byte, 1) != 1
-                       : write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
-            err(EXIT_FAILURE, "pipe");
-    if (child == 0)
-        _exit(EXIT_SUCCESS);
-    waitpid(child, NULL, 0);
-}
-
-static void move_to(uint64_t cpu)
-{
-    cpu_set_t cpus;
-
-    CPU_ZERO(&cpus);
-    CPU_SET(cpu, &cpus);
-    if (sched_setaffinity(0, sizeof(cpus), &cpus) < 0)
-        err(EXIT_FAILURE, "cpu%llu", (unsigned long long)cpu);
+    switch_with_child(count, NULL);
 }
 
 /* Goes to that CPU and back at once, and then stays busy. */

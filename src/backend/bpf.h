@@ -19,6 +19,7 @@ struct bpf {
     struct vec blocks;
     struct table lent_by_cpu;
     uint64_t closed_in; /* the round */
+    int close_error;    /* of that round */
 
     /* bpf_cgroups.c */
     char *cgroups_root;   /* NULL until they are needed */

@@ -140,17 +140,18 @@ static int fill_places(const struct bpf *bpf, int cpu, const struct part *part)
     return error;
 }
 
-static void switch_blocks(const struct bpf *bpf, int cpu, struct lent *lent, const struct vec *blocks)
+/* After an error the CPU has no blocks. */
+static int switch_blocks(const struct bpf *bpf, int cpu, struct lent *lent, const struct vec *blocks)
 {
     struct shared *shared = bpf->programs->shared;
 
     shared->next_count = (uint32_t)blocks->count;
-    vec_for_each (struct block, block, blocks) {
+    vec_for_each (const struct block, block, blocks)
         shared->next[block_index] = block->layout;
-        block->cpus++;
-    }
+
+    const int error = programs_command(bpf->programs, COMMAND_TAKE_BLOCKS, cpu);
     /* A CPU that is offline must not go on with its old blocks when it returns. */
-    if (programs_command(bpf->programs, COMMAND_TAKE_BLOCKS, cpu) < 0)
+    if (error < 0)
         shared->blocks_on[cpu] = 0;
     vec_for_each (struct block, block, &lent->blocks) {
         block->cpus--;
@@ -158,7 +159,14 @@ static void switch_blocks(const struct bpf *bpf, int cpu, struct lent *lent, con
             empty_places(bpf, cpu, block);
     }
     lent->blocks.count = 0;
-    vec_append_all(&lent->blocks, blocks);
+    vec_for_each (struct block, block, blocks) {
+        if (error < 0)
+            empty_places(bpf, cpu, block);
+        else
+            vec_append(&lent->blocks, block);
+        block->cpus += error == 0;
+    }
+    return blocks->count > 0 ? error : 0;
 }
 
 /* An event counts only with all its operands. */
@@ -209,12 +217,15 @@ int bpf_blocks_lend(struct bpf *bpf, int cpu, const struct vec *groups, struct r
         if (part->block)
             vec_append(&blocks, part->block);
     }
-    if (has_new || blocks.count != lent->blocks.count)
-        switch_blocks(bpf, cpu, lent, &blocks);
 
+    const int error =
+        has_new || blocks.count != lent->blocks.count ? switch_blocks(bpf, cpu, lent, &blocks) : 0;
+    result = error < 0 ? error : result;
     table_clear(&lent->evsels);
-    note_evsels(lent, &parts, true);
-    note_evsels(lent, &parts, false);
+    if (error == 0) {
+        note_evsels(lent, &parts, true);
+        note_evsels(lent, &parts, false);
+    }
     lent->has_process_rows = bpf->programs->shared->epoch != 0;
     free(lent->trouble);
     lent->trouble = result < 0 && explain(result, cpu, why) ? alloc_text(why->text) : NULL;
@@ -255,9 +266,16 @@ bool bpf_blocks_serve_all(const struct bpf *bpf)
 
 void bpf_blocks_close_intervals(struct bpf *bpf)
 {
-    table_for_each (const struct lent, lent, &bpf->lent_by_cpu)
-        if (lent->blocks.count > 0)
-            programs_command(bpf->programs, COMMAND_CLOSE_INTERVAL, (int)lent_index);
+    bpf->close_error = 0;
+    table_for_each (const struct lent, lent, &bpf->lent_by_cpu) {
+        const int error = lent->blocks.count > 0
+                              ? programs_command(bpf->programs, COMMAND_CLOSE_INTERVAL, (int)lent_index)
+                              : 0;
+
+        /* The last interval of a CPU that is offline ended when its last task left it. */
+        if (error < 0 && error != -ENXIO)
+            bpf->close_error = error;
+    }
     bpf->closed_in = bpf->env->round;
 }
 

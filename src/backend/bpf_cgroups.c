@@ -102,7 +102,7 @@ static int give_row(struct bpf *bpf, const char *path, struct stat *status, stru
 
     struct bpf_cgroup *cgroup = add(bpf, id, row, parent, parent ? strrchr(path, '/') + 1 : "");
     /* If it is still there, the programs will tell of its removal. */
-    if (stat(path, status) == 0 && status->st_ino == id) {
+    if (stat(path, status) == 0 ? status->st_ino == id : errno != ENOENT) {
         *found = cgroup;
         return 0;
     }
@@ -110,6 +110,12 @@ static int give_row(struct bpf *bpf, const char *path, struct stat *status, stru
     if (programs_remove_key(bpf->programs, id))
         vec_append(&bpf->unannounced, ALLOC(struct record, .type = RECORD_CGROUP_REMOVED, .id = id));
     return 0;
+}
+
+/* Whether another try would find nothing more. */
+static bool is_settled(int error)
+{
+    return error == 0 || error == -ENOENT || error == -EACCES || error == -ENAMETOOLONG;
 }
 
 /* The row comes before the listing, so that each child is either listed or seen by the programs. */
@@ -120,14 +126,14 @@ static bool scan(struct bpf *bpf, const char *path, struct bpf_cgroup *parent)
     bool all_fit = true;
 
     if (stat(path, &status) < 0)
-        return true;
+        return is_settled(-errno);
 
     struct bpf_cgroup *cgroup = bpf_cgroups_find(bpf, status.st_ino);
     if (!cgroup && give_row(bpf, path, &status, parent, &cgroup) < 0)
         return false;
     /* A folder has a link for each folder in it, and two more. */
     if (cgroup && status.st_nlink != 2)
-        all_fit = file_list_folders(path, &children) != -EMFILE;
+        all_fit = is_settled(file_list_folders(path, &children));
     vec_for_each (const char, child, &children) {
         AUTO_FREE char *child_path = alloc_format("%s/%s", path, child);
 

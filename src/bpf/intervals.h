@@ -176,15 +176,14 @@ static __always_inline void begin_interval(const struct task_struct *task, int m
 
     if (!interval || (!must_end && shared.blocks_on[cpu] == 0))
         return;
-    if (shared.charges_cgroups) {
-        const struct cgroup *cgroup = task->cgroups->dfl_cgrp;
-        const __u64 id = cgroup->kn->id;
 
+    const struct cgroup *cgroup = task->cgroups->dfl_cgrp;
+    const __u64 id = shared.charges_cgroups ? cgroup->kn->id : 0;
+    if (id != 0)
         rows.cgroup = id == interval->cgroup_id && !must_end ? interval->rows.cgroup : nearest_row(cgroup);
-        if (rows.cgroup == FIRST_ROOT_ROW)
-            rows.cgroup += cpu % ROOT_ROWS;
-        interval->cgroup_id = id;
-    }
+    if (rows.cgroup == FIRST_ROOT_ROW)
+        rows.cgroup += cpu % ROOT_ROWS;
+    interval->cgroup_id = id;
 
     const struct followed *process = shared.epoch || shared.has_families ? find_followed(task) : NULL;
     if (process) {

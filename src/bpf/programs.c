@@ -2,6 +2,7 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <malloc.h>
 #include <sys/mman.h>
 
 #include <attribution.skel.h>
@@ -118,6 +119,8 @@ int programs_load(struct programs **loaded, struct reason *why)
         needs_clocks = error == 0;
     }
     libbpf_set_print(print);
+    /* libbpf has just freed its copy of the kernel's types. */
+    malloc_trim(0);
     return error < 0 ? explain(error, why) : 0;
 }
 

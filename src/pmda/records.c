@@ -58,8 +58,9 @@ static int add_record(const struct agent *agent, int array, const struct event *
     int error = pmdaEventAddRecord(array, &time, PM_EVENT_FLAG_POINT);
 
     for (enum fixed id = PARAM_EVENT; id <= PARAM_ADDRESS && error >= 0; id++)
-        error = pmdaEventAddParam(array, fixed_desc(agent, &fixed_metrics[id]).pmid, fixed_metrics[id].type,
-                                  &values[id - PARAM_EVENT]);
+        if (record->pid >= 0 || (id != PARAM_PID && id != PARAM_COMMAND))
+            error = pmdaEventAddParam(array, fixed_desc(agent, &fixed_metrics[id]).pmid,
+                                      fixed_metrics[id].type, &values[id - PARAM_EVENT]);
     return error;
 }
 

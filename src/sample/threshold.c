@@ -73,11 +73,17 @@ int threshold_check(const struct event *event, uint64_t period, const struct hos
     return 0;
 }
 
-static void name_process(struct sampler *sampler, struct overflow_record *record)
+static void name_process(const struct threshold *threshold, struct sampler *sampler,
+                         struct overflow_record *record)
 {
     const bool is_same = sampler->last.time > 0 && sampler->last.pid == record->pid;
     struct process_stat stat = {.command = "swapper"};
 
+    /* The kernel gives 0 for every process outside the agent's PID namespace too. */
+    if (record->pid == 0 && !threshold->sees_all_pids)
+        record->pid = -1;
+    if (record->pid < 0 || !threshold->has_own_proc)
+        return;
     if (is_same)
         memcpy(record->command, sampler->last.command, COMMAND_SIZE);
     if (is_same && record->time <= sampler->last.time + COMMAND_FRESH)
@@ -106,7 +112,7 @@ static uint64_t drain_set(const struct counter_set *set)
 
             *record =
                 (struct overflow_record){raw.sample.time, raw.sample.address, raw.sample.pid, set->cpu, ""};
-            name_process(sampler, record);
+            name_process(threshold, sampler, record);
         }
     }
     return threshold->taken + threshold->lost - before;
@@ -146,6 +152,8 @@ struct threshold *threshold_new(struct backend_env *env, const struct event *eve
     static const struct backend backend = {.per_cpu = true, .update = update};
     struct threshold *threshold = ALLOC(struct threshold, .event = event, .serial = serial);
 
+    threshold->sees_all_pids = threads_are_all_visible();
+    threshold->has_own_proc = threads_have_own_proc();
     threshold->sets.model = (struct counter_set){.backend = &backend, .env = env, .owner = threshold};
     threshold->records = alloc_array(THRESHOLD_BACKLOG, sizeof(*threshold->records));
     return threshold;

@@ -13,7 +13,7 @@ enum {
 struct overflow_record {
     uint64_t time; /* of the monotonic clock */
     uint64_t address;
-    pid_t pid;
+    pid_t pid; /* -1 if it has none that the agent can see */
     int cpu;
     char command[COMMAND_SIZE]; /* empty if the process was gone too soon */
 };
@@ -32,6 +32,9 @@ struct threshold {
     uint64_t second_ends_at; /* if it is throttled, drain it then */
     uint64_t in_this_second;
     bool throttled;
+
+    bool sees_all_pids;
+    bool has_own_proc;
 };
 
 /* Returns -EOPNOTSUPP or -EINVAL unless the event can have a threshold of that period. */

@@ -237,7 +237,11 @@ static bool read_lent(struct counters *counters, struct target *target, const st
     if (!target_counts(target, counters->env.bpf, evsel, why))
         return false;
     attribution_read(counters, target->kind);
-    return true;
+
+    const int error = counters->env.bpf->close_error;
+    if (error < 0)
+        reason_set(why, error, "BPF cannot read the counters (%s)", strerror(-error));
+    return error == 0;
 }
 
 /* The answer is the same for all targets of a kind, and a fetch asks for them one after the other. */

@@ -1,9 +1,12 @@
 #include "sys/threads.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 /* The kernel's PF_EXITING. */
 #define FLAG_EXITING 0x4U
+/* The kernel's PROC_PID_INIT_INO. */
+#define FIRST_NAMESPACE 0xEFFFFFFCU
 
 int threads_stat(pid_t pid, struct process_stat *stat)
 {
@@ -25,6 +28,18 @@ int threads_stat(pid_t pid, struct process_stat *stat)
     snprintf(found.command, COMMAND_SIZE, "%.*s", (int)(end - start - 1), start + 1);
     *stat = found;
     return 0;
+}
+
+bool threads_are_all_visible(void)
+{
+    struct stat status;
+
+    return stat("/proc/self/ns/pid", &status) < 0 || status.st_ino == FIRST_NAMESPACE;
+}
+
+bool threads_have_own_proc(void)
+{
+    return file_number(-1, "/proc/self", "stat") == getpid();
 }
 
 uint64_t threads_ticks_now(void)

@@ -23,6 +23,10 @@ struct thread_ids {
 
 /* Returns -ESRCH, and leaves *stat as it was, if the process is gone. */
 int threads_stat(pid_t pid, struct process_stat *stat);
+/* Whether every process has a PID that the agent can see, so that 0 stands only for the idle task. */
+bool threads_are_all_visible(void);
+/* False if /proc is that of another PID namespace, where the same PID is another process. */
+bool threads_have_own_proc(void);
 /* The present time, as `start_time` would give it. */
 uint64_t threads_ticks_now(void);
 

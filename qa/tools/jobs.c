@@ -1,0 +1,121 @@
+/*
+ * Work in many processes and cgroups.
+ *
+ *   jobs short COUNT FAULTS [PREFIX]       children, one at a time, each in the cgroup PREFIX + N, made and
+ * removed jobs sleepers COUNT                    children that wait until this is killed; it prints a line
+ * once all do jobs switches COUNT FOLDER FOLDER      switches between two cgroups on the present CPU; prints
+ * ns for each jobs move COUNT FOLDER FOLDER          makes COUNT faults in the first cgroup, and twice that
+ * in the second jobs spin COUNT                        makes COUNT faults, prints a line, and then runs on
+ * without any
+ */
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "work.h"
+
+static pid_t start_child(void)
+{
+    const pid_t child = fork();
+
+    if (child < 0)
+        err(EXIT_FAILURE, "fork");
+    return child;
+}
+
+static void run_short(uint64_t count, uint64_t faults, const char *prefix)
+{
+    char folder[PATH_MAX];
+
+    for (uint64_t i = 0; i < count; i++) {
+        snprintf(folder, sizeof(folder), "%s%llu", prefix ? prefix : "", (unsigned long long)i);
+        if (prefix && mkdir(folder, 0755) < 0)
+            err(EXIT_FAILURE, "%s", folder);
+
+        const pid_t child = start_child();
+        if (child == 0 && prefix)
+            enter_cgroup(folder);
+        if (child == 0) {
+            make_faults(faults);
+            _exit(EXIT_SUCCESS);
+        }
+        if (waitpid(child, NULL, 0) < 0 || (prefix && rmdir(folder) < 0))
+            err(EXIT_FAILURE, "%s", folder);
+    }
+}
+
+static void say_ready(void)
+{
+    puts("ready");
+    fflush(stdout);
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+static void run_sleepers(uint64_t count)
+{
+    int ends[2];
+    char byte;
+
+    if (pipe(ends) < 0)
+        err(EXIT_FAILURE, "pipe");
+    for (uint64_t i = 0; i < count; i++)
+        if (start_child() == 0)
+            _exit(close(ends[1]) < 0 || read(ends[0], &byte, 1) != 0);
+    signal(SIGTERM, do_nothing);
+    say_ready();
+    pause();
+    close(ends[1]);
+    while (wait(NULL) > 0)
+        continue;
+}
+
+static double nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static void run_switches(uint64_t count, const char *first, const char *second)
+{
+    move_to((uint64_t)sched_getcpu());
+    /* After one move the kernel makes the next without waiting for RCU. */
+    enter_cgroup(first);
+
+    const double start = nanoseconds();
+    switch_with_child(count, second);
+    printf("%.0f\n", (nanoseconds() - start) / (double)count);
+}
+
+int main(int argc, char **argv)
+{
+    const char *kind = argc > 2 ? argv[1] : "";
+    const uint64_t count = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
+
+    if (strcmp(kind, "short") == 0 && argc > 3) {
+        run_short(count, strtoull(argv[3], NULL, 10), argv[4]);
+    } else if (strcmp(kind, "sleepers") == 0) {
+        run_sleepers(count);
+    } else if (strcmp(kind, "switches") == 0 && argc == 5) {
+        run_switches(count, argv[3], argv[4]);
+    } else if (strcmp(kind, "move") == 0 && argc == 5) {
+        enter_cgroup(argv[3]);
+        make_faults(count);
+        enter_cgroup(argv[4]);
+        make_faults(2 * count);
+    } else if (strcmp(kind, "spin") == 0) {
+        make_faults(count);
+        say_ready();
+        for (volatile uint64_t i = 0;; i++)
+            continue;
+    } else {
+        errx(EXIT_FAILURE, "usage: see the top of qa/tools/jobs.c");
+    }
+    return EXIT_SUCCESS;
+}
