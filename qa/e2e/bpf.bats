@@ -36,7 +36,7 @@ loaded() {
     assert_between "$(value $OF_EACH $shell)" 0 20000
     assert_equal "$(labels $OF_EACH | jq -r "select(.pid == $child) | .command + .cgroup")" "workload$CGROUP/job"
     assert_like "$(pmval -r -s1 -i $child $OF_EACH)" "* $(value $OF_EACH $child)*"
-    assert_like "$(instances $OF_EACH)" "*000001 *$(printf '%06d workload' $child)*"
+    assert_like "$(instances $OF_EACH)" "$(printf '*%06d pmcd*%06d workload*' "$PMCD_PID" $child)"
     assert_value papi.control.attach processes
 
     control detach PROCESSES
@@ -218,10 +218,10 @@ assert_falls_back() {
     local memory
     start_all_processes
     "$BUILD/jobs" short 30000 1
-    assert_counts $OF_EACH 1
+    assert_counts $OF_EACH $$
     memory=$(resident_kb)
     "$BUILD/jobs" short 70000 1
-    assert_counts $OF_EACH 1
+    assert_counts $OF_EACH $$
     echo "# resident memory is $memory kB after 30,000 processes, and $(resident_kb) kB after 100,000" >&3
     assert_between "$(resident_kb)" 0 $((memory + 4096))
     assert_between "$(value papi.attached.missed)" $((100000 - 16384 - 2000)) 100000
@@ -235,12 +235,13 @@ assert_falls_back() {
     kill -STOP "$AGENT_PID"
     "$BUILD/jobs" short 33000 20
     start_ready "$BUILD/jobs" spin 5000
-    kill -USR1 "$FAMILY"
-    eventually grep -q 'State:.Z' "/proc/$FAMILY/status" || [[ ! -e /proc/$FAMILY ]]
+    finish_family "$FAMILY"
     kill -CONT "$AGENT_PID"
+    assert_near "$(value $OF_EACH "$FAMILY")" 75000 1
+    assert_equal "$(values $OF_EACH | awk '$4 == "jobs" && $2 > 120 && $2 < 30000')" ''
     assert_like "$(value papi.control.problems)" 'papi.perproc lacks some processes*attach processes again*'
     assert_between "$(value papi.attached.missed)" 200 33000
-    assert_equal "$(values $OF_EACH | awk '$4 == "jobs" && ($2 < 20 || $2 > 120)')" ''
+    assert_equal "$(values $OF_EACH | awk '$4 == "jobs" && $2 < 20')" ''
     control attach processes
     assert_equal "$(value papi.control.problems)" ''
     has_state "$READY" counting

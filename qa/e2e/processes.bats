@@ -126,6 +126,9 @@ OF_PROCESS=papi.process.perf.PAGE.FAULTS
     local descriptors memory round pids
     pmcd_start
     control enable page-faults,cs
+    # The first attach brings in libbpf's code.
+    control attach $$
+    control detach $$
     descriptors=$(open_descriptors) memory=$(resident_kb)
     for ((round = 0; round < 20; round++)); do
         pids=()

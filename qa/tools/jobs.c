@@ -3,7 +3,7 @@
  *
  *   jobs short COUNT FAULTS [PREFIX]       children, one at a time, each in the cgroup PREFIX + N, made and
  * removed jobs sleepers COUNT                    children that wait until this is killed; it prints a line
- * once all do jobs switches COUNT FOLDER FOLDER      switches between two cgroups on the present CPU; prints
+ * once all do jobs switches COUNT FOLDER FOLDER      switches between two cgroups; prints
  * ns for each jobs move COUNT FOLDER FOLDER          makes COUNT faults in the first cgroup, and twice that
  * in the second jobs spin COUNT                        makes COUNT faults, prints a line, and then runs on
  * without any
@@ -11,7 +11,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "work.h"
 
@@ -74,23 +73,10 @@ static void run_sleepers(uint64_t count)
         continue;
 }
 
-static double nanoseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 static void run_switches(uint64_t count, const char *first, const char *second)
 {
-    move_to((uint64_t)sched_getcpu());
-    /* After one move the kernel makes the next without waiting for RCU. */
     enter_cgroup(first);
-
-    const double start = nanoseconds();
-    switch_with_child(count, second);
-    printf("%.0f\n", (nanoseconds() - start) / (double)count);
+    printf("%.0f\n", switch_with_child(count, second) / (double)(count - 2));
 }
 
 int main(int argc, char **argv)

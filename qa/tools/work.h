@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static inline void make_faults(uint64_t count)
@@ -49,12 +50,24 @@ static inline void enter_cgroup(const char *folder)
     close(cgroup);
 }
 
-/* Two processes hand a byte to and fro, so each round is two context switches. The folder may be NULL. */
-static inline void switch_with_child(uint64_t count, const char *child_folder)
+static inline double nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+/*
+ * Two processes hand a byte to and fro, so each round is two context switches. The folder may be NULL.
+ * Returns the nanoseconds from the end of the first round.
+ */
+static inline double switch_with_child(uint64_t count, const char *child_folder)
 {
     int there[2];
     int back[2];
     char byte = 0;
+    double start = 0;
 
     if (pipe(there) < 0 || pipe(back) < 0)
         err(EXIT_FAILURE, "pipe");
@@ -62,11 +75,16 @@ static inline void switch_with_child(uint64_t count, const char *child_folder)
     const pid_t child = fork();
     if (child == 0 && child_folder)
         enter_cgroup(child_folder);
-    for (uint64_t i = 0; i < count / 2; i++)
+    for (uint64_t i = 0; i < count / 2; i++) {
+        start = i == 1 ? nanoseconds() : start;
         if (child == 0 ? read(there[0], &byte, 1) != 1 || write(back[1], &byte, 1) != 1
                        : write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
             err(EXIT_FAILURE, "pipe");
+    }
     if (child == 0)
         _exit(EXIT_SUCCESS);
+
+    const double end = nanoseconds();
     waitpid(child, NULL, 0);
+    return end - start;
 }

@@ -40,6 +40,11 @@ static void *find(const struct vec *vec, uint32_t number)
     return place ? *place : NULL;
 }
 
+static const struct bpf_ancestor *find_ancestor(const struct join *join, uint32_t pid)
+{
+    return tree_find(&join->ancestors, &(struct bpf_ancestor){.pid = (pid_t)pid}, tree_by_number);
+}
+
 /* Those that it has, and then those of its new ancestors. */
 static void list_owners(const struct join *join, const struct listed_process *process,
                         const struct family *family, struct vec *owners)
@@ -48,13 +53,13 @@ static void list_owners(const struct join *join, const struct listed_process *pr
     if (family)
         vec_append_all(owners, &family->owners);
     /* The listing is not of one moment, so a reused PID could lead in a circle. */
-    for (size_t depth = 0; process && depth < join->listed.count; depth++) {
-        const struct bpf_ancestor *ancestor =
-            tree_find(&join->ancestors, &(struct bpf_ancestor){.pid = (pid_t)process->pid}, tree_by_number);
+    for (uint32_t depth = 0, pid = process->pid; pid != 0 && depth <= join->listed.count; depth++) {
+        const struct bpf_ancestor *ancestor = find_ancestor(join, pid);
 
         if (ancestor)
             vec_include(owners, ancestor->owner);
-        process = find(&join->listed, process->parent);
+        process = find(&join->listed, pid);
+        pid = process ? process->parent : 0;
     }
 }
 
@@ -101,8 +106,7 @@ static int set_memberships(struct join *join, struct vec *changed)
         if (!family)
             return -ENOSPC;
 
-        const bool is_ancestor =
-            tree_find(&join->ancestors, &(struct bpf_ancestor){.pid = (pid_t)process->pid}, tree_by_number);
+        const bool is_ancestor = find_ancestor(join, process->pid) != NULL;
         const struct membership membership = {family->number, is_ancestor || process->membership.is_attached};
         const int error = programs_set_membership(join->bpf->programs, process->pid, &membership);
         if (error < 0)
@@ -157,11 +161,12 @@ int bpf_families_join(struct bpf *bpf, const struct vec *ancestors, struct reaso
             family->owners.count = 0;
 
     if (error == -EAGAIN)
-        return reason_set(why, error, "its descendants come and go faster than they can be found");
+        return reason_set(why, error,
+                          "new processes come faster than the descendants can be found; attach a cgroup");
     if (error == -ENOSPC)
         return reason_set(why, error, "there are more than %d cgroups and attached processes",
                           TARGET_ROWS - ROOT_ROWS - 1);
-    return error < 0 ? reason_set(why, error, "its descendants cannot be found (%s)", strerror(-error)) : 0;
+    return error < 0 ? reason_set(why, error, "the descendants cannot be found (%s)", strerror(-error)) : 0;
 }
 
 void bpf_families_leave(struct bpf *bpf, const void *owner)

@@ -50,7 +50,7 @@ int BPF_PROG(command, enum command what)
         agent_namespace = (__u64)BPF_CORE_READ(upid, ns);
         return 0;
     }
-    begin_interval(task, 1);
+    begin_interval(task, task, 1);
     if (what == COMMAND_TAKE_BLOCKS)
         take_blocks();
     return 0;
@@ -59,7 +59,7 @@ int BPF_PROG(command, enum command what)
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, int preempts, const struct task_struct *previous, const struct task_struct *next)
 {
-    begin_interval(next, 0);
+    begin_interval(previous, next, 0);
     return 0;
 }
 
@@ -141,7 +141,7 @@ int BPF_PROG(on_move, const struct cgroup *cgroup, const char *path, const struc
     }
 
     const struct task_struct *mover = current_task();
-    begin_interval(mover, 0);
+    begin_interval(mover, mover, 0);
     /* A counter can be read only on its own CPU, so the agent has to end the intervals of the others. */
     if (shared.charges_cgroups &&
         (task->signal->nr_threads > 1 || (task->pid != mover->pid && task->__state == TASK_RUNNING)))
@@ -149,12 +149,24 @@ int BPF_PROG(on_move, const struct cgroup *cgroup, const char *path, const struc
     return 0;
 }
 
+static __always_inline void forget(const struct task_struct *task, const struct followed *process)
+{
+    const __u64 key = (__u64)task->signal;
+    struct process_info *info = info_of(process);
+
+    bpf_map_delete_elem(&followed, &key);
+    if (info) {
+        info->has_ended = info->version + 1;
+        note_change(info);
+    }
+}
+
 /* NULL if there is no room. */
 static __always_inline struct followed *follow(const struct task_struct *task)
 {
     const __u64 key = (__u64)task->signal;
 
-    bpf_map_update_elem(&followed, &key, &(struct followed){0}, BPF_NOEXIST);
+    bpf_map_update_elem(&followed, &key, &(struct followed){.start_time = task->start_time}, BPF_NOEXIST);
     return bpf_map_lookup_elem(&followed, &key);
 }
 
@@ -213,6 +225,11 @@ int BPF_PROG(on_fork, const struct task_struct *task)
     if (task->pid != task->tgid)
         return 0;
 
+    /* If the end of the last process at this address went unseen, this one must not take its place. */
+    const struct followed *earlier = find_followed(task);
+    if (earlier && earlier->start_time != task->start_time)
+        forget(task, earlier);
+
     const struct followed *parent = shared.has_families ? find_followed(current_task()) : NULL;
     const __u32 family = parent ? parent->membership.family : 0;
     if (family && row_of_key(FAMILY_KEY(family)) != NO_ROW)
@@ -248,18 +265,10 @@ int BPF_PROG(on_rename, const struct task_struct *task, const char *name)
 SEC("tp_btf/sched_process_free")
 int BPF_PROG(on_free, const struct task_struct *task)
 {
-    const __u64 key = (__u64)task->signal;
     const struct followed *process = task->pid == task->tgid ? find_followed(task) : NULL;
 
-    if (!process)
-        return 0;
-
-    struct process_info *info = info_of(process);
-    bpf_map_delete_elem(&followed, &key);
-    if (info) {
-        info->has_ended = info->version + 1;
-        note_change(info);
-    }
+    if (process)
+        forget(task, process);
     return 0;
 }
 

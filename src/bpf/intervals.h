@@ -16,6 +16,7 @@ struct rows {
 };
 
 struct interval {
+    __u64 task; /* the last that was seen to run */
     __u64 cgroup_id;
     struct rows rows;
 };
@@ -164,23 +165,15 @@ static __always_inline __u32 nearest_row(const struct cgroup *cgroup)
     return ascent.row;
 }
 
-/*
- * Ends the interval if the task has other rows, or if it `must_end`. The rows are those that the interval
- * began with, so a task that has moved to another cgroup meanwhile takes no count along.
- */
-static __always_inline void begin_interval(const struct task_struct *task, int must_end)
+static __always_inline struct rows find_rows(struct interval *interval, const struct task_struct *task,
+                                             __u32 cpu)
 {
-    const __u32 cpu = this_cpu();
-    struct interval *interval = bpf_map_lookup_elem(&intervals, &(__u32){0});
-    struct rows rows = {0};
-
-    if (!interval || (!must_end && shared.blocks_on[cpu] == 0))
-        return;
-
     const struct cgroup *cgroup = task->cgroups->dfl_cgrp;
     const __u64 id = shared.charges_cgroups ? cgroup->kn->id : 0;
+    struct rows rows = {0};
+
     if (id != 0)
-        rows.cgroup = id == interval->cgroup_id && !must_end ? interval->rows.cgroup : nearest_row(cgroup);
+        rows.cgroup = id == interval->cgroup_id ? interval->rows.cgroup : nearest_row(cgroup);
     if (rows.cgroup == FIRST_ROOT_ROW)
         rows.cgroup += cpu % ROOT_ROWS;
     interval->cgroup_id = id;
@@ -192,6 +185,29 @@ static __always_inline void begin_interval(const struct task_struct *task, int m
         rows.process = row_of_process(process);
         rows.family = family ? row_of_key(FAMILY_KEY(family)) : NO_ROW;
     }
+    return rows;
+}
+
+/*
+ * Ends the interval if the next task has other rows, or if it `must_end`. The rows are those that the
+ * interval began with, so a task that has moved to another cgroup meanwhile takes no count along.
+ */
+static __always_inline void begin_interval(const struct task_struct *running, const struct task_struct *next,
+                                           int must_end)
+{
+    const __u32 cpu = this_cpu();
+    struct interval *interval = bpf_map_lookup_elem(&intervals, &(__u32){0});
+
+    if (!interval || (!must_end && shared.blocks_on[cpu] == 0))
+        return;
+    /* Some kernels keep a task's switches from all tracing. Its successor must not lose its count by that. */
+    if (interval->task != (__u64)running)
+        interval->rows = find_rows(interval, running, cpu);
+    interval->task = (__u64)next;
+    if (must_end)
+        interval->cgroup_id = 0;
+
+    const struct rows rows = find_rows(interval, next, cpu);
     if (!must_end && rows.cgroup == interval->rows.cgroup && rows.family == interval->rows.family &&
         rows.process == interval->rows.process)
         return;

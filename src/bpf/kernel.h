@@ -51,6 +51,7 @@ struct task_struct {
     unsigned int __state; /* NOLINT(bugprone-reserved-identifier) */
     int pid;
     int tgid;
+    __u64 start_time;
     struct task_struct *real_parent;
     struct task_struct *group_leader;
     struct pid *thread_pid;

@@ -50,6 +50,7 @@ struct {
 
 struct followed {
     __u64 row; /* with the epoch in which it is valid in the upper half */
+    __u64 start_time;
     struct membership membership;
 };
 

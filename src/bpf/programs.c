@@ -254,7 +254,11 @@ int programs_list_processes(const struct programs *programs, struct vec *listed)
     if (fd < 0)
         return fd;
 
-    FILE *stream = alloc_checked(fdopen(fd, "r"));
+    FILE *stream = fdopen(fd, "r");
+    if (!stream) {
+        close(fd);
+        return -ENOMEM;
+    }
     while (fread(&process, sizeof(process), 1, stream) == 1)
         vec_append(listed, memcpy(alloc_array(1, sizeof(process)), &process, sizeof(process)));
 

@@ -1,5 +1,6 @@
 #include "stat/attach.h"
 
+#include "backend/bpf_families.h"
 #include "stat/sets.h"
 
 static int parse_pid(const char *word, struct reason *why)
@@ -134,26 +135,42 @@ int attach_prepare(struct attach_plan *plan, struct targets *targets, const char
     return error;
 }
 
+int attach_join_families(struct attach_plan *plan, struct targets *targets, struct reason *why)
+{
+    AUTO_FREE_ITEMS struct vec ancestors = {0};
+
+    vec_for_each (const struct target, target, &plan->processes) {
+        const struct target *detached = targets_find_detached(targets, target->process);
+
+        if (target->uses_bpf)
+            vec_append(&plan->joined, detached ? detached : target);
+    }
+    vec_for_each (const struct target, target, &plan->repeated) {
+        if (target->trouble) {
+            bpf_families_leave(targets->env->bpf, target);
+            vec_append(&plan->joined, target);
+        }
+    }
+    vec_for_each (struct target, target, &plan->joined)
+        vec_append(&ancestors, ALLOC(struct bpf_ancestor, target->id, target));
+    return ancestors.count > 0 ? bpf_families_join(targets->env->bpf, &ancestors, why) : 0;
+}
+
 void attach_commit(struct attach_plan *plan, struct targets *targets)
 {
-    AUTO_CLEAR struct vec joining = {0};
-
-    vec_for_each (struct target, target, &plan->processes) {
-        struct target *started = targets_start_process(targets, target);
-
-        if (started->uses_bpf)
-            vec_append(&joining, started);
-    }
+    vec_for_each (struct target, target, &plan->processes)
+        targets_start_process(targets, target);
     /* That is how a user asks for a new start, where the agent would not make one by itself. */
     vec_for_each (struct target, target, &plan->repeated) {
         const struct counter_set *failed = sets_find_failed(&target->sets);
 
         if (failed && failed->error == -ECANCELED)
             sets_reopen(&target->sets, NULL);
-        if (target->trouble)
-            vec_append(&joining, target);
     }
-    targets_join_families(targets, &joining);
+    vec_for_each (struct target, target, &plan->joined) {
+        free(target->trouble);
+        target->trouble = NULL;
+    }
     vec_for_each (const char, pattern, &plan->patterns) {
         vec_append(&targets->patterns, tree_add(&targets->pattern_set, pattern, tree_by_text));
         if (pattern_is_glob(pattern))
@@ -162,12 +179,15 @@ void attach_commit(struct attach_plan *plan, struct targets *targets)
     vec_for_each (const char, name, &plan->cgroups)
         targets->needs_search = !targets_start_cgroup(targets, name, false) || targets->needs_search;
     targets->has_changed = true;
-    plan->processes.count = plan->patterns.count = 0;
+    plan->processes.count = plan->patterns.count = plan->joined.count = 0;
     attach_cancel(plan, targets);
 }
 
 void attach_cancel(struct attach_plan *plan, struct targets *targets)
 {
+    vec_for_each (const struct target, target, &plan->joined)
+        bpf_families_leave(targets->env->bpf, target);
+    vec_clear(&plan->joined);
     vec_for_each (struct target, target, &plan->processes) {
         target_close_pidfd(target, targets->epoll_fd);
         target_free(target);

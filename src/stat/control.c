@@ -264,6 +264,8 @@ static int prepare_attach(struct counters *counters, struct attach_plan *plan, c
     if (error == 0)
         error =
             limits_check(counters, (struct proposal){&counters->evlist, &counters->thresholds, plan}, why);
+    if (error == 0)
+        error = attach_join_families(plan, &counters->targets, why);
     if (error == 0 && plan->has_all_processes)
         error = attribution_start_perproc(counters, why);
     return error;

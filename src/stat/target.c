@@ -105,8 +105,10 @@ bool target_counts(const struct target *target, const struct bpf *bpf, const str
 {
     if (!target->uses_bpf)
         return sets_all_count(&target->sets, evsel, why);
-    if (target->trouble)
-        return reason_set(why, false, "%s", target->trouble);
+    if (target->trouble) {
+        reason_set(why, -ENOSPC, "%s", target->trouble);
+        return false;
+    }
     return bpf_blocks_count(bpf, target->kind == TARGET_PERPROC ? ROW_OF_PROCESS : ROW_OF_TARGET, evsel, why);
 }
 

@@ -114,13 +114,21 @@ static void end_exited(struct targets *targets, struct target *target)
     process_forget_members(target->process);
 }
 
-struct target *targets_start_process(struct targets *targets, struct target *target)
+struct target *targets_find_detached(const struct targets *targets, const struct process *process)
+{
+    struct target *earlier = targets_find(targets, TARGET_PROCESS, process->pid);
+
+    return earlier && earlier->is_hidden && earlier->process->start_time == process->start_time ? earlier
+                                                                                                : NULL;
+}
+
+void targets_start_process(struct targets *targets, struct target *target)
 {
     struct target *earlier = targets_find(targets, TARGET_PROCESS, target->id);
 
     if (earlier && earlier->is_live)
         end_exited(targets, earlier);
-    if (earlier && earlier->is_hidden && earlier->process->start_time == target->process->start_time) {
+    if (targets_find_detached(targets, target->process)) {
         earlier->pidfd = target->pidfd;
         target_free(target);
         target = earlier;
@@ -129,25 +137,6 @@ struct target *targets_start_process(struct targets *targets, struct target *tar
         tdelete(earlier, &targets->by_id, compare_ids);
     }
     start(targets, target);
-    return target;
-}
-
-void targets_join_families(struct targets *targets, const struct vec *processes)
-{
-    AUTO_FREE_ITEMS struct vec ancestors = {0};
-    struct reason why;
-
-    vec_for_each (struct target, target, processes) {
-        bpf_families_leave(targets->env->bpf, target);
-        vec_append(&ancestors, ALLOC(struct bpf_ancestor, target->id, target));
-    }
-
-    const int error = ancestors.count > 0 ? bpf_families_join(targets->env->bpf, &ancestors, &why) : 0;
-    vec_for_each (struct target, target, processes) {
-        free(target->trouble);
-        target->trouble =
-            error < 0 ? alloc_format("%s; attach it again, or attach its cgroup", why.text) : NULL;
-    }
 }
 
 static struct target *new_cgroup(struct targets *targets, const char *name, char *folder)

@@ -43,10 +43,10 @@ struct target *targets_find(const struct targets *targets, enum target_kind kind
 struct target *targets_find_cgroup(const struct targets *targets, const char *name);
 bool targets_want_cgroup(const struct targets *targets, const char *name);
 
-/* Takes over one from target_open_process(). If the process was attached before, it returns that target. */
-struct target *targets_start_process(struct targets *targets, struct target *target);
-/* Has BPF count for these processes, which are live, also if it could not before. */
-void targets_join_families(struct targets *targets, const struct vec *processes);
+/* The target that the same process had before, or NULL. */
+struct target *targets_find_detached(const struct targets *targets, const struct process *process);
+/* Takes over one from target_open_process(). The totals go on if the same process was attached before. */
+void targets_start_process(struct targets *targets, struct target *target);
 /*
  * Also ends the target of a cgroup that is gone. Returns false if it must be looked for again. One that
  * `is_late` should have been counted from when it was made.
