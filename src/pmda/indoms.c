@@ -6,16 +6,26 @@
 
 struct instance {
     int instance;
-    const void *object;
+    size_t place;
 };
 
-void *indoms_find(const struct indoms *indoms, enum indom indom, unsigned int instance)
+void *indoms_find(struct indoms *indoms, enum indom indom, unsigned int instance)
 {
     const struct instance key = {.instance = (int)(instance & INT32_MAX)};
-    const struct instance *entry =
-        indom == INDOM_NONE ? NULL : tree_find(&indoms->entries[indom], &key, tree_by_number);
 
-    return entry ? (void *)entry->object : NULL;
+    if (indom == INDOM_NONE)
+        return NULL;
+
+    /* A fetch asks in the order of the table, which saves a search for each of thousands. */
+    const struct vec *objects = &indoms->objects[indom];
+    if (indoms->next >= objects->count || indoms->table[indom].it_set[indoms->next].i_inst != key.instance) {
+        const struct instance *entry = tree_find(&indoms->entries[indom], &key, tree_by_number);
+
+        if (!entry)
+            return NULL;
+        indoms->next = entry->place;
+    }
+    return objects->items[indoms->next++];
 }
 
 /* Empties it, with room for `capacity` instances. */
@@ -28,6 +38,7 @@ static void restart(struct indoms *indoms, enum indom indom, size_t capacity)
     table->it_set = alloc_resize(table->it_set, capacity, sizeof(*table->it_set));
     tdestroy(indoms->entries[indom], free);
     indoms->entries[indom] = NULL;
+    vec_clear(&indoms->objects[indom]);
 }
 
 /* Takes over the name. An id that is taken, as a hash may be, gives way to the next. */
@@ -37,10 +48,11 @@ static void add(struct indoms *indoms, enum indom indom, uint32_t id, char *name
     struct instance *entry = alloc_array(1, sizeof(*entry));
 
     do
-        *entry = (struct instance){(int)(id++ & INT32_MAX), object};
+        *entry = (struct instance){(int)(id++ & INT32_MAX), (size_t)table->it_numinst};
     while (tree_add(&indoms->entries[indom], entry, tree_by_number) != entry);
     table->it_set[table->it_numinst].i_inst = entry->instance;
     table->it_set[table->it_numinst++].i_name = name;
+    vec_append(&indoms->objects[indom], object);
 }
 
 void indoms_init(struct agent *agent)

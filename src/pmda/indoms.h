@@ -22,7 +22,9 @@ enum indom {
 
 struct indoms {
     pmdaIndom table[INDOM_COUNT];
-    void *entries[INDOM_COUNT]; /* trees, by instance id */
+    void *entries[INDOM_COUNT];      /* trees, by instance id */
+    struct vec objects[INDOM_COUNT]; /* in the order of the table */
+    size_t next;                     /* the place after the last that was found there */
     uint64_t counters_version;
     uint64_t targets_version;
     uint64_t perproc_version;
@@ -46,4 +48,4 @@ void indoms_refresh_perproc(struct agent *agent);
 void indoms_clear(struct indoms *indoms);
 
 /* What an instance stands for, as of the last refresh. */
-void *indoms_find(const struct indoms *indoms, enum indom indom, unsigned int instance);
+void *indoms_find(struct indoms *indoms, enum indom indom, unsigned int instance);

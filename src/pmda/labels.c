@@ -98,7 +98,7 @@ static int add_process(const struct target *target, pmLabelSet **labels)
     return count + (cgroup && add_text(labels, "cgroup", cgroup));
 }
 
-int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels)
+int labels_of_instance(struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels)
 {
     const unsigned int serial = pmInDom_serial(indom);
 

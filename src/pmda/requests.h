@@ -25,4 +25,4 @@ int help_text(struct agent *agent, unsigned int id, int type, char **text);
 
 void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels);
 /* Returns how many it added. */
-int labels_of_instance(const struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels);
+int labels_of_instance(struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels);

@@ -223,6 +223,21 @@ void aggr_event_state(struct counters *counters, const struct event *event, stru
                                                     : "");
 }
 
+static bool read_descriptors(struct counters *counters, const struct target *target,
+                             const struct evsel *evsel, struct reason *why)
+{
+    if (target->is_live && !target->has_room) {
+        limits_explain(target->no_room, why);
+        return false;
+    }
+    if (target->is_live && !sets_all_count(&target->sets, evsel, why))
+        return false;
+    table_for_each (struct counter_set, set, &target->sets.by_cpu)
+        if (set->state && !read_set(counters, set, evsel, why))
+            return false;
+    return true;
+}
+
 /* Only a read of the machine's counters shows that a CPU's have stopped. */
 static bool read_lent(struct counters *counters, struct target *target, const struct evsel *evsel,
                       struct reason *why)
@@ -266,16 +281,9 @@ static bool read_with_bpf(struct counters *counters, struct target *target, cons
 static const struct count *read_target(struct counters *counters, struct target *target,
                                        const struct evsel *evsel, struct reason *why)
 {
-    if (target->is_live && !target->has_room) {
-        limits_explain(target->no_room, why);
+    if (!(target->uses_bpf ? !target->is_live || read_with_bpf(counters, target, evsel, why)
+                           : read_descriptors(counters, target, evsel, why)))
         return NULL;
-    }
-    if (target->is_live && !(target->uses_bpf ? read_with_bpf(counters, target, evsel, why)
-                                              : sets_all_count(&target->sets, evsel, why)))
-        return NULL;
-    table_for_each (struct counter_set, set, &target->sets.by_cpu)
-        if (set->state && !read_set(counters, set, evsel, why))
-            return NULL;
 
     struct count *count = counts_get(&target->counts, 0, evsel);
     const enum count_state state = settle(counters, count, evsel);

@@ -29,15 +29,16 @@ static size_t scaler_count(const struct event *event)
 
 struct count *counts_find(const struct counts *counts, int cpu, const struct evsel *evsel)
 {
-    const struct table *by_slot = table_get(&counts->by_cpu, counts->per_cpu ? (size_t)MAX(cpu, 0) : 0);
+    const struct table *by_slot =
+        counts->per_cpu ? table_get(&counts->by_cpu, (size_t)MAX(cpu, 0)) : &counts->by_slot;
 
     return by_slot ? table_get(by_slot, evsel->slot) : NULL;
 }
 
 static struct count *add_count(struct counts *counts, int cpu, const struct evsel *evsel)
 {
-    const size_t index = counts->per_cpu ? (size_t)MAX(cpu, 0) : 0;
-    struct table *by_slot = table_get(&counts->by_cpu, index);
+    const size_t index = (size_t)MAX(cpu, 0);
+    struct table *by_slot = counts->per_cpu ? table_get(&counts->by_cpu, index) : &counts->by_slot;
 
     if (!by_slot)
         by_slot = table_put(&counts->by_cpu, index, alloc_array(1, sizeof(*by_slot)));
@@ -174,14 +175,15 @@ struct reading count_times(const struct count *count, const struct event *event)
 
 void counts_set_final(struct counts *counts, bool is_final)
 {
-    table_for_each (const struct table, by_slot, &counts->by_cpu)
-        table_for_each (struct count, count, by_slot)
-            count->is_final = is_final;
+    table_for_each (struct count, count, &counts->by_slot)
+        count->is_final = is_final;
 }
 
 void counts_clear(struct counts *counts)
 {
-    table_for_each (struct table, by_slot, &counts->by_cpu)
-        table_free_items(by_slot);
+    if (counts->per_cpu) {
+        table_for_each (struct table, by_slot, &counts->by_cpu)
+            table_free_items(by_slot);
+    }
     table_free_items(&counts->by_cpu);
 }

@@ -42,8 +42,11 @@ enum count_state {
 
 /* Zeroed, it is empty. */
 struct counts {
-    bool per_cpu; /* or else all CPUs and threads add to one count, at CPU 0 */
-    struct table by_cpu;
+    bool per_cpu; /* or else all CPUs and threads add to one count */
+    union {
+        struct table by_cpu; /* a table by slot for each */
+        struct table by_slot;
+    };
 };
 
 void total_add(struct total *total, double count);
@@ -56,6 +59,7 @@ void counts_report(const struct counter_set *set, const struct evsel *evsel, siz
 struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evsel);
 /* NULL if nothing was ever reported. */
 struct count *counts_find(const struct counts *counts, int cpu, const struct evsel *evsel);
+/* Of counts that are not `per_cpu`. */
 void counts_set_final(struct counts *counts, bool is_final);
 void counts_clear(struct counts *counts);
 

@@ -189,9 +189,13 @@ uint64_t perproc_expire(struct perproc *perproc, uint64_t now)
     return ((const struct target *)exited->items[0])->ended_at + TARGET_LINGER + SECOND;
 }
 
+static void append_in_order(const void *node, VISIT visit, void *targets)
+{
+    if (visit == postorder || visit == leaf)
+        vec_append(targets, *(void *const *)node);
+}
+
 void perproc_list(const struct perproc *perproc, struct vec *targets)
 {
-    table_for_each (const struct target, target, &perproc->live)
-        vec_append(targets, target);
-    vec_append_all(targets, &perproc->exited);
+    twalk_r(perproc->by_pid, append_in_order, targets);
 }

@@ -44,5 +44,5 @@ void perproc_take_news(struct perproc *perproc, struct bpf *bpf, const struct ve
 void perproc_read(struct perproc *perproc, struct bpf *bpf);
 /* Forgets those that exited long ago. Returns when to call it again, or NEVER. */
 uint64_t perproc_expire(struct perproc *perproc, uint64_t now);
-/* Appends the targets of those that are shown. */
+/* Appends the targets of those that are shown, in the order of the PIDs. */
 void perproc_list(const struct perproc *perproc, struct vec *targets);

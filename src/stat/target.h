@@ -28,20 +28,21 @@ struct ending {
     bool is_paused;
 };
 
+/* What a fetch needs of each of thousands comes first, in one cache line. */
 struct target {
     char *name; /* the command or the path, escaped */
     enum target_kind kind;
-    int id; /* the PID, or a hash of the cgroup's name */
-    struct counts counts;
-    struct counter_sets sets; /* they stay empty with BPF */
-
     bool uses_bpf;
     bool is_live;
     bool is_hidden; /* it was detached, or another process has its PID */
     bool has_room;  /* for its counters, within the limits */
-    int no_room;    /* the error, once it was found to have none */
+    char *trouble;  /* why BPF has no true count of it, or NULL */
+    struct counts counts;
+
+    int id;                   /* the PID, or a hash of the cgroup's name */
+    struct counter_sets sets; /* they stay empty with BPF */
+    int no_room;              /* the error, once it was found to have none */
     enum target_start start;
-    char *trouble; /* why BPF has no true count of it, or NULL */
     uint64_t ended_at;
     char *end_trouble; /* why an event had no counters when it ended, or NULL */
 
