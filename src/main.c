@@ -86,8 +86,12 @@ int main(int argc, char **argv)
     if (!only_check)
         pmdaOpenLog(&dispatch);
     raise_descriptor_limit();
-    /* Left to itself, malloc raises this after a storm of overflow records, and then keeps their memory. */
-    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+    /*
+     * Left to itself, malloc raises these after a storm of overflow records, and then keeps their memory. The
+     * result of a fetch for 10,000 processes stays below them, and so takes no page faults.
+     */
+    mallopt(M_MMAP_THRESHOLD, 512 << 10);
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
     if (options.username && become_user(options.username) < 0)
         return EXIT_FAILURE;
     if (only_check)

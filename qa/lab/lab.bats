@@ -48,16 +48,23 @@ setup() {
 @test "eventset: it says why it cannot count at paranoid 3" { lab generic PARANOID=3 ENGINE=eventset; }
 
 @test "perf: two processes and two cgroups get their own counts" { lab culprits; }
+@test "descriptors: two processes and two cgroups get their own counts" { lab culprits ATTRIBUTION=perf; }
 @test "eventset: two processes get their own counts" { lab culprits ENGINE=eventset; }
 
 @test "a process's events are grouped as the machine's are" { lab process_groups; }
+@test "descriptors: a process's events are grouped as the machine's are" { lab process_groups ATTRIBUTION=perf; }
+
+@test "BPF: loops are right for their cgroups and processes, with multiplexing too" { lab shares; }
+@test "BPF: hotplug loses no count" { lab moves SMP=2 SANITIZED=1; }
 
 @test "perf: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2; }
 @test "eventset: a threshold survives changes, pause and hotplug" { lab thresholds SMP=2 ENGINE=eventset; }
 
 @test "a process and a cgroup stay for two minutes, and a reused PID is a stranger" { lab linger; }
+@test "descriptors: a process and a cgroup stay for two minutes" { lab linger ATTRIBUTION=perf; }
 
 @test "the machine, a cgroup and a threshold count after a suspend" { lab suspend SMP=2 SHIFT=4; }
+@test "descriptors: a cgroup counts after a suspend" { lab suspend SMP=2 SHIFT=4 ATTRIBUTION=perf; }
 
 @test "perf: -U pcp counts kernel mode" { lab unprivileged; }
 @test "perf: -U pcp says why it cannot count at paranoid 3" { lab unprivileged PARANOID=3; }

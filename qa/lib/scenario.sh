@@ -27,7 +27,7 @@ NO_ROOM='No space left on device' NOT_SUPPORTED='Operation not supported'
 
 # A measured result, which the test run prints.
 figure() {
-    echo "figure: $ENGINE: $*"
+    echo "figure: $ENGINE${ATTRIBUTION:+, attribution $ATTRIBUTION}: $*"
 }
 
 # share EVENT: the part of the next second that the event is measured.

@@ -20,6 +20,9 @@ setup() {
 @test "skx, perf: changes, another tool, pause and hotplug" { lab changes; }
 @test "skx, eventset: changes, another tool, pause and hotplug" { lab changes ENGINE=eventset; }
 @test "skx: a cgroup that has visited another CPU, and a process" { lab targets; }
+@test "skx, descriptors: a cgroup that has visited another CPU, and a process" { lab targets ATTRIBUTION=perf; }
+@test "skx: nested cgroups take no counter, and short jobs and processes have their counts" { lab containers; }
+@test "spr on 6.12: the same with clocks for running times, and top-down for each" { lab containers CPU=spr KERNEL=6.12; }
 
 @test "spr: slots leads the topdown events, whatever else comes and goes" { lab topdown CPU=spr; }
 
@@ -38,7 +41,7 @@ setup() {
 
 @test "skx: the answers, with all groups on at once" { lab answers; }
 @test "icx: the answers" { lab answers CPU=icx; }
-@test "spr: the answers, also for a cgroup" { lab answers CPU=spr; }
+@test "spr: the answers, also for a cgroup and a process" { lab answers CPU=spr; }
 @test "emr: the answers, and every event of sysfs counts" { lab answers CPU=emr KERNEL=6.12 COUNTERS=12; }
 @test "adl: the answers that both kinds of core can give" { lab answers CPU=adl; }
 @test "zen3: the answers, and every event of sysfs counts" { lab answers CPU=zen3 COUNTERS=6; }

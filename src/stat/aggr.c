@@ -285,6 +285,11 @@ static const struct count *read_target(struct counters *counters, struct target 
                            : read_descriptors(counters, target, evsel, why)))
         return NULL;
 
+    /* Most processes sleep, and need no memory for that. */
+    static const struct count nothing;
+    if (!counts_find(&target->counts, 0, evsel))
+        return &nothing;
+
     struct count *count = counts_get(&target->counts, 0, evsel);
     const enum count_state state = settle(counters, count, evsel);
     if (state == COUNT_CURRENT)

@@ -3,6 +3,7 @@
 mount_cgroups
 pmcd_start
 control enable TOT_INS,TOT_CYC
+[[ $ENGINE == eventset || -n ${ATTRIBUTION:-} ]] || uses_bpf
 [[ $ENGINE == eventset ]] || control attach "$CGROUP/*"
 mkdir "$CGROUP_FOLDER"/{small,large}
 

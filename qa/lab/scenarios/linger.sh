@@ -4,6 +4,7 @@ mount_cgroups
 pmcd_start
 control enable TOT_INS:u
 control attach "$CGROUP/*"
+! uses_bpf || control attach processes
 mkdir "$CGROUP_FOLDER/job"
 start_family 1 in_cgroup job "$BUILD/workload" instructions 0 50000000
 control attach "$FAMILY"
@@ -19,11 +20,17 @@ start_family 1 "$BUILD/workload" instructions 0 10000000
 assert_equal "$FAMILY" "$first"
 finish_family "$FAMILY"
 
-sleep 115
+sleep 1
+! uses_bpf || assert_equal "$(value papi.attached.perproc "$first")" exited
+
+sleep 114
+! uses_bpf || assert_near "$(value papi.perproc.TOT_INS__u "$first")" 3e7 2
 assert_equal "$(value papi.process.TOT_INS__u) $(value papi.attached.processes)" "$final exited"
 assert_near "$(value papi.cgroup.TOT_INS__u)" 2e8 1
 sleep 6
 assert_equal "$(instances papi.attached.processes)$(instances papi.attached.cgroups)" ''
+sleep 3
+assert_equal "$(value papi.attached.perproc "$first")" ''
 
 for round in 1 2; do
     echo $((first - 1)) >/proc/sys/kernel/ns_last_pid

@@ -15,8 +15,9 @@ mkdir "$CGROUP_FOLDER/job"
 pmcd_start
 taskset -p 1 $$ >/dev/null
 taskset -p 2 "$AGENT_PID" >/dev/null
-control enable TOT_INS:u
+# The agent loads its programs on cpu1, which must not be counted.
 control attach "$CGROUP/job"
+control enable TOT_INS:u
 control overflow TOT_INS:u=10000000
 suspend
 

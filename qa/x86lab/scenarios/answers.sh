@@ -135,9 +135,10 @@ elif [[ $CPU == zen3 ]]; then
 fi
 control reset 1
 
-# assert_answers_of SCOPE
+# assert_answers_of SCOPE...
 assert_answers_of() {
-    local names=("papi.derived.$1".{topdown.{retiring,bad_speculation},frequency}) truths=(0.4 0.1 2.5e9) i
+    local names=() truths=() scope i
+    for scope; do names+=("papi.derived.$scope".{topdown.{retiring,bad_speculation},frequency}) truths+=(0.4 0.1 2.5e9); done
     warm_up "${names[@]}"
     count_during "${names[@]}" -- sleep 4
     for i in "${!truths[@]}"; do assert_near "${COUNTED[i]}" "${truths[i]}" 4; done
@@ -147,18 +148,25 @@ if [[ $CPU == spr || $CPU == zen4 ]]; then
     mkdir "$CGROUP_FOLDER/job"
     in_cgroup job taskset 1 "$BUILD/workload" visit 0 0 &
     job=$!
-    control enable topdown,frequency
-    control attach "$CGROUP/job"
-    assert_answers_of cgroup
-    control detach "$CGROUP/job"
-    control attach $job
-    sleep 1
-    if [[ $CPU == zen4 ]]; then
-        assert_answers_of process
-    else
-        # The machine holds the one counter for slots.
-        assert_like "$(value papi.attached.processes)" 'topdown_slots: *attach its cgroup'
-    fi
+    for attribution in bpf perf; do
+        assert_clean_exit
+        printf '[agent]\nauto_enable = 0\nattribution = %s\n' $attribution >"$CONFIG"
+        pmcd_start
+        control enable topdown,frequency
+        control attach "$CGROUP/job"
+        [[ $attribution == bpf ]] || assert_answers_of cgroup
+        [[ $attribution == bpf ]] || control detach "$CGROUP/job"
+        control attach $job
+        if [[ $attribution == bpf ]]; then
+            assert_answers_of cgroup process
+        elif [[ $CPU == zen4 ]]; then
+            assert_answers_of process
+        else
+            # The machine holds the one counter for slots.
+            sleep 1
+            assert_like "$(value papi.attached.processes)" 'topdown_slots: *attach its cgroup'
+        fi
+    done
     kill $job
     control reset 1
 fi

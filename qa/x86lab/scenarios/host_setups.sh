@@ -22,12 +22,18 @@ assert_clean_exit
 mkdir /tmp/v1
 if [[ -n ${OPTIONS:-} ]]; then
     assert_like "$(mount -t cgroup -o perf_event none /tmp/v1 2>&1 || echo refused)" '*refused'
-    pmcd_start
+    ATTRIBUTION=perf pmcd_start
     control attach /
 else
     mount -t cgroup -o perf_event none /tmp/v1
     mkdir /tmp/v1/job
     umount /tmp/v1
+    # BPF does not need the controller.
     pmcd_start
+    control enable cs
+    control attach /
+    assert_counts papi.cgroup.perf.CS
+    assert_clean_exit
+    ATTRIBUTION=perf pmcd_start
     assert_refused attach / "$NOT_SUPPORTED" '*bound to cgroup v1; boot with cgroup_no_v1=perf_event'
 fi

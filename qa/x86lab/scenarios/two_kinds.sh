@@ -15,6 +15,21 @@ assert_like "$(pminfo -T papi.system.perf.L1.DCACHE.LOAD.MISSES)" '*Only the cpu
 measure 2 papi.system.TOT_INS
 assert_near "${RATES[0]}" "$INSTRUCTION_RATE * 4.6" 1
 
+# BPF follows a process from a P core to an E core.
+taskset 1 "$BUILD/workload" visit 0 0 &
+job=$!
+control attach $job
+for cpu in 0 1; do
+    taskset -pc $cpu $job >/dev/null
+    warm_up papi.process.TOT_INS
+    count_during papi.process.{TOT_INS,perf.CPU.CLOCK} -- sleep 2
+    assert_near "${COUNTED[0]}" "${COUNTED[1]} * $INSTRUCTION_RATE * (1 + $cpu / 10)" 2
+done
+kill $job
+assert_clean_exit
+
+ATTRIBUTION=perf pmcd_start
+control enable TOT_INS,cpu-clock
 control attach $$
 assert_equal "$(value papi.process.TOT_INS)" ''
 assert_like "$(value papi.attached.processes)" '*kinds of core; attach its cgroup instead'
