@@ -10,11 +10,12 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) -isystem $(BUILD)/skeleton
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 LIBRARIES := -lpcp_pmda -lpcp -lpapi -lpfm -linih -lm
 
-# BPF=no builds an agent that counts processes and cgroups with descriptors only. So does a machine without these.
+# BPF=no builds an agent that counts processes and cgroups with descriptors only. So does a machine that
+# lacks clang, bpftool, or a libbpf of at least 1.0, which brought that function.
 CLANG ?= clang
 BPFTOOL ?= $(shell PATH=$$PATH:/usr/sbin command -v bpftool)
 BPF ?= $(shell $(BPFTOOL) version >/dev/null 2>&1 && $(CLANG) -E -include bpf/libbpf.h -x c /dev/null 2>/dev/null | \
-	grep -q libbpf_probe_bpf_helper && echo yes || echo no)
+	grep -q libbpf_bpf_prog_type_str && echo yes || echo no)
 BPF := $(BPF)
 # Debian keeps asm/types.h in a folder that clang does not search for this target.
 BPF_LANGUAGE = -target bpf -mcpu=v3 -std=gnu11 -Isrc -idirafter /usr/include/$(shell uname -m)-linux-gnu

@@ -60,11 +60,13 @@ soak:
 
 lint:
 	@qa/packages lint
-	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror' all tools unit-tests
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict BPF=yes CFLAGS='$(CFLAGS) -Werror' all tools unit-tests
 	qa/layers $(BUILD)/strict
 	clang-format --dry-run -Werror $(C_FILES)
-	printf '%s\n' $(filter-out qa/x86lab/%,$(filter %.c,$(C_FILES))) | \
-		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict
+	printf '%s\n' $(filter-out qa/x86lab/% %.bpf.c,$(filter %.c,$(C_FILES))) | \
+		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict -isystem $(BUILD)/strict/skeleton
+	@# The programs take their arguments by place, and make pointers of the numbers that the kernel gives them.
+	clang-tidy --quiet --checks=-misc-unused-parameters,-performance-no-int-to-ptr src/bpf/*.bpf.c -- $(BPF_LANGUAGE)
 	shellcheck -x $(SHELL_FILES)
 
 # It needs QEMU's headers, which are not ours to check.

@@ -87,6 +87,42 @@ loaded() {
     assert_like "$(instances $OF_EACH)" '*000001 pmdapapi*'
 }
 
+@test "in a cgroup namespace the paths start at its root, and nothing outside counts" {
+    need_cgroups
+    mkdir "$CGROUP_FOLDER"/{inside,outside}
+    with_mounts true
+    AGENT_PRELUDE="[[ -n \${ENTERED:-} ]] || { echo 0 >$CGROUP_FOLDER/inside/cgroup.procs; ENTERED=1 exec unshare --cgroup --mount bash \$0; }
+        umount -a -t cgroup2; mkdir $WORK/cgroups; mount -t cgroup2 none $WORK/cgroups"
+    pmcd_start
+    need_bpf
+    control enable page-faults
+    control attach '/**/'
+    "$BUILD/jobs" short 1 100000 "$CGROUP_FOLDER/inside/job"
+    "$BUILD/jobs" short 1 100000 "$CGROUP_FOLDER/outside/job"
+    assert_equal "$(instances $OF_CGROUP) $(value papi.attached.missed)" '/ /job0 0'
+    assert_near "$(value $OF_CGROUP /job0)" 100000 1
+    assert_near "$(value $OF_CGROUP /)" 100000 1
+}
+
+@test "attaching and detaching while jobs come and go shows no job with too much" {
+    local round
+    need_cgroups
+    pmcd_start
+    need_bpf
+    control enable page-faults
+    "$BUILD/jobs" short 1000000 200 "$CGROUP_FOLDER/job" 3>&- &
+    WAITING+=($!)
+    for ((round = 0; round < 10; round++)); do
+        control attach "$CGROUP/* processes"
+        values $OF_CGROUP >>"$WORK/values"
+        control detach "$CGROUP/* processes"
+    done
+    kill $!
+    eventually grep -q 'populated 0' "$CGROUP_FOLDER/cgroup.events"
+    assert_between "$(awk '$2 >= 200' "$WORK/values" | wc -l)" 10 1e6
+    assert_equal "$(awk '$2 > 300' "$WORK/values")" ''
+}
+
 @test "other events come and go, and a pause, and no call is lost or counted twice" {
     local scope calls
     with_tracefs
@@ -169,7 +205,7 @@ loaded() {
     is_gone() { ! is_loaded "$@"; }
     while read -ra object; do is_loaded "${object[@]}"; done <"$WORK/loaded"
     kill -KILL "$AGENT_PID"
-    AGENT_PID=''
+    pmcd_stop
     while read -ra object; do eventually is_gone "${object[@]}"; done <"$WORK/loaded"
 }
 

@@ -53,6 +53,9 @@
     assert_between "$(report cpus | awk -v cpu="cpu${CPUS[0]}" '$2 == cpu { faults = $5 } END { print faults }')" 1000 1e9
     assert_like "$(report cgroups | tail -n11 | head -n2)" "*cgroup +( )CPUs*$CGROUP/busy +( )[01].[0-9][0-9] *"
     assert_like "$(report processes | tail -n2 | head -n1)" "*$! workload +( )[01].[0-9][0-9] *"
+    uses_bpf || return 0
+    control attach processes
+    assert_like "$(report perproc | tail -n10 | head -n1)" "*$! workload +( )[01].[0-9][0-9] *"
 }
 
 @test "pmlogconf's probe starts nothing, and its group archives whatever is enabled, also later" {

@@ -86,9 +86,9 @@ static void act_as_controller(const char *glob)
 {
     static const char *const events[] = {"cs",  "page-faults:u", "os", "cs:k,cpu-clock",
                                          "ipc", "minor-faults"};
-    static const char *const views[] = {"papi.process.perf.CS",  "papi.cgroup.perf.PAGE.FAULTS",
-                                        "papi.control.status",   "papi.event.state",
-                                        "papi.overflow.records", "papi.attached.cgroups"};
+    static const char *const views[] = {
+        "papi.process.perf.CS",  "papi.cgroup.perf.PAGE.FAULTS", "papi.control.status", "papi.event.state",
+        "papi.overflow.records", "papi.attached.cgroups",        "papi.perproc.perf.CS"};
     const unsigned int choice = pick(100);
     char text[64];
 
@@ -104,7 +104,8 @@ static void act_as_controller(const char *glob)
         store("papi.control.enable", text);
     } else if (choice < 96) {
         pmsprintf(text, sizeof(text), "%d", getpid());
-        store(pick(2) ? "papi.control.attach" : "papi.control.detach", pick(2) ? text : glob);
+        store(pick(2) ? "papi.control.attach" : "papi.control.detach",
+              (const char *const[]){text, text, glob, glob, "processes"}[pick(5)]);
     } else if (choice < 98) {
         store("papi.control.overflow", pick(2) ? "cs=1000" : "cs=0");
     } else {

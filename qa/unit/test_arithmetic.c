@@ -153,6 +153,23 @@ static void assert_count(enum count_state state, uint64_t total)
 }
 
 /* Its operands take turns, and a fetch comes after each turn. */
+TEST(the_last_moments_of_a_target_are_estimated_from_those_before)
+{
+    report(0, 2 * MILLISECOND, 4 * MILLISECOND, MILLISECOND);
+    assert_count(COUNT_CURRENT, 8 * MILLISECOND);
+    report(0, 0, 3 * MILLISECOND, 0);
+    assert_count(COUNT_CURRENT, 8 * MILLISECOND);
+    counts_set_final(&counts, true);
+    assert_count(COUNT_CURRENT, 14 * MILLISECOND);
+    assert_count(COUNT_CURRENT, 14 * MILLISECOND);
+    counts_clear(&counts);
+
+    report(0, 0, 3 * MILLISECOND, 0);
+    counts_set_final(&counts, true);
+    assert_count(COUNT_WAITING, 0);
+    counts_clear(&counts);
+}
+
 TEST(a_difference_waits_for_both_its_operands)
 {
     struct operand both[] = {{.weight = 1}, {.weight = -1}};
@@ -216,6 +233,7 @@ int main(void)
         cmocka_unit_test(a_formula_that_is_no_sum_is_refused),
         cmocka_unit_test(a_sum_as_typed_has_the_value_of_its_text),
         cmocka_unit_test(any_text_is_a_sum_of_events_or_is_refused),
+        cmocka_unit_test(the_last_moments_of_a_target_are_estimated_from_those_before),
         cmocka_unit_test(a_difference_waits_for_both_its_operands),
         cmocka_unit_test(a_total_follows_the_highest_sum_so_far),
         cmocka_unit_test(each_interval_is_scaled_by_its_own_share),

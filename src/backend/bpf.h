@@ -18,8 +18,9 @@ struct bpf {
     /* bpf_blocks.c */
     struct vec blocks;
     struct table lent_by_cpu;
-    uint64_t closed_in; /* the round */
-    int close_error;    /* of that round */
+    struct table counted_in; /* by slot: for each kind of row, the round in which all CPUs had the event */
+    uint64_t closed_in;      /* the round */
+    int close_error;         /* of that round */
 
     /* bpf_cgroups.c */
     char *cgroups_root;   /* NULL until they are needed */

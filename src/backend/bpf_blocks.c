@@ -221,6 +221,7 @@ int bpf_blocks_lend(struct bpf *bpf, int cpu, const struct vec *groups, struct r
     const int error =
         has_new || blocks.count != lent->blocks.count ? switch_blocks(bpf, cpu, lent, &blocks) : 0;
     result = error < 0 ? error : result;
+    bpf->env->round++;
     table_clear(&lent->evsels);
     if (error == 0) {
         note_evsels(lent, &parts, true);
@@ -232,8 +233,8 @@ int bpf_blocks_lend(struct bpf *bpf, int cpu, const struct vec *groups, struct r
     return result;
 }
 
-bool bpf_blocks_count(const struct bpf *bpf, enum row_kind kind, const struct evsel *evsel,
-                      struct reason *why)
+static bool all_cpus_count(const struct bpf *bpf, enum row_kind kind, const struct evsel *evsel,
+                           struct reason *why)
 {
     const struct host *host = bpf->env->host;
     bool is_counted = false;
@@ -254,6 +255,18 @@ bool bpf_blocks_count(const struct bpf *bpf, enum row_kind kind, const struct ev
     if (!is_counted)
         reason_set(why, -ENODATA, "no online CPU has this event");
     return is_counted;
+}
+
+/* Thousands of processes may ask in one round. */
+bool bpf_blocks_count(struct bpf *bpf, enum row_kind kind, const struct evsel *evsel, struct reason *why)
+{
+    uint64_t *rounds = table_get(&bpf->counted_in, evsel->slot);
+
+    if (!rounds)
+        rounds = table_put(&bpf->counted_in, evsel->slot, alloc_array(ROW_KINDS, sizeof(*rounds)));
+    if (rounds[kind] != bpf->env->round && all_cpus_count(bpf, kind, evsel, why))
+        rounds[kind] = bpf->env->round;
+    return rounds[kind] == bpf->env->round;
 }
 
 bool bpf_blocks_serve_all(const struct bpf *bpf)
@@ -358,4 +371,5 @@ void bpf_blocks_clear(struct bpf *bpf)
         free(lent->trouble);
     }
     table_free_items(&bpf->lent_by_cpu);
+    table_free_items(&bpf->counted_in);
 }

@@ -9,8 +9,7 @@
  */
 int bpf_blocks_lend(struct bpf *bpf, int cpu, const struct vec *groups, struct reason *why);
 /* Whether each CPU that has the event adds it to rows of that kind. */
-bool bpf_blocks_count(const struct bpf *bpf, enum row_kind kind, const struct evsel *evsel,
-                      struct reason *why);
+bool bpf_blocks_count(struct bpf *bpf, enum row_kind kind, const struct evsel *evsel, struct reason *why);
 
 /* False if the counters must be lent anew for some kind of row to get them. */
 bool bpf_blocks_serve_all(const struct bpf *bpf);

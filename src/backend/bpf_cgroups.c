@@ -29,6 +29,10 @@ static struct bpf_cgroup *add(struct bpf *bpf, uint64_t id, uint32_t row, struct
         cgroup->name = alloc_format("%s/%s", parent && parent->parent ? parent->name : "", part);
     else if (!parent->name)
         cgroup->parent = parent->parent;
+    if (cgroup->parent)
+        cgroup->parent->children++;
+    /* A scan may have found it just before it was removed, while the record of its making was on the way. */
+    tdelete(cgroup, &bpf->cgroups_by_id, compare_ids);
     tree_add(&bpf->cgroups_by_id, cgroup, compare_ids);
     return table_put(&bpf->cgroups, row, cgroup);
 }
@@ -50,21 +54,35 @@ static void take_rows(const struct bpf *bpf, const struct bpf_cgroup *cgroup, st
         bpf_blocks_take_row(bpf, ROW_OF_TARGET, cgroup->row + i, owners);
 }
 
-void bpf_cgroups_remove(struct bpf *bpf, struct bpf_cgroup *cgroup)
+/* They are gone too, and their records are late. */
+static void hand_up_children(const struct bpf *bpf, const struct bpf_cgroup *cgroup)
 {
-    AUTO_CLEAR struct vec owners = {0};
-
-    take_rows(bpf, cgroup, &owners);
-    if (cgroup->parent)
-        programs_free_row(bpf->programs, ROW_OF_TARGET, cgroup->row);
-    table_put(&bpf->cgroups, cgroup->row, NULL);
-    cgroup->row = NO_ROW;
-    vec_append(&bpf->removed_cgroups[0], cgroup);
+    table_for_each (struct bpf_cgroup, child, &bpf->cgroups)
+        if (child->parent == cgroup)
+            child->parent = cgroup->parent;
+    cgroup->parent->children += cgroup->children;
 }
 
-static void free_cgroup(void *cgroup)
+struct bpf_cgroup *bpf_cgroups_remove(struct bpf *bpf, const struct record *record)
 {
-    free(((struct bpf_cgroup *)cgroup)->name);
+    struct bpf_cgroup *cgroup = table_get(&bpf->cgroups, record->row);
+    AUTO_CLEAR struct vec owners = {0};
+
+    if (!cgroup || !cgroup->parent)
+        return NULL;
+    take_rows(bpf, cgroup, &owners);
+    programs_free_row(bpf->programs, ROW_OF_TARGET, cgroup->row);
+    if (cgroup->children > 0)
+        hand_up_children(bpf, cgroup);
+    cgroup->parent->children--;
+    table_put(&bpf->cgroups, cgroup->row, NULL);
+    vec_append(&bpf->removed_cgroups[0], cgroup);
+    return cgroup;
+}
+
+static void free_cgroup(struct bpf_cgroup *cgroup)
+{
+    free(cgroup->name);
     free(cgroup);
 }
 
@@ -75,7 +93,8 @@ void bpf_cgroups_take_records(struct bpf *bpf, struct vec *records)
     vec_clear(&bpf->unannounced);
 
     vec_for_each (struct bpf_cgroup, cgroup, &bpf->removed_cgroups[1]) {
-        tdelete(cgroup, &bpf->cgroups_by_id, compare_ids);
+        if (bpf_cgroups_find(bpf, cgroup->id) == cgroup)
+            tdelete(cgroup, &bpf->cgroups_by_id, compare_ids);
         free_cgroup(cgroup);
     }
     vec_clear(&bpf->removed_cgroups[1]);
@@ -108,7 +127,7 @@ static int give_row(struct bpf *bpf, const char *path, struct stat *status, stru
     }
     /* A child may have got a row meanwhile. Its records come first, and then this one's. */
     if (programs_remove_key(bpf->programs, id))
-        vec_append(&bpf->unannounced, ALLOC(struct record, .type = RECORD_CGROUP_REMOVED, .id = id));
+        vec_append(&bpf->unannounced, ALLOC(struct record, RECORD_CGROUP_REMOVED, row, id, 0));
     return 0;
 }
 
@@ -166,7 +185,12 @@ void bpf_cgroups_read(struct bpf *bpf)
 
 void bpf_cgroups_clear(struct bpf *bpf)
 {
-    tdestroy(bpf->cgroups_by_id, free_cgroup);
+    tree_clear(&bpf->cgroups_by_id);
+    vec_append_all(&bpf->removed_cgroups[0], &bpf->removed_cgroups[1]);
+    vec_for_each (struct bpf_cgroup, cgroup, &bpf->removed_cgroups[0])
+        free_cgroup(cgroup);
+    table_for_each (struct bpf_cgroup, cgroup, &bpf->cgroups)
+        free_cgroup(cgroup);
     free(bpf->cgroups_root);
     table_clear(&bpf->cgroups);
     vec_clear(&bpf->removed_cgroups[0]);

@@ -9,6 +9,7 @@ struct bpf_cgroup {
     uint32_t row;
     char *name; /* NULL if it is longer than a path can be */
     struct bpf_cgroup *parent;
+    size_t children;
     void *owner; /* or NULL */
 };
 
@@ -19,9 +20,12 @@ void bpf_cgroups_scan(struct bpf *bpf, const char *root);
 void bpf_cgroups_take_records(struct bpf *bpf, struct vec *records);
 /* For RECORD_CGROUP_MADE. NULL if it is not below the root. */
 struct bpf_cgroup *bpf_cgroups_add(struct bpf *bpf, const struct record *record);
-/* Reports the last of its counts, so the intervals must have been closed since it was removed. */
-void bpf_cgroups_remove(struct bpf *bpf, struct bpf_cgroup *cgroup);
-/* NULL if it is not known. One that has been removed has NO_ROW. */
+/*
+ * For RECORD_CGROUP_REMOVED. It reports the last of the counts, so the intervals must have been closed since.
+ * NULL if it is not below the root.
+ */
+struct bpf_cgroup *bpf_cgroups_remove(struct bpf *bpf, const struct record *record);
+/* NULL if it is not known. */
 struct bpf_cgroup *bpf_cgroups_find(const struct bpf *bpf, uint64_t id);
 
 /* Reports what all have counted, once in a round. */

@@ -109,7 +109,7 @@ int BPF_PROG(on_rmdir, const struct cgroup *cgroup)
     if (!is_followed(cgroup))
         return 0;
 
-    struct record record = {.type = RECORD_CGROUP_REMOVED, .id = cgroup->kn->id};
+    struct record record = {RECORD_CGROUP_REMOVED, row_of_key(cgroup->kn->id), cgroup->kn->id, 0};
     if (bpf_map_delete_elem(&target_rows, &record.id) == 0)
         send_record(&record, 0, 0);
     return 0;

@@ -5,6 +5,10 @@
 #include <malloc.h>
 #include <sys/mman.h>
 
+/* The analyzer takes it that no function of a system header frees its argument. */
+#ifdef __clang_analyzer__
+#define bpf_object__destroy_skeleton free
+#endif
 #include <attribution.skel.h>
 
 static const size_t row_counts[ROW_KINDS] = {TARGET_ROWS, PROCESS_ROWS};

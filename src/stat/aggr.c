@@ -238,18 +238,30 @@ static bool read_descriptors(struct counters *counters, const struct target *tar
     return true;
 }
 
-/* Only a read of the machine's counters shows that a CPU's have stopped. */
-static bool read_lent(struct counters *counters, struct target *target, const struct evsel *evsel,
-                      struct reason *why)
+/* Only a read of the machine's counters shows that a CPU's have stopped. It is done once for all targets. */
+static bool read_lent(struct counters *counters, const struct evsel *evsel, struct reason *why)
 {
-    const struct counter_sets *sets = counters_machine_sets(counters, evsel->event);
     const struct host *host = counters->env.host;
+    uint64_t *round = table_get(&counters->lent_read_in, evsel->slot);
 
+    if (!round)
+        round = table_put(&counters->lent_read_in, evsel->slot, ALLOC(uint64_t, 0));
+    if (*round == counters->env.round)
+        return true;
+
+    const struct counter_sets *sets = counters_machine_sets(counters, evsel->event);
     cpu_list_for_each (cpu, host_online(host))
         if (event_covers(evsel->event, host, cpu) &&
             !read_set(counters, sets_find_counting(sets, cpu, evsel, why), evsel, why))
             return false;
-    if (!target_counts(target, counters->env.bpf, evsel, why))
+    *round = counters->env.round;
+    return true;
+}
+
+static bool read_with_bpf(struct counters *counters, const struct target *target, const struct evsel *evsel,
+                          struct reason *why)
+{
+    if (!read_lent(counters, evsel, why) || !target_counts(target, counters->env.bpf, evsel, why))
         return false;
     attribution_read(counters, target->kind);
 
@@ -257,21 +269,6 @@ static bool read_lent(struct counters *counters, struct target *target, const st
     if (error < 0)
         reason_set(why, error, "BPF cannot read the counters (%s)", strerror(-error));
     return error == 0;
-}
-
-/* The answer is the same for all targets of a kind, and a fetch asks for them one after the other. */
-static bool read_with_bpf(struct counters *counters, struct target *target, const struct evsel *evsel,
-                          struct reason *why)
-{
-    struct last_read *last = &counters->last_read;
-
-    if (!target->trouble && last->evsel == evsel && last->kind == target->kind &&
-        last->round == counters->env.round)
-        return true;
-    if (!read_lent(counters, target, evsel, why))
-        return false;
-    *last = (struct last_read){evsel, target->kind, counters->env.round};
-    return true;
 }
 
 /*

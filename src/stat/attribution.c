@@ -133,10 +133,8 @@ static void take_record(struct targets *targets, struct bpf *bpf, const struct r
         if (cgroup && cgroup->name)
             targets_note_new_cgroup(targets, cgroup->name, cgroup->id);
     } else if (record->type == RECORD_CGROUP_REMOVED) {
-        struct bpf_cgroup *cgroup = bpf_cgroups_find(bpf, record->id);
+        const struct bpf_cgroup *cgroup = bpf_cgroups_remove(bpf, record);
 
-        if (cgroup)
-            bpf_cgroups_remove(bpf, cgroup);
         if (cgroup && cgroup->owner)
             targets_end(targets, cgroup->owner);
     } else if (record->type == RECORD_PROCESS_RENAMED) {

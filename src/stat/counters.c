@@ -60,6 +60,7 @@ void counters_free(struct counters *counters)
     vec_free_items(&counters->machine);
     vec_clear(&counters->impliable);
     counts_clear(&counters->counts);
+    table_free_items(&counters->lent_read_in);
     tracepoint_refs_clear(&counters->tracepoint_refs);
     evlist_clear(&counters->evlist);
     evlist_clear(&counters->of_processes);

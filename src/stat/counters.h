@@ -40,13 +40,6 @@ struct cost {
     size_t of_cgroup;
 };
 
-/* Only aggr.c uses it: the last event that was read with BPF. */
-struct last_read {
-    const struct evsel *evsel;
-    enum target_kind kind;
-    uint64_t round;
-};
-
 /* Only reconcile.c uses it. */
 struct reconcile {
     uint64_t deadline;
@@ -90,7 +83,8 @@ struct counters {
     struct cpu_list stopped_cpus;
     bool is_starved;
 
-    struct last_read last_read;
+    struct table
+        lent_read_in; /* by slot: the round in which aggr.c found the counters that BPF has to work */
 };
 
 /* `engine` counts the events of the cores. */

@@ -116,8 +116,25 @@ static bool must_wait(const struct count *count, const struct event *event)
     return false;
 }
 
+/* No later turn will tell of a target's last moments, so the one before has to. */
+static void estimate_end(struct count *count, const struct event *event)
+{
+    for (size_t i = 0; i < event->operand_count; i++) {
+        struct scaler *scaler = &count->scalers[i];
+
+        if (!lacks_measure(scaler) || !scaler->has_run || scaler->unmeasured_time > STALE_AFTER)
+            continue;
+        scaler->measured += scaler->rate * (double)scaler->unmeasured_time;
+        scaler->measured_time += scaler->unmeasured_time;
+        scaler->unmeasured_time = 0;
+    }
+}
+
 enum count_state count_settle(struct count *count, const struct event *event)
 {
+    if (count->is_final)
+        estimate_end(count, event);
+
     const bool waits = event->operand_count > 1 && must_wait(count, event);
     enum count_state state = COUNT_CURRENT;
     double sum = 0;
@@ -134,6 +151,8 @@ enum count_state count_settle(struct count *count, const struct event *event)
         }
         if (waits)
             continue;
+        if (scaler->measured_time > 0)
+            scaler->rate = (float)(scaler->measured / (double)scaler->measured_time);
         if (scaler->unmeasured_time > 0)
             scaler->measured *= 1 + (double)scaler->unmeasured_time / (double)scaler->measured_time;
         sum += event->operands[i].weight * scaler->measured;

@@ -21,6 +21,7 @@ struct scaler {
     uint64_t measured_time;
     uint64_t unmeasured_time; /* with too little of the PMU to tell anything */
     bool has_run;
+    float rate;         /* in a nanosecond, when it was last added to the total */
     long double latest; /* of an instantaneous event */
     uint64_t enabled;
     uint64_t running;

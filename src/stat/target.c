@@ -100,7 +100,7 @@ void target_free(struct target *target)
     free(target);
 }
 
-bool target_counts(const struct target *target, const struct bpf *bpf, const struct evsel *evsel,
+bool target_counts(const struct target *target, struct bpf *bpf, const struct evsel *evsel,
                    struct reason *why)
 {
     if (!target->uses_bpf)

@@ -24,7 +24,7 @@ enum target_start {
 /* What is counted at the moment that a target ends. */
 struct ending {
     const struct evlist *evlist;
-    const struct bpf *bpf;
+    struct bpf *bpf;
     bool is_paused;
 };
 
@@ -52,6 +52,7 @@ struct target {
 
     char *folder; /* of a cgroup */
     uint64_t inode;
+    struct bpf_cgroup *row; /* while it is live with BPF */
 };
 
 /* Neither is live yet. The process's pidfd joins the epoll set, with the PID as its data. */
@@ -66,7 +67,7 @@ bool target_has_exited(int pidfd);
 /* Notes which counts are final, and has the counters closed. */
 void target_end(struct target *target, struct ending ending);
 /* Whether each CPU or thread counts the event for it. */
-bool target_counts(const struct target *target, const struct bpf *bpf, const struct evsel *evsel,
+bool target_counts(const struct target *target, struct bpf *bpf, const struct evsel *evsel,
                    struct reason *why);
 /* Once the counters of a cgroup with START_UNKNOWN are open. */
 void target_check_start(struct target *target);

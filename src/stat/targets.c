@@ -77,6 +77,7 @@ static void start(struct targets *targets, struct target *target)
     target->is_hidden = false;
     target->has_room = target->uses_bpf;
     target->no_room = 0;
+    counts_set_final(&target->counts, false);
     targets->version++;
 }
 
@@ -92,7 +93,7 @@ void targets_end(struct targets *targets, struct target *target)
     if (target->uses_bpf && target->process)
         bpf_families_leave(bpf, target);
     else if (target->uses_bpf)
-        bpf_cgroups_find(bpf, target->inode)->owner = NULL;
+        target->row->owner = NULL;
     target_end(target, targets_ending(targets));
     target_close_pidfd(target, targets->epoll_fd);
     vec_remove(&targets->live, target);
@@ -128,7 +129,7 @@ void targets_start_process(struct targets *targets, struct target *target)
 
     if (earlier && earlier->is_live)
         end_exited(targets, earlier);
-    if (targets_find_detached(targets, target->process)) {
+    if (earlier && earlier == targets_find_detached(targets, target->process)) {
         earlier->pidfd = target->pidfd;
         target_free(target);
         target = earlier;
@@ -169,6 +170,7 @@ static struct target *start_cgroup(struct targets *targets, const char *name, ui
         target = new_cgroup(targets, name, cgroups_path(targets->cgroups, name));
     if (row)
         row->owner = target;
+    target->row = row;
     target->inode = inode;
     start(targets, target);
     return target;

@@ -60,10 +60,14 @@ char *managers_container(const char *name)
     return id;
 }
 
-/* The UID after "pod". In the name of a slice its dashes are underscores. */
-static char *uid_after(const char *pod)
+/* The UID after the last `mark`. In the name of a slice its dashes are underscores. */
+static char *uid_after(const char *mark, const char *part)
 {
-    const char *start = pod + strlen("pod");
+    const char *start = part;
+
+    for (const char *next; (next = strstr(start, mark));)
+        start = next + strlen(mark);
+
     char *uid = alloc_format("%.*s", (int)strspn(start, HEX "-_"), start);
 
     for (char *underscore = uid; (underscore = strchr(underscore, '_'));)
@@ -82,11 +86,11 @@ char *managers_pod(const char *name)
     if (!container)
         return NULL;
     if (is_like("*kubepods*-pod[0-9a-f]*.slice*", slice))
-        return uid_after(strstr(slice, "-pod") + 1);
+        return uid_after("-pod", slice);
     if (is_like("pod[0-9a-f]*", parent) && strstr(rest, "kubepods"))
-        return uid_after(parent);
-    if (is_like("*libpod_pod_*.slice", parent))
-        return uid_after(strstr(parent, "libpod_pod_") + strlen("libpod_pod_") - strlen("pod"));
+        return uid_after("pod", parent);
+    if (is_like("*libpod_pod_[0-9a-f]*.slice", parent))
+        return uid_after("libpod_pod_", parent);
     return strcmp(cut_last(rest), "libpod_parent") == 0 ? id_after("", parent, SHORT_ID) : NULL;
 }
 
