@@ -1,5 +1,7 @@
 #include "stat/attribution.h"
 
+#include <malloc.h>
+
 #include "backend/bpf_blocks.h"
 #include "backend/bpf_cgroups.h"
 #include "backend/bpf_families.h"
@@ -123,6 +125,8 @@ void attribution_unload(struct counters *counters)
     programs_unload(bpf->programs);
     free(bpf);
     counters->env.bpf = NULL;
+    /* The entries of thousands of processes lay between blocks that stay. */
+    malloc_trim(0);
 }
 
 static void take_record(struct targets *targets, struct bpf *bpf, const struct record *record)
