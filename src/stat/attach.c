@@ -2,6 +2,7 @@
 
 #include "backend/bpf_families.h"
 #include "stat/sets.h"
+#include "stat/watch.h"
 
 static int parse_pid(const char *word, struct reason *why)
 {
@@ -92,7 +93,7 @@ static int prepare_pattern(struct attach_plan *plan, struct targets *targets, co
                           "the eventset engine cannot count %s: PAPI knows no cgroups; set engine = perf",
                           reason_quote(word).text);
 
-    const int error = targets_watch_cgroups(targets, why);
+    const int error = watch_open_cgroups(targets, why);
     if (error < 0)
         return error;
     if (!backend_has_time(targets->env))
@@ -177,7 +178,7 @@ void attach_commit(struct attach_plan *plan, struct targets *targets)
             vec_append(&targets->globs, pattern);
     }
     vec_for_each (const char, name, &plan->cgroups)
-        targets->needs_search = !targets_start_cgroup(targets, name, false) || targets->needs_search;
+        targets->needs_search = !watch_look_at_cgroup(targets, name, false) || targets->needs_search;
     targets->has_changed = true;
     plan->processes.count = plan->patterns.count = plan->joined.count = 0;
     attach_cancel(plan, targets);
@@ -197,7 +198,7 @@ void attach_cancel(struct attach_plan *plan, struct targets *targets)
     vec_free_items(&plan->patterns);
     vec_free_items(&plan->cgroups);
     tdestroy(plan->seen, free);
-    targets_unwatch_cgroups(targets);
+    watch_close_cgroups(targets);
 }
 
 static int select_process(const struct targets *targets, const char *word, struct vec *detached,
@@ -275,7 +276,7 @@ static void drop_patterns(struct targets *targets, void **dropped)
         tdelete(pattern, &targets->pattern_set, tree_by_text);
     vec_for_each (const char, pattern, &gone)
         detach_unless_wanted(targets, pattern);
-    targets_unwatch_cgroups(targets);
+    watch_close_cgroups(targets);
 }
 
 int attach_remove(struct targets *targets, const char *list, bool *all_processes, struct reason *why)

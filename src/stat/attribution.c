@@ -6,6 +6,7 @@
 #include "backend/bpf_cgroups.h"
 #include "backend/bpf_families.h"
 #include "stat/sets.h"
+#include "stat/watch.h"
 
 static void report(void *target, const struct evsel *evsel, size_t operand, struct difference difference)
 {
@@ -135,7 +136,7 @@ static void take_record(struct targets *targets, struct bpf *bpf, const struct r
         const struct bpf_cgroup *cgroup = bpf_cgroups_add(bpf, record);
 
         if (cgroup && cgroup->name)
-            targets_note_new_cgroup(targets, cgroup->name, cgroup->id);
+            watch_note_new_cgroup(targets, cgroup->name, cgroup->id);
     } else if (record->type == RECORD_CGROUP_REMOVED) {
         const struct bpf_cgroup *cgroup = bpf_cgroups_remove(bpf, record);
 

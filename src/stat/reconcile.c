@@ -8,6 +8,7 @@
 #include "stat/process_groups.h"
 #include "stat/sets.h"
 #include "stat/stalls.h"
+#include "stat/watch.h"
 #include "sys/hotplug.h"
 
 /* pmcd drops an agent that takes 5 s over a request. A fetch can use all four of these. */
@@ -159,7 +160,7 @@ static void retry(struct counters *counters)
     if (reconcile->retry_delay > 0)
         process_tree_scan(&counters->targets.tree, &(struct reason){""});
     if (counters->targets.needs_search)
-        targets_search(&counters->targets);
+        watch_search(&counters->targets);
     decide_wanted(counters);
     reconcile->retry_at = NEVER;
     reconcile->retry_delay = MIN(MAX(2 * reconcile->retry_delay, SECOND), LONGEST_RETRY_DELAY);
@@ -316,7 +317,7 @@ static uint64_t catch_up(struct counters *counters, uint64_t now)
         counters->stopped_cpus = no_cpus;
     }
     attribution_take_news(counters);
-    targets_drain(&counters->targets);
+    watch_drain(&counters->targets);
 
     uint64_t next = end_leases(counters, now);
     const uint64_t for_thresholds = drain_thresholds(counters, now);

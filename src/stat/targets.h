@@ -21,7 +21,7 @@ struct targets {
     void *by_path;
     uint64_t version; /* of which targets are shown, and their names */
     bool has_changed; /* one has started or ended, or needs an update; for stat/reconcile.c to clear */
-    int epoll_fd;     /* readable when targets_drain() has news */
+    int epoll_fd;     /* readable when watch_drain() has news */
 
     struct process_tree tree;
 
@@ -47,27 +47,16 @@ bool targets_want_cgroup(const struct targets *targets, const char *name);
 struct target *targets_find_detached(const struct targets *targets, const struct process *process);
 /* Takes over one from target_open_process(). The totals go on if the same process was attached before. */
 void targets_start_process(struct targets *targets, struct target *target);
-/*
- * Also ends the target of a cgroup that is gone. Returns false if it must be looked for again. One that
- * `is_late` should have been counted from when it was made.
- */
-bool targets_start_cgroup(struct targets *targets, const char *name, bool is_late);
-/* For one that BPF has counted from when it was made, and that may be gone by now. */
-void targets_note_new_cgroup(struct targets *targets, const char *name, uint64_t inode);
+/* NULL if there is no room. The totals go on if the same path had a target before. */
+struct target *targets_start_cgroup(struct targets *targets, const char *name, uint64_t inode);
 /* With BPF, a cgroup's counts must have been reported first. */
 void targets_end(struct targets *targets, struct target *target);
+/* For a process that has exited. */
+void targets_end_exited(struct targets *targets, struct target *target);
 struct ending targets_ending(const struct targets *targets);
 /* Its totals wait in case it comes back. */
 void targets_detach(struct targets *targets, struct target *target);
 
-int targets_watch_cgroups(struct targets *targets, struct reason *why);
-/* If there are no patterns. */
-void targets_unwatch_cgroups(struct targets *targets);
-/* Looks for matches that have no target. */
-void targets_search(struct targets *targets);
-
-/* Follows processes that fork, exec or exit, and cgroups that come or go. */
-void targets_drain(struct targets *targets);
 void targets_rename_process(struct targets *targets, struct target *target, const char *command);
 /* Looks up the command of each live process. */
 void targets_rename(struct targets *targets);
