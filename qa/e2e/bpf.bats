@@ -12,6 +12,10 @@ start_all_processes() {
     control attach processes
 }
 
+end_with_test() {
+    WAITING+=("$1")
+}
+
 has_state() {
     assert_equal "$(value papi.attached.perproc "$1")" "$2"
 }
@@ -111,7 +115,7 @@ loaded() {
     need_bpf
     control enable page-faults
     "$BUILD/jobs" short 1000000 200 "$CGROUP_FOLDER/job" 3>&- &
-    WAITING+=($!)
+    end_with_test $!
     for ((round = 0; round < 10; round++)); do
         control attach "$CGROUP/* processes"
         values $OF_CGROUP >>"$WORK/values"
@@ -139,10 +143,10 @@ loaded() {
         control disable 'cs minor-faults major-faults cpu-clock'
         control disable 'page-faults:u page-faults:k migrations syscalls:sys_enter_getpgid'
     done) 3>&- &
-    WAITING+=($!)
+    end_with_test $!
     finish_family "$FAMILY"
     touch "$WORK/stop"
-    wait "${WAITING[-1]}"
+    wait $!
     control pause 1
     holds_no_counter
     (in_cgroup job "$BUILD/workload" getsid "${CPUS[-1]}" 1000)
