@@ -23,7 +23,6 @@ struct bpf {
     int close_error;         /* of that round */
 
     /* bpf_cgroups.c */
-    char *cgroups_root;   /* NULL until they are needed */
     bool lacks_cgroups;   /* some have no row */
     struct table cgroups; /* by row */
     void *cgroups_by_id;

@@ -54,13 +54,9 @@ static bool is_for_part(const struct block *block, const struct part *part)
         block->layout.counters != part->count ||
         !encoding_equal(&block->leader, &part->group->leader->encoding))
         return false;
-    for (size_t i = 0; i < part->count; i++) {
-        const struct vec *members = &part->counters[i]->members;
-
-        if (members->count != block->members[i].count ||
-            memcmp(members->items, block->members[i].items, members->count * sizeof(void *)) != 0)
+    for (size_t i = 0; i < part->count; i++)
+        if (!vec_equal(&part->counters[i]->members, &block->members[i]))
             return false;
-    }
     return true;
 }
 

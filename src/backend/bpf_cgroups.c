@@ -163,12 +163,10 @@ static bool scan(struct bpf *bpf, const char *path, struct bpf_cgroup *parent)
 
 void bpf_cgroups_scan(struct bpf *bpf, const char *root)
 {
-    if (bpf->cgroups_root && !bpf->lacks_cgroups)
+    if (bpf->programs->shared->follows_cgroups && !bpf->lacks_cgroups)
         return;
-    if (!bpf->cgroups_root)
-        bpf->cgroups_root = alloc_text(root);
     __atomic_store_n(&bpf->programs->shared->follows_cgroups, true, __ATOMIC_SEQ_CST);
-    bpf->lacks_cgroups = !scan(bpf, bpf->cgroups_root, NULL);
+    bpf->lacks_cgroups = !scan(bpf, root, NULL);
 }
 
 void bpf_cgroups_read(struct bpf *bpf)
@@ -191,7 +189,6 @@ void bpf_cgroups_clear(struct bpf *bpf)
         free_cgroup(cgroup);
     table_for_each (struct bpf_cgroup, cgroup, &bpf->cgroups)
         free_cgroup(cgroup);
-    free(bpf->cgroups_root);
     table_clear(&bpf->cgroups);
     vec_clear(&bpf->removed_cgroups[0]);
     vec_clear(&bpf->removed_cgroups[1]);

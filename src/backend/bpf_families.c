@@ -71,8 +71,7 @@ static const struct family *family_for(const struct join *join, const struct vec
     for (size_t i = bpf->families.count; i-- > join->first_new;) {
         const struct family *family = bpf->families.items[i];
 
-        if (family->owners.count == owners->count &&
-            memcmp(family->owners.items, owners->items, owners->count * sizeof(void *)) == 0)
+        if (vec_equal(&family->owners, owners))
             return family;
     }
 

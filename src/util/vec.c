@@ -29,6 +29,12 @@ bool vec_has(const struct vec *vec, const void *item)
     return position(vec, item) < vec->count;
 }
 
+bool vec_equal(const struct vec *a, const struct vec *b)
+{
+    return a->count == b->count &&
+           (a->count == 0 || memcmp(a->items, b->items, a->count * sizeof(*a->items)) == 0);
+}
+
 void vec_include(struct vec *vec, const void *item)
 {
     if (!vec_has(vec, item))

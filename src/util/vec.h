@@ -26,6 +26,8 @@ struct vec {
 void vec_append(struct vec *vec, const void *item);
 void vec_append_all(struct vec *vec, const struct vec *items);
 bool vec_has(const struct vec *vec, const void *item);
+/* Whether they have the same items in the same order. */
+bool vec_equal(const struct vec *a, const struct vec *b);
 /* Appends the item unless the vec has it. */
 void vec_include(struct vec *vec, const void *item);
 /* Keeps the order of the other items. */
