@@ -148,7 +148,9 @@ loaded() {
     touch "$WORK/stop"
     wait $!
     control pause 1
-    holds_no_counter
+    # Each of the two tracepoints has a stopped descriptor, which is closed after the reply.
+    assert_between "$(open_counters)" 0 2
+    eventually holds_no_counter
     (in_cgroup job "$BUILD/workload" getsid "${CPUS[-1]}" 1000)
     control pause 0
     for scope in process cgroup; do calls+="$(value "papi.$scope.$CALLS") "; done

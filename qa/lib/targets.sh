@@ -31,10 +31,13 @@ start_family() {
 
 # finish_family PID...: lets them work, all at once.
 finish_family() {
-    local pid
+    local pid i
     kill -USR1 "$@"
     for pid; do
         wait "$pid"
-        mapfile -t WAITING < <(printf '%s\n' "${WAITING[@]}" | grep -vx "$pid")
+        # A process substitution here would change the caller's $!.
+        for i in "${!WAITING[@]}"; do
+            [[ ${WAITING[i]} != "$pid" ]] || unset 'WAITING[i]'
+        done
     done
 }
