@@ -310,3 +310,23 @@ assert_falls_back() {
     assert_near "$(value $OF_CGROUP "$CGROUP/late")" 50000 1
     assert_near "$(value $OF_CGROUP "$CGROUP")" 150000 1
 }
+
+# Some kernels do not trace the switches away from init. This lasts long enough for it to wake by itself.
+# bats test_tags=once,soak
+@test "a process gets none of the calls of a stranger that shares its CPU" {
+    local cpu pid spinners=()
+    with_tracefs
+    pmcd_start
+    need_bpf
+    control enable "$CALLS"
+    for cpu in "${CPUS[@]:0:2}"; do
+        start_ready taskset -c "$cpu" "$BUILD/jobs" spin 1
+        spinners+=("$READY")
+        "$BUILD/workload" getsid "$cpu" 1000000000000 3>&- &
+        end_with_test $!
+    done
+    control attach "${spinners[*]}"
+    sleep 15
+    assert_between "$(value "papi.system.$CALLS")" 1e6 1e12
+    for pid in "${spinners[@]}"; do assert_equal "$(value "papi.process.$CALLS" "$pid")" 0; done
+}

@@ -200,7 +200,11 @@ static __always_inline void begin_interval(const struct task_struct *running, co
 
     if (!interval || (!must_end && shared.blocks_on[cpu] == 0))
         return;
-    /* Some kernels keep a task's switches from all tracing. Its successor must not lose its count by that. */
+    /*
+     * Some kernels do not trace a switch away from init. Its successor must not lose its count by that, nor
+     * gain those of the tasks before, so init always begins an interval.
+     */
+    must_end = must_end || next->tgid == 1;
     if (interval->task != (__u64)running)
         interval->rows = find_rows(interval, running, cpu);
     interval->task = (__u64)next;
