@@ -86,18 +86,32 @@ void fake_kernel_catch_up(void)
         catch_up(cpu);
 }
 
+/* Groups get the PMU in the order of the queue. */
+static void schedule(const struct fake_cpu *cpu)
+{
+    size_t taken = 0;
+
+    vec_for_each (struct fake_group, group, &cpu->groups) {
+        const size_t size = group->enabled && !group->stopped ? count_hardware(group) : 0;
+
+        group->has_lost_turn = size > 0 && taken + size > count_room();
+        taken += group->has_lost_turn ? 0 : size;
+    }
+}
+
 void fake_kernel_rotate(int number)
 {
     struct fake_cpu *cpu = table_get(&cpus, (size_t)number);
-    size_t taken = 0;
 
     catch_up(cpu);
-    for (size_t i = cpu->groups.count; i-- > 0;) {
-        struct fake_group *group = cpu->groups.items[i];
-
-        taken += group->enabled ? count_hardware(group) : 0;
-        group->has_lost_turn = group->enabled && count_hardware(group) > 0 && taken > count_room();
+    vec_for_each (struct fake_group, group, &cpu->groups) {
+        if (!group->enabled || count_hardware(group) == 0)
+            continue;
+        vec_remove(&cpu->groups, group);
+        vec_append(&cpu->groups, group);
+        break;
     }
+    schedule(cpu);
 }
 
 static struct fake_cpu *enter(int number)
@@ -183,10 +197,10 @@ int perf_sys_enable(int fd, bool enabled)
 {
     const struct fake_cpu *cpu = enter(event_at(fd)->group->cpu);
 
-    /* Linux schedules anew when a group starts, but not when one stops. */
-    vec_for_each (struct fake_group, group, &cpu->groups)
-        group->has_lost_turn = group->has_lost_turn && !enabled;
     event_at(fd)->group->enabled = enabled;
+    /* Linux schedules anew when a group starts, but not when one stops. */
+    if (enabled)
+        schedule(cpu);
     return 0;
 }
 

@@ -29,7 +29,7 @@ struct fake_kernel {
 extern struct fake_kernel fake_kernel;
 
 void fake_kernel_catch_up(void);
-/* Gives the turn to the CPU's newest groups. Those that no longer fit wait, also once there is room again. */
+/* Moves the CPU's first group to the end. Those that no longer fit wait, also once there is room again. */
 void fake_kernel_rotate(int number);
 /* Stops the CPU's counters for good, as going offline does. */
 void fake_kernel_stop_cpu(int cpu);

@@ -184,6 +184,20 @@ TEST(a_rotation_at_any_moment_does_not_refuse_a_set_that_fits)
     }
 }
 
+TEST(a_rotation_at_any_moment_does_not_let_in_an_event_that_does_not_fit)
+{
+    start_machine("0", 4);
+    fake_kernel.pinned = 1;
+    assert_int_equal(counters_set_multiplex(counters, false, &why), 0);
+    enable("abc");
+    fake_kernel.at_each_call = rotate_in_time;
+    calls_until_rotation = 0;
+    for (int call = 0; calls_until_rotation <= 0; call++) {
+        calls_until_rotation = call;
+        assert_int_equal(try_enable("d"), -ENOSPC);
+    }
+}
+
 /* Each operand that is on is in one group, each group fits, and the kernel holds nothing else. */
 static void assert_sound(void)
 {
@@ -256,6 +270,7 @@ int main(void)
         MACHINE_TEST(events_in_braces_stay_together_or_have_no_value),
         MACHINE_TEST(with_multiplexing_off_only_what_runs_is_taken),
         MACHINE_TEST(a_rotation_at_any_moment_does_not_refuse_a_set_that_fits),
+        MACHINE_TEST(a_rotation_at_any_moment_does_not_let_in_an_event_that_does_not_fit),
         MACHINE_TEST(random_stores_keep_the_groups_sound_and_the_totals_true),
         MACHINE_TEST(a_named_group_stays_together_when_the_store_does_not_fit),
         MACHINE_TEST(a_pmu_that_counts_no_guests_is_opened_without_them),

@@ -202,12 +202,20 @@ int perf_try_group(const struct vec *encodings, int cpu)
 
 int perf_try_running(const struct vec *encodings, int cpu)
 {
-    int error = -EAGAIN;
+    int full_runs = 0;
 
-    /* If a rotation gave the trial another group's turn, that group waits until the next trial starts. */
-    for (int trial = 0; trial < TRIAL_LIMIT && error == -EAGAIN; trial++)
-        error = try_group(encodings, cpu, true);
-    return error == -EAGAIN ? -EBUSY : error;
+    /*
+     * A rotation can give the trial another group's turn, even before it starts. That group waits until the
+     * next trial starts, so only two full runs in a row show that there is room.
+     */
+    for (int trial = 0; trial < TRIAL_LIMIT && full_runs < 2; trial++) {
+        const int error = try_group(encodings, cpu, true);
+
+        if (error < 0 && error != -EAGAIN)
+            return error;
+        full_runs = error == 0 ? full_runs + 1 : 0;
+    }
+    return full_runs == 2 ? 0 : -EBUSY;
 }
 
 void perf_reschedule(int cpu)
