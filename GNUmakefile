@@ -4,6 +4,7 @@ CFLAGS ?= -O3 -g -flto=auto -fstack-protector-strong -Werror=format-security -D_
 LDFLAGS ?= -Wl,-z,relro,-z,now
 prefix ?= /usr/local
 PCP_PMDAS_DIR ?= $(shell . $${PCP_DIR}/etc/pcp.env && echo $$PCP_PMDAS_DIR)
+PCP_BINADM_DIR ?= $(shell . $${PCP_DIR}/etc/pcp.env && echo $$PCP_BINADM_DIR)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) -isystem $(BUILD)/skeleton
@@ -20,18 +21,25 @@ BPF := $(BPF)
 # Debian keeps asm/types.h in a folder that clang does not search for this target.
 BPF_LANGUAGE = -target bpf -mcpu=v3 -std=gnu11 -Isrc -idirafter /usr/include/$(shell uname -m)-linux-gnu
 
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/bpf/%,$(wildcard src/*/*.c)))
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/bpf/% src/cli/%,$(wildcard src/*/*.c)))
 OBJECTS += $(BUILD)/src/bpf/$(if $(filter yes,$(BPF)),programs,none).o
 LIBRARIES += $(if $(filter yes,$(BPF)),-lbpf)
+
+# With LIBDW=no, or on a machine that lacks it, "pcp papi hot" only says so.
+LIBDW ?= $(shell $(CC) $(CPPFLAGS) -E -include elfutils/libdwfl.h -x c /dev/null >/dev/null 2>&1 && echo yes || echo no)
+LIBDW := $(LIBDW)
+CLI_SOURCES := $(filter-out src/cli/elf_$(if $(filter yes,$(LIBDW)),none,libdw).c,$(wildcard src/cli/*.c src/util/*.c))
 
 .PHONY: all install deb clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/pmdapapi $(BUILD)/pmda_papi.so $(BUILD)/derived.conf $(BUILD)/pmlogconf $(BUILD)/pmlogrewrite.conf \
-	$(BUILD)/root
+all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf pmlogrewrite.conf root)
 
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
+
+$(BUILD)/pcp-papi: $(patsubst %.c,$(BUILD)/%.o,$(CLI_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lpcp $(if $(filter yes,$(LIBDW)),-ldw -lelf) -lm
 
 # It stays loaded: PAPI does not survive dlclose, and the agent's state hangs from it.
 $(BUILD)/pmda_papi.so: $(OBJECTS)
@@ -93,9 +101,11 @@ install: all
 	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
 	install -m 644 -D $(BUILD)/pmlogconf $(FOLDER)/etc/pmlogconf/hwpapi/counters
 	install -m 644 -D $(BUILD)/pmlogrewrite.conf $(FOLDER)/etc/pmlogrewrite/hwpapi.conf
-	for file in $$(find etc -type f ! -name '*.in' ! -name '*.awk'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done
+	install -D -t $(FOLDER)/etc/slurm etc/slurm/*
+	for file in $$(find etc -type f ! -name '*.in' ! -name '*.awk' ! -path 'etc/slurm/*'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done
 	install -m 644 -D -t $(FOLDER)/etc/cpus cpus/*.conf
-	install -m 644 -D -t $(DESTDIR)$(prefix)/share/man/man1 docs/pmdapapi.1
+	install -m 644 -D -t $(DESTDIR)$(prefix)/share/man/man1 docs/pmdapapi.1 docs/pcp-papi.1
+	install -D -t $(DESTDIR)$(PCP_BINADM_DIR) $(BUILD)/pcp-papi
 	install -d $(DESTDIR)$(prefix)/bin
 	ln -sf $(PCP_PMDAS_DIR)/hwpapi/pmdapapi $(DESTDIR)$(prefix)/bin/
 

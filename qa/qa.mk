@@ -9,7 +9,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
 FUZZERS := $(patsubst qa/fuzz/%.c,$(BUILD)/fuzz_%,$(wildcard qa/fuzz/*.c))
 C_FILES = $(wildcard src/*.c src/*/*.[ch] qa/*/*.[ch])
-SHELL_FILES = Install Remove .ci/run etc/pmlogrewrite.in $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
+SHELL_FILES = Install Remove .ci/run etc/pmlogrewrite.in etc/completion.bash $(wildcard etc/slurm/*) $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
 APT = $(shell command -v apt-get)
@@ -60,7 +60,8 @@ soak:
 
 lint:
 	@qa/packages lint
-	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict BPF=yes CFLAGS='$(CFLAGS) -Werror' all tools unit-tests
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict BPF=yes LIBDW=yes CFLAGS='$(CFLAGS) -Werror' all tools unit-tests \
+		$(BUILD)/strict/src/cli/elf_none.o
 	qa/layers $(BUILD)/strict
 	clang-format --dry-run -Werror $(C_FILES)
 	printf '%s\n' $(filter-out qa/x86lab/% %.bpf.c,$(filter %.c,$(C_FILES))) | \
@@ -85,8 +86,8 @@ fuzz-programs:
 
 lab-programs: export LAB := $(abspath $(LAB))
 lab-programs: $(LAB)/initrd.cpio
-	@$(MAKE) BUILD=$(LAB)/programs CC=qa/lab/cc all tools
-	@$(MAKE) BUILD=$(LAB)/programs/sanitized CC=qa/lab/cc CFLAGS='$(SANITIZE)' all tools
+	@$(MAKE) BUILD=$(LAB)/programs LIBDW=no CC=qa/lab/cc all tools
+	@$(MAKE) BUILD=$(LAB)/programs/sanitized LIBDW=no CC=qa/lab/cc CFLAGS='$(SANITIZE)' all tools
 
 $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 	qa/lab/build

@@ -1,8 +1,10 @@
 #include <malloc.h>
 #include <pwd.h>
+#include <signal.h>
 #include <sys/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 
 #include "../domain.h"
 #include "pmda/dispatch.h"
@@ -16,6 +18,17 @@ static void raise_descriptor_limit(void)
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
+}
+
+/* It comes before PAPI can start a thread, which would get the signal otherwise. */
+static int watch_for_hangup(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
 static int keep_capabilities(const char *list)
@@ -97,13 +110,14 @@ int main(int argc, char **argv)
     if (only_check)
         return check_config((unsigned int)dispatch.domain, config_path);
 
+    const int signal_fd = watch_for_hangup();
     /* pmcd waits only 3 s for the connection, so that comes before any look at the machine. */
     pmdaSetCommFlags(&dispatch, PMDA_FLAG_AUTHORIZE);
     pmdaConnect(&dispatch);
-    if (dispatch.status < 0 || dispatch_start(&dispatch, config_path) < 0)
+    if (dispatch.status < 0 || dispatch_start(&dispatch, config_path, true) < 0)
         return EXIT_FAILURE;
     if (geteuid() != first_user && !dispatch_can_use_bpf())
         keep_capabilities("cap_perfmon=ep");
-    dispatch_serve(&dispatch);
+    dispatch_serve(&dispatch, signal_fd);
     return EXIT_SUCCESS;
 }

@@ -20,7 +20,8 @@
 @test "Install and Remove through systemctl" { in_sandbox install systemd; }
 
 @test "make install writes only under DESTDIR" {
-    env -u PCP_VAR_DIR make -s -C "$SOURCE" install BUILD="$BUILD" DESTDIR="$WORK/root" prefix=/opt PCP_PMDAS_DIR=/pmdas
-    assert_equal "$(cd "$WORK/root" && echo */*)" 'opt/bin opt/share pmdas/hwpapi'
+    env -u PCP_VAR_DIR make -s -C "$SOURCE" install BUILD="$BUILD" DESTDIR="$WORK/root" prefix=/opt PCP_PMDAS_DIR=/pmdas \
+        PCP_BINADM_DIR=/pcp
+    assert_equal "$(cd "$WORK/root" && echo */*)" 'opt/bin opt/share pcp/pcp-papi pmdas/hwpapi'
     "$WORK/root/pmdas/hwpapi/pmdapapi" --check
 }

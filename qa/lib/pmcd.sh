@@ -15,6 +15,7 @@ pmcd_prepare() {
     chown pcp "$WORK/var/config/pmda" "$WORK/var/tmp/pmlogger" "$WORK/log"
     # shellcheck disable=SC2034 # for the callers
     CONFIG=$WORK/etc/papi/papi.conf AGENT_LOG=$WORK/log/hwpapi.log IDS=$WORK/var/config/pmda/hwpapi.ids
+    STATE=$WORK/run/hwpapi.state
     # Shell commands that run just before the agent does, in its process.
     AGENT_PRELUDE=
     PMCD_OPTIONS=()
@@ -53,8 +54,14 @@ pmcd_launch() {
 }
 
 # pmcd_start [AGENT_OPTION...]: AGENT may name another program, and OTHER_AGENTS more lines of pmcd.conf.
-# ATTRIBUTION, if it is set, is added to the config.
+# ATTRIBUTION, if it is set, is added to the config. The agent starts as after a reboot.
 pmcd_start() {
+    rm -f "$STATE"
+    pmcd_resume "$@"
+}
+
+# The same, with what the last agent remembered.
+pmcd_resume() {
     [[ -z ${ATTRIBUTION:-} ]] || printf '\n[agent]\nattribution = %s\n' "$ATTRIBUTION" >>"$CONFIG"
     cat >"$WORK/agent" <<SCRIPT
 echo \$\$ >"$WORK/agent.pid"

@@ -12,3 +12,8 @@ uint64_t clock_since_boot(void)
 {
     return fake_now + fake_suspended;
 }
+
+uint64_t clock_epoch_offset(void)
+{
+    return fake_suspended;
+}

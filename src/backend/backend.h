@@ -14,6 +14,7 @@ struct backend_env {
     uint64_t round;  /* a reading of this round is fresh enough; raise it to have all read again */
     int rings_fd;    /* the epoll set of all ring buffers */
     struct bpf *bpf; /* to lend the machine's counters to, or NULL */
+    bool is_held;    /* the cores' PMU is left to other tools */
     /* To be asked before each descriptor. At a no, return -EINPROGRESS and go on at the next call. */
     bool (*has_time)(const struct backend_env *env);
 };
@@ -95,6 +96,17 @@ static inline bool backend_has_time(const struct backend_env *env)
     return env->has_time(env);
 }
 
+static inline bool backend_holds_back(const struct backend_env *env, const struct evsel *evsel)
+{
+    return env->is_held && evsel_is_of_core_pmu(evsel);
+}
+
+/* Whether an evsel that has counters keeps them. */
+static inline bool backend_keeps(const struct backend_env *env, const struct evsel *evsel)
+{
+    return evsel->on && !backend_holds_back(env, evsel);
+}
+
 /* A core's event that does not suit PAPI goes with the other PMUs of a CPU. */
 static inline bool backend_takes_origin(const struct counter_set *set, const struct event *event)
 {
@@ -117,7 +129,8 @@ static inline bool backend_takes(const struct counter_set *set, const struct eve
 
 static inline bool backend_takes_member(const struct counter_set *set, const struct member *member)
 {
-    return backend_takes_origin(set, member->evsel->event) && member_covers(member, set->env->host, set->cpu);
+    return backend_takes_origin(set, member->evsel->event) && !backend_holds_back(set->env, member->evsel) &&
+           member_covers(member, set->env->host, set->cpu);
 }
 
 /* Appends the set's part of the evsels of `wanted`, which may be NULL. */
@@ -127,7 +140,7 @@ static inline void backend_select(const struct counter_set *set, const struct ev
     if (!wanted)
         return;
     vec_for_each (const struct evsel, evsel, &wanted->evsels)
-        if (backend_takes(set, evsel->event))
+        if (backend_takes(set, evsel->event) && !backend_holds_back(set->env, evsel))
             vec_append(evsels, evsel);
 }
 

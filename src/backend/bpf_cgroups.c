@@ -127,7 +127,7 @@ static int give_row(struct bpf *bpf, const char *path, struct stat *status, stru
     }
     /* A child may have got a row meanwhile. Its records come first, and then this one's. */
     if (programs_remove_key(bpf->programs, id))
-        vec_append(&bpf->unannounced, ALLOC(struct record, RECORD_CGROUP_REMOVED, row, id, 0));
+        vec_append(&bpf->unannounced, ALLOC(struct record, RECORD_CGROUP_REMOVED, row, id, 0, 0));
     return 0;
 }
 

@@ -18,9 +18,12 @@ struct evsel {
     const struct evsel *implied_by; /* if it is on only because that is, or else NULL */
     size_t slot;                    /* small, for tables kept elsewhere */
     bool on;
-    bool leased;         /* on because it was fetched */
-    uint64_t last_fetch; /* by a controller */
-    uint64_t started_in; /* the request that last enabled or resumed it */
+    bool leased;             /* on only because it was fetched, or for connected clients */
+    bool is_stored;          /* a store to papi.control.enable has turned it on */
+    size_t clients;          /* that keep it on while they are connected */
+    uint64_t last_fetch;     /* by a controller, or 0 */
+    uint64_t counting_since; /* with no break, or 0 */
+    uint64_t started_in;     /* the request that last enabled or resumed it */
     struct member members[];
 };
 

@@ -212,7 +212,7 @@ static int take_over(struct counter_set *set, struct eventset *eventset, struct 
 
     const struct difference gap = {.enabled = clock_now() - stopped_at};
     vec_for_each (const struct evsel, evsel, &old->evsels)
-        for (size_t i = 0; i < evsel->event->operand_count && evsel->on; i++)
+        for (size_t i = 0; i < evsel->event->operand_count && backend_keeps(set->env, evsel); i++)
             set->report(set, evsel, i, gap);
     return error;
 }

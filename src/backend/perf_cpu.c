@@ -141,7 +141,7 @@ static bool is_as_wanted(const struct counter_set *set, const struct binding *bi
             return false;
         needed += covers;
     }
-    return evsel->on && needed == binding->needed;
+    return backend_keeps(set->env, evsel) && needed == binding->needed;
 }
 
 static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)

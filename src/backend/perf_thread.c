@@ -119,7 +119,7 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 
     set->env->round++;
     table_for_each (struct binding, binding, &state->bindings) {
-        const bool is_wanted = wanted && binding->evsel->on;
+        const bool is_wanted = wanted && backend_keeps(set->env, binding->evsel);
 
         if (is_wanted && !has_lost_counters(set, binding))
             continue;

@@ -78,7 +78,9 @@ int BPF_PROG(on_mkdir, const struct cgroup *cgroup)
     struct {
         struct record record;
         char name[256];
-    } made = {{RECORD_CGROUP_MADE, NO_ROW, cgroup->kn->id, cgroup->self.parent->cgroup->kn->id}, ""};
+    } made = {
+        {RECORD_CGROUP_MADE, NO_ROW, cgroup->kn->id, cgroup->self.parent->cgroup->kn->id, bpf_ktime_get_ns()},
+        ""};
     struct record *record = &made.record;
     const __u64 length = (__u64)bpf_probe_read_kernel_str(made.name, sizeof(made.name), cgroup->kn->name);
 
@@ -109,7 +111,8 @@ int BPF_PROG(on_rmdir, const struct cgroup *cgroup)
     if (!is_followed(cgroup))
         return 0;
 
-    struct record record = {RECORD_CGROUP_REMOVED, row_of_key(cgroup->kn->id), cgroup->kn->id, 0};
+    struct record record = {RECORD_CGROUP_REMOVED, row_of_key(cgroup->kn->id), cgroup->kn->id, 0,
+                            bpf_ktime_get_ns()};
     if (bpf_map_delete_elem(&target_rows, &record.id) == 0)
         send_record(&record, 0, 0);
     return 0;

@@ -100,6 +100,7 @@ struct record {
     __u32 row;
     __u64 id; /* of the cgroup, or the PID */
     __u64 parent;
+    __u64 time; /* at which a cgroup was made or removed; the agent may hear of it much later */
 };
 
 /* A family is the processes that count for the same attached ones. A child starts in its parent's. */

@@ -47,17 +47,27 @@ static int set_auto_enable(struct parser *parser, char *value, struct reason *wh
                       reason_quote(value).text);
 }
 
-static int set_multiplex(struct parser *parser, char *value, struct reason *why)
+static int set_flag(bool *flag, const char *key, const char *value, struct reason *why)
 {
     static const char *const no_and_yes[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
 
     for (size_t i = 0; i < sizeof(no_and_yes) / sizeof(*no_and_yes); i++) {
         if (strcasecmp(value, no_and_yes[i]) == 0) {
-            parser->config->multiplex = i % 2 == 1;
+            *flag = i % 2 == 1;
             return 0;
         }
     }
-    return reason_set(why, -EINVAL, "multiplex is yes or no, not %s", reason_quote(value).text);
+    return reason_set(why, -EINVAL, "%s is yes or no, not %s", key, reason_quote(value).text);
+}
+
+static int set_multiplex(struct parser *parser, char *value, struct reason *why)
+{
+    return set_flag(&parser->config->multiplex, "multiplex", value, why);
+}
+
+static int set_remember(struct parser *parser, char *value, struct reason *why)
+{
+    return set_flag(&parser->config->remembers, "remember", value, why);
 }
 
 static int set_cpus(struct parser *parser, char *value, struct reason *why)
@@ -129,12 +139,18 @@ static const struct key {
     const char *name;
     int (*apply)(struct parser *parser, char *value, struct reason *why);
     bool repeats;
+    bool is_free_name; /* under [events], where configs have used it */
 } keys[] = {
-    {"agent", "engine", set_engine, false},           {"agent", "auto_enable", set_auto_enable, false},
-    {"agent", "multiplex", set_multiplex, false},     {"agent", "cpus", set_cpus, false},
-    {"agent", "attribution", set_attribution, false}, {"access", "read", add_readers, true},
-    {"access", "control", add_controllers, true},     {"start", "events", add_start_events, true},
-    {"start", "attach", add_start_targets, true},
+    {"agent", "engine", set_engine, false, false},
+    {"agent", "auto_enable", set_auto_enable, false, false},
+    {"agent", "multiplex", set_multiplex, false, false},
+    {"agent", "remember", set_remember, false, true},
+    {"agent", "cpus", set_cpus, false, true},
+    {"agent", "attribution", set_attribution, false, true},
+    {"access", "read", add_readers, true, false},
+    {"access", "control", add_controllers, true, false},
+    {"start", "events", add_start_events, true, false},
+    {"start", "attach", add_start_targets, true, false},
 };
 
 static int apply_key(struct parser *parser, const char *section, const char *name, char *value,
@@ -145,13 +161,11 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
 
     while (index < count && strcasecmp(keys[index].name, name) != 0)
         index++;
-    /* Under [events], these are names like any other. */
-    if ((index == count || keys[index].apply == set_cpus || keys[index].apply == set_attribution) &&
-        strcmp(section, "events") == 0)
+    if ((index == count || keys[index].is_free_name) && strcmp(section, "events") == 0)
         return definitions_add(&parser->config->definitions, name, value, parser->line, why);
     if (index == count)
         return reason_set(why, -EINVAL,
-                          "%s is not a key; [agent] has engine, auto_enable, multiplex, cpus and "
+                          "%s is not a key; [agent] has engine, auto_enable, multiplex, remember, cpus and "
                           "attribution, [access] has read and "
                           "control, [start] has events and attach, and other names go under [events]",
                           reason_quote(name).text);
@@ -174,8 +188,13 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
 static void take_problem(void *context, int line, const char *sentence)
 {
     const struct parser *parser = context;
+    AUTO_FREE_ITEMS struct vec first = {0};
 
     config_report(parser->config, parser->problems, line, sentence);
+    if (parser->config->fault)
+        return;
+    config_report(parser->config, &first, line, sentence);
+    parser->config->fault = alloc_text(first.items[0]);
 }
 
 static void take_pair(void *context, int line, const char *section, const char *name, char *value)
@@ -194,12 +213,15 @@ void config_read(struct config *config, const char *path, bool must_exist, struc
     struct parser parser = {.config = config, .problems = problems};
     struct reason why;
 
-    *config = (struct config){.path = alloc_text(path), .lease_seconds = 120, .multiplex = true};
+    *config =
+        (struct config){.path = alloc_text(path), .lease_seconds = 120, .multiplex = true, .remembers = true};
 
     const int error =
         ini_file_read(path, &(struct ini_reader){sections, take_pair, take_problem, &parser}, &why);
-    if (error < 0 && (error != -ENOENT || must_exist))
-        vec_append(problems, alloc_format("%s cannot be read: %s", reason_quote(path).text, why.text));
+    if (error < 0 && (error != -ENOENT || must_exist)) {
+        config->fault = alloc_format("%s cannot be read: %s", reason_quote(path).text, why.text);
+        vec_append(problems, alloc_text(config->fault));
+    }
     table_free_items(&parser.first_values);
 }
 
@@ -212,6 +234,7 @@ void config_clear(struct config *config)
     vec_free_items(&config->start_events);
     vec_free_items(&config->start_targets);
     vec_free_items(&config->grants);
+    free(config->fault);
     free(config->path);
 }
 

@@ -12,9 +12,11 @@ struct start_line {
 
 struct config {
     char *path;
+    char *fault;         /* the first problem that any host would have, or NULL */
     bool uses_eventsets; /* engine = eventset */
     uint32_t lease_seconds;
     bool multiplex;
+    bool remembers;
     enum attribution_choice attribution;
     struct cpu_list cpus; /* empty for all */
     int cpus_line;

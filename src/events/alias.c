@@ -1,6 +1,7 @@
 #include "events/alias.h"
 
 #include "events/gather.h"
+#include "events/name.h"
 #include "events/portable.h"
 #include "events/sum.h"
 
@@ -62,17 +63,67 @@ int alias_of_sum(const struct definitions *definitions, struct definition *defin
     return 0;
 }
 
-void alias_add(struct catalog *catalog, const struct definition *definition, struct event *alias)
+void alias_list_modes(const struct catalog *catalog, const char *name, struct vec *events)
 {
-    const struct event *replaced = alias_find_replaced(catalog, definition);
+    for (const char *letter = "uk"; *letter; letter++) {
+        AUTO_FREE char *in_mode = alloc_format("%s" NAME_MASK_JOINT "%c", name, *letter);
+
+        if (catalog_find(catalog, in_mode))
+            vec_append(events, catalog_find(catalog, in_mode));
+    }
+}
+
+void alias_retire_modes(struct catalog *catalog, const char *name, struct vec *retired)
+{
+    AUTO_CLEAR struct vec events = {0};
+
+    alias_list_modes(catalog, name, &events);
+    vec_for_each (const struct event, event, &events) {
+        catalog_keep(catalog, event, SIZE_MAX, &(struct reason){""});
+        catalog_retire(catalog, event);
+        vec_append(retired, event);
+    }
+}
+
+static void swap_texts(char **a, char **b)
+{
+    char *text = *a;
+
+    *a = *b;
+    *b = text;
+}
+
+/* At a reload. Returns whether the alias of that name had the same meaning, and is back. */
+static bool restore_former(const struct definitions *definitions, struct event *alias)
+{
+    vec_for_each (struct event, former, definitions->former) {
+        if (strcmp(former->name, alias->name) != 0 || !event_counts_alike(former, alias))
+            continue;
+        swap_texts(&former->notes, &alias->notes);
+        swap_texts(&former->refusal, &alias->refusal);
+        catalog_restore(definitions->catalog, former);
+        return true;
+    }
+    alias_retire_modes(definitions->catalog, alias->name, definitions->former);
+    return false;
+}
+
+void alias_add(const struct definitions *definitions, const struct definition *definition,
+               struct event *alias)
+{
+    const struct event *replaced = alias_find_replaced(definitions->catalog, definition);
 
     if (!alias) {
         alias = event_new(definition->name, "An alias from the config");
         alias->refusal = alloc_text(definition->refusal);
     }
     alias->is_alias = !replaced || replaced->preset < 0;
-    if (replaced)
-        catalog_replace(catalog, replaced, alias);
+    alias->is_replacement = replaced != NULL;
+    /* A reload that would change a portable counter has been refused. */
+    if (definitions->former && (replaced || restore_former(definitions, alias)))
+        event_free(alias);
+    else if (replaced)
+        catalog_replace(definitions->catalog, replaced, alias);
     else
-        catalog_add_alias(catalog, alias);
+        catalog_add_alias(definitions->catalog, alias);
 }

@@ -11,4 +11,9 @@ struct event *alias_of_event(const struct definition *definition, const struct e
 int alias_of_sum(const struct definitions *definitions, struct definition *definition,
                  const struct vec *addends, struct event **alias, struct reason *why);
 /* Gives the event to the catalog. With NULL, it makes one that has the definition's refusal. */
-void alias_add(struct catalog *catalog, const struct definition *definition, struct event *alias);
+void alias_add(const struct definitions *definitions, const struct definition *definition,
+               struct event *alias);
+
+/* Appends the events, as NAME:u, that the catalog has made from the alias of that name. */
+void alias_list_modes(const struct catalog *catalog, const char *name, struct vec *events);
+void alias_retire_modes(struct catalog *catalog, const char *name, struct vec *retired);

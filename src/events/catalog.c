@@ -138,6 +138,9 @@ static void free_event(void *event)
 
 void catalog_free(struct catalog *catalog)
 {
+    vec_for_each (struct event, event, &catalog->events)
+        if (event->is_retired)
+            event_free(event);
     tdestroy(catalog->by_name, free_event);
     vec_clear(&catalog->unkept);
     vec_clear(&catalog->events);
@@ -183,6 +186,8 @@ const struct event *catalog_nearest(const struct catalog *catalog, const char *n
         const size_t in_short = short_name ? distance_within(name, short_name, least) : in_full;
         const size_t distance = MIN(in_full, in_short);
 
+        if (event->is_retired)
+            continue;
         if (distance < least || (distance == least && nearest && !nearest->listed && event->listed)) {
             nearest = event;
             least = distance;
@@ -239,6 +244,24 @@ void catalog_add_alias(struct catalog *catalog, struct event *alias)
 {
     alias->listed = !alias->refusal;
     insert(catalog, alias);
+}
+
+void catalog_retire(struct catalog *catalog, const struct event *event)
+{
+    struct event *place = catalog->events.items[event->index];
+
+    tdelete(event, &catalog->by_name, tree_by_name_in_any_case);
+    place->is_retired = true;
+    place->listed = false;
+}
+
+void catalog_restore(struct catalog *catalog, const struct event *alias)
+{
+    struct event *place = catalog->events.items[alias->index];
+
+    tree_add(&catalog->by_name, alias, tree_by_name_in_any_case);
+    place->is_retired = false;
+    place->listed = !alias->refusal;
 }
 
 void catalog_list(struct catalog *catalog, const struct event *event)

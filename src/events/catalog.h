@@ -46,6 +46,10 @@ void catalog_list(struct catalog *catalog, const struct event *event);
 
 /* Takes over an event whose name is free. */
 void catalog_add_alias(struct catalog *catalog, struct event *alias);
+/* Takes a kept event's name away. It lives on, as counters may point to it. */
+void catalog_retire(struct catalog *catalog, const struct event *event);
+/* Gives it back to an alias, if it is free. */
+void catalog_restore(struct catalog *catalog, const struct event *alias);
 /* At start: the event keeps its name, its ids and its address, and takes all else from `with`, which is
  * freed. */
 void catalog_replace(struct catalog *catalog, const struct event *event, struct event *with);

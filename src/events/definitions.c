@@ -5,7 +5,7 @@
 #include "events/mode.h"
 #include "events/name.h"
 
-static struct definition *find(const struct definitions *definitions, const char *name)
+struct definition *definitions_by_name(const struct definitions *definitions, const char *name)
 {
     return tree_find(&definitions->by_name, &(struct definition){.name = (char *)name},
                      tree_by_name_in_any_case);
@@ -20,7 +20,9 @@ struct definition *definitions_find(const struct definitions *definitions, const
     AUTO_FREE char *spelling = mode_add_letters(body, word + strlen(body));
     AUTO_FREE char *name = name_from_spelling(spelling);
     *mode = mode_take(name);
-    return *mode && !text_after(word, "PAPI_") && !strpbrk(word, "{/*?[") ? find(definitions, name) : NULL;
+    return *mode && !text_after(word, "PAPI_") && !strpbrk(word, "{/*?[")
+               ? definitions_by_name(definitions, name)
+               : NULL;
 }
 
 static bool is_good_name(const char *name)
@@ -45,7 +47,7 @@ struct definition *definitions_insert(struct definitions *definitions, const cha
 int definitions_add(struct definitions *definitions, const char *name, const char *text, int line,
                     struct reason *why)
 {
-    const struct definition *earlier = find(definitions, name);
+    const struct definition *earlier = definitions_by_name(definitions, name);
 
     if (!is_good_name(name))
         return reason_set(

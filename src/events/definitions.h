@@ -34,7 +34,8 @@ struct definitions {
     struct vec all;
     void *by_name;
     struct catalog *catalog;
-    size_t typos; /* definitions with no known alternative */
+    struct vec *former; /* during a reload, the events that have lost their names; or NULL */
+    size_t typos;       /* definitions with no known alternative */
 };
 
 /* Returns -EINVAL for a name that is taken or is no name. */
@@ -46,6 +47,7 @@ struct definition *definitions_insert(struct definitions *definitions, const cha
 /* Adds the built-in groups that the config has not replaced, and puts the aliases into the catalog. */
 void resolve_definitions(struct definitions *definitions, struct catalog *catalog);
 void definitions_clear(struct definitions *definitions);
+struct definition *definitions_by_name(const struct definitions *definitions, const char *name);
 /* The definition that a word names, perhaps with a mode, as in ipc:u; or NULL. */
 struct definition *definitions_find(const struct definitions *definitions, const char *word, enum mode *mode);
 

@@ -26,7 +26,7 @@ struct event *event_copy(const struct event *event, const char *name)
     *copy = *event;
     copy->index = EVENT_UNKEPT;
     copy->preset = -1;
-    copy->is_alias = copy->is_portable = copy->is_fallback = copy->listed = false;
+    copy->is_alias = copy->is_replacement = copy->is_portable = copy->is_fallback = copy->listed = false;
     copy->same_as = NULL;
     copy->name = alloc_text(name);
     copy->spelling = alloc_text(event->spelling);
@@ -53,6 +53,24 @@ void event_free(struct event *event)
     free(event->spelling);
     free(event->name);
     free(event);
+}
+
+bool event_counts_alike(const struct event *a, const struct event *b)
+{
+    if (a->refusal || b->refusal)
+        return a->refusal && b->refusal;
+    if (a->origin != b->origin || a->operand_count != b->operand_count || a->unit != b->unit ||
+        a->number != b->number || a->instant != b->instant)
+        return false;
+    for (size_t i = 0; i < a->operand_count; i++) {
+        const struct operand *left = &a->operands[i];
+        const struct operand *right = &b->operands[i];
+
+        if (!encoding_equal(&left->encoding, &right->encoding) || left->weight != right->weight ||
+            left->pmu != right->pmu)
+            return false;
+    }
+    return a->origin != ORIGIN_COMPONENT || strcmp(a->spelling, b->spelling) == 0;
 }
 
 void event_add_operand(struct event *event, const struct operand *operand)

@@ -78,6 +78,8 @@ struct event {
     /* The event that it is a second name of, so that the two are on and off together; or NULL. */
     const struct event *same_as;
     bool is_alias;
+    bool is_replacement; /* the config has put it in the place of a portable counter */
+    bool is_retired;     /* a reload has taken its name away */
     bool listed;
     bool from_kernel; /* libpfm4 and PAPI have no name for it */
     bool instant;
@@ -102,6 +104,8 @@ struct event *event_new(const char *spelling, const char *summary);
 /* The same count under another name. */
 struct event *event_copy(const struct event *event, const char *name);
 void event_free(struct event *event);
+/* Whether the two have the same counters, weights and kind of value. */
+bool event_counts_alike(const struct event *a, const struct event *b);
 /* Copies the operand. */
 void event_add_operand(struct event *event, const struct operand *operand);
 /* Whether the event takes a kernel counter on that CPU. */

@@ -178,3 +178,18 @@ int list_check_word(const char *word, struct reason *why)
 
     return list_is_braces(word) ? list_open_braces(word, &words, why) : check_event(word, why);
 }
+
+int list_check_syntax(const char *text, struct reason *why)
+{
+    AUTO_FREE char *copy = alloc_text(text);
+    AUTO_CLEAR struct vec words = {0};
+    int error = list_split(copy, &words, why);
+
+    for (size_t i = 0; i < words.count && error == 0; i++) {
+        AUTO_FREE_ITEMS struct vec inside = {0};
+
+        error = list_is_braces(words.items[i]) ? list_open_braces(words.items[i], &inside, why)
+                                               : list_check_word(words.items[i], why);
+    }
+    return error;
+}

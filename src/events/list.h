@@ -15,6 +15,8 @@ int list_split(char *text, struct vec *words, struct reason *why);
 int list_check_count(const struct vec *words, struct reason *why);
 /* Returns -EINVAL for a word that no machine could take for events. */
 int list_check_word(const char *word, struct reason *why);
+/* The same for each word of a list. */
+int list_check_syntax(const char *text, struct reason *why);
 
 /* The last of pmu/terms/, or NULL. */
 const char *list_closing_slash(const char *word);

@@ -55,7 +55,8 @@ void portable_enumerate(struct vec *events)
 
 bool portable_is_replaceable(const struct event *event)
 {
-    return event->is_portable || (event->preset >= 0 && fnmatch("[FSD]P_OPS", event->name, 0) == 0);
+    return event->is_portable || event->is_replacement ||
+           (event->preset >= 0 && fnmatch("[FSD]P_OPS", event->name, 0) == 0);
 }
 
 static int count_in_nanoseconds(struct event *sum, struct reason *why)

@@ -1,4 +1,4 @@
-/* Settles, once at start, what each definition stands for on this host. */
+/* Settles what each definition stands for on this host. */
 #include "events/definitions.h"
 
 #include "events/alias.h"
@@ -202,7 +202,7 @@ static void resolve(struct definitions *definitions, struct definition *definiti
         const size_t winner = choose(definitions, definition, &alternatives, &alias, why);
 
         if (definition->is_alias)
-            alias_add(definitions->catalog, definition, alias);
+            alias_add(definitions, definition, alias);
         else if (definition->line == 0)
             add_later(definitions, definition, &alternatives, winner);
     }

@@ -211,7 +211,7 @@ static const struct event *find_word(struct lookup *lookup, const char *word)
 static const struct event *find_in_component(const struct catalog *catalog, const char *word)
 {
     vec_for_each (const struct event, event, &catalog->events)
-        if (!event->is_alias && strcasecmp(event->spelling, word) == 0)
+        if (!event->is_alias && !event->is_retired && strcasecmp(event->spelling, word) == 0)
             return event;
     return NULL;
 }

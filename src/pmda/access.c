@@ -26,7 +26,13 @@ void access_note_attribute(struct access *access, int context, int attribute, co
 
 void access_forget(struct access *access, int context)
 {
-    *access_client(access, context) = (struct client){0};
+    struct client *client = access_client(access, context);
+
+    free(client->error);
+    vec_clear(&client->events);
+    vec_free_items(&client->targets);
+    vec_clear(&client->thresholds);
+    *client = (struct client){0};
 }
 
 enum role access_role(struct access *access, int context)
@@ -41,4 +47,17 @@ enum role access_role(struct access *access, int context)
     client->role = grants_role(access->grants, &client->identity);
     client->has_role = true;
     return client->role;
+}
+
+void access_forget_roles(struct access *access)
+{
+    table_for_each (struct client, client, &access->clients)
+        client->has_role = false;
+}
+
+void access_clear(struct access *access)
+{
+    table_for_each (struct client, client, &access->clients)
+        access_forget(access, (int)client_index);
+    table_free_items(&access->clients);
 }

@@ -17,6 +17,12 @@ struct client {
     uint64_t starts_none_until;
     bool follows_records;
     struct cursor cursors[THRESHOLD_LIMIT];
+    char *error; /* the result of its last store, or NULL before the first */
+
+    /* What it has stored to papi.client. */
+    struct vec events;
+    struct vec targets;    /* words */
+    struct vec thresholds; /* events */
 };
 
 struct access {
@@ -30,3 +36,6 @@ void access_note_attribute(struct access *access, int context, int attribute, co
 /* pmcd gives the number to its next client at once. */
 void access_forget(struct access *access, int context);
 enum role access_role(struct access *access, int context);
+/* After the grants have changed. */
+void access_forget_roles(struct access *access);
+void access_clear(struct access *access);

@@ -9,41 +9,44 @@
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
-static void read_config(struct agent *agent, const char *path)
+void agent_read_config(const struct agent *agent, struct config *config, struct vec *problems)
 {
-    struct reason why;
     AUTO_FREE char *default_path = alloc_format("%s/papi/papi.conf", pmGetConfig("PCP_SYSCONF_DIR"));
-    AUTO_FREE char *cpus_folder = alloc_format("%s/papi/cpus", pmGetConfig("PCP_SYSCONF_DIR"));
     char *pcp_account;
 
-    config_read(&agent->config, path ? path : default_path, path != NULL, &agent->problems);
-    family_files_read(cpus_folder, &agent->config.families, &agent->problems);
-    if (agent->config.cpus.end > 0 && !host_restrict(agent->host, &agent->config.cpus)) {
-        config_report(&agent->config, &agent->problems, agent->config.cpus_line,
+    config_read(config, agent->config_path ? agent->config_path : default_path, agent->config_path != NULL,
+                problems);
+    if (config->cpus.end > 0 && cpu_list_common(host_online(agent->host), &config->cpus).end == 0) {
+        config_report(config, problems, config->cpus_line,
                       "none of these CPUs is online, so all are counted");
-        agent->config.cpus = (struct cpu_list){0};
+        config->cpus = (struct cpu_list){0};
     }
-    if (!agent->config.names_readers) {
+    if (!config->names_readers) {
         pmGetUsername(&pcp_account);
-        grants_add(&agent->config.grants, pcp_account, ROLE_READER, &why);
+        grants_add(&config->grants, pcp_account, ROLE_READER, &(struct reason){""});
     }
+}
+
+void agent_report_definitions(struct agent *agent)
+{
+    vec_for_each (const struct definition, definition, &agent->config.definitions.all)
+        if (definition->faulty && definition->line > 0)
+            config_report(&agent->config, &agent->problems, definition->line, definition->refusal);
 }
 
 static void read_catalog(struct agent *agent)
 {
     AUTO_FREE char *ids_path = alloc_format("%s/config/pmda/hwpapi.ids", pmGetConfig("PCP_VAR_DIR"));
+    AUTO_FREE char *cpus_folder = alloc_format("%s/papi/cpus", pmGetConfig("PCP_SYSCONF_DIR"));
     AUTO_FREE_ITEMS struct vec warnings = {0};
 
+    family_files_read(cpus_folder, &agent->config.families, &agent->lasting_problems);
     agent->catalog = catalog_new(agent->host, &warnings);
     vec_for_each (const char, warning, &warnings)
         pmNotifyErr(LOG_WARNING, "%s", warning);
 
-    families_apply(&agent->config.families, agent->catalog, problem_report, &agent->problems);
+    families_apply(&agent->config.families, agent->catalog, problem_report, &agent->lasting_problems);
     resolve_definitions(&agent->config.definitions, agent->catalog);
-    vec_for_each (const struct definition, definition, &agent->config.definitions.all)
-        if (definition->faulty && definition->line > 0)
-            config_report(&agent->config, &agent->problems, definition->line, definition->refusal);
-
     agent->metrics = metrics_new(agent->catalog, agent->domain, ids_path);
 }
 
@@ -58,8 +61,10 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     if (error < 0)
         return error;
 
-    struct agent *agent = ALLOC(struct agent, .domain = domain, .host = host);
-    read_config(agent, config_path);
+    struct agent *agent = ALLOC(struct agent, .domain = domain, .config_path = config_path, .host = host);
+    agent_read_config(agent, &agent->config, &agent->problems);
+    if (agent->config.cpus.end > 0)
+        host_restrict(host, &agent->config.cpus);
     read_catalog(agent);
     agent->access.grants = &agent->config.grants;
     agent->counters =
@@ -70,25 +75,30 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
     reconcile_start(agent->counters);
 
     if (counters_check_engine(agent->counters, why) < 0)
-        vec_append(&agent->problems, alloc_text(why->text));
+        vec_append(&agent->lasting_problems, alloc_text(why->text));
     if (agent->config.attribution == ATTRIBUTION_BPF && !attribution_can_use_bpf(agent->counters))
-        vec_append(&agent->problems,
+        vec_append(&agent->lasting_problems,
                    alloc_format("nothing can be attached: the config has attribution = bpf, but %s",
                                 agent->counters->attribution.why_not.text));
+    vec_for_each (const char, problem, &agent->lasting_problems)
+        vec_append(&agent->problems, alloc_text(problem));
+    agent_report_definitions(agent);
     *opened = agent;
     return 0;
 }
 
-static void forget_tree(struct agent *agent)
+void agent_note_new_names(struct agent *agent)
 {
     if (agent->tree)
         pmdaTreeRelease(agent->tree);
     agent->tree = NULL;
+    agent->names_changed = true;
 }
 
 void agent_close(struct agent *agent)
 {
-    forget_tree(agent);
+    if (agent->tree)
+        pmdaTreeRelease(agent->tree);
     indoms_clear(&agent->indoms);
     if (agent->serves)
         metrics_save_ids(agent->metrics, &(struct vec){0}, true);
@@ -97,7 +107,10 @@ void agent_close(struct agent *agent)
     metrics_free(agent->metrics);
     catalog_free(agent->catalog);
     host_close(agent->host);
-    table_free_items(&agent->access.clients);
+    access_clear(&agent->access);
+    attachments_clear(&agent->attachments);
+    remember_clear(&agent->remember);
+    vec_free_items(&agent->lasting_problems);
     vec_free_items(&agent->problems);
     config_clear(&agent->config);
     free(agent->help);
@@ -114,8 +127,7 @@ void agent_publish(struct agent *agent, const struct vec *events)
         vec_append(&unlisted, event);
         if (evsels_find_on(&agent->counters->evsels, event)) {
             catalog_list(agent->catalog, event);
-            forget_tree(agent);
-            agent->names_changed = true;
+            agent_note_new_names(agent);
         }
     }
     if (agent->serves)
@@ -131,16 +143,62 @@ int agent_keep(struct agent *agent, const struct vec *events, struct reason *why
     return error;
 }
 
-int agent_enable(struct agent *agent, const char *text, struct reason *why)
+int agent_enable_selection(struct agent *agent, const struct selection *selection, bool is_stored,
+                           struct reason *why)
 {
-    AUTO_CLEAR_SELECTION struct selection selection = {0};
-    int error = gather_text(&agent->config.definitions, text, &selection, why);
+    int error = agent_keep(agent, &selection->events, why);
 
     if (error == 0)
-        error = agent_keep(agent, &selection.events, why);
+        error = counters_enable(agent->counters, selection, why);
+    if (error < 0)
+        return error;
+    vec_for_each (const struct event, event, &selection->events)
+        evsels_find(&agent->counters->evsels, event)->is_stored |= is_stored;
+    agent_publish(agent, &selection->events);
+    return 0;
+}
+
+int agent_enable(struct agent *agent, const char *text, bool is_stored, struct reason *why)
+{
+    AUTO_CLEAR_SELECTION struct selection selection = {0};
+    const int error = gather_text(&agent->config.definitions, text, &selection, why);
+
+    return error < 0 ? error : agent_enable_selection(agent, &selection, is_stored, why);
+}
+
+int agent_attach(struct agent *agent, const char *text, enum attach_cause cause, struct reason *why)
+{
+    const int error = counters_attach(agent->counters, text, cause == ATTACH_STORED, why);
+
     if (error == 0)
-        error = counters_enable(agent->counters, &selection, why);
-    if (error == 0)
-        agent_publish(agent, &selection.events);
+        attachments_add(&agent->attachments, agent->counters, text, cause != ATTACH_CONFIGURED);
     return error;
+}
+
+int agent_set_thresholds(struct agent *agent, const struct vec *events, const uint64_t *periods,
+                         bool is_stored, struct reason *why)
+{
+    int error = agent_keep(agent, events, why);
+
+    if (error == 0)
+        error = counters_set_thresholds(agent->counters, events, periods, why);
+    if (error < 0)
+        return error;
+    vec_for_each (const struct event, event, events)
+        if (periods[event_index] > 0)
+            counters_find_threshold(agent->counters, event)->is_stored = is_stored;
+    agent_publish(agent, events);
+    return 0;
+}
+
+void agent_take_news(struct agent *agent)
+{
+    struct vec *ended = &agent->counters->holds.ended;
+
+    for (; agent->logged_problems < agent->problems.count; agent->logged_problems++)
+        pmNotifyErr(LOG_WARNING, "%s", (const char *)agent->problems.items[agent->logged_problems]);
+    vec_for_each (const char, sentence, ended)
+        pmNotifyErr(LOG_INFO, "%s", sentence);
+    vec_free_items(ended);
+    remember_follow(agent);
 }

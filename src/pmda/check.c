@@ -17,9 +17,9 @@ static void print_settings(const struct agent *agent)
 
     vec_for_each (const struct event, event, &agent->catalog->events)
         listed += event->listed;
-    printf("engine = %s\nauto_enable = %u\nmultiplex = %s\n",
+    printf("engine = %s\nauto_enable = %u\nmultiplex = %s\nremember = %s\n",
            agent->config.uses_eventsets ? "eventset" : "perf", agent->config.lease_seconds,
-           agent->config.multiplex ? "yes" : "no");
+           agent->config.multiplex ? "yes" : "no", agent->config.remembers ? "yes" : "no");
     attribution_describe(agent->counters, &why);
     printf("attribution = %s (%s)\n", config_name_attribution(agent->config.attribution), why.text);
     if (agent->config.cpus.end > 0) {
@@ -102,7 +102,7 @@ int check_config(unsigned int domain, const char *config_path)
     }
     print_settings(agent);
     print_definitions(agent);
-    start_counting(agent);
+    start_counting(agent, NEVER);
     print_events(agent);
     print_targets(agent->counters);
     problems_list(agent->counters, &agent->problems);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "pmda/client_stores.h"
 #include "pmda/idle.h"
 #include "pmda/requests.h"
 #include "stat/attribution.h"
@@ -110,6 +111,7 @@ static int on_attribute(int context, int attribute, const char *value, UNUSED in
 
 static void on_end_context(int context)
 {
+    client_end(agent, access_client(&agent->access, context));
     access_forget(&agent->access, context);
 }
 
@@ -130,10 +132,10 @@ static int on_instance_label(pmInDom indom, unsigned int instance, pmLabelSet **
 static void on_done(void)
 {
     records_release(agent);
-    idle_until_request(&idle, agent->counters);
+    idle_until_request(&idle, agent);
 }
 
-int dispatch_start(pmdaInterface *dispatch, const char *config_path)
+int dispatch_start(pmdaInterface *dispatch, const char *config_path, bool is_daemon)
 {
     struct reason why;
 
@@ -143,7 +145,7 @@ int dispatch_start(pmdaInterface *dispatch, const char *config_path)
             pmNotifyErr(LOG_ERR, "%s", why.text);
             return dispatch->status;
         }
-        start_serving(agent);
+        start_serving(agent, is_daemon);
     }
 
     dispatch->version.seven.fetch = on_fetch;
@@ -168,9 +170,10 @@ bool dispatch_can_use_bpf(void)
     return attribution_can_use_bpf(agent->counters);
 }
 
-void dispatch_serve(pmdaInterface *dispatch)
+void dispatch_serve(pmdaInterface *dispatch, int signal_fd)
 {
-    idle = (struct idle){.request_fd = __pmdaInFd(dispatch), .hotplug_fd = -1, .resume_fd = -1};
+    idle = (struct idle){
+        .request_fd = __pmdaInFd(dispatch), .signal_fd = signal_fd, .hotplug_fd = -1, .resume_fd = -1};
     dispatch->version.seven.store = on_store_in_daemon;
     pmdaSetDoneCallBack(dispatch, on_done);
     on_done();
@@ -197,6 +200,6 @@ void papi_init(pmdaInterface *dispatch)
     if (dispatch->status < 0)
         return;
     pmdaSetCommFlags(dispatch, PMDA_FLAG_AUTHORIZE);
-    if (dispatch_start(dispatch, NULL) == 0)
+    if (dispatch_start(dispatch, NULL, false) == 0)
         agent->access.local = is_in_libpcp(__builtin_return_address(0));
 }

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "pmda/client_stores.h"
 #include "pmda/requests.h"
 #include "stat/aggr.h"
 #include "stat/control.h"
@@ -14,15 +15,20 @@ enum {
 };
 
 /* Returns why the events that are off did not start, or 0. */
-static int auto_enable(struct agent *agent, struct client *client, const struct vec *events)
+static int auto_enable(struct agent *agent, struct client *client, const struct vec *fetched)
 {
+    AUTO_CLEAR struct vec events = {0};
     struct reason why;
     int error = -E2BIG;
 
-    counters_renew(agent->counters, events);
+    /* What a client has enabled for itself must not outlast it. */
+    vec_for_each (const struct event, event, fetched)
+        if (!client_has_event(agent, client, event))
+            vec_append(&events, event);
+    counters_renew(agent->counters, &events);
     if (clock_now() >= client->starts_none_until)
-        error = counters_lease(agent->counters, events, &why);
-    else if (events->count <= LEASE_LIMIT)
+        error = counters_lease(agent->counters, &events, &why);
+    else if (events.count <= LEASE_LIMIT)
         return 0;
 
     if (error != -E2BIG)

@@ -16,6 +16,12 @@
     X(CONTROL_ATTACH, "control.attach", 1, 8, STRING, NONE, INSTANT, NO_UNITS, READER)                       \
     X(CONTROL_DETACH, "control.detach", 1, 9, STRING, NONE, INSTANT, NO_UNITS, READER)                       \
     X(CONTROL_OVERFLOW, "control.overflow", 1, 10, STRING, NONE, INSTANT, NO_UNITS, READER)                  \
+    X(CONTROL_HOLD, "control.hold", 1, 12, STRING, NONE, INSTANT, NO_UNITS, READER)                          \
+    X(CONTROL_RELEASE, "control.release", 1, 13, STRING, NONE, INSTANT, NO_UNITS, READER)                    \
+    X(CONTROL_RELOAD, "control.reload", 1, 14, STRING, NONE, INSTANT, NO_UNITS, READER)                      \
+    X(CLIENT_ENABLE, "client.enable", 6, 0, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
+    X(CLIENT_ATTACH, "client.attach", 6, 1, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
+    X(CLIENT_OVERFLOW, "client.overflow", 6, 2, STRING, NONE, INSTANT, NO_UNITS, READER)                     \
     X(CONTROL_PROBLEMS, "control.problems", 1, 11, STRING, PROBLEM, DISCRETE, NO_UNITS, READER)              \
     X(AVAILABLE_COUNTERS, "available.num_counters", 2, 0, U32, NONE, DISCRETE, COUNT, ANYONE)                \
     X(AVAILABLE_VERSION, "available.version", 2, 1, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                \
@@ -38,6 +44,10 @@
     X(ATTACHED_PROCESSES, "attached.processes", 5, 0, STRING, PROCESS, INSTANT, NO_UNITS, READER)            \
     X(ATTACHED_CGROUPS, "attached.cgroups", 5, 1, STRING, CGROUP, INSTANT, NO_UNITS, READER)                 \
     X(ATTACHED_MISSED, "attached.missed", 5, 2, U64, NONE, COUNTER, COUNT, READER)                           \
+    X(PROCESS_MEASURED, "attached.process_measured", 5, 4, STRING, PROCESS, INSTANT, NO_UNITS, READER)       \
+    X(CGROUP_MEASURED, "attached.cgroup_measured", 5, 5, STRING, CGROUP, INSTANT, NO_UNITS, READER)          \
+    X(CGROUP_START, "attached.cgroup_start", 5, 6, U64, CGROUP, DISCRETE, NANOSECONDS, READER)               \
+    X(CGROUP_ELAPSED, "attached.cgroup_elapsed", 5, 7, U64, CGROUP, COUNTER, NANOSECONDS, READER)            \
     X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, READER)
 
 #define FIXED_CONSTANT(constant, ...) constant,

@@ -2,7 +2,9 @@
 
 #include <limits.h>
 #include <poll.h>
+#include <sys/signalfd.h>
 
+#include "pmda/requests.h"
 #include "stat/reconcile.h"
 #include "sys/hotplug.h"
 
@@ -45,18 +47,39 @@ static int milliseconds_until(uint64_t deadline)
     return deadline > now ? (int)MIN((deadline - now) / MILLISECOND + 1, INT_MAX) : 0;
 }
 
-void idle_until_request(struct idle *idle, struct counters *counters)
+static void take_signal(const struct idle *idle, struct agent *agent)
 {
+    struct signalfd_siginfo signal;
+
+    if (read(idle->signal_fd, &signal, sizeof(signal)) > 0)
+        store_reload_at_signal(agent);
+}
+
+/* Does a little of what is due, and returns when to call it again. */
+static uint64_t work(struct agent *agent)
+{
+    const bool has_lines = start_counting(agent, clock_now() + MILLISECOND);
+    const uint64_t deadline = reconcile_idle(agent->counters);
+
+    agent_take_news(agent);
+    return has_lines ? 0 : deadline;
+}
+
+void idle_until_request(struct idle *idle, struct agent *agent)
+{
+    struct counters *counters = agent->counters;
+
     for (;;) {
-        const uint64_t deadline = reconcile_idle(counters);
+        const uint64_t deadline = work(agent);
         int fds[RECONCILE_WATCH_COUNT];
 
         follow_hotplug(idle, counters);
         reconcile_watch(counters, fds);
 
         struct pollfd watched[] = {{idle->request_fd, POLLIN, 0}, {idle->hotplug_fd, POLLIN, 0},
-                                   {idle->resume_fd, POLLIN, 0},  {fds[0], POLLIN, 0},
-                                   {fds[1], POLLIN, 0},           {fds[2], POLLIN, 0}};
+                                   {idle->resume_fd, POLLIN, 0},  {idle->signal_fd, POLLIN, 0},
+                                   {fds[0], POLLIN, 0},           {fds[1], POLLIN, 0},
+                                   {fds[2], POLLIN, 0},           {fds[3], POLLIN, 0}};
         if (poll(watched, sizeof(watched) / sizeof(*watched), milliseconds_until(deadline)) < 0 &&
             errno != EINTR)
             return;
@@ -66,6 +89,8 @@ void idle_until_request(struct idle *idle, struct counters *counters)
             replace(&idle->resume_fd, hotplug_open_resume_alarm());
             reconcile_check_suspend(counters);
         }
+        if (watched[3].revents)
+            take_signal(idle, agent);
         if (watched[0].revents)
             return;
     }

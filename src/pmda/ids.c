@@ -1,7 +1,6 @@
 #include "pmda/ids.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 /* Far above the names of any machine, and far below IDS_END, so that a free id is always near. */
 enum {
@@ -141,22 +140,17 @@ void ids_keep(struct ids *ids, const char *name)
     ids->unsaved = true;
 }
 
-/* Closes the descriptor. */
-static int write_bindings(const struct ids *ids, int fd)
+static char *print_bindings(const struct ids *ids)
 {
-    FILE *file = fdopen(fd, "w");
+    char *text = NULL;
+    size_t size;
+    FILE *out = alloc_checked(open_memstream(&text, &size));
 
-    if (!file) {
-        close(fd);
-        return -ENOMEM;
-    }
-    fputs("# pmdapapi metric ids, format 1. Archives depend on them: do not edit.\n", file);
+    fputs("# pmdapapi metric ids, format 1. Archives depend on them: do not edit.\n", out);
     vec_for_each (const struct binding, binding, &ids->kept)
-        fprintf(file, "%u %s\n", binding->id, binding->name);
-
-    const int error = fflush(file) != 0 || ferror(file) || fchmod(fd, 0644) < 0 || fsync(fd) < 0 ? -errno : 0;
-    fclose(file);
-    return error;
+        fprintf(out, "%u %s\n", binding->id, binding->name);
+    fclose(out);
+    return alloc_checked(text);
 }
 
 int ids_save(struct ids *ids, struct reason *why)
@@ -165,14 +159,8 @@ int ids_save(struct ids *ids, struct reason *why)
         return 0;
     merge_file(ids); /* the DSO and the daemon share it */
 
-    AUTO_FREE char *draft = alloc_format("%s.XXXXXX", ids->path);
-    const int fd = mkostemp(draft, O_CLOEXEC);
-    int error = fd < 0 ? -errno : write_bindings(ids, fd);
-
-    if (error == 0 && rename(draft, ids->path) < 0)
-        error = -errno;
-    if (error < 0 && fd >= 0)
-        unlink(draft);
+    AUTO_FREE char *text = print_bindings(ids);
+    const int error = file_replace(ids->path, text, 0644, true);
     ids->unsaved = error < 0;
     if (error < 0)
         return reason_set(why, error, "the metric ids cannot be saved in %s (%s)",

@@ -68,6 +68,13 @@ void indoms_init(struct agent *agent)
 
         add(indoms, INDOM_COMPONENT, text_hash(name), alloc_text(name), name);
     }
+    indoms_refresh_definitions(agent);
+}
+
+void indoms_refresh_definitions(struct agent *agent)
+{
+    struct indoms *indoms = &agent->indoms;
+
     restart(indoms, INDOM_DEFINITION, agent->config.definitions.all.count);
     vec_for_each (const struct definition, definition, &agent->config.definitions.all)
         add(indoms, INDOM_DEFINITION, text_hash(definition->name), alloc_text(definition->name), definition);
@@ -77,14 +84,17 @@ void indoms_init(struct agent *agent)
 static void refresh_problems(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
-    AUTO_CLEAR struct vec all = {0};
+    AUTO_CLEAR struct vec of_counters = {0};
 
     vec_free_items(&indoms->problems);
-    problems_list(agent->counters, &indoms->problems);
-    vec_append_all(&all, &agent->problems);
-    vec_append_all(&all, &indoms->problems);
-    restart(indoms, INDOM_PROBLEM, all.count);
-    vec_for_each (const char, problem, &all)
+    vec_for_each (const char, problem, &agent->problems)
+        vec_append(&indoms->problems, alloc_text(problem));
+    if (agent->remember.trouble)
+        vec_append(&indoms->problems, alloc_text(agent->remember.trouble));
+    problems_list(agent->counters, &of_counters);
+    vec_append_all(&indoms->problems, &of_counters);
+    restart(indoms, INDOM_PROBLEM, indoms->problems.count);
+    vec_for_each (const char, problem, &indoms->problems)
         add(indoms, INDOM_PROBLEM, (uint32_t)problem_index + 1, alloc_format("problem%zu", problem_index + 1),
             problem);
 }

@@ -29,7 +29,7 @@ struct indoms {
     uint64_t targets_version;
     uint64_t perproc_version;
     uint64_t problems_version;
-    struct vec problems; /* of the counters */
+    struct vec problems; /* copies */
 };
 
 struct agent;
@@ -41,6 +41,8 @@ static inline pmInDom indoms_id(unsigned int domain, enum indom indom)
 
 /* Once the agent has started. */
 void indoms_init(struct agent *agent);
+/* After a reload. */
+void indoms_refresh_definitions(struct agent *agent);
 /* Brings them up to date with the counters, except for INDOM_PERPROC. */
 void indoms_refresh(struct agent *agent);
 /* That one is large and always changing, so only a request that uses it pays for this. */

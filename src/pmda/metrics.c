@@ -157,6 +157,11 @@ static void forget_id(struct metrics *metrics, const char *name)
     ids_forget(metrics->ids, name);
 }
 
+void metrics_forget_events(struct metrics *metrics)
+{
+    memset(metrics->recent, 0, sizeof(metrics->recent));
+}
+
 void metrics_trim(struct metrics *metrics)
 {
     for (struct event *event; (event = catalog_evict(metrics->catalog));) {

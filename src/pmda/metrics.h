@@ -41,6 +41,8 @@ uint32_t metrics_event_id(struct metrics *metrics, const struct event *event);
  * most once a second, unless it `must_try`.
  */
 void metrics_save_ids(struct metrics *metrics, const struct vec *events, bool must_try);
+/* After names have been given to other events. */
+void metrics_forget_events(struct metrics *metrics);
 /* Drops the oldest events that were only looked up. Call it while nothing points to one. */
 void metrics_trim(struct metrics *metrics);
 

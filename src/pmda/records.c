@@ -30,15 +30,6 @@ static struct cursor *cursor_of(const struct agent *agent, const struct threshol
     return &cursors[spare];
 }
 
-/* What turns a time of the monotonic clock into the time of day. */
-static uint64_t epoch_offset(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec - clock_now();
-}
-
 static struct timeval timeval_of(uint64_t time)
 {
     return (struct timeval){(time_t)(time / SECOND), (suseconds_t)(time % SECOND / 1000)};
@@ -66,7 +57,7 @@ static int add_record(const struct agent *agent, int array, const struct event *
 
 static int pack(const struct agent *agent, int array, const struct threshold *threshold, uint64_t next)
 {
-    const uint64_t offset = epoch_offset();
+    const uint64_t offset = clock_epoch_offset();
     int error = 0;
 
     if (threshold->taken - next > THRESHOLD_BACKLOG) {

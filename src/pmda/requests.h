@@ -16,6 +16,8 @@ int records_fetch(struct agent *agent, const struct threshold *threshold, pmAtom
 void records_release(struct agent *agent);
 
 int store_metrics(struct agent *agent, const pmdaResult *result, int context);
+/* As a store to papi.control.reload does. */
+void store_reload_at_signal(struct agent *agent);
 
 int names_to_pmid(struct agent *agent, const char *name, pmID *pmid);
 int names_of_pmid(struct agent *agent, pmID pmid, char ***names);

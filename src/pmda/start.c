@@ -1,11 +1,17 @@
+/* Applies the config's [start]. */
+#include "config/state_file.h"
 #include "events/list.h"
 #include "pmda/agent.h"
-#include "stat/control.h"
 #include "stat/reconcile.h"
 
-static int attach_patiently(struct agent *agent, const char *text, struct reason *why)
+static int enable(struct agent *agent, const char *text, struct reason *why)
 {
-    return counters_attach(agent->counters, text, false, why);
+    return agent_enable(agent, text, false, why);
+}
+
+static int attach(struct agent *agent, const char *text, struct reason *why)
+{
+    return agent_attach(agent, text, ATTACH_CONFIGURED, why);
 }
 
 static int split_targets(char *text, struct vec *words, struct reason *why)
@@ -44,23 +50,64 @@ static void apply_line(struct agent *agent, const struct start_line *line,
     apply(agent, good, &why);
 }
 
-void start_counting(struct agent *agent)
+static bool apply_lines(struct agent *agent, size_t end, uint64_t until)
 {
-    vec_for_each (const struct start_line, line, &agent->config.start_events)
-        apply_line(agent, line, list_split, agent_enable);
-    vec_for_each (const struct start_line, line, &agent->config.start_targets)
-        apply_line(agent, line, split_targets, attach_patiently);
+    const struct vec *events = &agent->config.start_events;
+    const struct vec *targets = &agent->config.start_targets;
+
+    for (size_t *next = &agent->started_lines; *next < end; ++*next) {
+        if (clock_now() >= until)
+            return true;
+        if (*next < events->count)
+            apply_line(agent, events->items[*next], list_split, enable);
+        else
+            apply_line(agent, targets->items[*next - events->count], split_targets, attach);
+        agent->counters->problems_version++;
+    }
+    return false;
 }
 
-void start_serving(struct agent *agent)
+bool start_counting(struct agent *agent, uint64_t until)
 {
-    agent->serves = true;
-    start_counting(agent);
-    metrics_save_ids(agent->metrics, &(struct vec){0}, true);
-    indoms_init(agent);
+    return apply_lines(agent, agent->config.start_events.count + agent->config.start_targets.count, until);
+}
 
-    vec_for_each (const char, problem, &agent->problems)
-        pmNotifyErr(LOG_WARNING, "%s", problem);
+/* All events come before any target, so that they cover the same time of each. */
+static void start_with(struct agent *agent, const struct vec *remembered)
+{
+    restore_holds_and_settings(agent, remembered);
+    apply_lines(agent, agent->config.start_events.count, NEVER);
+    restore_events(agent, remembered);
+    start_counting(agent, NEVER);
+    restore_the_rest(agent, remembered);
+}
+
+void start_serving(struct agent *agent, bool is_daemon)
+{
+    AUTO_FREE_ITEMS struct vec remembered = {0};
+
+    agent->serves = true;
+    agent->is_daemon = is_daemon;
+    if (is_daemon)
+        agent->remember.path = alloc_format("%s/hwpapi.state", pmGetConfig("PCP_RUN_DIR"));
+    if (is_daemon && agent->config.remembers)
+        state_file_read(agent->remember.path, &remembered, &agent->problems);
+    if (remembered.count > 0)
+        start_with(agent, &remembered);
+    else
+        start_counting(agent, NEVER);
+
+    metrics_save_ids(agent->metrics, &(struct vec){0}, true);
+    remember_save(agent);
+    indoms_init(agent);
+    agent_take_news(agent);
     if (agent->problems.count > 0)
         reason_set(&agent->error, 0, "%s", (const char *)agent->problems.items[0]);
+}
+
+void start_again(struct agent *agent)
+{
+    agent->started_lines = 0;
+    agent->counters->problems_version++;
+    start_counting(agent, agent->is_daemon ? clock_now() + SECOND / 2 : NEVER);
 }

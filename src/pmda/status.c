@@ -6,6 +6,7 @@
 #include "stat/aggr.h"
 #include "stat/attach.h"
 #include "stat/attribution.h"
+#include "stat/coverage.h"
 
 static char *list_enabled(const struct counters *counters)
 {
@@ -51,26 +52,31 @@ static char *describe_status(struct counters *counters)
 
 static char *list_attached(const struct counters *counters)
 {
-    const struct targets *targets = &counters->targets;
     AUTO_FREE_ITEMS struct vec words = {0};
 
-    vec_for_each (const struct target, target, &targets->live)
-        if (target->kind == TARGET_PROCESS)
-            vec_append(&words, alloc_format("%d", target->id));
-    vec_for_each (const char, pattern, &targets->patterns)
-        vec_append(&words, alloc_text(pattern));
-    if (counters->perproc.is_on)
-        vec_append(&words, alloc_text(ALL_PROCESSES));
+    attach_list(&counters->targets, counters->perproc.is_on, &words);
     return text_join(&words, ",");
 }
 
-static char *list_thresholds(const struct counters *counters)
+/* With `only`, those of these events. */
+static char *list_thresholds(const struct counters *counters, const struct vec *only)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
 
     vec_for_each (const struct threshold, threshold, &counters->thresholds)
-        vec_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
+        if (!only || vec_has(only, threshold->event))
+            vec_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
     return text_join(&words, ",");
+}
+
+/* For structs whose first member is a name. */
+static char *list_names(const struct vec *items)
+{
+    AUTO_CLEAR struct vec names = {0};
+
+    vec_for_each (char *const, name, items)
+        vec_append(&names, *name);
+    return text_join(&names, ",");
 }
 
 static char *describe_component(struct counters *counters, int component)
@@ -95,11 +101,22 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
     case CONTROL_STATUS:
         return describe_status(counters);
     case CONTROL_ERROR:
-        return alloc_text(agent->error.text);
+        return alloc_text(agent->client->error ? agent->client->error : agent->error.text);
     case CONTROL_ATTACH:
         return list_attached(counters);
     case CONTROL_OVERFLOW:
-        return list_thresholds(counters);
+        return list_thresholds(counters, NULL);
+    case CONTROL_HOLD:
+        return list_names(&counters->holds.all);
+    case CLIENT_ENABLE:
+        return list_names(&agent->client->events);
+    case CLIENT_ATTACH:
+        return text_join(&agent->client->targets, ",");
+    case CLIENT_OVERFLOW:
+        return list_thresholds(counters, &agent->client->thresholds);
+    case PROCESS_MEASURED:
+    case CGROUP_MEASURED:
+        return coverage_describe(counters, object);
     case CONTROL_PROBLEMS:
         return alloc_text(object);
     case AVAILABLE_VERSION:
@@ -115,7 +132,10 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
         aggr_event_state(counters, object, &state);
         break;
     case OVERFLOW_STATE:
-        threshold_describe(object, &state);
+        if (!counters->paused && counters_hold_threshold(counters, object))
+            holds_describe(&counters->holds, &state);
+        else
+            threshold_describe(object, &state);
         break;
     case ATTACHED_PROCESSES:
     case ATTACHED_PERPROC:
@@ -152,6 +172,10 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
         return threshold->lost;
     case OVERFLOW_THROTTLED:
         return threshold->throttles;
+    case CGROUP_START:
+        return ((const struct target *)object)->began_on;
+    case CGROUP_ELAPSED:
+        return target_elapsed(object);
     case ATTACHED_MISSED:
         return counters->targets.missed + counters->perproc.missed;
     default:

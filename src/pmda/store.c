@@ -1,6 +1,7 @@
-/* Stores to papi.control. */
+/* Stores to papi.control and papi.client. */
 #include "events/gather.h"
 #include "events/list.h"
+#include "pmda/client_stores.h"
 #include "pmda/requests.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
@@ -31,8 +32,10 @@ static int parse_threshold(struct agent *agent, char *word, struct vec *events, 
     return 0;
 }
 
-static int store_thresholds(struct agent *agent, char *text, struct reason *why)
+/* For that client only, unless it is NULL. */
+static int store_thresholds(struct agent *agent, struct client *client, const char *list, struct reason *why)
 {
+    AUTO_FREE char *text = alloc_text(list);
     uint64_t periods[LIST_LIMIT];
     AUTO_CLEAR struct vec words = {0};
     AUTO_CLEAR struct vec events = {0};
@@ -42,13 +45,10 @@ static int store_thresholds(struct agent *agent, char *text, struct reason *why)
     int error = list_split(text, &words, why);
     for (size_t i = 0; i < words.count && error == 0; i++)
         error = parse_threshold(agent, words.items[i], &events, periods, why);
-    if (error == 0)
-        error = agent_keep(agent, &events, why);
-    if (error == 0)
-        error = counters_set_thresholds(agent->counters, &events, periods, why);
-    if (error == 0)
-        agent_publish(agent, &events);
-    return error;
+    if (error < 0)
+        return error;
+    return client ? client_set_thresholds(agent, client, &events, periods, why)
+                  : agent_set_thresholds(agent, &events, periods, true, why);
 }
 
 static int store_disable(struct agent *agent, const char *text, struct reason *why)
@@ -64,21 +64,34 @@ static int store_disable(struct agent *agent, const char *text, struct reason *w
 }
 
 /* Returns -EINVAL for a bad value. */
-static int store_control(struct agent *agent, enum fixed id, pmAtomValue value, struct reason *why)
+static int store_control(struct agent *agent, struct client *client, enum fixed id, pmAtomValue value,
+                         struct reason *why)
 {
     struct counters *counters = agent->counters;
 
     switch (id) {
     case CONTROL_ENABLE:
-        return agent_enable(agent, value.cp, why);
+        return agent_enable(agent, value.cp, true, why);
     case CONTROL_DISABLE:
         return store_disable(agent, value.cp, why);
     case CONTROL_ATTACH:
-        return counters_attach(counters, value.cp, true, why);
+        return agent_attach(agent, value.cp, ATTACH_STORED, why);
     case CONTROL_DETACH:
-        return counters_detach(counters, value.cp, why);
+        return counters_detach(counters, value.cp, false, why);
     case CONTROL_OVERFLOW:
-        return store_thresholds(agent, value.cp, why);
+        return store_thresholds(agent, NULL, value.cp, why);
+    case CONTROL_HOLD:
+        return counters_hold(counters, value.cp, why);
+    case CONTROL_RELEASE:
+        return counters_release(counters, value.cp, why);
+    case CONTROL_RELOAD:
+        return agent_reload(agent, why);
+    case CLIENT_ENABLE:
+        return client_enable(agent, client, value.cp, why);
+    case CLIENT_ATTACH:
+        return client_attach(agent, client, value.cp, why);
+    case CLIENT_OVERFLOW:
+        return store_thresholds(agent, client, value.cp, why);
     case CONTROL_MULTIPLEX:
         if (value.ul > 1)
             return reason_set(why, -EINVAL, "papi.control.multiplex takes 0 or 1, not %u", value.ul);
@@ -117,39 +130,93 @@ static bool extract(const pmValueSet *values, int type, pmAtomValue *value)
     return true;
 }
 
-static int store_value(struct agent *agent, const pmValueSet *values, struct reason *why)
+/* What a client has sent. */
+struct store {
+    const struct fixed_metric *metric; /* NULL for a counter */
+    bool has_value;
+    pmAtomValue value;
+    char *text; /* the value for the log, which is the value itself if that is a string */
+};
+
+static struct store read_store(const struct agent *agent, const pmdaResult *result)
 {
-    const struct fixed_metric *metric = fixed_by_pmid(agent, values->pmid);
-    pmAtomValue value = {0};
+    struct store store = {.metric = result->numpmid > 0 ? fixed_by_pmid(agent, result->vset[0]->pmid) : NULL};
+
+    store.has_value = store.metric && store.metric->id < CONTROL_PROBLEMS &&
+                      extract(result->vset[0], store.metric->type, &store.value);
+    if (!store.has_value)
+        store.text = alloc_text("");
+    else
+        store.text =
+            store.metric->type == PM_TYPE_STRING ? store.value.cp : alloc_format("%u", store.value.ul);
+    return store;
+}
+
+static int apply(struct agent *agent, struct client *client, const struct store *store, struct reason *why)
+{
+    const struct fixed_metric *metric = store->metric;
 
     if (!metric)
         return reason_set(why, PM_ERR_PERMISSION, "a counter is read-only");
-    if (metric->id < CONTROL_PROBLEMS && !extract(values, metric->type, &value))
+    if (metric->id < CONTROL_PROBLEMS && !store->has_value)
         return reason_set(why, PM_ERR_BADSTORE, "%s takes one value of type %s", metric->name,
                           pmTypeStr(metric->type));
 
     reconcile_begin_request(agent->counters);
-    const int error = store_control(agent, metric->id, value, why);
-    if (metric->type == PM_TYPE_STRING)
-        free(value.cp);
+    /* A process that has exited must not leave its place to a new one with its PID. */
+    agent_take_news(agent);
+
+    const int error = store_control(agent, client, metric->id, store->value, why);
     return error == -EINVAL ? PM_ERR_BADSTORE : error;
+}
+
+/* `failure` is "" after a success. */
+static void finish(struct agent *agent, const char *failure)
+{
+    metrics_save_ids(agent->metrics, &(struct vec){0}, true);
+    remember_save(agent);
+    agent_take_news(agent);
+    reason_set(&agent->error, 0, "%s", failure);
 }
 
 int store_metrics(struct agent *agent, const pmdaResult *result, int context)
 {
+    const bool may_store = access_role(&agent->access, context) == ROLE_CONTROLLER;
+    struct client *client = access_client(&agent->access, context);
+    const struct store store = read_store(agent, result);
+    const char *name = store.metric ? store.metric->name : "a counter";
+    struct reason why;
+    int error;
+
+    if (!may_store)
+        error = reason_set(&why, PM_ERR_PERMISSION,
+                           "only root, and those that control names under [access] in the config, may store");
+    else if (result->numpmid != 1) /* a reset could not be undone if a second metric failed */
+        error = reason_set(&why, PM_ERR_BADSTORE, "store one papi.control metric at a time");
+    else
+        error = apply(agent, client, &store, &why);
+
+    /* In a local context the log is the client's own terminal. */
+    if (may_store && !agent->access.local)
+        store_log_write(&client->identity, name, store.text, error < 0 ? why.text : NULL);
+    else if (!agent->access.local)
+        store_log_refusal(&agent->store_log, &client->identity, name, store.text);
+    free(store.text);
+    free(client->error);
+    client->error = alloc_text(error < 0 ? why.text : "");
+    if (may_store)
+        finish(agent, client->error);
+    return error;
+}
+
+void store_reload_at_signal(struct agent *agent)
+{
     struct reason why;
 
-    if (access_role(&agent->access, context) < ROLE_CONTROLLER)
-        return PM_ERR_PERMISSION;
+    reconcile_begin_request(agent->counters);
 
-    /* A store is all or nothing, and a reset could not be undone if a second metric failed. */
-    const int error = result->numpmid == 1
-                          ? store_value(agent, result->vset[0], &why)
-                          : reason_set(&why, PM_ERR_BADSTORE, "store one papi.control metric at a time");
-
-    metrics_save_ids(agent->metrics, &(struct vec){0}, true);
-    reason_set(&agent->error, 0, "%s", error < 0 ? why.text : "");
-    if (error < 0 && pmDebugOptions.appl0)
-        pmNotifyErr(LOG_DEBUG, "a store failed: %s", why.text);
-    return error;
+    const int error = agent_reload(agent, &why);
+    pmNotifyErr(error < 0 ? LOG_ERR : LOG_INFO, "reload by SIGHUP: %s%s", error < 0 ? "refused: " : "ok",
+                error < 0 ? why.text : "");
+    finish(agent, error < 0 ? why.text : "");
 }

@@ -45,6 +45,14 @@ static int explain(int error, const struct event *event, int cpu, struct reason 
     return reason_set(why, error, "%s can have no threshold: %s", event->name, why->text);
 }
 
+uint64_t threshold_least_period(const struct event *event)
+{
+    operand_for_each (const struct operand, operand, event)
+        if (!encoding_is_software(&operand->encoding) || encoding_is_clock(&operand->encoding))
+            return LEAST_FAST_PERIOD;
+    return 1;
+}
+
 int threshold_check(const struct event *event, uint64_t period, const struct host *host, struct reason *why)
 {
     if (!event_follows_tasks(event))
@@ -56,7 +64,7 @@ int threshold_check(const struct event *event, uint64_t period, const struct hos
                           event->name);
 
     const struct encoding *encoding = &event->operands[0].encoding;
-    if (period < LEAST_FAST_PERIOD && (!encoding_is_software(encoding) || encoding_is_clock(encoding)))
+    if (period < threshold_least_period(event))
         return reason_set(why, -EINVAL,
                           "a threshold of %" PRIu64 " on %s would flood the machine; use at least %d", period,
                           event->name, LEAST_FAST_PERIOD);

@@ -22,6 +22,7 @@ struct threshold {
     const struct event *event;
     uint64_t period;
     uint64_t serial; /* no other threshold has had it */
+    bool is_stored;  /* to papi.control.overflow; or else it lasts only while clients want it */
     struct counter_sets sets;
 
     uint64_t taken; /* record number N is at N % THRESHOLD_BACKLOG */
@@ -37,6 +38,7 @@ struct threshold {
     bool has_own_proc;
 };
 
+uint64_t threshold_least_period(const struct event *event);
 /* Returns -EOPNOTSUPP or -EINVAL unless the event can have a threshold of that period. */
 int threshold_check(const struct event *event, uint64_t period, const struct host *host, struct reason *why);
 

@@ -24,7 +24,9 @@ static bool is_in(const struct host *host, int cpu, struct area area)
 /* NULL unless the event should be counting. */
 static const struct evsel *find_running(const struct counters *counters, const struct event *event)
 {
-    return counters->paused ? NULL : evsels_find_on(&counters->evsels, event);
+    const struct evsel *evsel = evsels_find(&counters->evsels, event);
+
+    return evsel && evsel->counting_since > 0 ? evsel : NULL;
 }
 
 static bool read_set(struct counters *counters, struct counter_set *set, const struct evsel *evsel,
@@ -213,8 +215,10 @@ void aggr_event_state(struct counters *counters, const struct event *event, stru
     const struct evsel *evsel = find_running(counters, event);
     long double unused;
 
-    if (!evsel)
+    if (counters->paused)
         reason_set(state, 0, "paused");
+    else if (!evsel)
+        holds_describe(&counters->holds, state);
     else if (read_area(counters, evsel, machine, &unused, state))
         reason_set(state, 0, "counting%s%s",
                    event_leaves_out_guests(evsel->event) ? ", with guests left out" : "",
@@ -334,6 +338,8 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
     const char *remark =
         target->start == START_MISSED ? ", but its start was missed: it ran before it was counted" : "";
     const char *fine = counters->paused ? "paused" : "no CPU event is on";
+    bool has_values = false;
+    bool is_held = false;
 
     if (!target->is_live && target->end_trouble) {
         reason_set(state, 0, "%s with no final count: %s%s", ending, target->end_trouble,
@@ -343,13 +349,20 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
         if (counters->paused || !should_have_value(target, evsel))
             continue;
-        fine = "counting";
+        is_held = is_held || backend_holds_back(&counters->env, evsel);
+        if (backend_holds_back(&counters->env, evsel))
+            continue;
+        has_values = true;
         if (read_target(counters, target, evsel, state))
             continue;
         reason_set(state, 0, "%s%s%s: %s", target->is_live ? "" : ending,
                    target->is_live ? "" : " with no final count: ", evsel->named->name, state->text);
         return;
     }
+    if (is_held)
+        fine = has_values ? "counting, except for hardware events, as the PMU is held" : "the PMU is held";
+    else if (has_values)
+        fine = "counting";
     reason_set(state, 0, "%s%s", target->is_live ? fine : ending, remark);
 }
 

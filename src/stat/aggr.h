@@ -16,7 +16,7 @@ bool aggr_target(struct counters *counters, const struct event *event, struct ta
 /* Of an event that is on, summed over the CPUs. */
 struct reading aggr_times(struct counters *counters, const struct event *event);
 
-/* "counting", perhaps with a remark; "paused", that a target has ended, or what is wrong. */
+/* "counting", perhaps with a remark; "paused", "held by ...", that a target has ended, or what is wrong. */
 void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state);
 void aggr_target_state(struct counters *counters, struct target *target, struct reason *state);
 /* Returns an error if a PAPI component's EventSet does not work. */

@@ -190,7 +190,7 @@ void attach_cancel(struct attach_plan *plan, struct targets *targets)
         bpf_families_leave(targets->env->bpf, target);
     vec_clear(&plan->joined);
     vec_for_each (struct target, target, &plan->processes) {
-        target_close_pidfd(target, targets->epoll_fd);
+        target_close_pidfd(&target->pidfd, targets->epoll_fd);
         target_free(target);
     }
     vec_clear(&plan->processes);
@@ -225,8 +225,7 @@ static int explain_not_attached(const struct targets *targets, const char *word,
     return reason_set(why, -ENOENT, "%s is not attached", reason_quote(word).text);
 }
 
-/* A glob also takes away the paths and globs that it matches. */
-static int select_patterns(const struct targets *targets, const char *word, void **dropped,
+static int select_patterns(const struct targets *targets, const char *word, bool exact, void **dropped,
                            struct reason *why)
 {
     if (!targets->cgroups)
@@ -239,7 +238,7 @@ static int select_patterns(const struct targets *targets, const char *word, void
     const char *found = tree_find(&targets->pattern_set, pattern, tree_by_text);
     if (found)
         tree_add(dropped, found, tree_by_address);
-    if (pattern_is_glob(pattern) && !pattern_is_word(pattern))
+    if (!exact && pattern_is_glob(pattern) && !pattern_is_word(pattern))
         vec_for_each (const char, other, &targets->patterns)
             if (pattern_matches(pattern, other))
                 found = tree_add(dropped, other, tree_by_address);
@@ -279,7 +278,8 @@ static void drop_patterns(struct targets *targets, void **dropped)
     watch_close_cgroups(targets);
 }
 
-int attach_remove(struct targets *targets, const char *list, bool *all_processes, struct reason *why)
+int attach_remove(struct targets *targets, const char *list, bool exact, bool *all_processes,
+                  struct reason *why)
 {
     bool keeps_all_processes = *all_processes;
     AUTO_CLEAR struct vec detached = {0};
@@ -295,7 +295,7 @@ int attach_remove(struct targets *targets, const char *list, bool *all_processes
             keeps_all_processes = false;
             error = *all_processes ? 0 : explain_not_attached(targets, word, word, why);
         } else if (pattern_is_meant(word)) {
-            error = select_patterns(targets, word, &dropped, why);
+            error = select_patterns(targets, word, exact, &dropped, why);
         } else {
             error = select_process(targets, word, &detached, why);
         }
@@ -308,4 +308,32 @@ int attach_remove(struct targets *targets, const char *list, bool *all_processes
     }
     tree_clear(&dropped);
     return error;
+}
+
+void attach_list(const struct targets *targets, bool all_processes, struct vec *words)
+{
+    vec_for_each (const struct target, target, &targets->live)
+        if (target->kind == TARGET_PROCESS)
+            vec_append(words, alloc_format("%d", target->id));
+    vec_for_each (const char, pattern, &targets->patterns)
+        vec_append(words, alloc_text(pattern));
+    if (all_processes)
+        vec_append(words, alloc_text(ALL_PROCESSES));
+}
+
+void attach_spell(const struct targets *targets, const char *list, struct vec *words)
+{
+    AUTO_FREE char *copy = alloc_text(list);
+    AUTO_CLEAR struct vec typed = {0};
+    struct reason unused;
+
+    text_split(copy, &typed);
+    vec_for_each (const char, word, &typed) {
+        if (strcasecmp(word, ALL_PROCESSES) == 0)
+            vec_append(words, alloc_text(ALL_PROCESSES));
+        else if (pattern_is_meant(word))
+            vec_append(words, pattern_parse(targets->cgroups->root, word, &unused));
+        else
+            vec_append(words, alloc_format("%d", parse_pid(word, &unused)));
+    }
 }

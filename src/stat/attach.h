@@ -28,4 +28,10 @@ void attach_commit(struct attach_plan *plan, struct targets *targets);
 void attach_cancel(struct attach_plan *plan, struct targets *targets);
 
 /* All or nothing. It clears *all_processes if the list has that word. */
-int attach_remove(struct targets *targets, const char *list, bool *all_processes, struct reason *why);
+int attach_remove(struct targets *targets, const char *list, bool exact, bool *all_processes,
+                  struct reason *why);
+
+/* These append words for the caller to free: all that is attached, */
+void attach_list(const struct targets *targets, bool all_processes, struct vec *words);
+/* and those of a list that has just been attached, in the same spelling. */
+void attach_spell(const struct targets *targets, const char *list, struct vec *words);

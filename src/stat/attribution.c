@@ -136,12 +136,15 @@ static void take_record(struct targets *targets, struct bpf *bpf, const struct r
         const struct bpf_cgroup *cgroup = bpf_cgroups_add(bpf, record);
 
         if (cgroup && cgroup->name)
-            watch_note_new_cgroup(targets, cgroup->name, cgroup->id);
+            watch_note_new_cgroup(targets, cgroup->name, cgroup->id, record->time);
     } else if (record->type == RECORD_CGROUP_REMOVED) {
         const struct bpf_cgroup *cgroup = bpf_cgroups_remove(bpf, record);
+        struct target *owner = cgroup ? cgroup->owner : NULL;
 
-        if (cgroup && cgroup->owner)
-            targets_end(targets, cgroup->owner);
+        if (owner) {
+            targets_end(targets, owner);
+            target_backdate_end(owner, record->time);
+        }
     } else if (record->type == RECORD_PROCESS_RENAMED) {
         struct target *target = targets_find(targets, TARGET_PROCESS, (int)record->id);
 

@@ -134,7 +134,7 @@ static int start_events(struct counters *counters, const struct selection *selec
     struct evlist draft;
     int error = check_events(counters, events, why);
 
-    if (error < 0 || events->count == 0)
+    if (error < 0 || events->count + selection->braces.count == 0)
         return error;
     evsels_get(&counters->evsels, events, &evsels);
     if (!leased)
@@ -149,6 +149,8 @@ static int start_events(struct counters *counters, const struct selection *selec
 
         vec_for_each (struct evsel, evsel, &evsels) {
             evsel->leased = leased;
+            evsel->is_stored = evsel->is_stored && evsel->on;
+            evsel->last_fetch = 0;
             evsel->implied_by = evsel_index < named ? NULL : causes.items[evsel_index - named];
         }
         vec_for_each (const struct event, event, events)
@@ -163,6 +165,17 @@ static int start_events(struct counters *counters, const struct selection *selec
 int counters_enable(struct counters *counters, const struct selection *selection, struct reason *why)
 {
     return start_events(counters, selection, false, why);
+}
+
+int counters_enable_for_client(struct counters *counters, const struct selection *selection,
+                               struct reason *why)
+{
+    AUTO_CLEAR struct vec off = {0};
+
+    vec_for_each (const struct event, event, &selection->events)
+        if (!evsels_find_on(&counters->evsels, event))
+            vec_append(&off, event);
+    return start_events(counters, &(struct selection){off, selection->braces, selection->groups}, true, why);
 }
 
 void counters_disable(struct counters *counters, const struct vec *events)
@@ -250,6 +263,22 @@ void counters_set_paused(struct counters *counters, bool paused)
     reconcile_apply(counters, false);
 }
 
+int counters_hold(struct counters *counters, const char *list, struct reason *why)
+{
+    const int error = holds_add(&counters->holds, list, &counters->env, why);
+
+    reconcile_apply_holds(counters);
+    return error;
+}
+
+int counters_release(struct counters *counters, const char *list, struct reason *why)
+{
+    const int error = holds_remove(&counters->holds, list, why);
+
+    reconcile_apply_holds(counters);
+    return error;
+}
+
 static int prepare_attach(struct counters *counters, struct attach_plan *plan, const char *list,
                           struct reason *why)
 {
@@ -287,26 +316,18 @@ int counters_attach(struct counters *counters, const char *list, bool must_exist
     return error;
 }
 
-int counters_detach(struct counters *counters, const char *list, struct reason *why)
+int counters_detach(struct counters *counters, const char *list, bool exact, struct reason *why)
 {
     bool all_processes = counters->perproc.is_on;
 
     attribution_read_all(counters);
 
-    const int error = attach_remove(&counters->targets, list, &all_processes, why);
+    const int error = attach_remove(&counters->targets, list, exact, &all_processes, why);
     if (!all_processes)
         perproc_stop(&counters->perproc, counters->env.bpf);
     attribution_apply(counters);
     reconcile_apply(counters, true);
     return error;
-}
-
-static struct threshold *find_threshold(const struct counters *counters, const struct event *event)
-{
-    vec_for_each (struct threshold, threshold, &counters->thresholds)
-        if (threshold->event == event)
-            return threshold;
-    return NULL;
 }
 
 static int check_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
@@ -320,7 +341,7 @@ static int check_thresholds(struct counters *counters, const struct vec *events,
                           THRESHOLD_LIMIT);
     vec_append_all(&draft, &counters->thresholds);
     vec_for_each (const struct event, event, events) {
-        vec_remove(&draft, find_threshold(counters, event));
+        vec_remove(&draft, counters_find_threshold(counters, event));
         if (periods[event_index] == 0)
             continue;
 
@@ -344,10 +365,10 @@ int counters_set_thresholds(struct counters *counters, const struct vec *events,
     if (error < 0)
         return error;
     vec_for_each (const struct event, event, events) {
-        if (!find_threshold(counters, event) && periods[event_index] > 0)
+        if (!counters_find_threshold(counters, event) && periods[event_index] > 0)
             vec_append(&counters->thresholds, threshold_new(&counters->env, event, ++counters->last_serial));
 
-        struct threshold *threshold = find_threshold(counters, event);
+        struct threshold *threshold = counters_find_threshold(counters, event);
         if (periods[event_index] > 0)
             threshold->period = periods[event_index];
         else if (threshold)
@@ -374,7 +395,7 @@ int counters_lease(struct counters *counters, const struct vec *events, struct r
     if (counters->settings.lease_seconds == 0 || counters->paused)
         return 0;
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
-        leases += evsel->leased;
+        leases += evsel->leased && evsel->clients == 0;
     vec_for_each (const struct event, event, events)
         if (!event->refusal && !evsels_find_on(&counters->evsels, event) && leases + off.count <= LEASE_LIMIT)
             vec_include(&off, event);

@@ -56,6 +56,7 @@ void counters_free(struct counters *counters)
     vec_clear(&counters->thresholds);
     vec_clear(&counters->removed_thresholds);
     targets_clear(&counters->targets);
+    holds_clear(&counters->holds);
     close(counters->env.rings_fd);
     vec_free_items(&counters->machine);
     vec_clear(&counters->impliable);
@@ -99,7 +100,23 @@ bool counters_running(const struct counters *counters)
     return !counters->paused && counters->evlist.evsels.count + counters->thresholds.count > 0;
 }
 
+struct threshold *counters_find_threshold(const struct counters *counters, const struct event *event)
+{
+    vec_for_each (struct threshold, threshold, &counters->thresholds)
+        if (threshold->event == event)
+            return threshold;
+    return NULL;
+}
+
+bool counters_hold_threshold(const struct counters *counters, const struct threshold *threshold)
+{
+    return counters->env.is_held && threshold->event->origin == ORIGIN_CORE &&
+           operand_takes_turns(&threshold->event->operands[0]);
+}
+
 uint64_t counters_lease_end(const struct counters *counters, const struct evsel *evsel)
 {
-    return evsel->leased ? evsel->last_fetch + counters->settings.lease_seconds * SECOND : NEVER;
+    if (!evsel->leased || evsel->clients > 0)
+        return NEVER;
+    return evsel->last_fetch > 0 ? evsel->last_fetch + counters->settings.lease_seconds * SECOND : 0;
 }

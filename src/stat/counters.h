@@ -8,6 +8,7 @@
 #include "backend/tracepoint_refs.h"
 #include "sample/threshold.h"
 #include "stat/evlist.h"
+#include "stat/holds.h"
 #include "stat/perproc.h"
 #include "stat/targets.h"
 
@@ -62,6 +63,7 @@ struct counters {
 
     struct counters_settings settings;
     bool paused;
+    struct holds holds;   /* reconcile.c has env.is_held follow them */
     struct vec impliable; /* events; see implied.h */
     struct evsels evsels;
     struct evlist evlist;
@@ -99,5 +101,8 @@ struct counter_sets *counters_machine_sets(const struct counters *counters, cons
 void counters_all_sets(struct counters *counters, struct vec *all);
 /* Whether any kernel counter should be open. */
 bool counters_running(const struct counters *counters);
-/* NEVER for an event that has no lease. */
+struct threshold *counters_find_threshold(const struct counters *counters, const struct event *event);
+/* Whether a hold keeps the threshold from recording. */
+bool counters_hold_threshold(const struct counters *counters, const struct threshold *threshold);
+/* NEVER for an event that has no lease, or that a client keeps on. */
 uint64_t counters_lease_end(const struct counters *counters, const struct evsel *evsel);

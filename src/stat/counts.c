@@ -194,8 +194,10 @@ struct reading count_times(const struct count *count, const struct event *event)
 
 void counts_set_final(struct counts *counts, bool is_final)
 {
-    table_for_each (struct count, count, &counts->by_slot)
+    table_for_each (struct count, count, &counts->by_slot) {
         count->is_final = is_final;
+        count->is_whole = false;
+    }
 }
 
 void counts_clear(struct counts *counts)

@@ -31,6 +31,7 @@ struct count {
     struct total total;
     uint64_t started_in;
     bool is_final; /* it was counting when its target ended */
+    bool is_whole; /* and had been since the target began */
     bool fell;     /* a component's event, which was only guessed to be a counter */
     struct scaler scalers[];
 };

@@ -68,7 +68,9 @@ static int check_cost(const struct counters *counters, size_t cost, size_t new_p
     const size_t processes = counters->targets.live_processes + new_processes;
     const bool has_rings = processes > 0 && !counters->targets.processes_use_bpf;
     const size_t rings = has_rings ? (size_t)host_online(counters->env.host)->end : 0;
-    const size_t others = counters->other_descriptors + (counters->env.bpf ? PROGRAMS_DESCRIPTORS : 0);
+    const size_t of_holds = counters->holds.all.count > 0 ? counters->holds.all.count + 2 : 0;
+    const size_t others =
+        counters->other_descriptors + of_holds + (counters->env.bpf ? PROGRAMS_DESCRIPTORS : 0);
 
     if (cost > COUNTER_LIMIT)
         return -ENOSPC;
@@ -231,5 +233,7 @@ int limits_check(struct counters *counters, struct proposal proposal, struct rea
     if (error < 0 || counters->settings.multiplex)
         return error;
     error = limits_check_fit(counters, proposal, why);
-    return error < 0 || counters->paused ? error : check_free_counters(counters, proposal, why);
+    return error < 0 || counters->paused || counters->env.is_held
+               ? error
+               : check_free_counters(counters, proposal, why);
 }

@@ -101,7 +101,7 @@ static bool update_sets(struct counter_sets *sets)
 static const struct evlist *wanted_of(const struct counters *counters, const struct counter_set *model)
 {
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
-        if (!counters->paused && backend_takes(model, evsel->event))
+        if (evsel->counting_since > 0 && backend_takes(model, evsel->event))
             return model->process ? &counters->of_processes : &counters->evlist;
     return NULL;
 }
@@ -119,7 +119,9 @@ static void decide_wanted(struct counters *counters)
     vec_for_each (struct counter_sets, sets, &counters->machine)
         sets_want(sets, wanted_of(counters, &sets->model));
     vec_for_each (struct threshold, threshold, &counters->thresholds)
-        sets_want(&threshold->sets, counters->paused ? NULL : &counters->evlist);
+        sets_want(&threshold->sets, counters->paused || counters_hold_threshold(counters, threshold)
+                                        ? NULL
+                                        : &counters->evlist);
     vec_for_each (struct target, target, &counters->targets.live) {
         sets_want(&target->sets,
                   target->has_room && !target->uses_bpf ? wanted_of(counters, &target->sets.model) : NULL);
@@ -211,6 +213,18 @@ static void run(struct counters *counters)
     }
 }
 
+static void note_what_counts(struct counters *counters)
+{
+    const uint64_t now = MAX(clock_now(), 1);
+
+    table_for_each (struct evsel, evsel, &counters->evsels.by_index) {
+        if (counters->paused || !backend_keeps(&counters->env, evsel))
+            evsel->counting_since = 0;
+        else if (evsel->counting_since == 0)
+            evsel->counting_since = now;
+    }
+}
+
 /* After the evlist, the thresholds or the CPUs have changed. The sets on `reopened` CPUs start anew. */
 static void note_change(struct counters *counters, const struct cpu_list *reopened)
 {
@@ -219,6 +233,7 @@ static void note_change(struct counters *counters, const struct cpu_list *reopen
     counters_all_sets(counters, &all);
     vec_for_each (struct counter_sets, sets, &all)
         sets_reopen(sets, reopened);
+    note_what_counts(counters);
     counters->cost = limits_cost(&counters->evlist, counters->env.host);
     counters->version++;
     counters->targets.has_changed = true;
@@ -231,6 +246,26 @@ void reconcile_apply(struct counters *counters, bool only_targets)
 {
     if (!only_targets)
         note_change(counters, &no_cpus);
+    run(counters);
+}
+
+static void follow_holds(struct counters *counters)
+{
+    if (counters->env.is_held == (counters->holds.all.count > 0))
+        return;
+    /* As at a pause, no records may tell of the processes in between. */
+    process_tree_scan(&counters->targets.tree, &(struct reason){""});
+    counters->env.is_held = !counters->env.is_held;
+    counters->request++;
+    vec_for_each (struct evsel, evsel, &counters->evlist.evsels)
+        if (!counters->env.is_held && evsel_is_of_core_pmu(evsel))
+            evsel->started_in = counters->request;
+    note_change(counters, &no_cpus);
+}
+
+void reconcile_apply_holds(struct counters *counters)
+{
+    follow_holds(counters);
     run(counters);
 }
 
@@ -319,6 +354,9 @@ static uint64_t catch_up(struct counters *counters, uint64_t now)
     attribution_take_news(counters);
     watch_drain(&counters->targets);
 
+    const uint64_t for_holds = holds_expire(&counters->holds, now);
+    follow_holds(counters);
+
     uint64_t next = end_leases(counters, now);
     const uint64_t for_thresholds = drain_thresholds(counters, now);
     mark_due_components(counters, now);
@@ -334,7 +372,7 @@ static uint64_t catch_up(struct counters *counters, uint64_t now)
     const uint64_t for_processes = perproc_expire(&counters->perproc, now);
     const uint64_t for_ended = MIN(for_targets, for_processes);
     next = MIN(MIN(next, for_thresholds), MIN(for_components, for_ended));
-    next = MIN(next, MIN(reconcile->retry_at, reconcile->stall_check_at));
+    next = MIN(MIN(next, for_holds), MIN(reconcile->retry_at, reconcile->stall_check_at));
     return reconcile->pending || counters->targets.has_changed || counters->targets.tree.has_news ? now
                                                                                                   : next;
 }
@@ -405,6 +443,7 @@ void reconcile_watch(const struct counters *counters, int fds[RECONCILE_WATCH_CO
     fds[0] = targets->live.count > 0 || targets->cgroups ? targets->epoll_fd : -1;
     fds[1] = has_rings && counters->reconcile.rings_quiet_until <= clock_now() ? counters->env.rings_fd : -1;
     fds[2] = counters->env.bpf ? counters->env.bpf->programs->records_fd : -1;
+    fds[3] = counters->holds.all.count > 0 ? counters->holds.epoll_fd : -1;
 }
 
 void reconcile_close_all(struct counters *counters)

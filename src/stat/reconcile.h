@@ -7,7 +7,7 @@
 #include "stat/counters.h"
 
 enum {
-    RECONCILE_WATCH_COUNT = 3
+    RECONCILE_WATCH_COUNT = 4
 };
 
 /* Once, after counters_new(). */
@@ -23,6 +23,8 @@ void reconcile_begin_change(struct counters *counters);
 void reconcile_begin_reading(struct counters *counters);
 /* After a change of the targets, or else of the evlist, the thresholds or the pause. */
 void reconcile_apply(struct counters *counters, bool only_targets);
+/* After a change of the holds. */
+void reconcile_apply_holds(struct counters *counters);
 /* Has all counters opened anew if the machine has been suspended. */
 void reconcile_check_suspend(struct counters *counters);
 /* For CPUs that have come or gone. The kernel never restarts the counters of one that did both unseen. */

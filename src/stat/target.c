@@ -29,7 +29,7 @@ bool target_has_exited(int pidfd)
 }
 
 /* If the pidfd's process still runs afterwards, /proc has told of that one. */
-static int open_pidfd(pid_t pid, struct process_stat *stat, int epoll_fd)
+int target_open_pidfd(pid_t pid, struct process_stat *stat, int epoll_fd)
 {
     const int fd = (int)syscall(SYS_pidfd_open, pid, 0);
 
@@ -50,7 +50,7 @@ int target_open_process(struct target **opened, pid_t pid, struct process_tree *
                         struct reason *why)
 {
     struct process_stat stat;
-    const int fd = open_pidfd(pid, &stat, epoll_fd);
+    const int fd = target_open_pidfd(pid, &stat, epoll_fd);
 
     if (fd == -EINVAL || fd == -ENOENT)
         return reason_set(why, -ESRCH, "%d is a thread; attach its process", pid);
@@ -78,14 +78,14 @@ struct target *target_new_cgroup(int id, const char *name, char *folder, struct 
     return target;
 }
 
-void target_close_pidfd(struct target *target, int epoll_fd)
+void target_close_pidfd(int *pidfd, int epoll_fd)
 {
-    if (target->pidfd < 0)
+    if (*pidfd < 0)
         return;
     /* A child that PAPI or a program with the DSO has forked may hold the descriptor too. */
-    epoll_ctl(epoll_fd, EPOLL_CTL_DEL, target->pidfd, NULL);
-    close(target->pidfd);
-    target->pidfd = -1;
+    epoll_ctl(epoll_fd, EPOLL_CTL_DEL, *pidfd, NULL);
+    close(*pidfd);
+    *pidfd = -1;
 }
 
 void target_free(struct target *target)
@@ -117,6 +117,38 @@ void target_check_start(struct target *target)
     target->start = cgroups_has_run(target->folder) ? START_MISSED : START_SEEN;
 }
 
+void target_begin(struct target *target, uint64_t now)
+{
+    if (target->began_at == 0) {
+        target->began_at = now;
+        target->began_on = now + clock_epoch_offset();
+    }
+    target->resumed_at = now;
+}
+
+uint64_t target_elapsed(const struct target *target)
+{
+    return target->elapsed + (target->is_live ? clock_now() - target->resumed_at : 0);
+}
+
+bool target_is_covered(const struct target *target, const struct evsel *evsel)
+{
+    return evsel->counting_since > 0 && evsel->counting_since <= target->began_at;
+}
+
+/* A target that lived wholly within a hold must not read 0. */
+static bool has_final_count(const struct target *target, const struct evsel *evsel, struct ending ending,
+                            struct reason *why)
+{
+    const struct count *count = counts_find(&target->counts, 0, evsel);
+
+    if (backend_holds_back(ending.env, evsel) && !target->trouble) {
+        reason_set(why, 0, "the PMU was held");
+        return count && count_times(count, evsel->event).enabled > 0;
+    }
+    return (ending.is_paused && !target->trouble) || target_counts(target, ending.env->bpf, evsel, why);
+}
+
 static void note_final_counts(struct target *target, struct ending ending)
 {
     struct reason why;
@@ -125,9 +157,10 @@ static void note_final_counts(struct target *target, struct ending ending)
         if (!event_follows_tasks(evsel->event))
             continue;
 
-        const bool is_final =
-            (ending.is_paused && !target->trouble) || target_counts(target, ending.bpf, evsel, &why);
-        counts_get(&target->counts, 0, evsel)->is_final = is_final;
+        const bool is_final = has_final_count(target, evsel, ending, &why);
+        struct count *count = counts_get(&target->counts, 0, evsel);
+        count->is_final = is_final;
+        count->is_whole = target_is_covered(target, evsel);
         if (!is_final && !target->end_trouble)
             target->end_trouble = alloc_format("%s: %s", evsel->event->name, why.text);
     }
@@ -135,8 +168,8 @@ static void note_final_counts(struct target *target, struct ending ending)
 
 void target_end(struct target *target, struct ending ending)
 {
-    const bool was_counted =
-        target->uses_bpf || target->sets.wanted || (ending.is_paused && target->has_room);
+    const bool was_counted = target->uses_bpf || target->sets.wanted ||
+                             ((ending.is_paused || ending.env->is_held) && target->has_room);
 
     free(target->end_trouble);
     target->end_trouble = NULL;
@@ -149,6 +182,13 @@ void target_end(struct target *target, struct ending ending)
     sets_reopen(&target->sets, NULL);
     target->is_live = target->has_room = false;
     target->ended_at = clock_now();
+    target->elapsed += target->ended_at - target->resumed_at;
+}
+
+void target_backdate_end(struct target *target, uint64_t time)
+{
+    if (time >= target->resumed_at && time < target->ended_at)
+        target->elapsed -= target->ended_at - time;
 }
 
 bool target_rename(struct target *target, const char *command)

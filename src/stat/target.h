@@ -24,7 +24,7 @@ enum target_start {
 /* What is counted at the moment that a target ends. */
 struct ending {
     const struct evlist *evlist;
-    struct bpf *bpf;
+    const struct backend_env *env;
     bool is_paused;
 };
 
@@ -43,8 +43,13 @@ struct target {
     struct counter_sets sets; /* they stay empty with BPF */
     int no_room;              /* the error, once it was found to have none */
     enum target_start start;
-    uint64_t ended_at;
-    char *end_trouble; /* why an event had no counters when it ended, or NULL */
+    bool ran_before;     /* a cgroup had run when it was attached */
+    uint64_t began_at;   /* when it first started, */
+    uint64_t began_on;   /* the same as a time of day, */
+    uint64_t resumed_at; /* and when it last did */
+    uint64_t elapsed;    /* while it was live before that */
+    uint64_t ended_at;   /* as the agent saw it */
+    char *end_trouble;   /* why an event had no counters when it ended, or NULL */
 
     struct process *process;
     uint64_t setuid_execs; /* of the process, as its sets know them */
@@ -59,13 +64,23 @@ struct target {
 int target_open_process(struct target **opened, pid_t pid, struct process_tree *tree, int epoll_fd,
                         struct reason *why);
 struct target *target_new_cgroup(int id, const char *name, char *folder, struct backend_env *env);
-void target_close_pidfd(struct target *target, int epoll_fd);
+/* Returns a pidfd that has joined the epoll set in that way, or an error. */
+int target_open_pidfd(pid_t pid, struct process_stat *stat, int epoll_fd);
+/* It may be -1, and is afterwards. */
+void target_close_pidfd(int *pidfd, int epoll_fd);
 /* Once its sets and its pidfd are closed. */
 void target_free(struct target *target);
 
 bool target_has_exited(int pidfd);
+void target_begin(struct target *target, uint64_t now);
+/* The time for which it has been live. */
+uint64_t target_elapsed(const struct target *target);
+/* Whether the event has counted with no break since the target began. */
+bool target_is_covered(const struct target *target, const struct evsel *evsel);
 /* Notes which counts are final, and has the counters closed. */
 void target_end(struct target *target, struct ending ending);
+/* After that, if it really ended earlier. */
+void target_backdate_end(struct target *target, uint64_t time);
 /* Whether each CPU or thread counts the event for it. */
 bool target_counts(const struct target *target, struct bpf *bpf, const struct evsel *evsel,
                    struct reason *why);

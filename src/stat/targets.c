@@ -30,7 +30,7 @@ void targets_clear(struct targets *targets)
 {
     vec_append_all(&targets->ended, &targets->live);
     vec_for_each (struct target, target, &targets->ended) {
-        target_close_pidfd(target, targets->epoll_fd);
+        target_close_pidfd(&target->pidfd, targets->epoll_fd);
         target_free(target);
     }
     vec_clear(&targets->live);
@@ -66,8 +66,9 @@ bool targets_want_cgroup(const struct targets *targets, const char *name)
     return false;
 }
 
-static void start(struct targets *targets, struct target *target)
+static void start(struct targets *targets, struct target *target, uint64_t now)
 {
+    target_begin(target, now);
     if (targets_find(targets, target->kind, target->id) == target)
         vec_remove(&targets->ended, target);
     tree_add(&targets->by_id, target, compare_ids);
@@ -83,7 +84,7 @@ static void start(struct targets *targets, struct target *target)
 
 struct ending targets_ending(const struct targets *targets)
 {
-    return (struct ending){targets->evlist, targets->env->bpf, *targets->paused};
+    return (struct ending){targets->evlist, targets->env, *targets->paused};
 }
 
 void targets_end(struct targets *targets, struct target *target)
@@ -95,7 +96,7 @@ void targets_end(struct targets *targets, struct target *target)
     else if (target->uses_bpf)
         target->row->owner = NULL;
     target_end(target, targets_ending(targets));
-    target_close_pidfd(target, targets->epoll_fd);
+    target_close_pidfd(&target->pidfd, targets->epoll_fd);
     vec_remove(&targets->live, target);
     targets->live_processes -= target->kind == TARGET_PROCESS;
     vec_append(&targets->ended, target);
@@ -137,7 +138,7 @@ void targets_start_process(struct targets *targets, struct target *target)
         earlier->is_hidden = true;
         tdelete(earlier, &targets->by_id, compare_ids);
     }
-    start(targets, target);
+    start(targets, target, clock_now());
 }
 
 static struct target *new_cgroup(struct targets *targets, const char *name, char *folder)
@@ -150,7 +151,7 @@ static struct target *new_cgroup(struct targets *targets, const char *name, char
                     tree_by_name);
 }
 
-struct target *targets_start_cgroup(struct targets *targets, const char *name, uint64_t inode)
+struct target *targets_start_cgroup(struct targets *targets, const char *name, uint64_t inode, uint64_t now)
 {
     struct bpf_cgroup *row = targets->env->bpf ? bpf_cgroups_find(targets->env->bpf, inode) : NULL;
     struct target *target = targets_find_cgroup(targets, name);
@@ -163,7 +164,7 @@ struct target *targets_start_cgroup(struct targets *targets, const char *name, u
         row->owner = target;
     target->row = row;
     target->inode = inode;
-    start(targets, target);
+    start(targets, target, now);
     return target;
 }
 

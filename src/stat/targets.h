@@ -48,7 +48,7 @@ struct target *targets_find_detached(const struct targets *targets, const struct
 /* Takes over one from target_open_process(). The totals go on if the same process was attached before. */
 void targets_start_process(struct targets *targets, struct target *target);
 /* NULL if there is no room. The totals go on if the same path had a target before. */
-struct target *targets_start_cgroup(struct targets *targets, const char *name, uint64_t inode);
+struct target *targets_start_cgroup(struct targets *targets, const char *name, uint64_t inode, uint64_t now);
 /* With BPF, a cgroup's counts must have been reported first. */
 void targets_end(struct targets *targets, struct target *target);
 /* For a process that has exited. */

@@ -12,7 +12,7 @@ enum {
 static bool counts_anything(const struct targets *targets)
 {
     vec_for_each (const struct evsel, evsel, &targets->evlist->evsels)
-        if (!*targets->paused && event_follows_tasks(evsel->event))
+        if (evsel->counting_since > 0 && event_follows_tasks(evsel->event))
             return true;
     return false;
 }
@@ -36,7 +36,9 @@ bool watch_look_at_cgroup(struct targets *targets, const char *name, bool is_lat
     if (inode == 0 && (was_live || !may_miss))
         return true;
 
-    target = targets_start_cgroup(targets, name, inode);
+    target = targets_start_cgroup(targets, name, inode, clock_now());
+    if (target && !may_miss && cgroups_has_run(folder))
+        target->ran_before = true;
     if (target && may_miss && target->start != START_MISSED)
         target->start = START_UNKNOWN;
     if (target && inode == 0)
@@ -44,7 +46,7 @@ bool watch_look_at_cgroup(struct targets *targets, const char *name, bool is_lat
     return target || inode == 0;
 }
 
-void watch_note_new_cgroup(struct targets *targets, const char *name, uint64_t inode)
+void watch_note_new_cgroup(struct targets *targets, const char *name, uint64_t inode, uint64_t made_at)
 {
     struct target *earlier = targets_find_cgroup(targets, name);
 
@@ -52,7 +54,7 @@ void watch_note_new_cgroup(struct targets *targets, const char *name, uint64_t i
         return;
     if (earlier && earlier->is_live)
         targets_end(targets, earlier);
-    if (targets_start_cgroup(targets, name, inode))
+    if (targets_start_cgroup(targets, name, inode, MIN(made_at, clock_now())))
         return;
     targets->missed++;
     targets->has_changed = targets->needs_search = true;

@@ -14,7 +14,7 @@ void watch_close_cgroups(struct targets *targets);
  */
 bool watch_look_at_cgroup(struct targets *targets, const char *name, bool is_late);
 /* For one that BPF has counted from when it was made, and that may be gone by now. */
-void watch_note_new_cgroup(struct targets *targets, const char *name, uint64_t inode);
+void watch_note_new_cgroup(struct targets *targets, const char *name, uint64_t inode, uint64_t made_at);
 /* Looks for matches that have no target. */
 void watch_search(struct targets *targets);
 

@@ -79,14 +79,11 @@ static void choose_cpus(struct host *host)
         choose_readers(host, pmu);
 }
 
-bool host_restrict(struct host *host, const struct cpu_list *cpus)
+void host_restrict(struct host *host, const struct cpu_list *cpus)
 {
-    if (cpu_list_common(&host->online, cpus).end == 0)
-        return false;
     host->allowed = *cpus;
     host->is_restricted = true;
     choose_cpus(host);
-    return true;
 }
 
 bool host_is_restricted(const struct host *host)

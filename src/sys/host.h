@@ -13,8 +13,8 @@ struct host;
 
 int host_open(struct host **opened, const char *sysfs, struct reason *why);
 void host_close(struct host *host);
-/* From now on only these CPUs are counted. Returns false, and changes nothing, if none of them is online. */
-bool host_restrict(struct host *host, const struct cpu_list *cpus);
+/* From now on only these CPUs are counted. One of them must be online. */
+void host_restrict(struct host *host, const struct cpu_list *cpus);
 bool host_is_restricted(const struct host *host);
 
 /* Reads again which CPUs are online, and returns whether that changed. */

@@ -19,3 +19,8 @@ uint64_t clock_since_boot(void)
 {
     return read_clock(CLOCK_BOOTTIME);
 }
+
+uint64_t clock_epoch_offset(void)
+{
+    return read_clock(CLOCK_REALTIME) - clock_now();
+}

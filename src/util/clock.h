@@ -11,3 +11,5 @@
 uint64_t clock_now(void);
 /* The clock that does not. */
 uint64_t clock_since_boot(void);
+/* What turns a time of the monotonic clock into the time of day. */
+uint64_t clock_epoch_offset(void);

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 
 #include "util/util.h"
 
@@ -29,6 +30,34 @@ int file_read(char *text, size_t size, const char *path_format, ...)
 
     const int error = file_reread(fd, text, size);
     close(fd);
+    return error;
+}
+
+/* Closes the descriptor. */
+static int write_text(int fd, const char *text, mode_t mode, bool syncs)
+{
+    FILE *file = alloc_checked(fdopen(fd, "w"));
+    const bool has_failed =
+        fputs(text, file) < 0 || fflush(file) != 0 || fchmod(fd, mode) < 0 || (syncs && fsync(fd) < 0);
+    const int error = has_failed ? -errno : 0;
+
+    fclose(file);
+    return error;
+}
+
+int file_replace(const char *path, const char *text, mode_t mode, bool syncs)
+{
+    AUTO_FREE char *draft = alloc_format("%s.XXXXXX", path);
+    const int fd = mkostemp(draft, O_CLOEXEC);
+
+    if (fd < 0)
+        return -errno;
+
+    int error = write_text(fd, text, mode, syncs);
+    if (error == 0 && rename(draft, path) < 0)
+        error = -errno;
+    if (error < 0)
+        unlink(draft);
     return error;
 }
 

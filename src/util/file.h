@@ -2,12 +2,16 @@
 #pragma once
 
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "util/vec.h"
 
 /* These end the text with a NUL, and return 0 or a negative errno. */
 int file_reread(int fd, char *text, size_t size);
 int file_read(char *text, size_t size, const char *path_format, ...) __attribute__((format(printf, 3, 4)));
+
+/* In one step. With `syncs`, the new text also outlasts a power cut. */
+int file_replace(const char *path, const char *text, mode_t mode, bool syncs);
 
 /* The number that the file starts with. */
 long file_number(long if_missing, const char *folder, const char *name);

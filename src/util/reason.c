@@ -21,13 +21,12 @@ int reason_set(struct reason *reason, int code, const char *format, ...)
     return code;
 }
 
-struct quoted reason_quote(const char *text)
+static void quote(char *out, const char *text, size_t limit)
 {
-    struct quoted quoted = {"'"};
-    char *out = quoted.text + 1;
     size_t taken = 0;
 
-    for (; text[taken] && taken < QUOTED_BYTES; taken++) {
+    *out++ = '\'';
+    for (; text[taken] && taken < limit; taken++) {
         const unsigned char byte = (unsigned char)text[taken];
 
         if (byte < ' ' || byte > '~' || byte == '\\' || byte == '\'')
@@ -36,5 +35,20 @@ struct quoted reason_quote(const char *text)
             *out++ = (char)byte;
     }
     sprintf(out, "%s'", text[taken] ? "..." : "");
+}
+
+struct quoted reason_quote(const char *text)
+{
+    struct quoted quoted;
+
+    quote(quoted.text, text, QUOTED_BYTES);
+    return quoted;
+}
+
+char *reason_quote_long(const char *text, size_t limit)
+{
+    char *quoted = alloc_array(strnlen(text, limit) * 4 + sizeof("'...'"), 1);
+
+    quote(quoted, text, limit);
     return quoted;
 }

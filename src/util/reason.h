@@ -1,6 +1,8 @@
 /* The sentence that goes with a negative errno. */
 #pragma once
 
+#include <stddef.h>
+
 struct reason {
     char text[768];
 };
@@ -15,3 +17,5 @@ struct quoted {
 
 /* Makes a user's text safe in a message or log: one line of printable ASCII, in quotes, cut if long. */
 struct quoted reason_quote(const char *text);
+/* The same, cut after that many bytes. The caller frees it. */
+char *reason_quote_long(const char *text, size_t limit);

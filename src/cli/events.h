@@ -1,0 +1,23 @@
+/* Events, by the agent's names for them: the E of papi.system.E. The caller frees the texts that these give.
+ */
+#pragma once
+
+#include "cli/source.h"
+
+/* Names of the same hardware event, the best first. They end with NULL. */
+extern const char *const events_instructions[];
+extern const char *const events_cycles[];
+
+/* As perf prints it, where it is one of perf's: page-faults for perf.PAGE.FAULTS. */
+char *events_label(const char *name);
+/* In lower case, with only letters and digits, so that spellings compare equal. */
+char *events_simplify(const char *text);
+
+/* Turns a list on until the program ends. */
+int events_try_enable(const char *list, struct reason *why);
+/* Appends all that it has turned on that way, in order. */
+void events_list_own(struct vec *names);
+/* Appends those that are on, or that the archives describe below that scope. It starts none. */
+void events_list_on(const char *scope, struct vec *names);
+/* The sentence for an event that is on and does not count, or NULL. */
+char *events_trouble(const char *name);

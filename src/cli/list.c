@@ -1,0 +1,121 @@
+#include "cli/events.h"
+#include "cli/verbs.h"
+
+struct listing {
+    const char *word;  /* or NULL for all */
+    struct json *json; /* or NULL */
+    const char *title; /* that is still to be printed, or NULL */
+    size_t count;
+    struct reason refusal; /* of the group or event that the word names */
+};
+
+static bool matches(const char *word, const char *name, const char *text)
+{
+    if (!word)
+        return true;
+
+    AUTO_FREE char *simple_word = events_simplify(word);
+    AUTO_FREE char *simple_name = events_simplify(name);
+    return (*simple_word && strstr(simple_name, simple_word)) || strcasestr(text, word);
+}
+
+static void print_entry(struct listing *listing, const char *name, const char *text)
+{
+    AUTO_FREE char *label = events_label(name);
+    AUTO_FREE char *names =
+        strcmp(label, name) == 0 ? alloc_text(name) : alloc_format("%s (%s)", label, name);
+
+    listing->count++;
+    if (listing->json) {
+        json_open(listing->json, NULL, '{');
+        json_text(listing->json, "name", name);
+        json_text(listing->json, "description", text);
+        json_close(listing->json, '}');
+        return;
+    }
+    if (listing->title)
+        puts(listing->title);
+    listing->title = NULL;
+    output_line(stdout, "  %-42s %s", names, text);
+}
+
+/* An alias is listed with the events. */
+static void list_groups(struct listing *listing)
+{
+    const struct metric *metric = source_need("papi.available.groups");
+    AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
+    AUTO_FREE_ITEMS struct vec groups = {0};
+
+    source_instances(metric, false, &groups);
+    vec_for_each (const struct instance, group, &groups) {
+        AUTO_FREE char *text = source_text(result, metric, group->id);
+
+        if (!text || source_find("papi.system.%s", group->name))
+            continue;
+        /* A list of events has no space, and a reason has. */
+        if (!strchr(text, ' ') && matches(listing->word, group->name, ""))
+            print_entry(listing, group->name, text);
+        else if (listing->word && strcasecmp(listing->word, group->name) == 0)
+            reason_set(&listing->refusal, 0, "nothing of %s counts here: %s", group->name, text);
+    }
+}
+
+static char *summary_of(const char *name)
+{
+    const struct metric *metric = source_find("papi.system.%s", name);
+    char *text;
+
+    return metric && pmLookupText(metric->desc.pmid, PM_TEXT_ONELINE, &text) >= 0 ? text : NULL;
+}
+
+static void list_events(struct listing *listing)
+{
+    AUTO_FREE_ITEMS struct vec names = {0};
+
+    source_list_below("papi.system", &names);
+    vec_for_each (const char, name, &names) {
+        AUTO_FREE char *summary = summary_of(name);
+
+        if (summary && matches(listing->word, name, summary))
+            print_entry(listing, name, summary);
+    }
+
+    /* An event that is not listed still has a name, and its help says if it cannot count. */
+    AUTO_FREE char *summary = listing->word && listing->count == 0 ? summary_of(listing->word) : NULL;
+    if (summary && strstr(summary, " cannot be counted here"))
+        reason_set(&listing->refusal, 0, "%s", summary);
+    else if (summary)
+        print_entry(listing, listing->word, summary);
+}
+
+static void list_part(struct listing *listing, const char *title, const char *key,
+                      void (*list)(struct listing *listing))
+{
+    listing->title = title;
+    if (listing->json)
+        json_open(listing->json, key, '[');
+    list(listing);
+    if (listing->json)
+        json_close(listing->json, ']');
+}
+
+int verb_list(const struct command *command)
+{
+    struct json json = {.out = stdout};
+    struct listing listing = {.word = command->words.count > 0 ? command->words.items[0] : NULL,
+                              .json = command->json ? &json : NULL};
+
+    if (command->json)
+        json_open(&json, NULL, '{');
+    list_part(&listing, "Groups", "groups", list_groups);
+    list_part(&listing, "Events", "events", list_events);
+    if (command->json)
+        json_close(&json, '}');
+
+    if (listing.count == 0 && *listing.refusal.text)
+        output_fail("%s", listing.refusal.text);
+    if (listing.count == 0 && listing.word)
+        output_fail("nothing that counts here matches %s; tracepoints are not listed, but can be enabled",
+                    reason_quote(listing.word).text);
+    return EXIT_SUCCESS;
+}

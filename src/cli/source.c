@@ -1,0 +1,283 @@
+#include "cli/source.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+#include "cli/output.h"
+
+/* What pmcd takes in one request, less the headers. */
+enum {
+    STORE_LIMIT = 65000
+};
+
+static int context_type;
+static const char *context_name;
+static void *known_metrics;
+
+bool source_is_archive(void)
+{
+    return context_type == PM_CONTEXT_ARCHIVE;
+}
+
+static bool uses_socket(void)
+{
+    return text_after(context_name, "local:") || text_after(context_name, "unix:");
+}
+
+static int explain_no_rights(const char *right, struct reason *why)
+{
+    if (!uses_socket())
+        return reason_set(
+            why, PM_ERR_PERMISSION,
+            "no permission to %s: pmcd knows who you are only on its unix socket, so run this on "
+            "that host without -h",
+            right);
+    return reason_set(
+        why, PM_ERR_PERMISSION,
+        "no permission to %s: run this as root, or have your user added to %s under [access] in "
+        "papi.conf",
+        right, right);
+}
+
+/* Returns only for an error that concerns one metric. */
+static void check(int status)
+{
+    struct reason why;
+
+    if (status == PM_ERR_PERMISSION) {
+        explain_no_rights("read", &why);
+        output_fail("%s", why.text);
+    }
+    if (status == PM_ERR_NOAGENT)
+        output_fail(
+            "pmcd runs, but the papi agent (hwpapi) does not; see hwpapi.log in pmcd's log folder, and "
+            "restart pmcd");
+    if (status == PM_ERR_IPC || status == PM_ERR_TIMEOUT || status == PM_ERR_EOF || status == -ECONNRESET ||
+        status == -EPIPE || status == PM_ERR_NOTCONN)
+        output_fail("the connection to pmcd or to its papi agent is lost (%s)", pmErrStr(status));
+}
+
+void source_open(int type, const char *name)
+{
+    const int context = pmNewContext(type, name);
+
+    context_type = type;
+    context_name = name;
+    if (context < 0 && source_is_archive())
+        output_fail("the archive %s cannot be read (%s)", name, pmErrStr(context));
+    if (context < 0)
+        output_fail("pmcd does not answer at %s (%s); is it running?", name, pmErrStr(context));
+    if (source_is_archive())
+        return;
+
+    const int status = pmLookupName(1, (const char *[]){"papi.available.version"}, &(pmID){0});
+    check(status);
+    if (status < 0)
+        output_fail("pmcd runs, but the papi agent is not installed in it; run the agent's Install");
+    /* pmcd keeps the names of an agent that has gone. */
+    if (!source_find("papi.available.version"))
+        check(PM_ERR_NOAGENT);
+    free(source_fetch_text("papi.available.version"));
+}
+
+void source_need_this_machine(void)
+{
+    if (!uses_socket())
+        output_fail(
+            "this reads the processes of the machine that it runs on; run it on that host without -h");
+}
+
+struct metric *source_find(const char *format, ...)
+{
+    struct metric found = {0};
+    va_list arguments;
+    pmID pmid;
+
+    va_start(arguments, format);
+    if (vasprintf(&found.name, format, arguments) < 0)
+        abort();
+    va_end(arguments);
+
+    struct metric *known = tree_find(&known_metrics, &found, tree_by_name);
+    int status = known ? 0 : pmLookupName(1, (const char **)&found.name, &pmid);
+    if (!known && status >= 0)
+        status = pmLookupDesc(pmid, &found.desc);
+    check(status);
+    if (!known && status >= 0)
+        return tree_add(&known_metrics, ALLOC(struct metric, found.name, found.desc, 0), tree_by_name);
+    free(found.name);
+    return known;
+}
+
+struct metric *source_need(const char *name)
+{
+    struct metric *metric = source_find("%s", name);
+
+    if (!metric)
+        output_fail("there is no metric %s: %s", name,
+                    source_is_archive() ? "pmlogger did not record it"
+                                        : "the papi agent is older than this command; run its Install again");
+    return metric;
+}
+
+static void take_name(const char *name, void *names)
+{
+    vec_append(names, alloc_text(name));
+}
+
+void source_list_below(const char *name, struct vec *names)
+{
+    AUTO_FREE_ITEMS struct vec in_full = {0};
+
+    check(pmTraversePMNS_r(name, take_name, &in_full));
+    vec_for_each (const char, full, &in_full)
+        if (strlen(full) > strlen(name))
+            vec_append(names, alloc_text(full + strlen(name) + 1));
+}
+
+void source_instances(const struct metric *metric, bool of_all_times, struct vec *instances)
+{
+    AUTO_FREE int *ids = NULL;
+    AUTO_FREE char **names = NULL;
+    const int count = (of_all_times ? pmGetInDomArchive : pmGetInDom)(metric->desc.indom, &ids, &names);
+
+    check(count);
+    for (int i = 0; i < count; i++) {
+        const size_t size = strlen(names[i]) + 1;
+        struct instance *instance = alloc_array(1, sizeof(*instance) + size);
+
+        instance->id = ids[i];
+        memcpy(instance->name, names[i], size);
+        vec_append(instances, instance);
+    }
+}
+
+void source_only_instance(const struct metric *metric, int id)
+{
+    pmDelProfile(metric->desc.indom, 0, NULL);
+    pmAddProfile(metric->desc.indom, 1, &id);
+}
+
+pmResult *source_fetch(const struct vec *metrics)
+{
+    AUTO_FREE pmID *pmids = alloc_array(metrics->count + 1, sizeof(*pmids));
+    pmResult *result;
+    int count = 0;
+
+    vec_for_each (struct metric, metric, metrics) {
+        if (metric) {
+            metric->place = count;
+            pmids[count++] = metric->desc.pmid;
+        }
+    }
+
+    const int status = pmFetch(count, pmids, &result);
+    if (status == PM_ERR_EOL)
+        return NULL;
+    check(status);
+    if (status < 0)
+        output_fail("the metrics cannot be read (%s)", pmErrStr(status));
+    for (int i = 0; i < result->numpmid && !source_is_archive(); i++)
+        check(result->vset[i]->numval);
+    pmSortInstances(result);
+    return result;
+}
+
+pmValueSet *source_values(const pmResult *result, const struct metric *metric)
+{
+    for (int i = 0; result && metric && i < result->numpmid; i++) {
+        pmValueSet *values = result->vset[(metric->place + i) % result->numpmid];
+
+        if (values->pmid == metric->desc.pmid)
+            return values->numval > 0 ? values : NULL;
+    }
+    return NULL;
+}
+
+static int compare_instances(const void *a, const void *b)
+{
+    const int left = ((const pmValue *)a)->inst;
+    const int right = ((const pmValue *)b)->inst;
+
+    return (left > right) - (left < right);
+}
+
+static bool extract(const pmResult *result, const struct metric *metric, int instance, int type,
+                    pmAtomValue *atom)
+{
+    const pmValueSet *values = source_values(result, metric);
+
+    if (!values)
+        return false;
+
+    const pmValue *value = metric->desc.indom == PM_INDOM_NULL
+                               ? values->vlist
+                               : bsearch(&(pmValue){.inst = instance}, values->vlist, (size_t)values->numval,
+                                         sizeof(*value), compare_instances);
+    return value && pmExtractValue(values->valfmt, value, metric->desc.type, atom, type) >= 0;
+}
+
+long double source_number(const pmResult *result, const struct metric *metric, int instance)
+{
+    pmAtomValue atom;
+
+    if (metric && metric->desc.type == PM_TYPE_U64)
+        return extract(result, metric, instance, PM_TYPE_U64, &atom) ? (long double)atom.ull : NAN;
+    return extract(result, metric, instance, PM_TYPE_DOUBLE, &atom) ? atom.d : NAN;
+}
+
+char *source_text(const pmResult *result, const struct metric *metric, int instance)
+{
+    pmAtomValue atom;
+
+    return extract(result, metric, instance, PM_TYPE_STRING, &atom) ? atom.cp : NULL;
+}
+
+char *source_fetch_text(const char *name)
+{
+    const struct metric *metric = source_need(name);
+    AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
+    char *text = source_text(result, metric, 0);
+
+    if (!text)
+        output_fail("the papi agent gives no value for %s", name);
+    return text;
+}
+
+static int send_text(const struct metric *metric, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    AUTO_FREE pmValueBlock *block = alloc_array(1, sizeof(*block) + size + sizeof(int));
+    pmValueSet values = {.pmid = metric->desc.pmid, .numval = 1, .valfmt = PM_VAL_DPTR};
+
+    block->vtype = PM_TYPE_STRING;
+    block->vlen = (PM_VAL_HDR_SIZE + size) & 0xffffff;
+    memcpy((char *)block + PM_VAL_HDR_SIZE, text, size);
+    values.vlist[0] = (pmValue){.inst = (int)PM_IN_NULL, .value.pval = block};
+    return pmStore(&(pmResult){.numpmid = 1, .vset = {&values}});
+}
+
+int source_try_store(const char *name, const char *text, struct reason *why)
+{
+    if (strlen(text) > STORE_LIMIT)
+        return reason_set(why, -E2BIG, "the list has %zu bytes, and pmcd takes %d; give fewer at a time",
+                          strlen(text), STORE_LIMIT);
+
+    const int status = send_text(source_need(name), text);
+    if (status >= 0)
+        return 0;
+    if (status == PM_ERR_PERMISSION)
+        return explain_no_rights("control", why);
+    check(status);
+
+    AUTO_FREE char *sentence = source_fetch_text("papi.control.error");
+    return reason_set(why, status, "%s", *sentence ? sentence : pmErrStr(status));
+}
+
+void source_store(const char *name, const char *text)
+{
+    struct reason why;
+
+    if (source_try_store(name, text, &why) < 0)
+        output_fail("%s", why.text);
+}

@@ -1,0 +1,63 @@
+/*
+ * The one source of metrics: a pmcd or a set of archives. A function that returns no error says what is wrong
+ * and exits.
+ */
+#pragma once
+
+#include <pcp/pmapi.h>
+
+#include "util/util.h"
+
+/* PCP 7 has a timespec where PCP 6 has a timeval. */
+#define source_seconds(time)                                                                                 \
+    _Generic(*(time), struct timeval : pmtimevalToReal, default : pmtimespecToReal)(time)
+
+struct metric {
+    char *name;
+    pmDesc desc;
+    int place; /* in the last fetch that had it */
+};
+
+struct instance {
+    int id;
+    char name[];
+};
+
+void source_open(int type, const char *name);
+bool source_is_archive(void);
+/* For a verb that reads this machine's processes. */
+void source_need_this_machine(void);
+
+/* A metric lasts as long as the program. The first returns NULL if the source lacks it. */
+struct metric *source_find(const char *format, ...) __attribute__((format(printf, 1, 2)));
+struct metric *source_need(const char *name);
+/* Appends a copy of each name below that one, without it. */
+void source_list_below(const char *name, struct vec *names);
+/* Appends those that there are now, or else all that the archives have, for the caller to free. */
+void source_instances(const struct metric *metric, bool of_all_times, struct vec *instances);
+/* From now on a fetch has only this instance of that metric's domain. */
+void source_only_instance(const struct metric *metric, int id);
+
+/* It skips the NULLs among the metrics. Returns NULL at the end of the archives. */
+pmResult *source_fetch(const struct vec *metrics);
+
+static inline void source_free_result(pmResult **result)
+{
+    if (*result)
+        pmFreeResult(*result);
+    *result = NULL;
+}
+
+#define AUTO_FREE_RESULT __attribute__((cleanup(source_free_result)))
+
+/* These give NULL or NAN where there is no value, also for a NULL metric or result. */
+pmValueSet *source_values(const pmResult *result, const struct metric *metric);
+long double source_number(const pmResult *result, const struct metric *metric, int instance);
+/* The caller frees it. */
+char *source_text(const pmResult *result, const struct metric *metric, int instance);
+/* Fetches a text that must have a value. The caller frees it. */
+char *source_fetch_text(const char *name);
+
+/* A refusal gives the agent's sentence. It is PM_ERR_PERMISSION for a client that may not control. */
+int source_try_store(const char *name, const char *text, struct reason *why);
+void source_store(const char *name, const char *text);

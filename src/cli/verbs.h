@@ -1,0 +1,27 @@
+/* The verbs of pcp-papi. Each runs once the source of metrics is open, and returns the exit status. */
+#pragma once
+
+#include "cli/output.h"
+#include "cli/source.h"
+
+struct command {
+    const char *verb;
+    struct vec words; /* what follows the verb and the options */
+    char *events;     /* the lists of all -e, or NULL */
+    const char *output_path;
+    bool json;
+    bool cgroups;
+    uint64_t period;  /* or 0 */
+    uint32_t rows;    /* or 0 */
+    uint32_t samples; /* or 0 */
+    double interval;  /* seconds, or 0 */
+};
+
+int verb_list(const struct command *command);
+int verb_status(const struct command *command);
+/* For each verb that has the name of a metric in papi.control. */
+int verb_control(const struct command *command);
+int verb_stat(const struct command *command);
+int verb_top(const struct command *command);
+int verb_job(const struct command *command);
+int verb_hot(const struct command *command);

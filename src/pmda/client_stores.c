@@ -1,0 +1,133 @@
+#include "pmda/client_stores.h"
+
+#include "events/gather.h"
+#include "events/list.h"
+#include "stat/attach.h"
+#include "stat/control.h"
+#include "stat/reconcile.h"
+
+enum {
+    CLIENT_TARGET_LIMIT = 64
+};
+
+bool client_has_event(const struct agent *agent, const struct client *client, const struct event *event)
+{
+    const struct evsels *evsels = &agent->counters->evsels;
+
+    vec_for_each (const struct event, own, &client->events)
+        if (evsels_find(evsels, own) == evsels_find(evsels, event))
+            return true;
+    return false;
+}
+
+int client_enable(struct agent *agent, struct client *client, const char *text, struct reason *why)
+{
+    AUTO_CLEAR_SELECTION struct selection selection = {0};
+    int error = gather_text(&agent->config.definitions, text, &selection, why);
+
+    if (error == 0)
+        error = agent_keep(agent, &selection.events, why);
+    if (error == 0)
+        error = counters_enable_for_client(agent->counters, &selection, why);
+    if (error < 0)
+        return error;
+    vec_for_each (const struct event, event, &selection.events) {
+        if (vec_has(&client->events, event))
+            continue;
+        vec_append(&client->events, event);
+        evsels_find(&agent->counters->evsels, event)->clients++;
+    }
+    agent_publish(agent, &selection.events);
+    return 0;
+}
+
+static bool has_word(const struct vec *words, const char *word)
+{
+    vec_for_each (const char, other, words)
+        if (strcmp(other, word) == 0)
+            return true;
+    return false;
+}
+
+int client_attach(struct agent *agent, struct client *client, const char *text, struct reason *why)
+{
+    AUTO_FREE char *copy = alloc_text(text);
+    AUTO_CLEAR struct vec typed = {0};
+    AUTO_FREE_ITEMS struct vec words = {0};
+
+    text_split(copy, &typed);
+    if (client->targets.count + typed.count > CLIENT_TARGET_LIMIT)
+        return reason_set(why, -ENOSPC, "one client may attach %d words for itself; use papi.control.attach",
+                          CLIENT_TARGET_LIMIT);
+
+    const int error = counters_attach(agent->counters, text, true, why);
+    if (error == 0)
+        attach_spell(&agent->counters->targets, text, &words);
+    vec_for_each (const char, word, &words)
+        if (!has_word(&client->targets, word))
+            vec_append(&client->targets, alloc_text(word));
+    return error;
+}
+
+int client_set_thresholds(struct agent *agent, struct client *client, const struct vec *events,
+                          const uint64_t *periods, struct reason *why)
+{
+    uint64_t new_periods[LIST_LIMIT];
+    AUTO_CLEAR struct vec new_events = {0};
+
+    vec_for_each (const struct event, event, events) {
+        if (counters_find_threshold(agent->counters, event))
+            continue;
+        new_periods[new_events.count] = MAX(periods[event_index], threshold_least_period(event));
+        vec_append(&new_events, event);
+    }
+
+    const int error = agent_set_thresholds(agent, &new_events, new_periods, false, why);
+    for (size_t i = 0; i < events->count && error == 0; i++)
+        vec_include(&client->thresholds, events->items[i]);
+    return error;
+}
+
+static bool is_target_wanted(const struct agent *agent, const char *word)
+{
+    table_for_each (const struct client, client, &agent->access.clients)
+        if (has_word(&client->targets, word))
+            return true;
+    return attachments_have(&agent->attachments, word);
+}
+
+static bool is_threshold_wanted(const struct agent *agent, const struct threshold *threshold)
+{
+    table_for_each (const struct client, client, &agent->access.clients)
+        if (vec_has(&client->thresholds, threshold->event))
+            return true;
+    return threshold->is_stored;
+}
+
+void client_end(struct agent *agent, struct client *client)
+{
+    struct counters *counters = agent->counters;
+    AUTO_CLEAR struct vec events = client->events;
+    AUTO_FREE_ITEMS struct vec targets = client->targets;
+    AUTO_CLEAR struct vec thresholds = client->thresholds;
+    struct reason unused;
+
+    client->events = client->targets = client->thresholds = (struct vec){0};
+    if (events.count + targets.count + thresholds.count == 0)
+        return;
+    vec_for_each (const struct event, event, &events)
+        evsels_find(&counters->evsels, event)->clients--;
+    /* That also ends the leases. */
+    reconcile_begin_request(counters);
+
+    /* One at a time, as a controller may have detached some. */
+    vec_for_each (const char, word, &targets)
+        if (!is_target_wanted(agent, word))
+            counters_detach(counters, word, true, &unused);
+    vec_for_each (const struct event, event, &thresholds) {
+        const struct threshold *threshold = counters_find_threshold(counters, event);
+
+        if (threshold && !is_threshold_wanted(agent, threshold))
+            counters_set_thresholds(counters, &VEC_OF(event), &(uint64_t){0}, &unused);
+    }
+}

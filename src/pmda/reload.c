@@ -1,0 +1,186 @@
+/* Applies the config file again. All that can fail comes before the first change. */
+#include "config/problem.h"
+#include "events/families.h"
+#include "events/list.h"
+#include "events/lookup.h"
+#include "events/redefine.h"
+#include "pmda/agent.h"
+#include "stat/control.h"
+#include "stat/reconcile.h"
+
+static int refuse_line(const struct config *config, int line, const char *sentence, struct reason *why)
+{
+    AUTO_FREE_ITEMS struct vec problems = {0};
+
+    config_report(config, &problems, line, sentence);
+    return reason_set(why, -EINVAL, "%s", (const char *)problems.items[0]);
+}
+
+static int check_start_lines(const struct config *next, struct reason *why)
+{
+    vec_for_each (const struct start_line, line, &next->start_events)
+        if (list_check_syntax(line->text, why) < 0)
+            return refuse_line(next, line->number, why->text, why);
+    return 0;
+}
+
+/* The counters that are open, and what the catalog has found, depend on these. */
+static int check_keys(const struct config *present, const struct config *next, struct reason *why)
+{
+    if (next->uses_eventsets != present->uses_eventsets)
+        return reason_set(why, -EOPNOTSUPP, "a new engine");
+    if (next->attribution != present->attribution)
+        return reason_set(why, -EOPNOTSUPP, "a new attribution");
+    if (memcmp(next->cpus.bits, present->cpus.bits, sizeof(next->cpus.bits)) != 0)
+        return reason_set(why, -EOPNOTSUPP, "a new list of cpus");
+    return 0;
+}
+
+static int check_resolved(const struct config *next, const struct definitions *resolved, struct reason *why)
+{
+    vec_for_each (const struct definition, parsed, &next->definitions.all) {
+        const struct definition *definition = definitions_by_name(resolved, parsed->name);
+
+        if (definition->broken)
+            return refuse_line(next, parsed->line, definition->refusal, why);
+    }
+    return 0;
+}
+
+/* Resolving adds to a catalog, so the trial has one of its own. */
+static int try_definitions(const struct agent *agent, const struct config *next, struct reason *why)
+{
+    AUTO_FREE_ITEMS struct vec reported_at_start = {0};
+    struct catalog *catalog = catalog_new(agent->host, &reported_at_start);
+    struct definitions trial = {0};
+
+    families_apply(&agent->config.families, catalog, problem_report, &reported_at_start);
+    vec_for_each (const struct definition, definition, &next->definitions.all)
+        definitions_insert(&trial, definition->name, definition->text, definition->line);
+    resolve_definitions(&trial, catalog);
+
+    int error = check_resolved(next, &trial, why);
+    if (error == 0)
+        error = redefine_check(&agent->config.definitions, &trial, why);
+    definitions_clear(&trial);
+    catalog_free(catalog);
+    return error;
+}
+
+static int check(const struct agent *agent, const struct config *next, struct reason *why)
+{
+    const struct definitions *present = &agent->config.definitions;
+    int error = next->fault ? reason_set(why, -EINVAL, "%s", next->fault) : check_start_lines(next, why);
+
+    if (error == 0)
+        error = redefine_is_same(present, &next->definitions) ? check_resolved(next, present, why)
+                                                              : try_definitions(agent, next, why);
+    if (error == 0)
+        error = check_keys(&agent->config, next, why);
+    if (error == -EOPNOTSUPP)
+        reason_set(why, error, "%s has %s, which takes a restart of pmcd", reason_quote(next->path).text,
+                   why->text);
+    return error;
+}
+
+static bool is_counted(const struct event *event, void *counters)
+{
+    return event->index != EVENT_UNKEPT &&
+           (evsels_find_on(&((const struct counters *)counters)->evsels, event) ||
+            counters_find_threshold(counters, event));
+}
+
+/* What was on under an alias's old meaning goes on under its new one, from 0. */
+static int hand_over(struct agent *agent, const struct event *old, struct reason *why)
+{
+    const struct evsel *evsel = evsels_find_on(&agent->counters->evsels, old);
+    const struct threshold *threshold = counters_find_threshold(agent->counters, old);
+    const bool enables = evsel && !evsel->leased;
+    const uint64_t period = threshold && threshold->is_stored ? threshold->period : 0;
+    const struct event *new = lookup_metric(agent->catalog, old->name);
+    int error = 0;
+
+    counters_disable(agent->counters, &VEC_OF(old));
+    counters_set_thresholds(agent->counters, &VEC_OF(old), &(uint64_t){0}, why);
+    if (!new)
+        return reason_set(why, -ENOENT, "%s is no longer an event, so it is off", old->name);
+    if (enables)
+        error =
+            agent_enable_selection(agent, &(struct selection){.events = VEC_OF(new)}, evsel->is_stored, why);
+    if (error == 0 && period > 0)
+        error = agent_set_thresholds(agent, &VEC_OF(new), &period, true, why);
+    return error;
+}
+
+static void redefine(struct agent *agent)
+{
+    AUTO_CLEAR struct vec retired = {0};
+    AUTO_CLEAR struct vec aliases = {0};
+    struct reason why;
+
+    redefine_apply(&agent->config.definitions, agent->catalog, is_counted, agent->counters, &retired);
+    vec_for_each (const struct event, event, &agent->catalog->events)
+        if (event->is_alias && !event->is_retired)
+            vec_append(&aliases, event);
+    metrics_forget_events(agent->metrics);
+    metrics_save_ids(agent->metrics, &aliases, true);
+    agent_note_new_names(agent);
+
+    reconcile_begin_change(agent->counters);
+    vec_for_each (const struct event, event, &retired)
+        if (is_counted(event, agent->counters) && hand_over(agent, event, &why) < 0)
+            vec_append(&agent->problems, alloc_text(why.text));
+}
+
+/* Leaves in `next` what the agent has no more use for. */
+static void take_config(struct agent *agent, struct config *next)
+{
+    struct config old = agent->config;
+    const bool keeps_definitions = redefine_is_same(&old.definitions, &next->definitions);
+
+    if (next->lease_seconds != old.lease_seconds)
+        agent->counters->settings.lease_seconds = next->lease_seconds;
+    agent->config = *next;
+    agent->config.families = old.families;
+    old.families = next->families;
+    if (keeps_definitions) {
+        vec_for_each (const struct definition, parsed, &next->definitions.all)
+            definitions_by_name(&old.definitions, parsed->name)->line = parsed->line;
+        agent->config.definitions = old.definitions;
+        old.definitions = next->definitions;
+    } else {
+        redefine(agent);
+    }
+    *next = old;
+    agent_report_definitions(agent);
+    indoms_refresh_definitions(agent);
+    access_forget_roles(&agent->access);
+}
+
+int agent_reload(struct agent *agent, struct reason *why)
+{
+    AUTO_FREE_ITEMS struct vec problems = {0};
+    struct config next;
+
+    agent_read_config(agent, &next, &problems);
+
+    int error = check(agent, &next, why);
+    reconcile_begin_change(agent->counters);
+    if (error == 0 && next.multiplex != agent->config.multiplex)
+        error = counters_set_multiplex(agent->counters, next.multiplex, why);
+    if (error < 0) {
+        config_clear(&next);
+        return reason_set(why, error, "%s; nothing has changed", why->text);
+    }
+
+    vec_free_items(&agent->problems);
+    vec_append_all(&agent->problems, &problems);
+    problems.count = 0;
+    vec_for_each (const char, problem, &agent->lasting_problems)
+        vec_append(&agent->problems, alloc_text(problem));
+    agent->logged_problems = 0;
+    take_config(agent, &next);
+    config_clear(&next);
+    start_again(agent);
+    return 0;
+}

@@ -1,0 +1,112 @@
+#include "pmda/remember.h"
+
+#include "config/state_file.h"
+#include "pmda/agent.h"
+
+static void print_settings(const struct agent *agent, FILE *out)
+{
+    const struct counters_settings *settings = &agent->counters->settings;
+
+    if (settings->lease_seconds != agent->config.lease_seconds)
+        state_file_print(out, STATE_SETTING, "auto_enable", settings->lease_seconds,
+                         agent->config.lease_seconds);
+    if (settings->multiplex != agent->config.multiplex)
+        state_file_print(out, STATE_SETTING, "multiplex", settings->multiplex, agent->config.multiplex);
+}
+
+static void print_events(const struct counters *counters, FILE *out)
+{
+    const struct evlist *evlist = &counters->evlist;
+    AUTO_FREE size_t *groups = alloc_array(counters->evsels.count + 1, sizeof(*groups));
+    AUTO_FREE size_t *braces = alloc_array(counters->evsels.count + 1, sizeof(*braces));
+
+    vec_for_each (const struct group, group, &evlist->groups)
+        vec_for_each (const struct member, member, &group->members)
+            if (member_is_of_core_pmu(member))
+                groups[member->evsel->slot] = group_index + 1;
+    vec_for_each (const struct vec, together, &evlist->braces)
+        vec_for_each (const struct evsel, evsel, together)
+            braces[evsel->slot] = together_index + 1;
+    vec_for_each (const struct evsel, evsel, &evlist->evsels)
+        if (evsel->is_stored)
+            state_file_print(out, STATE_EVENT, evsel->named->name, groups[evsel->slot], braces[evsel->slot]);
+}
+
+static void print_targets(const struct agent *agent, FILE *out)
+{
+    vec_for_each (const struct attachment, attachment, &agent->attachments.all) {
+        uint32_t pid;
+        const struct target *target = text_to_u32(attachment->word, &pid)
+                                          ? targets_find(&agent->counters->targets, TARGET_PROCESS, (int)pid)
+                                          : NULL;
+
+        if (attachment->is_stored)
+            state_file_print(out, STATE_TARGET, attachment->word, target ? target->process->start_time : 0,
+                             0);
+    }
+}
+
+static char *print_state(const struct agent *agent)
+{
+    char *lines = NULL;
+    size_t size;
+    FILE *out = alloc_checked(open_memstream(&lines, &size));
+
+    print_settings(agent, out);
+    vec_for_each (const struct hold, hold, &agent->counters->holds.all)
+        state_file_print(out, STATE_HOLD, hold->name, hold->start_time, hold->waits_until);
+    print_events(agent->counters, out);
+    print_targets(agent, out);
+    vec_for_each (const struct threshold, threshold, &agent->counters->thresholds)
+        if (threshold->is_stored)
+            state_file_print(out, STATE_THRESHOLD, threshold->event->name, threshold->period, 0);
+    fclose(out);
+    return alloc_checked(lines);
+}
+
+/* With no store, each of these numbers can only fall. */
+static uint64_t signature_of(const struct counters *counters)
+{
+    uint64_t sum = counters->targets.live_processes;
+
+    vec_for_each (const struct hold, hold, &counters->holds.all)
+        sum += hold->waits_until > 0 ? 2 : 1;
+    return sum;
+}
+
+void remember_save(struct agent *agent)
+{
+    struct remember *remember = &agent->remember;
+    struct reason why;
+
+    attachments_prune(&agent->attachments, agent->counters);
+    remember->signature = signature_of(agent->counters);
+    if (!remember->path)
+        return;
+
+    AUTO_FREE char *lines = agent->config.remembers ? print_state(agent) : alloc_text("");
+    if (remember->saved && strcmp(lines, remember->saved) == 0)
+        return;
+
+    const bool has_failed = state_file_write(remember->path, lines, &why) < 0;
+    if (has_failed && !remember->trouble)
+        pmNotifyErr(LOG_WARNING, "%s", why.text);
+    agent->counters->problems_version += has_failed || remember->trouble;
+    free(remember->saved);
+    free(remember->trouble);
+    remember->saved = has_failed ? NULL : alloc_text(lines);
+    remember->trouble = has_failed ? alloc_text(why.text) : NULL;
+}
+
+void remember_follow(struct agent *agent)
+{
+    if (agent->remember.signature != signature_of(agent->counters))
+        remember_save(agent);
+}
+
+void remember_clear(struct remember *remember)
+{
+    free(remember->trouble);
+    free(remember->saved);
+    free(remember->path);
+}

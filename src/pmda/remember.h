@@ -1,0 +1,25 @@
+/* Keeps what was stored across a restart of the daemon. */
+#pragma once
+
+#include "util/util.h"
+
+struct agent;
+
+/* Zeroed, it uses no file. */
+struct remember {
+    char *path;
+    char *saved;        /* the lines that the file has, or NULL if that is not known */
+    char *trouble;      /* why the last save failed, or NULL */
+    uint64_t signature; /* of what can end with no store, as of the last save */
+};
+
+/* Each adds a problem for an entry that cannot apply. */
+void restore_holds_and_settings(struct agent *agent, const struct vec *entries);
+void restore_events(struct agent *agent, const struct vec *entries);
+void restore_the_rest(struct agent *agent, const struct vec *entries);
+
+/* After a store or a reload. It writes only if something has changed. */
+void remember_save(struct agent *agent);
+/* Between requests: saves if a process or a hold has ended. */
+void remember_follow(struct agent *agent);
+void remember_clear(struct remember *remember);

@@ -1,0 +1,285 @@
+#include "stat/holds.h"
+
+#include <limits.h>
+#include <sys/epoll.h>
+
+#include "stat/target.h"
+
+enum {
+    HOLD_NAME_LIMIT = 256,
+    NEWS_AT_ONCE = 64,
+};
+
+struct hold *holds_find(const struct holds *holds, const char *name)
+{
+    vec_for_each (struct hold, hold, &holds->all)
+        if (strcmp(hold->name, name) == 0)
+            return hold;
+    return NULL;
+}
+
+static void remove_hold(struct holds *holds, struct hold *hold)
+{
+    vec_remove(&holds->all, hold);
+    target_close_pidfd(&hold->pidfd, holds->epoll_fd);
+    free(hold->name);
+    free(hold);
+}
+
+/* Ends each change that began with holds, or with an open epoll set. */
+static void close_unused(struct holds *holds)
+{
+    vec_for_each (const struct hold, hold, &holds->all)
+        if (*hold->name == '/')
+            return;
+    if (holds->cgroups)
+        cgroups_close(holds->cgroups);
+    holds->cgroups = NULL;
+    if (holds->all.count == 0)
+        close(holds->epoll_fd);
+}
+
+static bool is_number(const char *word)
+{
+    return !word[strspn(word, "0123456789")];
+}
+
+/* The one spelling of a word, or NULL and why. */
+static char *name_of(const struct holds *holds, const char *word, struct reason *why)
+{
+    uint32_t pid;
+
+    if (*word == '/' && holds->cgroups)
+        return pattern_parse(holds->cgroups->root, word, why);
+    if (text_to_u32(word, &pid))
+        return alloc_format("%u", pid);
+    if (*word != '/' && strlen(word) > 3 * (size_t)HOLD_NAME_LIMIT) {
+        reason_set(why, -EINVAL, "%s is too long for the name of a hold", reason_quote(word).text);
+        return NULL;
+    }
+
+    AUTO_FREE char *raw = escape_undo(word);
+    char *name = escape_text(raw, "");
+    if (*word == '/' ||
+        (strlen(raw) <= HOLD_NAME_LIMIT && *name != '/' && is_number(name) == is_number(word)))
+        return name;
+    free(name);
+    reason_set(why, -EINVAL,
+               "%s is no name for a hold: it has more than %d bytes, or hides a PID or path in %%XX",
+               reason_quote(word).text, HOLD_NAME_LIMIT);
+    return NULL;
+}
+
+static int open_cgroups(struct holds *holds, struct reason *why)
+{
+    if (holds->cgroups)
+        return 0;
+
+    const int error = cgroups_open(&holds->cgroups, true, why);
+    if (error == 0 && epoll_ctl(holds->epoll_fd, EPOLL_CTL_ADD, holds->cgroups->fd,
+                                &(struct epoll_event){EPOLLIN, {.fd = 0}}) < 0)
+        return reason_set(why, -ENOMEM, "the kernel cannot watch for cgroups");
+    return error;
+}
+
+/* Returns how many cgroups match now, or an error. */
+static int count_cgroups(const struct holds *holds, const struct hold *hold)
+{
+    AUTO_FREE_ITEMS struct vec names = {0};
+    const int error = cgroups_find(holds->cgroups, hold->name, &names);
+
+    return error < 0 ? error : (int)names.count;
+}
+
+static int watch_cgroups(const struct holds *holds, struct hold *hold, struct reason *why)
+{
+    const int count = count_cgroups(holds, hold);
+
+    if (count < 0)
+        return reason_set(why, count, "the agent cannot watch %s (%s)", reason_quote(hold->name).text,
+                          strerror(-count));
+    hold->waits_until = count > 0 ? 0 : clock_now() + HOLD_WAIT;
+    return 0;
+}
+
+static int watch_process(const struct holds *holds, struct hold *hold, struct reason *why)
+{
+    struct process_stat stat;
+    uint32_t pid;
+    const int fd = text_to_u32(hold->name, &pid) && pid > 0 && pid <= INT32_MAX
+                       ? target_open_pidfd((pid_t)pid, &stat, holds->epoll_fd)
+                       : -ESRCH;
+
+    if (fd == -ESRCH || fd == -EINVAL || fd == -ENOENT)
+        return reason_set(why, -ESRCH, "there is no process %s; digits mean a PID, so call a job job%.20s",
+                          reason_quote(hold->name).text, hold->name);
+    if (fd < 0)
+        return reason_set(why, fd, "the agent cannot watch process %s (%s)", hold->name, strerror(-fd));
+    hold->pidfd = fd;
+    hold->start_time = stat.start_time;
+    return 0;
+}
+
+static int add_hold(struct holds *holds, const char *word, struct reason *why)
+{
+    const int error = *word == '/' ? open_cgroups(holds, why) : 0;
+
+    if (error < 0)
+        return error;
+
+    AUTO_FREE char *name = name_of(holds, word, why);
+    if (!name)
+        return -EINVAL;
+    if (holds_find(holds, name))
+        return 0;
+    if (holds->all.count == HOLD_LIMIT)
+        return reason_set(why, -ENOSPC, "there would be more than %d holds; release some", HOLD_LIMIT);
+
+    struct hold *hold = ALLOC(struct hold, .name = alloc_text(name), .pidfd = -1);
+    vec_append(&holds->all, hold);
+    if (*name == '/')
+        return watch_cgroups(holds, hold, why);
+    return is_number(name) ? watch_process(holds, hold, why) : 0;
+}
+
+static int split(char *list, struct vec *words, struct reason *why)
+{
+    text_split(list, words);
+    if (words->count == 0)
+        return reason_set(why, -EINVAL, "a hold needs a name, a PID, or the path of a cgroup");
+    if (words->count > HOLD_LIMIT)
+        return reason_set(why, -EINVAL, "the list has %zu holds, and the limit is %d", words->count,
+                          HOLD_LIMIT);
+    return 0;
+}
+
+int holds_add(struct holds *holds, const char *list, const struct backend_env *env, struct reason *why)
+{
+    const size_t before = holds->all.count;
+    AUTO_FREE char *copy = alloc_text(list);
+    AUTO_CLEAR struct vec words = {0};
+    int error = split(copy, &words, why);
+
+    if (error < 0)
+        return error;
+    if (before == 0 && (holds->epoll_fd = epoll_create1(EPOLL_CLOEXEC)) < 0)
+        return reason_set(why, -errno, "the agent cannot keep a hold (%s)", strerror(errno));
+    for (size_t i = 0; i < words.count && error == 0; i++)
+        error = i == 0 || backend_has_time(env)
+                    ? add_hold(holds, words.items[i], why)
+                    : reason_set(why, -ETIMEDOUT, "this takes longer than pmcd waits; hold fewer at a time");
+    while (error < 0 && holds->all.count > before)
+        remove_hold(holds, holds->all.items[holds->all.count - 1]);
+    close_unused(holds);
+    return error;
+}
+
+int holds_remove(struct holds *holds, const char *list, struct reason *why)
+{
+    AUTO_FREE char *copy = alloc_text(list);
+    AUTO_CLEAR struct vec words = {0};
+    AUTO_CLEAR struct vec released = {0};
+    const int error = split(copy, &words, why);
+
+    if (error < 0)
+        return error;
+    vec_for_each (const char, word, &words) {
+        AUTO_FREE char *name = name_of(holds, word, why);
+
+        if (!name)
+            return -EINVAL;
+        if (!holds_find(holds, name))
+            return reason_set(why, -ENOENT, "there is no hold %s; papi.control.hold lists them",
+                              reason_quote(word).text);
+        vec_include(&released, holds_find(holds, name));
+    }
+    vec_for_each (struct hold, hold, &released)
+        remove_hold(holds, hold);
+    close_unused(holds);
+    return 0;
+}
+
+static void end_hold(struct holds *holds, struct hold *hold, const char *cause)
+{
+    vec_append(&holds->ended, alloc_format("the hold %s has ended: %s", hold->name, cause));
+    remove_hold(holds, hold);
+}
+
+static void take_cgroup_news(struct holds *holds)
+{
+    AUTO_CLEAR struct vec watching = {0};
+    AUTO_CLEAR struct vec patterns = {0};
+    AUTO_FREE_ITEMS struct vec names = {0};
+
+    vec_for_each (const struct hold, hold, &holds->all) {
+        if (*hold->name == '/') {
+            vec_append(&watching, hold);
+            vec_append(&patterns, hold->name);
+        }
+    }
+
+    const bool lost_news = cgroups_drain(holds->cgroups, &patterns, &names) < 0;
+    vec_for_each (struct hold, hold, &watching) {
+        bool has_news = false;
+
+        for (size_t i = 0; i < names.count && !has_news; i++)
+            has_news = pattern_matches(hold->name, names.items[i]);
+        if (has_news)
+            hold->waits_until = 0;
+        if ((has_news || lost_news) && hold->waits_until == 0 && count_cgroups(holds, hold) == 0)
+            end_hold(holds, hold, "its cgroup is gone");
+    }
+}
+
+uint64_t holds_expire(struct holds *holds, uint64_t now)
+{
+    struct epoll_event news[NEWS_AT_ONCE];
+    AUTO_CLEAR struct vec all = {0};
+    uint64_t next = NEVER;
+
+    if (holds->all.count == 0)
+        return NEVER;
+
+    const int count = epoll_wait(holds->epoll_fd, news, NEWS_AT_ONCE, 0);
+    for (int i = 0; i < count; i++) {
+        AUTO_FREE char *pid = alloc_format("%d", news[i].data.fd);
+
+        if (news[i].data.fd == 0)
+            take_cgroup_news(holds);
+        else
+            end_hold(holds, holds_find(holds, pid), "its process has exited");
+    }
+
+    vec_append_all(&all, &holds->all);
+    vec_for_each (struct hold, hold, &all) {
+        if (hold->waits_until > now)
+            next = MIN(next, hold->waits_until);
+        else if (hold->waits_until > 0 && count_cgroups(holds, hold) > 0)
+            hold->waits_until = 0;
+        else if (hold->waits_until > 0)
+            end_hold(holds, hold, "no such cgroup was made in 60 s");
+    }
+    close_unused(holds);
+    return next;
+}
+
+void holds_describe(const struct holds *holds, struct reason *words)
+{
+    const char *first = ((const struct hold *)holds->all.items[0])->name;
+
+    if (holds->all.count == 1)
+        reason_set(words, 0, "held by %.500s", first);
+    else
+        reason_set(words, 0, "held by %.500s and %zu more", first, holds->all.count - 1);
+}
+
+void holds_clear(struct holds *holds)
+{
+    if (holds->all.count > 0) {
+        while (holds->all.count > 0)
+            remove_hold(holds, holds->all.items[0]);
+        close_unused(holds);
+    }
+    vec_clear(&holds->all);
+    vec_free_items(&holds->ended);
+}
