@@ -105,7 +105,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so hammer)
+	reads_alone.so hammer connection workload_no_pie)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 
@@ -118,6 +118,9 @@ $(BUILD)/%.so: qa/tools/%.c
 $(BUILD)/%: qa/tools/%.c qa/tools/client.h qa/tools/work.h
 	$(TOOL) -Wl,--as-needed -lpfm -lpcp
 
+$(BUILD)/workload_no_pie: qa/tools/workload.c qa/tools/work.h
+	$(TOOL) -fno-pie -no-pie
+
 WITHOUT_BPF := $(filter-out $(BUILD)/src/bpf/%,$(OBJECTS)) $(BUILD)/src/bpf/none.o
 WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(WITHOUT_BPF)) $(BUILD)/qa/tools/fake_kernel.o
 
@@ -129,3 +132,5 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers totals events output source)

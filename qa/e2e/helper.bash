@@ -152,3 +152,37 @@ start_in_pid_namespace() {
 beside_agent() {
     nsenter --pid --target "$(pgrep -P "$AGENT_PID")" "$@"
 }
+
+papi() {
+    "$BUILD/pcp-papi" "$@"
+}
+
+# public PROGRAM: the path of a copy that any user can run.
+public() {
+    [[ -e $WORK/$1 ]] || install "$BUILD/$1" "$WORK/"
+    echo "$WORK/$1"
+}
+
+# connect [COMMAND...]: a client that stays connected, for ask. The command, such as as_user, runs it.
+connect() {
+    coproc CONNECTION { "$@" "$(public connection)" 3>&-; }
+}
+
+# ask METRIC [VALUE]: that client's fetch or store.
+ask() {
+    local answer
+    echo "$*" >&"${CONNECTION[1]}"
+    read -r answer <&"${CONNECTION[0]}"
+    echo "$answer"
+}
+
+disconnect() {
+    local input=${CONNECTION[1]} pid=$CONNECTION_PID
+    exec {input}>&-
+    wait "$pid"
+}
+
+# Of stdin: only printable ASCII and newlines.
+assert_is_text() {
+    assert_equal "$(LC_ALL=C tr -d ' -~\n' | od -c)" 0000000
+}

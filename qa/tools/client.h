@@ -48,3 +48,18 @@ static inline uint64_t value_of(const pmValueSet *values, int index)
     checked(pmExtractValue(values->valfmt, &values->vlist[index], PM_TYPE_U64, &value, PM_TYPE_U64));
     return value.ull;
 }
+
+static inline int store_text(pmID pmid, const char *text)
+{
+    const size_t size = PM_VAL_HDR_SIZE + strlen(text) + 1;
+    pmValueBlock *block = calloc(1, size + sizeof(*block));
+    pmValueSet values = {.pmid = pmid, .numval = 1, .valfmt = PM_VAL_SPTR};
+
+    *block = (pmValueBlock){.vtype = PM_TYPE_STRING, .vlen = size & 0xffffff};
+    memcpy((char *)block + PM_VAL_HDR_SIZE, text, strlen(text) + 1);
+    values.vlist[0] = (pmValue){.inst = (int)PM_IN_NULL, .value.pval = block};
+
+    const int status = pmStore(&(pmResult){.numpmid = 1, .vset = {&values}});
+    free(block);
+    return status;
+}

@@ -66,20 +66,11 @@ static void watch_counter(size_t counter)
 static void store(const char *name, const char *text)
 {
     pmValueSet values = {.numval = 1, .valfmt = PM_VAL_INSITU, .vlist = {{.inst = (int)PM_IN_NULL}}};
-    const size_t size = PM_VAL_HDR_SIZE + strlen(text) + 1;
-    pmValueBlock *block = calloc(1, size + sizeof(*block));
 
     checked(pmLookupName(1, &name, &values.pmid));
-    *block = (pmValueBlock){.vtype = PM_TYPE_STRING, .vlen = size & 0xffffff};
-    memcpy((char *)block + PM_VAL_HDR_SIZE, text, strlen(text) + 1);
-    if (strstr(name, "pause")) {
-        values.vlist[0].value.lval = *text == '1';
-    } else {
-        values.valfmt = PM_VAL_SPTR;
-        values.vlist[0].value.pval = block;
-    }
-    survived(pmStore(&(pmResult){.numpmid = 1, .vset = {&values}}));
-    free(block);
+    values.vlist[0].value.lval = *text == '1';
+    survived(strstr(name, "pause") ? pmStore(&(pmResult){.numpmid = 1, .vset = {&values}})
+                                   : store_text(values.pmid, text));
 }
 
 static void act_as_controller(const char *glob)
@@ -99,9 +90,17 @@ static void act_as_controller(const char *glob)
     } else if (choice < 80) {
         store(pick(2) ? "papi.control.enable" : "papi.control.disable",
               events[pick(sizeof(events) / sizeof(*events))]);
-    } else if (choice < 92) {
+    } else if (choice < 88) {
         pmsprintf(text, sizeof(text), "%s%u", pick(2) ? "page-faults:NO_" : "NO_", pick(INT32_MAX));
         store("papi.control.enable", text);
+    } else if (choice < 90) {
+        store(pick(2) ? "papi.control.hold" : "papi.control.release", pick(2) ? "name" : glob);
+    } else if (choice < 92) {
+        const unsigned int which = pick(4);
+
+        store((const char *const[]){"papi.client.enable", "papi.client.attach", "papi.client.overflow",
+                                    "papi.control.reload"}[which],
+              (const char *const[]){"os", glob, "cs=1000", "1"}[which]);
     } else if (choice < 96) {
         pmsprintf(text, sizeof(text), "%d", getpid());
         store(pick(2) ? "papi.control.attach" : "papi.control.detach",

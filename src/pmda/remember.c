@@ -91,6 +91,7 @@ void remember_save(struct agent *agent)
     const bool has_failed = state_file_write(remember->path, lines, &why) < 0;
     if (has_failed && !remember->trouble)
         pmNotifyErr(LOG_WARNING, "%s", why.text);
+    remember->retry_at = remember->trouble ? clock_now() + SECOND : 0;
     agent->counters->problems_version += has_failed || remember->trouble;
     free(remember->saved);
     free(remember->trouble);
@@ -100,7 +101,10 @@ void remember_save(struct agent *agent)
 
 void remember_follow(struct agent *agent)
 {
-    if (agent->remember.signature != signature_of(agent->counters))
+    const struct remember *remember = &agent->remember;
+
+    if (remember->signature != signature_of(agent->counters) ||
+        (remember->trouble && clock_now() >= remember->retry_at))
         remember_save(agent);
 }
 

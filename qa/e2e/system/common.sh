@@ -15,6 +15,10 @@ assert_serves() {
 assert_has_extras() {
     pmdapapi --check >/dev/null
     assert_like "$(man pmdapapi)" '*papi.control.enable*'
+    assert_like "$(man pcp-papi)" '*pcp papi stat*'
+    assert_like "$(pcp papi stat -e page-faults -- "$BUILD/workload" faults 0 10000 2>&1)" '* 10??? +( )page-faults *'
+    assert_like "$(bash -c '. /etc/bash_completion.d/pcp-papi; complete -p pcp')" '*_pcp_papi*'
+    [[ -x /var/lib/pcp/pmdas/hwpapi/etc/slurm/prolog ]]
     assert_like "$(pminfo papi.derived)" '*papi.derived.percpu.ipc*'
     assert_like "$(pmrep -s1 :papi-stat)" '*IPC*'
     assert_like "$(pmieconf -f "$WORK/rules" rules)" '*hwpapi.low_ipc*'
@@ -26,6 +30,7 @@ assert_has_extras() {
 assert_leaves_only() {
     assert_like "$(pminfo papi 2>&1)" '*Unknown metric name*'
     assert_counts pmcd.numagents
+    [[ ! -e /run/pcp/hwpapi.state ]]
     assert_equal "$(cd /run/layers && find . -ipath '*papi*' -type f,l ! -path '*/dpkg/*' ! -path '*/cache/*' |
         sed 's|^\.||; s|/upper||' | sort | xargs)" "$*"
     assert_equal "$(grep -rlw -e papi -e hwpapi /etc/pcp/pmcd /var/lib/pcp/pmns)" ''

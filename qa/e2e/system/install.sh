@@ -18,7 +18,9 @@ fi
 
 mkdir -p /etc/pcp/papi
 printf '[agent]\nauto_enable = 77\n' >/etc/pcp/papi/papi.conf
-"$SOURCE/Install" </dev/null
+"$SOURCE/Install" </dev/null | tee "$WORK/output"
+assert_like "$(<"$WORK/output")" '*The agent is installed and running.*'
+assert_equal "$(grep -ciE 'cannot|fail|error|not count' "$WORK/output")" 0
 assert_equal "$(value papi.control.status)" 'Papi is stopped, has multiplexing enabled'
 assert_serves
 assert_has_extras
@@ -30,7 +32,9 @@ rm /var/lib/pcp/pmns/root
 $rc_pmcd restart
 assert_serves
 
+control hold kept
 "$SOURCE/Install" </dev/null
+assert_equal "$(value papi.control.enable) $(value papi.control.hold)" 'perf.PAGE.FAULTS kept'
 assert_serves
 assert_equal "$(value papi.control.auto_enable) $(grep -c hwpapi /etc/pcp/pmcd/pmcd.conf)" '77 1'
 

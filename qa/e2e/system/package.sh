@@ -14,6 +14,7 @@ control enable cs:u
 before=$(<$ids)
 sed -i 's/^#auto_enable.*/auto_enable = 77/' /etc/pcp/papi/papi.conf
 dpkg -i "$WORK"/build/deb/pcp-pmda-hwpapi_*.deb
+assert_equal "$(value papi.control.enable)" perf.PAGE.FAULTS,perf.CS__u
 assert_serves
 assert_equal "$(value papi.control.auto_enable) $(<$ids)" "77 $before"
 

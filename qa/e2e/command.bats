@@ -1,0 +1,167 @@
+#!/usr/bin/env bats
+# pcp-papi: its errors, list, status, the control verbs and top.
+# shellcheck source=qa/e2e/helper.bash
+. "$BATS_TEST_DIRNAME/helper.bash"
+
+EVERY_VERB=(list status 'enable cs' 'disable cs' 'attach 1' 'detach 1' 'hold x' 'release x' reload 'stat -- touch ran'
+    'top -s 1' 'job 1' 'hot 0.1')
+
+# assert_each_verb_fails SENTENCE_GLOB FIRST_VERB COMMAND...
+assert_each_verb_fails() {
+    local verb words
+    cd "$WORK"
+    for verb in "${EVERY_VERB[@]:$2}"; do
+        read -ra words <<<"$verb"
+        run ! "${@:3}" "${words[@]}"
+        assert_like "$verb: $output" "*: pcp papi: $1"
+    done
+    [[ ! -e ran ]]
+}
+
+@test "with no pmcd, no agent or no rights, each verb says which" {
+    pmcd_start
+    assert_each_verb_fails 'no permission to * run this as root*' 1 as_user nobody "$(public pcp-papi)"
+    assert_each_verb_fails 'no permission to * only on its unix socket*' 1 papi -h "127.0.0.1:$PMCD_PORT"
+    as_user nobody "$(public pcp-papi)" list >/dev/null
+    run ! as_user pcp "$(public pcp-papi)" enable cs
+    assert_like "$output" 'pcp papi: no permission to control*'
+    as_user pcp "$(public pcp-papi)" status >/dev/null
+
+    kill -KILL "$AGENT_PID"
+    assert_each_verb_fails 'pmcd runs, but the papi agent (hwpapi) does not*' 0 papi
+    pmcd_stop
+    assert_each_verb_fails 'pmcd does not answer*' 0 papi
+    sed -i 's/ papi }/ }/; /^papi {/,$d' "$WORK/pmns"
+    pmcd_launch ''
+    assert_each_verb_fails 'pmcd runs, but the papi agent is not installed*' 0 papi
+}
+
+@test "bad usage says what is wrong" {
+    local case words
+    for case in '|Usage:*' 'enabel cs|*is not a verb*' 'enable|*usage: pcp papi enable EVENT*' 'stat -e cs|*usage:*' \
+        'list -e cs|*list takes no -e*' 'hot -c 0|*-c takes a whole number*' 'top -t never|*Usage:*'; do
+        read -ra words <<<"${case%|*}"
+        run -2 papi "${words[@]}"
+        assert_like "$output" "${case#*|}"
+    done
+    run -0 papi --help
+    run -1 papi job -a "$WORK/none" 1
+    assert_like "$output" '*the archive */none cannot be read*'
+}
+
+@test "list, status and the control verbs; a refusal prints the agent's sentence" {
+    define 'mine = page-faults'
+    pmcd_start
+    assert_like "$(papi list)" 'Groups*  os +( )perf.PAGE.FAULTS,*Events*  mine *  page-faults (perf.PAGE.FAULTS) *'
+    assert_equal "$(papi list --json Major_Faults | jq -r '.events[].name')" perf.MAJOR.FAULTS
+    run -1 papi list nosuch
+    holds_no_counter
+
+    papi enable cs page-faults,migrations
+    papi disable migrations
+    papi attach $$ 1
+    papi detach 1
+    papi hold a b
+    papi release a
+    run -1 papi enable cs page-fault
+    assert_equal "$output" "pcp papi: 'page-fault' is not an event; the nearest name is perf.PAGE.FAULTS"
+    printf '[start]\nevents = nosuch\n' >"$CONFIG"
+    run -0 papi reload
+    assert_like "$output" "pcp papi: problem: * line 2: 'nosuch' is not an event*"
+    assert_like "$(papi status)" "Enabled +( )perf.CS perf.PAGE.FAULTS*Attached +( )$$*Holds +( )b*perf.CS +( )counting*Problems*nosuch*"
+    assert_equal "$(papi status --json | jq -c '[.enabled, .attached, .holds, .paused, .events["perf.CS"]]')" \
+        "[[\"perf.CS\",\"perf.PAGE.FAULTS\"],[\"$$\"],[\"b\"],false,\"counting\"]"
+    need_no_pmu
+    run -1 papi list ipc
+    assert_like "$output" '*the kernel offers no hardware PMU*'
+}
+
+# Its name and its cgroup's are not text.
+start_odd_workload() {
+    local name=$'x\e[2J"\\\xff\''
+    mkdir "$CGROUP_FOLDER/$name"
+    cp "$BUILD/workload" "$WORK/$name"
+    start_family 1 in_cgroup "$name" "$WORK/$name" faults "${CPUS[0]}" 1000000000000
+    kill -USR1 "$FAMILY"
+    ODD='x%1B%5B2J%22\%FF%27'
+}
+
+# The workload's child outlives it otherwise.
+end_odd_workload() {
+    echo 1 | tee "$CGROUP_FOLDER"/x*/cgroup.kill >/dev/null
+    eventually grep -qx 'populated 0' "$CGROUP_FOLDER/cgroup.events"
+}
+
+# bats test_tags=targets
+@test "top ranks cgroups and processes by any event, keeps odd names as text, and leaves nothing on" {
+    need_cgroups
+    pmcd_start
+    mkdir "$CGROUP_FOLDER/idle"
+    start_odd_workload
+    papi attach "$CGROUP/*"
+    papi top --cgroups -e page-faults -s 1 -t 0.3 >"$WORK/cgroups"
+    papi top -Cj -e page-faults,cs -s 2 -t 0.2 >"$WORK/json"
+    ! uses_bpf || papi top -e page-faults -s 1 -t 0.3 -r 2 >"$WORK/processes"
+    papi status >"$WORK/status"
+    papi job --json "$CGROUP/$ODD" >"$WORK/job"
+    papi hot --json -e page-faults 0.2 >"$WORK/hot"
+    end_odd_workload
+
+    assert_like "$(<"$WORK/cgroups")" "*page-faults/s   IPC  cgroup"$'\n'"+( )+([0-9]) *$CGROUP/${ODD/\\/?}"
+    assert_equal "$(jq -r '.rows[] | select(.per_second["perf.PAGE.FAULTS"] > 1000).cgroup' "$WORK/json" | uniq -c | tr -s ' ')" " 2 $CGROUP/$ODD"
+    assert_equal "$(jq -r .cgroup "$WORK/job") $(jq -r '.functions[0].command' "$WORK/hot")" "$CGROUP/$ODD $ODD"
+    cat "$WORK"/{cgroups,json,status,job,hot} "$AGENT_LOG" | assert_is_text
+    assert_equal "$(value papi.control.attach)$(instances papi.event.state)$(value papi.control.overflow)" "$CGROUP/*"
+    if uses_bpf; then
+        assert_like "$(sed -n 3p "$WORK/processes")" "+( )+([0-9]) * +([0-9]) ${ODD/\\/?}"
+    else
+        run -1 papi top -s 1
+        assert_like "$output" '*only BPF can count all processes*'
+    fi
+}
+
+@test "top shows a reader and an archive what is counted already, and ends with its pipe" {
+    need_cgroups
+    pmcd_start
+    mkdir "$CGROUP_FOLDER/busy"
+    in_cgroup busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000000 3>&- &
+    WAITING+=($!)
+    papi enable page-faults
+    papi attach "$CGROUP/busy"
+    assert_like "$(as_user pcp "$(public pcp-papi)" top -C -s 1 -t 0.2)" "*page-faults/s*$CGROUP/busy"
+    run -1 as_user pcp "$(public pcp-papi)" top -C -e cs
+    assert_like "$output" "*'cs' is not being counted, and no permission to control*"
+    record archive papi.cgroup.perf.PAGE.FAULTS
+    assert_equal "$(papi top -C -a "$WORK/log/archive" -e page-faults | grep -c "$CGROUP/busy")" 4
+    papi top -C -t 0.05 | head -n 1
+}
+
+# bats test_tags=once
+@test "top redraws one table in a terminal" {
+    local tmux=(tmux -S "$WORK/tmux")
+    pmcd_start
+    need_bpf
+    "${tmux[@]}" new-session -d -x 50 -y 8 "$BUILD/pcp-papi top -t 0.1 -s 5; touch $WORK/done; sleep 10" 3>&-
+    eventually test -e "$WORK/done"
+    "${tmux[@]}" capture-pane -p >"$WORK/screen"
+    "${tmux[@]}" kill-server
+    assert_like "$(<"$WORK/screen")" '[0-9][0-9]:*'
+    assert_equal "$(grep -n 'IPC  PID' "$WORK/screen" | cut -d: -f1)" 2
+}
+
+# bats test_tags=once
+@test "bash completes verbs, events and holds, and runs nothing that a name has in it" {
+    complete_line() {
+        bash -c '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _pcp_papi; echo "${COMPREPLY[*]}"' "$SOURCE/etc/completion.bash" "$@"
+    }
+    pmcd_start
+    cd "$WORK"
+    # shellcheck disable=SC2016 # it must stay text
+    papi hold '$(>ran)'
+    assert_equal "$(complete_line pcp pa) $(complete_line pcp -h local: papi st)" 'papi status stat'
+    assert_equal "$(complete_line pcp papi stat -e page-) $(complete_line pcp-papi top --cg)" 'page-faults --cgroups'
+    # shellcheck disable=SC2016
+    assert_equal "$(complete_line pcp papi release '')" '\$\(\>ran\)'
+    [[ ! -e ran ]]
+    holds_no_counter
+}
