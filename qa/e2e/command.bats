@@ -27,7 +27,10 @@ assert_each_verb_fails() {
     assert_like "$output" 'pcp papi: no permission to control*'
     as_user pcp "$(public pcp-papi)" status >/dev/null
 
+    # pmcd tries to start it again.
+    echo 'exit 1' >"$WORK/agent"
     kill -KILL "$AGENT_PID"
+    while is_alive "$AGENT_PID"; do sleep 0.02; done
     assert_each_verb_fails 'pmcd runs, but the papi agent (hwpapi) does not*' 0 papi
     pmcd_stop
     assert_each_verb_fails 'pmcd does not answer*' 0 papi

@@ -4,6 +4,8 @@
 . "$BATS_TEST_DIRNAME/helper.bash"
 
 crash_and_restart() {
+    # pmcd would start it again by itself.
+    echo 'exit 1' >"$WORK/agent"
     kill -KILL "$AGENT_PID"
     pmcd_stop
     pmcd_resume

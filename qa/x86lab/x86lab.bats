@@ -25,7 +25,7 @@ setup() {
 @test "spr on 6.12: the same with clocks for running times, and top-down for each" { lab containers CPU=spr KERNEL=6.12; }
 
 @test "icx: two holds and one release leave the whole PMU to perf, and the last resumes" { lab holds CPU=icx; }
-@test "icx: the answers of pcp papi stat, job and top" { lab command CPU=icx; }
+@test "spr: the answers of pcp papi stat, job and top" { lab command CPU=spr; }
 
 @test "spr: slots leads the topdown events, whatever else comes and goes" { lab topdown CPU=spr; }
 

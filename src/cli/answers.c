@@ -131,8 +131,7 @@ static char *describe_bound(const struct totals *totals)
             100 * cpus, slots ? " While it runs it is bound by " : "", slots ? slots : "", slots ? "." : "");
     if (slots)
         return alloc_format("It is bound by %s.", slots);
-    return alloc_text(
-        "What bounds it is not known: that takes the group topdown, which needs a hardware PMU.");
+    return alloc_text("What bounds it is not known, as it has no counts of the group topdown.");
 }
 
 void answers_print(const struct totals *totals, FILE *out)

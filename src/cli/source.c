@@ -48,7 +48,8 @@ static void check(int status)
         explain_no_rights("read", &why);
         output_fail("%s", why.text);
     }
-    if (status == PM_ERR_NOAGENT)
+    /* pmcd gives the second to the request in which it finds the agent dead. */
+    if (status == PM_ERR_NOAGENT || status == PM_ERR_AGAIN)
         output_fail(
             "pmcd runs, but the papi agent (hwpapi) does not; see hwpapi.log in pmcd's log folder, and "
             "restart pmcd");

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# With SMP=2. A threshold on a hardware event, through a change of the set, pause and hotplug.
+# With SMP=2. A threshold on a hardware event, through a change of the set, pause, a hold and hotplug.
 assert_overflows() {
     # The agent wakes for the records. Emulated CPUs that are busy together count each other's instructions.
     taskset -p 2 "$AGENT_PID" >/dev/null
@@ -18,6 +18,9 @@ figure "1e9 instructions at a threshold of 1e7 give ${COUNTED[0]} overflows, and
 control enable TOT_CYC
 control pause 1
 control pause 0
+control hold job
+assert_equal "$(value papi.overflow.state) $(open_counters)" 'held by job 0'
+control release job
 set_online 1 0
 set_online 1 1
 sleep 0.1

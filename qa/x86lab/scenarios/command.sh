@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# pcp-papi's answers for work on cpu0. Top-down is 40% retiring, 10% bad speculation, 20% front end, 30% back end.
+# With CPU=spr: pcp-papi's answers for work on cpu0, where 40% of the slots retire and 30% wait for the back end.
 papi=$BUILD/pcp-papi
 prepare_cgroups
 mkdir "$CGROUP_FOLDER/slurmstepd.scope"
@@ -13,13 +13,12 @@ assert_answers() {
     assert_near "$(jq '.answers["topdown.backend_bound"]' "$1")" 0.3 3
     assert_like "$(jq -r .bound "$1")" '*bound by the back end: 30% of the slots*'
 }
-work=(taskset 1 "$BUILD/workload" instructions 0 1500000000)
+work=(taskset 1 "$BUILD/workload" instructions 0 800000000)
 
 "$papi" stat --json -o /tmp/stat -- "${work[@]}"
 assert_answers /tmp/stat
 assert_equal "$(open_counters)" 0
 "$papi" stat -e ipc,branch,cache,tlb,misses,energy -o /tmp/turns -- "${work[@]}"
-cat /tmp/turns
 assert_like "$(</tmp/turns)" "* TOT_INS +( )([1-9][0-9].[0-9][0-9]%)* joules energy_package *the whole machine's*"
 
 control enable 'ipc topdown flops task-clock energy'
@@ -37,7 +36,7 @@ eventually has_ended
 kill $logger
 wait $logger || true
 
-"$papi" job -a "$WORK/log/archive" 7
+assert_like "$("$papi" job -a "$WORK/log/archive" 7)" "*GFLOPS*The whole node*W *CPU packages *the node's*"
 "$papi" job --json -a "$WORK/log/archive" 7 >/tmp/job
 assert_answers /tmp/job
 assert_near "$(jq .node.energy_package.power_package /tmp/job)" 100 5

@@ -48,3 +48,16 @@ if [[ $ENGINE == perf ]]; then
     assert_equal "$(value papi.cgroup.TOT_INS "$CGROUP/new")" ''
     assert_like "$("$BUILD/pcp-papi" job "$CGROUP/new")" '*<not counted> +( )TOT_INS *the PMU was held*'
 fi
+
+# A restart takes the PMU from no one, and the groups are as they were.
+[[ $ENGINE == perf ]] || return 0
+control enable '{L1_DCM,BR_MSP}'
+control hold job3
+pmcd_stop
+pmcd_resume
+assert_equal "$(value papi.event.state TOT_INS) $(value papi.control.problems)" 'held by job3 '
+control release job3
+eventually all_count
+assert_equal "$(awk '$2 == "L1_DCM" || $2 == "BR_MSP" { print $3, ($4 > 0) }' "$STATE" | uniq | cut -d' ' -f2)" 1
+measure 2 papi.percpu.topdown_{retiring,slots}
+assert_near "${RATES[0]}" "0.4 * ${RATES[2]}" 2
