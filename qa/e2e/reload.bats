@@ -65,6 +65,7 @@ reload_with() {
     define "same = $CALLS" "changed = $CALLS" "dropped = $CALLS" 'unused = cs' 'pair = same cs' "misses_llc = $CALLS"
     pmcd_start
     control enable 'same changed changed:k dropped misses_llc'
+    control overflow changed=50
     first=$(pmid papi.system.changed)
     call_getsid 100
     reload_with '[events]' "added = 3 * $CALLS" "same = nosuch | $CALLS" "changed = 10 * $CALLS" 'pair = added same' "misses_llc = $CALLS"
@@ -73,6 +74,7 @@ reload_with() {
     assert_equal "$(pminfo -f papi.system.{same,changed,changed__k,dropped,added,misses_llc} | awk '/value/ { print $2 }' | xargs)" \
         '101 10 10 101 3 101'
     assert_equal "$(pmid papi.system.changed) $(value papi.available.groups pair)" "$first added,same"
+    assert_like "$(value papi.control.overflow)$(value papi.control.problems)" 'changed is a formula*'
     assert_equal "$(pminfo papi.system | grep -E 'added|unused')" papi.system.added
     assert_refused enable unused "$BAD_INPUT" "'unused' is not an event*"
     grep -q ' added$' "$IDS"

@@ -35,8 +35,9 @@ static sigset_t watched_signals(void)
  * A traced process stops after its exec. But only root can trace without taking the rights of a set-user-ID
  * program away, so for others it stops just before.
  */
-__attribute__((noreturn)) static void become_command(char *const *argv, const sigset_t *mask)
+__attribute__((noreturn)) static void become_command(char *const *argv, sigset_t *mask)
 {
+    sigdelset(mask, SIGTRAP);
     sigaction(SIGPIPE, &first_pipe_action, NULL);
     sigprocmask(SIG_SETMASK, mask, NULL);
     if (geteuid() != 0 || ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0) {

@@ -38,7 +38,7 @@ int state_file_write(const char *path, const char *lines, struct reason *why)
 
     if (*lines)
         error = file_replace(path, text, 0600, false);
-    else if (unlink(path) < 0 && errno != ENOENT)
+    else if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0 && unlink(path) < 0)
         error = -errno;
     if (error < 0)
         reason_set(why, error, "what was stored will not outlive a restart, as %s cannot be written (%s)",

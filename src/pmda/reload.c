@@ -90,33 +90,63 @@ static bool is_counted(const struct event *event, void *counters)
             counters_find_threshold(counters, event));
 }
 
-/* What was on under an alias's old meaning goes on under its new one, from 0. */
-static int hand_over(struct agent *agent, const struct event *old, struct reason *why)
+/* The event that has a retired one's name now. If that cannot count, it adds a problem and returns NULL. */
+static const struct event *find_successor(struct agent *agent, const struct event *retired)
 {
-    const struct evsel *evsel = evsels_find_on(&agent->counters->evsels, old);
-    const struct threshold *threshold = counters_find_threshold(agent->counters, old);
-    const bool enables = evsel && !evsel->leased;
-    const uint64_t period = threshold && threshold->is_stored ? threshold->period : 0;
-    const struct event *new = lookup_metric(agent->catalog, old->name);
-    int error = 0;
+    const struct event *event = lookup_metric(agent->catalog, retired->name);
+    struct reason why;
 
-    counters_disable(agent->counters, &VEC_OF(old));
-    counters_set_thresholds(agent->counters, &VEC_OF(old), &(uint64_t){0}, why);
-    if (!new)
-        return reason_set(why, -ENOENT, "%s is no longer an event, so it is off", old->name);
-    if (enables)
-        error =
-            agent_enable_selection(agent, &(struct selection){.events = VEC_OF(new)}, evsel->is_stored, why);
-    if (error == 0 && period > 0)
-        error = agent_set_thresholds(agent, &VEC_OF(new), &period, true, why);
-    return error;
+    if (event && event_check(event, &why) == 0)
+        return event;
+    if (!event)
+        reason_set(&why, 0, "%s is no longer an event", retired->name);
+    vec_append(&agent->problems, alloc_format("after the reload, %s", why.text));
+    return NULL;
+}
+
+static void hand_over_thresholds(struct agent *agent, const struct vec *retired)
+{
+    struct reason why;
+
+    vec_for_each (const struct event, old, retired) {
+        const struct threshold *threshold = counters_find_threshold(agent->counters, old);
+
+        if (!threshold)
+            continue;
+
+        const uint64_t period = threshold->period;
+        const struct event *event = threshold->is_stored ? find_successor(agent, old) : NULL;
+        counters_set_thresholds(agent->counters, &VEC_OF(old), &(uint64_t){0}, &why);
+        if (event && agent_set_thresholds(agent, &VEC_OF(event), &period, true, &why) < 0)
+            vec_append(&agent->problems, alloc_text(why.text));
+    }
+}
+
+/* What was on under an alias's old meaning goes on under its new one, from 0. */
+static void hand_over_events(struct agent *agent, const struct vec *retired)
+{
+    struct selection by_is_stored[2] = {0};
+    struct reason why;
+
+    vec_for_each (const struct event, old, retired) {
+        const struct evsel *evsel = evsels_find_on(&agent->counters->evsels, old);
+        const struct event *event = evsel && !evsel->leased ? find_successor(agent, old) : NULL;
+
+        if (event)
+            vec_append(&by_is_stored[evsel->is_stored].events, event);
+    }
+    counters_disable(agent->counters, retired);
+    for (size_t is_stored = 0; is_stored < 2; is_stored++) {
+        if (agent_enable_selection(agent, &by_is_stored[is_stored], is_stored, &why) < 0)
+            vec_append(&agent->problems, alloc_format("aliases with a new meaning are off: %s", why.text));
+        selection_clear(&by_is_stored[is_stored]);
+    }
 }
 
 static void redefine(struct agent *agent)
 {
     AUTO_CLEAR struct vec retired = {0};
     AUTO_CLEAR struct vec aliases = {0};
-    struct reason why;
 
     redefine_apply(&agent->config.definitions, agent->catalog, is_counted, agent->counters, &retired);
     vec_for_each (const struct event, event, &agent->catalog->events)
@@ -127,9 +157,8 @@ static void redefine(struct agent *agent)
     agent_note_new_names(agent);
 
     reconcile_begin_change(agent->counters);
-    vec_for_each (const struct event, event, &retired)
-        if (is_counted(event, agent->counters) && hand_over(agent, event, &why) < 0)
-            vec_append(&agent->problems, alloc_text(why.text));
+    hand_over_events(agent, &retired);
+    hand_over_thresholds(agent, &retired);
 }
 
 /* Leaves in `next` what the agent has no more use for. */

@@ -16,8 +16,9 @@ struct remember {
 
 /* Each adds a problem for an entry that cannot apply. */
 void restore_holds_and_settings(struct agent *agent, const struct vec *entries);
+/* With the thresholds. */
 void restore_events(struct agent *agent, const struct vec *entries);
-void restore_the_rest(struct agent *agent, const struct vec *entries);
+void restore_targets(struct agent *agent, const struct vec *entries);
 
 /* After a store or a reload. It writes only if something has changed. */
 void remember_save(struct agent *agent);

@@ -79,7 +79,7 @@ static int restore_setting(struct agent *agent, const struct state_entry *entry,
     return 0;
 }
 
-/* It comes last, so that it keeps nothing of [start] from counting. */
+/* It comes after the events, so that it keeps none of [start] from counting. */
 static int restore_no_multiplex(struct agent *agent, const struct state_entry *entry, struct reason *why)
 {
     if (!is_multiplex(entry) || entry->numbers[0] == 1 || entry->numbers[1] != agent->config.multiplex)
@@ -188,14 +188,14 @@ void restore_events(struct agent *agent, const struct vec *entries)
 
     restore_each(agent, restore_all_events(agent, entries, &left_out) ? &left_out : entries, STATE_EVENT,
                  restore_event);
+    restore_each(agent, entries, STATE_THRESHOLD, restore_threshold);
+    restore_each(agent, entries, STATE_SETTING, restore_no_multiplex);
 }
 
-void restore_the_rest(struct agent *agent, const struct vec *entries)
+void restore_targets(struct agent *agent, const struct vec *entries)
 {
     AUTO_CLEAR struct vec left_out = {0};
 
     restore_each(agent, restore_all_targets(agent, entries, &left_out) ? &left_out : entries, STATE_TARGET,
                  restore_target);
-    restore_each(agent, entries, STATE_THRESHOLD, restore_threshold);
-    restore_each(agent, entries, STATE_SETTING, restore_no_multiplex);
 }

@@ -72,14 +72,17 @@ bool start_counting(struct agent *agent, uint64_t until)
     return apply_lines(agent, agent->config.start_events.count + agent->config.start_targets.count, until);
 }
 
-/* All events come before any target, so that they cover the same time of each. */
+/*
+ * All events come before any target, so that they cover the same time of each. Targets can also leave much to
+ * open, which would slow each later step while pmcd waits.
+ */
 static void start_with(struct agent *agent, const struct vec *remembered)
 {
     restore_holds_and_settings(agent, remembered);
     apply_lines(agent, agent->config.start_events.count, NEVER);
     restore_events(agent, remembered);
     start_counting(agent, NEVER);
-    restore_the_rest(agent, remembered);
+    restore_targets(agent, remembered);
 }
 
 void start_serving(struct agent *agent, bool is_daemon)
