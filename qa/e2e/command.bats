@@ -9,7 +9,7 @@ EVERY_VERB=(list status 'enable cs' 'disable cs' 'attach 1' 'detach 1' 'hold x' 
 # assert_each_verb_fails SENTENCE_GLOB FIRST_VERB COMMAND...
 assert_each_verb_fails() {
     local verb words
-    cd "$WORK"
+    cd "$WORK" || return
     for verb in "${EVERY_VERB[@]:$2}"; do
         read -ra words <<<"$verb"
         run ! "${@:3}" "${words[@]}"

@@ -42,12 +42,12 @@
     need_cgroups
     add_extras
     pmcd_start
-    report() { pmrep -s2 -t0.5 ":papi-$1" 2>&1; }
+    report() { pmrep -s2 -t0.5 ":papi-$1" ${2:+":papi-$1-$2"} 2>&1; }
     for name in cgroups processes perproc; do
         assert_like "$(pmrep -s1 ":papi-$name" 2>&1 && echo fine)" '*N/A*fine'
     done
 
-    pod=kubepods-besteffort-pod$(printf '%036d' 1).slice-cri-containerd-$(printf '%0110d' 2).scope
+    pod=kubepods-besteffort-pod$(printf '%036d' 1).slice-cri-containerd-$(printf '%080d' 2).scope
     mkdir "$CGROUP_FOLDER"/{idle{1..12},busy,"$pod"}
     start_family 1 in_cgroup idle1 "$BUILD/workload" faults "${CPUS[0]}" 1
     in_cgroup busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000 3>&- &
@@ -57,11 +57,12 @@
     assert_like "$(report stat)" '*ctxsw/s*faults/s*instr/s*IPC*br-MPKI*'
     assert_between "$(report stat | awk 'END { print $4 }')" 1000 1e9
     assert_between "$(report cpus | awk -v cpu="cpu${CPUS[0]}" '$2 == cpu { faults = $5 } END { print faults }')" 1000 1e9
-    assert_like "$(report cgroups | tail -n15)" "*cgroup +( )CPUs+([!/]|/s)$CGROUP/busy +( )[01].[0-9][0-9] *$CGROUP/$pod *"
-    assert_like "$(report processes | tail -n2 | head -n1)" "*$! workload +( )[01].[0-9][0-9] *"
+    assert_like "$(report cgroups)" "* $CGROUP/$pod *"
+    assert_like "$(report cgroups busiest | tail -n11 | head -n2)" "*cgroup +( )CPUs*$CGROUP/busy +( )[01].[0-9][0-9] *"
+    assert_like "$(report processes busiest | tail -n2 | head -n1)" "*$! workload +( )[01].[0-9][0-9] *"
     uses_bpf || return 0
     control attach processes
-    assert_like "$(report perproc | awk '/CPUs/ { getline; first = $0 } END { print first }')" "*$! workload +( )[01].[0-9][0-9] *"
+    assert_like "$(report perproc busiest | tail -n10 | head -n1)" "*$! workload +( )[01].[0-9][0-9] *"
 }
 
 @test "pmlogconf's probe starts nothing, and its group archives whatever is enabled, also later" {

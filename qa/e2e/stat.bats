@@ -27,10 +27,10 @@ start_stat() {
     with_tracefs
     pmcd_start
     perf stat -x, -e page-faults -o "$WORK/perf" -- "${command[@]}"
-    run -0 --separate-stderr papi stat -e page-faults -- "${command[@]}"
-    assert_equal "$output" ''
-    assert_like "$stderr" '* page-faults +( )(100.00%)* s +( )elapsed*'
-    assert_near "$(awk '$2 == "page-faults" { print $1 }' <<<"$stderr")" "$(awk -F, '/page-faults/ { print $1 }' "$WORK/perf")" 1
+    papi stat -e page-faults -- "${command[@]}" >"$WORK/out" 2>"$WORK/report"
+    assert_equal "$(<"$WORK/out")" ''
+    assert_like "$(<"$WORK/report")" '* page-faults +( )(100.00%)* s +( )elapsed*'
+    assert_near "$(awk '$2 == "page-faults" { print $1 }' "$WORK/report")" "$(awk -F, '/page-faults/ { print $1 }' "$WORK/perf")" 1
 
     # The loader's first call is brk, and the shell's child is the only one to exec.
     calls=$(echo syscalls:sys_enter_{getsid,execve,brk})

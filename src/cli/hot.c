@@ -1,10 +1,11 @@
+/* Sets a threshold for this client only, and takes its records. */
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
 
 #include "cli/elf_file.h"
 #include "cli/events.h"
-#include "cli/symbols.h"
+#include "cli/profile.h"
 #include "cli/verbs.h"
 
 enum {
@@ -19,27 +20,12 @@ enum {
     TRIAL_MICROSECONDS = 200000,
 };
 
-struct function {
-    struct place place;
-    uint64_t records;
-    char command[];
-};
-
 struct hot {
-    char *event;
-    uint64_t period;
-    bool is_clock;
-    int instance;
+    struct profile profile;
+    int instance; /* of the threshold */
     struct metric *records, *count, *throttled, *state;
-    struct metric *pid, *command, *address;
+    struct metric *pid, *command, *address; /* in a record */
     struct vec metrics;
-
-    struct symbols symbols;
-    struct vec functions;
-    void *by_place;
-    uint64_t received;
-    uint64_t idle;
-    uint64_t unknown;
 };
 
 static volatile sig_atomic_t is_interrupted;
@@ -123,12 +109,11 @@ static void prepare(struct hot *hot, const struct command *command)
     source_need_this_machine();
 
     /* An event that had a threshold has kept it. */
-    hot->event = source_fetch_text("papi.client.overflow");
-    char *equals = strchr(hot->event, '=');
-    if (!equals || !text_to_u64(equals + 1, &hot->period))
-        output_fail("hot takes one event, and the agent records %s", reason_quote(hot->event).text);
+    hot->profile.event = source_fetch_text("papi.client.overflow");
+    char *equals = strchr(hot->profile.event, '=');
+    if (!equals || !text_to_u64(equals + 1, &hot->profile.period))
+        output_fail("hot takes one event, and the agent records %s", reason_quote(hot->profile.event).text);
     *equals = '\0';
-    hot->is_clock = strstr(hot->event, "CLOCK") && text_after(hot->event, "perf.");
 
     vec_append(&hot->metrics, hot->records = source_need("papi.overflow.records"));
     vec_append(&hot->metrics, hot->count = source_need("papi.overflow.count"));
@@ -137,18 +122,8 @@ static void prepare(struct hot *hot, const struct command *command)
     hot->pid = source_need("papi.overflow.param.pid");
     hot->command = source_need("papi.overflow.param.command");
     hot->address = source_need("papi.overflow.param.address");
-    hot->instance = pmLookupInDom(hot->records->desc.indom, hot->event);
+    hot->instance = pmLookupInDom(hot->records->desc.indom, hot->profile.event);
     source_only_instance(hot->records, hot->instance);
-}
-
-static int compare_places(const void *a, const void *b)
-{
-    const struct function *left = a;
-    const struct function *right = b;
-    int order = strcmp(left->place.function, right->place.function);
-
-    order = order ? order : strcmp(left->place.object, right->place.object);
-    return order ? order : strcmp(left->command, right->command);
 }
 
 static void take_record(struct hot *hot, const pmResult *record)
@@ -156,28 +131,11 @@ static void take_record(struct hot *hot, const pmResult *record)
     const long double address = source_number(record, hot->address, 0);
     const long double pid = source_number(record, hot->pid, 0);
     AUTO_FREE char *text = source_text(record, hot->command, 0);
-    const char *command = text && *text ? text : "[unknown]";
 
     /* The record that tells of missed ones has no address. */
-    if (isnan(address))
-        return;
-    hot->received++;
-    if (hot->is_clock && pid == 0) {
-        hot->idle++;
-        return;
-    }
-
-    struct function *key = alloc_array(1, sizeof(*key) + strlen(command) + 1);
-    key->place = symbols_find(&hot->symbols, isnan(pid) ? -1 : (pid_t)pid, command, (uint64_t)address);
-    memcpy(key->command, command, strlen(command) + 1);
-
-    struct function *function = tree_add(&hot->by_place, key, compare_places);
-    function->records++;
-    hot->unknown += *function->place.function == '[';
-    if (function == key)
-        vec_append(&hot->functions, key);
-    else
-        free(key);
+    if (!isnan(address))
+        profile_add(&hot->profile, isnan(pid) ? -1 : (pid_t)pid, text && *text ? text : "[unknown]",
+                    (uint64_t)address);
 }
 
 static void take_records(struct hot *hot, const pmResult *result)
@@ -186,42 +144,34 @@ static void take_records(struct hot *hot, const pmResult *result)
     pmResult **records;
     const int count = values ? pmUnpackEventRecords(values, 0, &records) : 0;
 
-    symbols_expire(&hot->symbols);
+    symbols_expire(&hot->profile.symbols);
     for (int i = 0; i < count; i++)
         take_record(hot, records[i]);
     if (count > 0)
         pmFreeEventResult(records);
 }
 
-struct summary {
-    double seconds;
-    uint64_t lost;
-    uint64_t throttles;
-    struct vec notes;
-};
-
 static void note_state(const struct hot *hot, const pmResult *result, char **trouble)
 {
     AUTO_FREE char *state = source_text(result, hot->state, hot->instance);
 
     if (!state)
-        output_fail("a controller has removed the threshold of %s", hot->event);
+        output_fail("a controller has removed the threshold of %s", hot->profile.event);
     if (!*trouble && strcmp(state, "recording") != 0 && !text_after(state, "throttled") &&
         !strstr(state, "being opened"))
         *trouble = alloc_format("Not all of the time was recorded: %s", state);
 }
 
-static struct summary record(struct hot *hot, double seconds)
+static void record(struct hot *hot, double seconds)
 {
     AUTO_FREE_RESULT pmResult *first = source_fetch(&hot->metrics);
     AUTO_FREE_RESULT pmResult *last = NULL;
     AUTO_FREE char *state = source_text(first, hot->state, hot->instance);
     const uint64_t end = clock_now() + (uint64_t)(seconds * SECOND);
-    struct summary summary = {0};
     char *trouble = NULL;
 
     if (state && (text_after(state, "held") || text_after(state, "paused")))
-        output_fail("%s cannot be recorded now: it is %s", hot->event, state);
+        output_fail("%s cannot be recorded now: it is %s", hot->profile.event, state);
     signal(SIGINT, interrupt);
     do {
         usleep(POLL_MICROSECONDS);
@@ -235,95 +185,11 @@ static struct summary record(struct hot *hot, double seconds)
         source_number(last, hot->count, hot->instance) - source_number(first, hot->count, hot->instance);
     const long double throttles = source_number(last, hot->throttled, hot->instance) -
                                   source_number(first, hot->throttled, hot->instance);
-    summary.seconds = source_seconds(&last->timestamp) - source_seconds(&first->timestamp);
-    summary.lost = overflows > hot->received ? (uint64_t)overflows - hot->received : 0;
-    summary.throttles = throttles > 0 ? (uint64_t)throttles : 0;
+    hot->profile.seconds = source_seconds(&last->timestamp) - source_seconds(&first->timestamp);
+    hot->profile.lost = overflows > hot->profile.received ? (uint64_t)overflows - hot->profile.received : 0;
+    hot->profile.throttles = throttles > 0 ? (uint64_t)throttles : 0;
     if (trouble)
-        vec_append(&summary.notes, trouble);
-    return summary;
-}
-
-static void add_notes(const struct hot *hot, struct summary *summary)
-{
-    struct vec *notes = &summary->notes;
-
-    if (summary->throttles > 0)
-        vec_append(notes,
-                   alloc_format("Recording stopped %" PRIu64
-                                " times, as overflows came too fast. Those are not among the lost; raise -c.",
-                                summary->throttles));
-    if (hot->idle > 0)
-        vec_append(notes, alloc_format("%" PRIu64 " records of idle CPUs are left out.", hot->idle));
-    if (hot->symbols.kernel_is_hidden)
-        vec_append(notes, alloc_text("The kernel hides its addresses in /proc/kallsyms from this user."));
-    if (hot->unknown > 0)
-        vec_append(notes, alloc_text("[unknown] is code with no symbols, or of a process that had gone or "
-                                     "that this user may not read."));
-}
-
-static int compare_records(const void *a, const void *b)
-{
-    const struct function *left = *(const struct function *const *)a;
-    const struct function *right = *(const struct function *const *)b;
-
-    return left->records == right->records  ? compare_places(left, right)
-           : left->records < right->records ? 1
-                                            : -1;
-}
-
-static double percent_of(const struct hot *hot, const struct function *function)
-{
-    return 100 * (double)function->records / (double)(hot->received - hot->idle);
-}
-
-static void print_text(const struct hot *hot, const struct vec *shown, const struct summary *summary)
-{
-    AUTO_FREE char *label = events_label(hot->event);
-
-    output_line(stdout,
-                "%s, one record for every %" PRIu64 ", for %.1f s: %" PRIu64 " records, %" PRIu64 " lost",
-                label, hot->period, summary->seconds, hot->received, summary->lost);
-    printf("\n%7s %8s  %-15s  %-32s  %s\n", "share", "records", "command", "function", "object");
-    vec_for_each (const struct function, function, shown) {
-        AUTO_FREE char *share = alloc_format("%.1f%%", percent_of(hot, function));
-
-        output_line(stdout, "%7s %8" PRIu64 "  %-15s  %-32s  %s", share, function->records, function->command,
-                    function->place.function, function->place.object);
-    }
-    if (summary->notes.count > 0)
-        putchar('\n');
-    vec_for_each (const char, note, &summary->notes)
-        output_line(stdout, "%s", note);
-}
-
-static void print_json(const struct hot *hot, const struct vec *shown, const struct summary *summary)
-{
-    struct json json = {.out = stdout};
-
-    json_open(&json, NULL, '{');
-    json_text(&json, "event", hot->event);
-    json_number(&json, "period", hot->period);
-    json_number(&json, "seconds", summary->seconds);
-    json_number(&json, "records", hot->received);
-    json_number(&json, "lost", summary->lost);
-    json_number(&json, "throttled", summary->throttles);
-    json_number(&json, "idle", hot->idle);
-    json_open(&json, "functions", '[');
-    vec_for_each (const struct function, function, shown) {
-        json_open(&json, NULL, '{');
-        json_text(&json, "function", function->place.function);
-        json_text(&json, "object", function->place.object);
-        json_text(&json, "command", function->command);
-        json_number(&json, "records", function->records);
-        json_number(&json, "percent", percent_of(hot, function));
-        json_close(&json, '}');
-    }
-    json_close(&json, ']');
-    json_open(&json, "notes", '[');
-    vec_for_each (const char, note, &summary->notes)
-        json_text(&json, NULL, note);
-    json_close(&json, ']');
-    json_close(&json, '}');
+        vec_append(&hot->profile.notes, trouble);
 }
 
 int verb_hot(const struct command *command)
@@ -339,21 +205,9 @@ int verb_hot(const struct command *command)
         output_fail("SECONDS is a number above 0 and up to %d, not %s", MOST_SECONDS,
                     reason_quote(command->words.items[0]).text);
     prepare(&hot, command);
-
-    struct summary summary = record(&hot, seconds);
-    add_notes(&hot, &summary);
-    vec_sort(&hot.functions, compare_records);
-
-    const struct vec shown = {.items = hot.functions.items,
-                              .count =
-                                  MIN(hot.functions.count, command->rows ? command->rows : DEFAULT_ROWS)};
-    (command->json ? print_json : print_text)(&hot, &shown, &summary);
-
-    vec_free_items(&summary.notes);
-    tree_clear(&hot.by_place);
-    vec_free_items(&hot.functions);
-    symbols_clear(&hot.symbols);
+    record(&hot, seconds);
+    profile_print(&hot.profile, command->rows ? command->rows : DEFAULT_ROWS, command->json);
+    profile_clear(&hot.profile);
     vec_clear(&hot.metrics);
-    free(hot.event);
     return EXIT_SUCCESS;
 }

@@ -18,6 +18,11 @@ struct metric {
     int place; /* in the last fetch that had it */
 };
 
+static inline bool source_is_nanoseconds(const struct metric *metric)
+{
+    return metric->desc.units.dimTime == 1 && metric->desc.units.scaleTime == PM_TIME_NSEC;
+}
+
 struct instance {
     int id;
     char name[];

@@ -3,6 +3,7 @@
 
 #include "cli/answers.h"
 #include "cli/child.h"
+#include "cli/command_name.h"
 #include "cli/events.h"
 #include "cli/verbs.h"
 
@@ -51,13 +52,9 @@ static void enable_events(const struct command *command, struct stat_run *run)
 static int check_same_process(const struct stat_run *run, pid_t pid, struct reason *why)
 {
     AUTO_FREE char *seen = NULL;
-    char command[32];
+    AUTO_FREE char *escaped = command_name_of(pid);
 
-    file_read(command, sizeof(command), "/proc/%d/comm", pid);
-    command[MAX(strlen(command), 1) - 1] = '\0';
-
-    AUTO_FREE char *escaped = escape_text(command, " ,");
-    if (pmNameInDom(run->state->desc.indom, pid, &seen) >= 0 && strchr(seen, ' ') &&
+    if (escaped && pmNameInDom(run->state->desc.indom, pid, &seen) >= 0 && strchr(seen, ' ') &&
         strcmp(strchr(seen, ' ') + 1, escaped) == 0)
         return 0;
     return reason_set(why, -ESRCH,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "cli/command_name.h"
 #include "cli/elf_file.h"
 
 #define UNKNOWN "[unknown]"
@@ -109,7 +110,6 @@ static void read_process(struct process *process)
     AUTO_FREE char *line = NULL;
     struct vec mappings = {0};
     FILE *file = fopen(path, "re");
-    char command[64];
 
     if (!file)
         return;
@@ -120,14 +120,15 @@ static void read_process(struct process *process)
             vec_append(&mappings, mapping);
     }
     fclose(file);
-    if (mappings.count == 0 || file_read(command, sizeof(command), "/proc/%d/comm", process->pid) < 0) {
+
+    char *command = mappings.count > 0 ? command_name_of(process->pid) : NULL;
+    if (!command) {
         vec_free_items(&mappings);
         return;
     }
-    command[MAX(strlen(command), 1) - 1] = '\0';
     free(process->command);
     vec_free_items(&process->mappings);
-    process->command = escape_text(command, " ,");
+    process->command = command;
     process->mappings = mappings;
 }
 

@@ -53,13 +53,6 @@ static double percent_measured(const struct total *total)
     return total->enabled > 0 ? 100 * (double)total->running / (double)total->enabled : 100;
 }
 
-static bool is_nanoseconds(const struct total *total)
-{
-    const pmUnits units = total->metric->desc.units;
-
-    return units.dimTime == 1 && units.scaleTime == PM_TIME_NSEC;
-}
-
 static const char *unit_of(const struct total *total)
 {
     const pmUnits units = total->metric->desc.units;
@@ -73,7 +66,7 @@ static char *describe_value(const struct total *total)
 {
     if (isnan(total->value))
         return alloc_text("<not counted>");
-    if (is_nanoseconds(total))
+    if (source_is_nanoseconds(total->metric))
         return alloc_format("%'.2Lf", total->value / MILLISECOND);
     return alloc_format(total->value == floorl(total->value) ? "%'.0Lf" : "%'.2Lf", total->value);
 }
@@ -97,8 +90,8 @@ void totals_print(const struct totals *totals, FILE *out)
         AUTO_FREE char *value = describe_value(total);
         AUTO_FREE char *label = events_label(total->event);
         AUTO_FREE char *remarks = describe_remarks(total);
-        AUTO_FREE char *rest =
-            alloc_format("%-6s %-25s %s", is_nanoseconds(total) ? "msec" : unit_of(total), label, remarks);
+        AUTO_FREE char *rest = alloc_format(
+            "%-6s %-25s %s", source_is_nanoseconds(total->metric) ? "msec" : unit_of(total), label, remarks);
 
         /* The locale's separator of thousands need not be ASCII. */
         fprintf(out, "%18s ", value);

@@ -14,15 +14,19 @@ enum {
     ENTRY_LIMIT = 16384,
 };
 
+enum {
+    BOOT_ID_SIZE = 64
+};
+
 static const char *const kinds[STATE_KIND_COUNT] = {"setting", "hold", "event", "target", "threshold"};
 
-/* The folder may be on a disk, as in a container. */
-static char *make_boot_line(void)
+/* The folder may be on a disk, as in a container, so the file says which boot it is of. */
+static int read_boot_id(char id[BOOT_ID_SIZE])
 {
-    char id[64];
+    const int error = file_read(id, BOOT_ID_SIZE, "/proc/sys/kernel/random/boot_id");
 
-    file_read(id, sizeof(id), "/proc/sys/kernel/random/boot_id");
-    return alloc_format("boot %.*s", (int)strcspn(id, "\n"), id);
+    id[strcspn(id, "\n")] = '\0';
+    return error;
 }
 
 void state_file_print(FILE *out, enum state_kind kind, const char *name, uint64_t first, uint64_t second)
@@ -30,16 +34,29 @@ void state_file_print(FILE *out, enum state_kind kind, const char *name, uint64_
     fprintf(out, "%s %s %" PRIu64 " %" PRIu64 "\n", kinds[kind], name, first, second);
 }
 
+static int replace_file(const char *path, const char *lines)
+{
+    char boot[BOOT_ID_SIZE];
+    const int error = read_boot_id(boot);
+    AUTO_FREE char *text = alloc_format(FORMAT_LINE "\nboot %s\n%s", boot, lines);
+
+    return error < 0 ? error : file_replace(path, text, 0600, false);
+}
+
+/* On a read-only file system, unlink() fails even for a file that is not there. */
+static int remove_file(const char *path)
+{
+    struct stat status;
+
+    if (lstat(path, &status) < 0 && errno == ENOENT)
+        return 0;
+    return unlink(path) < 0 ? -errno : 0;
+}
+
 int state_file_write(const char *path, const char *lines, struct reason *why)
 {
-    AUTO_FREE char *boot = make_boot_line();
-    AUTO_FREE char *text = alloc_format(FORMAT_LINE "\n%s\n%s", boot, lines);
-    int error = 0;
+    const int error = *lines ? replace_file(path, lines) : remove_file(path);
 
-    if (*lines)
-        error = file_replace(path, text, 0600, false);
-    else if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0 && unlink(path) < 0)
-        error = -errno;
     if (error < 0)
         reason_set(why, error, "what was stored will not outlive a restart, as %s cannot be written (%s)",
                    reason_quote(path).text, strerror(-error));
@@ -68,7 +85,7 @@ static struct state_entry *parse_entry(const char *line)
 
 void state_file_parse(const char *path, char *text, struct vec *entries, struct vec *problems)
 {
-    AUTO_FREE char *this_boot = make_boot_line();
+    char this_boot[BOOT_ID_SIZE];
     const char *format = strsep(&text, "\n");
     const char *boot = text ? strsep(&text, "\n") : "";
     struct reason why;
@@ -78,7 +95,10 @@ void state_file_parse(const char *path, char *text, struct vec *entries, struct 
                        "the file is damaged or of another version, so nothing of it applies");
         return;
     }
-    for (int number = 3; text && strcmp(boot, this_boot) == 0 && number < ENTRY_LIMIT; number++) {
+    read_boot_id(this_boot);
+    if (strcmp(text_after(boot, "boot "), this_boot) != 0)
+        return;
+    for (int number = 3; text && number < ENTRY_LIMIT; number++) {
         const char *line = strsep(&text, "\n");
         /* A last line with no end has been cut short. */
         struct state_entry *entry = text ? parse_entry(line) : NULL;

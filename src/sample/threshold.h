@@ -22,7 +22,6 @@ struct threshold {
     const struct event *event;
     uint64_t period;
     uint64_t serial; /* no other threshold has had it */
-    bool is_stored;  /* to papi.control.overflow; or else it lasts only while clients want it */
     struct counter_sets sets;
 
     uint64_t taken; /* record number N is at N % THRESHOLD_BACKLOG */
@@ -34,6 +33,7 @@ struct threshold {
     uint64_t in_this_second;
     bool throttled;
 
+    bool is_stored; /* to papi.control.overflow; or else it lasts only while clients want it */
     bool sees_all_pids;
     bool has_own_proc;
 };

@@ -33,16 +33,17 @@ int file_read(char *text, size_t size, const char *path_format, ...)
     return error;
 }
 
-/* Closes the descriptor. */
 static int write_text(int fd, const char *text, mode_t mode, bool syncs)
 {
-    FILE *file = alloc_checked(fdopen(fd, "w"));
-    const bool has_failed =
-        fputs(text, file) < 0 || fflush(file) != 0 || fchmod(fd, mode) < 0 || (syncs && fsync(fd) < 0);
-    const int error = has_failed ? -errno : 0;
+    for (size_t left = strlen(text); left > 0;) {
+        const ssize_t length = write(fd, text, left);
 
-    fclose(file);
-    return error;
+        if (length < 0)
+            return -errno;
+        text += length;
+        left -= (size_t)length;
+    }
+    return fchmod(fd, mode) < 0 || (syncs && fsync(fd) < 0) ? -errno : 0;
 }
 
 int file_replace(const char *path, const char *text, mode_t mode, bool syncs)
@@ -54,6 +55,7 @@ int file_replace(const char *path, const char *text, mode_t mode, bool syncs)
         return -errno;
 
     int error = write_text(fd, text, mode, syncs);
+    close(fd);
     if (error == 0 && rename(draft, path) < 0)
         error = -errno;
     if (error < 0)

@@ -13,12 +13,12 @@ assert_answers() {
     assert_near "$(jq '.answers["topdown.backend_bound"]' "$1")" 0.3 3
     assert_like "$(jq -r .bound "$1")" '*bound by the back end: 30% of the slots*'
 }
-work=(taskset 1 "$BUILD/workload" instructions 0 800000000)
+loop=(taskset 1 "$BUILD/workload" instructions 0 800000000)
 
-"$papi" stat --json -o /tmp/stat -- "${work[@]}"
+"$papi" stat --json -o /tmp/stat -- "${loop[@]}"
 assert_answers /tmp/stat
 assert_equal "$(open_counters)" 0
-"$papi" stat -e ipc,branch,cache,tlb,misses,energy -o /tmp/turns -- "${work[@]}"
+"$papi" stat -e ipc,branch,cache,tlb,misses,energy -o /tmp/turns -- "${loop[@]}"
 assert_like "$(</tmp/turns)" "* TOT_INS +( )([1-9][0-9].[0-9][0-9]%)* joules energy_package *the whole machine's*"
 
 control enable 'ipc topdown flops task-clock energy'
@@ -27,9 +27,9 @@ echo 'log mandatory on 1 sec { papi.cgroup.TOT_INS papi.cgroup.TOT_CYC papi.cgro
     papi.cgroup.topdown_{slots,retiring,bad_speculation,frontend_bound,backend_bound} '}' >/tmp/pmlogger.conf
 PMLOGGER_LOCAL=1 pmlogger -U pcp -c /tmp/pmlogger.conf -l "$WORK/log/pmlogger.log" "$WORK/log/archive" &
 logger=$!
-eventually pminfo -a "$WORK/log/archive" papi.attached.missed
+eventually pminfo -a "$WORK/log/archive" papi.attached.missed >/dev/null
 mkdir "$CGROUP_FOLDER/slurmstepd.scope/job_7"
-(in_cgroup slurmstepd.scope/job_7 "${work[@]}")
+(in_cgroup slurmstepd.scope/job_7 "${loop[@]}")
 rmdir "$CGROUP_FOLDER/slurmstepd.scope/job_7"
 has_ended() { [[ $("$papi" job -j -a "$WORK/log/archive" 7 | jq -r .state) == removed ]]; }
 eventually has_ended
