@@ -63,14 +63,13 @@ static int pack(const struct agent *agent, int array, const struct threshold *th
     if (threshold->taken - next > THRESHOLD_BACKLOG) {
         const uint64_t missed = threshold->taken - next - THRESHOLD_BACKLOG;
         struct timeval time =
-            timeval_of(threshold->records[threshold->taken % THRESHOLD_BACKLOG].time + offset);
+            timeval_of(threshold_record(threshold, threshold->taken - THRESHOLD_BACKLOG)->time + offset);
 
         error = pmdaEventAddMissedRecord(array, &time, missed > INT32_MAX ? INT32_MAX : (int)missed);
         next += missed;
     }
     for (; next < threshold->taken && error >= 0; next++)
-        error =
-            add_record(agent, array, threshold->event, &threshold->records[next % THRESHOLD_BACKLOG], offset);
+        error = add_record(agent, array, threshold->event, threshold_record(threshold, next), offset);
     return error;
 }
 

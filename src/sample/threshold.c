@@ -12,6 +12,9 @@ enum {
     RATE_LIMIT = 100000,
     /* Room for 1,024 records. */
     RING_BYTES = 32768,
+    /* One block for the whole backlog would leave a large hole in the heap each time that a threshold goes.
+     */
+    CHUNK_RECORDS = 256,
 };
 
 /* The last look at a process is good for its records of the next moment, and for any after its exit. */
@@ -101,6 +104,21 @@ static void name_process(const struct threshold *threshold, struct sampler *samp
     sampler->last = *record;
 }
 
+struct overflow_record *threshold_record(const struct threshold *threshold, uint64_t number)
+{
+    struct overflow_record *chunk = table_get(&threshold->chunks, number % THRESHOLD_BACKLOG / CHUNK_RECORDS);
+
+    return &chunk[number % CHUNK_RECORDS];
+}
+
+static struct overflow_record *add_record(struct threshold *threshold)
+{
+    if (threshold->taken < THRESHOLD_BACKLOG && threshold->taken % CHUNK_RECORDS == 0)
+        table_put(&threshold->chunks, threshold->taken / CHUNK_RECORDS,
+                  alloc_array(CHUNK_RECORDS, sizeof(struct overflow_record)));
+    return threshold_record(threshold, threshold->taken++);
+}
+
 /* Returns how many overflows it learnt of. A ring that fills as fast as it is read must not hold it up. */
 static uint64_t drain_set(const struct counter_set *set)
 {
@@ -116,7 +134,7 @@ static uint64_t drain_set(const struct counter_set *set)
         } else if (raw.header.type == PERF_RECORD_THROTTLE) {
             threshold->throttles++;
         } else if (raw.header.type == PERF_RECORD_SAMPLE) {
-            struct overflow_record *record = &threshold->records[threshold->taken++ % THRESHOLD_BACKLOG];
+            struct overflow_record *record = add_record(threshold);
 
             *record =
                 (struct overflow_record){raw.sample.time, raw.sample.address, raw.sample.pid, set->cpu, ""};
@@ -163,13 +181,12 @@ struct threshold *threshold_new(struct backend_env *env, const struct event *eve
     threshold->sees_all_pids = threads_are_all_visible();
     threshold->has_own_proc = threads_have_own_proc();
     threshold->sets.model = (struct counter_set){.backend = &backend, .env = env, .owner = threshold};
-    threshold->records = alloc_array(THRESHOLD_BACKLOG, sizeof(*threshold->records));
     return threshold;
 }
 
 void threshold_free(struct threshold *threshold)
 {
-    free(threshold->records);
+    table_free_items(&threshold->chunks);
     free(threshold);
 }
 

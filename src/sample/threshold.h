@@ -24,10 +24,10 @@ struct threshold {
     uint64_t serial; /* no other threshold has had it */
     struct counter_sets sets;
 
-    uint64_t taken; /* record number N is at N % THRESHOLD_BACKLOG */
-    struct overflow_record *records;
-    uint64_t lost;      /* records that did not fit the kernel's buffer */
-    uint64_t throttles; /* by the kernel or by the agent */
+    uint64_t taken;      /* records so far */
+    struct table chunks; /* of the backlog */
+    uint64_t lost;       /* records that did not fit the kernel's buffer */
+    uint64_t throttles;  /* by the kernel or by the agent */
 
     uint64_t second_ends_at; /* if it is throttled, drain it then */
     uint64_t in_this_second;
@@ -46,6 +46,8 @@ struct threshold *threshold_new(struct backend_env *env, const struct event *eve
 /* Once its sets are closed. */
 void threshold_free(struct threshold *threshold);
 
+/* By its number from 0, which must be one of the latest THRESHOLD_BACKLOG. */
+struct overflow_record *threshold_record(const struct threshold *threshold, uint64_t number);
 /* Returns whether there was anything to take. */
 bool threshold_drain(struct threshold *threshold, uint64_t now);
 /* "recording", "paused", or what keeps records from being made. */
