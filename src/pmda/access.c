@@ -28,7 +28,6 @@ void access_forget(struct access *access, int context)
 {
     struct client *client = access_client(access, context);
 
-    free(client->error);
     vec_clear(&client->events);
     vec_free_items(&client->targets);
     vec_clear(&client->thresholds);

@@ -17,7 +17,8 @@ struct client {
     uint64_t starts_none_until;
     bool follows_records;
     struct cursor cursors[THRESHOLD_LIMIT];
-    char *error; /* the result of its last store, or NULL before the first */
+    bool has_stored;
+    struct reason error; /* of its last store */
 
     /* What it has stored to papi.client. */
     struct vec events;

@@ -101,7 +101,7 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
     case CONTROL_STATUS:
         return describe_status(counters);
     case CONTROL_ERROR:
-        return alloc_text(agent->client->error ? agent->client->error : agent->error.text);
+        return alloc_text(agent->client->has_stored ? agent->client->error.text : agent->error.text);
     case CONTROL_ATTACH:
         return list_attached(counters);
     case CONTROL_OVERFLOW:

@@ -174,7 +174,8 @@ static int apply(struct agent *agent, struct client *client, const struct store 
 static void finish(struct agent *agent, const char *failure)
 {
     metrics_save_ids(agent->metrics, &(struct vec){0}, true);
-    remember_save(agent);
+    if (!*failure)
+        remember_save(agent);
     agent_take_news(agent);
     reason_set(&agent->error, 0, "%s", failure);
 }
@@ -202,10 +203,10 @@ int store_metrics(struct agent *agent, const pmdaResult *result, int context)
     else if (!agent->access.local)
         store_log_refusal(&agent->store_log, &client->identity, name, store.text);
     free(store.text);
-    free(client->error);
-    client->error = alloc_text(error < 0 ? why.text : "");
+    client->has_stored = true;
+    reason_set(&client->error, 0, "%s", error < 0 ? why.text : "");
     if (may_store)
-        finish(agent, client->error);
+        finish(agent, client->error.text);
     return error;
 }
 

@@ -17,16 +17,18 @@ enum {
 static void write_line(const struct identity *who, const char *metric, const char *quoted, const char *result,
                        const char *cause)
 {
-    AUTO_FREE char *client =
-        who->has_uid ? alloc_format("uid %u", who->uid) : alloc_text("a client with no uid");
+    char client[32] = "a client with no uid";
 
+    if (who->has_uid)
+        snprintf(client, sizeof(client), "uid %u", who->uid);
     pmNotifyErr(LOG_INFO, "store by %s: %s = %s: %s%s", client, metric, quoted, result, cause);
 }
 
 void store_log_write(const struct identity *who, const char *metric, const char *value, const char *failure)
 {
-    AUTO_FREE char *quoted = reason_quote_long(value, VALUE_BYTES);
+    char quoted[REASON_QUOTED_SIZE(VALUE_BYTES)];
 
+    reason_quote_into(quoted, value, VALUE_BYTES);
     write_line(who, metric, quoted, failure ? "refused: " : "ok", failure ? failure : "");
 }
 

@@ -6,8 +6,7 @@ enum {
     QUOTED_BYTES = 64
 };
 
-_Static_assert((size_t)QUOTED_BYTES * 4 + sizeof("'...'") <= sizeof(struct quoted),
-               "room to escape every byte");
+_Static_assert(REASON_QUOTED_SIZE(QUOTED_BYTES) <= sizeof(struct quoted), "room to escape every byte");
 
 int reason_set(struct reason *reason, int code, const char *format, ...)
 {
@@ -21,7 +20,7 @@ int reason_set(struct reason *reason, int code, const char *format, ...)
     return code;
 }
 
-static void quote(char *out, const char *text, size_t limit)
+void reason_quote_into(char *out, const char *text, size_t limit)
 {
     size_t taken = 0;
 
@@ -41,14 +40,6 @@ struct quoted reason_quote(const char *text)
 {
     struct quoted quoted;
 
-    quote(quoted.text, text, QUOTED_BYTES);
-    return quoted;
-}
-
-char *reason_quote_long(const char *text, size_t limit)
-{
-    char *quoted = alloc_array(strnlen(text, limit) * 4 + sizeof("'...'"), 1);
-
-    quote(quoted, text, limit);
+    reason_quote_into(quoted.text, text, QUOTED_BYTES);
     return quoted;
 }

@@ -17,5 +17,6 @@ struct quoted {
 
 /* Makes a user's text safe in a message or log: one line of printable ASCII, in quotes, cut if long. */
 struct quoted reason_quote(const char *text);
-/* The same, cut after that many bytes. The caller frees it. */
-char *reason_quote_long(const char *text, size_t limit);
+/* The same, cut after `limit` bytes, into a buffer of REASON_QUOTED_SIZE(limit). */
+void reason_quote_into(char *out, const char *text, size_t limit);
+#define REASON_QUOTED_SIZE(limit) (4 * (size_t)(limit) + sizeof("'...'"))
