@@ -42,14 +42,14 @@ end_busy() {
     grep -qE '^[^ ]*(getsid|syscall|svc)[^ ]* \[kernel]$' "$WORK/places"
 }
 
-@test "hot says how many records were lost" {
+@test "hot says how many records were lost, and reports at Ctrl-C" {
     with_tracefs
     pmcd_start
     "$BUILD/pcp-papi" hot -e "$CALLS" -c 1 --json 60 >"$WORK/hot" 3>&- &
     WAITING+=($!)
-    # It takes Ctrl-C once it records.
-    catches_interrupt() { (($(sed -n 's/^SigCgt:\t/0x/p' "/proc/$1/status") & 2)); }
-    eventually catches_interrupt $!
+    # It sleeps once for each request and each poll, and needs fewer than 50 requests before it records.
+    is_recording() { (($(sed -n 's/^voluntary_ctxt_switches://p' "/proc/$1/status") > 100)); }
+    eventually is_recording $!
 
     # The kernel's buffer has room for 1,024, and tells of a loss with the next record.
     kill -STOP "$AGENT_PID"
@@ -57,7 +57,12 @@ end_busy() {
     kill -CONT "$AGENT_PID"
     pminfo -f papi.overflow.count >/dev/null
     call_getsid 1
+
+    # Ctrl-C comes while it waits for the agent.
+    kill -STOP "$AGENT_PID"
+    sleep 0.2
     kill -INT $!
+    kill -CONT "$AGENT_PID"
     wait $!
     assert_equal "$(jq -c '[.records + .lost, .lost > 1000]' "$WORK/hot")" '[3001,true]'
 }

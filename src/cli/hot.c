@@ -16,7 +16,7 @@ enum {
     RATE_OF_CPU = 1000,
     RATE_OF_MACHINE = 20000,
     /* Often, as a process's mappings can be read only while it lives. */
-    POLL_MICROSECONDS = 50000,
+    POLL_NANOSECONDS = 50000000,
     TRIAL_MICROSECONDS = 200000,
 };
 
@@ -27,13 +27,6 @@ struct hot {
     struct metric *pid, *command, *address; /* in a record */
     struct vec metrics;
 };
-
-static volatile sig_atomic_t is_interrupted;
-
-static void interrupt(UNUSED int number)
-{
-    is_interrupted = 1;
-}
 
 /* `rate` is the busiest CPU's. An odd period does not keep step with a loop as easily. */
 static uint64_t period_for(double rate, double total_rate)
@@ -162,6 +155,17 @@ static void note_state(const struct hot *hot, const pmResult *result, char **tro
         *trouble = alloc_format("Not all of the time was recorded: %s", state);
 }
 
+/* Returns whether Ctrl-C has come. A handler for it would break off a request that libpcp is waiting for. */
+static bool wait_for_records(void)
+{
+    sigset_t interrupt;
+
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    sigprocmask(SIG_BLOCK, &interrupt, NULL);
+    return sigtimedwait(&interrupt, NULL, &(struct timespec){.tv_nsec = POLL_NANOSECONDS}) == SIGINT;
+}
+
 static void record(struct hot *hot, double seconds)
 {
     AUTO_FREE_RESULT pmResult *first = source_fetch(&hot->metrics);
@@ -169,12 +173,12 @@ static void record(struct hot *hot, double seconds)
     AUTO_FREE char *state = source_text(first, hot->state, hot->instance);
     const uint64_t end = clock_now() + (uint64_t)(seconds * SECOND);
     char *trouble = NULL;
+    bool is_interrupted;
 
     if (state && (text_after(state, "held") || text_after(state, "paused")))
         output_fail("%s cannot be recorded now: it is %s", hot->profile.event, state);
-    signal(SIGINT, interrupt);
     do {
-        usleep(POLL_MICROSECONDS);
+        is_interrupted = wait_for_records();
         source_free_result(&last);
         last = source_fetch(&hot->metrics);
         note_state(hot, last, &trouble);
