@@ -56,8 +56,9 @@ get() {
     (in_cgroup 'a\x2d"b' "$BUILD/workload" faults "${CPUS[0]}" 100000)
 
     query() { get "$address/api/v1/query" --data-urlencode "query=$1" | jq -er ".data.result[0].$2"; }
-    eventually query up 'value[1]' >/dev/null || eventually query up 'value[1]'
-    assert_equal "$(query up 'value[1]')" 1
+    # jq 1.6 succeeds on the empty answer of a server that is still starting, so this looks at the value.
+    has_scraped() { assert_equal "$(query up 'value[1]')" 1; }
+    eventually has_scraped || eventually has_scraped
     assert_near "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' 'value[1]')" 100000 1
     assert_between "$(query "papi_percpu_perf_PAGE_FAULTS{cpu=\"${CPUS[0]}\"}" 'value[1]')" 100000 1e9
     assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' metric.instname)" "$CGROUP/"'a\x2d%22b'
