@@ -3,8 +3,10 @@ BUILD ?= build
 CFLAGS ?= -O3 -g -flto=auto -fstack-protector-strong -Werror=format-security -D_FORTIFY_SOURCE=2
 LDFLAGS ?= -Wl,-z,relro,-z,now
 prefix ?= /usr/local
-PCP_PMDAS_DIR ?= $(shell . $${PCP_DIR}/etc/pcp.env && echo $$PCP_PMDAS_DIR)
-PCP_BINADM_DIR ?= $(shell . $${PCP_DIR}/etc/pcp.env && echo $$PCP_BINADM_DIR)
+pcp_setting = $(shell . $${PCP_DIR}/etc/pcp.env && echo $$$(1))
+PCP_PMDAS_DIR ?= $(call pcp_setting,PCP_PMDAS_DIR)
+PCP_BINADM_DIR ?= $(call pcp_setting,PCP_BINADM_DIR)
+PCP_VERSION ?= $(call pcp_setting,PCP_VERSION)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) -isystem $(BUILD)/skeleton
@@ -30,7 +32,7 @@ LIBDW ?= $(shell $(CC) $(CPPFLAGS) -E -include elfutils/libdwfl.h -x c /dev/null
 LIBDW := $(LIBDW)
 CLI_SOURCES := $(filter-out src/cli/elf_$(if $(filter yes,$(LIBDW)),none,libdw).c,$(wildcard src/cli/*.c src/util/*.c))
 
-.PHONY: all install deb clean
+.PHONY: all install deb rpm clean
 .DELETE_ON_ERROR:
 
 all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf pmlogrewrite.conf root)
@@ -74,7 +76,7 @@ $(BUILD)/help.inc: src/pmda/help.awk help
 
 $(BUILD)/derived.conf: etc/derived.awk etc/derived.in
 	@mkdir -p $(@D)
-	awk -f $^ >$@
+	awk -v pcp=$(PCP_VERSION) -f $^ >$@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
 # one of.
@@ -107,17 +109,35 @@ install: all
 	install -m 644 -D -t $(DESTDIR)$(prefix)/share/man/man1 docs/pmdapapi.1 docs/pcp-papi.1
 	install -D -t $(DESTDIR)$(PCP_BINADM_DIR) $(BUILD)/pcp-papi
 	install -d $(DESTDIR)$(prefix)/bin
-	ln -sf $(PCP_PMDAS_DIR)/hwpapi/pmdapapi $(DESTDIR)$(prefix)/bin/
+	ln -sfr $(FOLDER)/pmdapapi $(DESTDIR)$(prefix)/bin/
+
+SOURCE_FILES = $(filter-out build $(BUILD),$(wildcard *))
 
 # From a copy, because dpkg-buildpackage writes beside and above the source.
 deb:
 	@qa/packages deb
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/source
-	cp -r $(filter-out build $(BUILD),$(wildcard *)) $(BUILD)/deb/source
+	cp -r $(SOURCE_FILES) $(BUILD)/deb/source
 	cd $(BUILD)/deb/source && env -u BUILD MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
 	rm -r $(BUILD)/deb/source
 	@ls $(BUILD)/deb/pcp-pmda-hwpapi_*.deb
+
+# Debian's rpm does not know which packages are installed, and RPM_OPTIONS can tell it to go on without.
+rpm: VERSION = $(shell sed -n 's/^Version: *//p' rpm/*.spec)
+rpm:
+	@qa/packages rpm
+	rm -rf $(BUILD)/rpm
+	mkdir -p $(BUILD)/rpm/SOURCES
+	tar czf $(BUILD)/rpm/SOURCES/pmdapapi-$(VERSION).tar.gz --transform 's|^|pmdapapi-$(VERSION)/|' $(SOURCE_FILES)
+	env -u BUILD MAKEFLAGS= rpmbuild -ba --define '_topdir $(abspath $(BUILD))/rpm' $(RPM_OPTIONS) rpm/*.spec
+	@ls $(BUILD)/rpm/RPMS/*/*.rpm
+
+$(BUILD)/hwpapi.pp.bz2: selinux/hwpapi.te
+	@mkdir -p $(@D)
+	checkmodule -M -m -o $(@D)/hwpapi.mod $<
+	semodule_package -m $(@D)/hwpapi.mod -o $(@:.bz2=)
+	bzip2 -f $(@:.bz2=)
 
 clean:
 	rm -rf $(BUILD)

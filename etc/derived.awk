@@ -1,4 +1,11 @@
-# Turns derived.in into a file for pmLoadDerivedConfig(3).
+# Turns derived.in into a file for pmLoadDerivedConfig(3). The variable pcp is the version of PCP that will read it.
+
+# PCP 7 prints an error for each operand that a host or archive lacks. PCP 6 is silent, and 6.0 has no novalue().
+function guarded(formula,    rest, guard) {
+    for (rest = formula; match(rest, /\(papi[^()]*\)/); rest = substr(rest, RSTART + RLENGTH))
+        guard = guard (guard ? " && " : "") "defined" substr(rest, RSTART, RLENGTH)
+    return int(pcp) < 7 ? formula : guard " ? " formula " : novalue()"
+}
 function write_one(scope,    line, name, formula) {
     line = definition
     gsub(/SCOPE|AREA/, scope, line)
@@ -7,7 +14,7 @@ function write_one(scope,    line, name, formula) {
     name = formula = line
     sub(/ = .*/, "", name)
     sub(/^[^=]*= /, "", formula)
-    printf "%s\n%s(oneline) = '%s'\n", line, name, oneline
+    printf "%s = %s\n%s(oneline) = '%s'\n", name, guarded(formula), name, oneline
     printf "%s(helptext) = '%s.\n%sFormula: %s\nThe help of its operands names their events on this machine.'\n",
         name, oneline, help, formula
 }

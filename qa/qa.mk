@@ -2,6 +2,7 @@
 
 LAB ?= $(BUILD)/lab
 X86LAB ?= $(BUILD)/x86lab
+PLATFORMS ?= $(BUILD)/platforms
 PERF_TABLES ?= $(BUILD)/perf-tables
 LIBPAPI ?= $(BUILD)/libpapi
 PROMETHEUS ?= $(BUILD)/prometheus/prometheus
@@ -14,9 +15,9 @@ JOBS = -j$(shell nproc) --no-print-directory
 
 APT = $(shell command -v apt-get)
 X86 = $(and $(APT),$(filter x86_64,$(shell uname -m)))
-PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS PERF_TABLES,$(name)=$(abspath $($(name))))
+PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS PERF_TABLES PLATFORMS,$(name)=$(abspath $($(name))))
 
-.PHONY: demo check check-all check-papi72 lint lint-x86lab bench soak tools unit-tests fuzzers
+.PHONY: demo check check-all check-papi72 check-hardware check-platforms lint lint-x86lab bench soak tools unit-tests fuzzers
 .PHONY: test-programs fuzz-programs lab-programs
 
 demo:
@@ -46,6 +47,17 @@ check-papi72:
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/papi72 CPPFLAGS='-isystem $(PAPI)/include' \
 		LDFLAGS='-L$(PAPI)/lib -Wl,-rpath,$(PAPI)/lib' all tools $(BUILD)/papi72/pmdapapi_fake $(PROMETHEUS) PROMETHEUS=$(PROMETHEUS)
 	@PATH=$(PAPI)/bin:$$PATH BUILD=$(abspath $(BUILD))/papi72 LIBPAPI=none PROMETHEUS=$(abspath $(PROMETHEUS)) qa/run e2e
+
+check-hardware:
+	@qa/packages hardware
+	@$(MAKE) -s $(JOBS) all $(BUILD)/known_loop
+	@BUILD=$(abspath $(BUILD)) qa/hardware
+
+check-platforms:
+	@qa/packages platforms
+	@qa/packages labs
+	@$(if $(X86),$(MAKE) -s $(JOBS) $(X86LAB)/qemu)
+	@$(PLACES) qa/run platforms
 
 bench:
 	@qa/packages check
@@ -105,7 +117,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so hammer connection workload_no_pie)
+	reads_alone.so hammer connection known_loop workload_no_pie)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 

@@ -1,27 +1,10 @@
 #!/usr/bin/env bats
-# Prometheus and Redis, through PCP's own machinery. Each server listens on loopback.
+# Prometheus and Redis, through PCP's own machinery.
 # bats file_tags=once
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
-
-# serve LOG COMMAND...: until the end of the test.
-serve() {
-    "${@:2}" >"$WORK/log/$1.out" 2>&1 3>&- &
-    WAITING+=($!)
-}
-
-start_pmproxy() {
-    PROXY=127.0.0.1:$((PMCD_PORT + 10000))
-    printf '[pmproxy]\nredis.enabled = false\nsecure.enabled = false\n' >"$WORK/pmproxy.conf"
-    printf '[%s]\nenabled = false\n' redis discover pmseries pmsearch >>"$WORK/pmproxy.conf"
-    serve pmproxy pmproxy -f -A -U root -i 127.0.0.1 -p "${PROXY#*:}" -s "$WORK/run/pmproxy.socket" \
-        -c "$WORK/pmproxy.conf" -l "$WORK/log/pmproxy.log"
-    eventually get "$PROXY/metrics?names=pmcd.numagents" >/dev/null
-}
-
-get() {
-    curl --noproxy '*' -sSf "$@"
-}
+# shellcheck source=qa/lib/prometheus.sh
+. "$SOURCE/qa/lib/prometheus.sh"
 
 # bats test_tags=targets
 @test "a full scrape has the enabled counters with their labels, starts none and fills no log" {
@@ -64,6 +47,26 @@ get() {
     assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' metric.instname)" "$CGROUP/"'a\x2d%22b'
     # Prometheus keeps the label job for itself.
     assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job="77"}' metric.job)" pcp
+}
+
+@test "Prometheus's rules give known ratios from a real scrape, and alert on a slow clock and an old hold" {
+    [[ -x $PROMETHEUS ]] || skip "there is no promtool; make check unpacks Debian's"
+    "${PROMETHEUS%/*}/promtool" check rules "$SOURCE/etc/prometheus/hwpapi.yml"
+    define_slow_cpu
+    printf '[access]\nread = all\n' >>"$CONFIG"
+    pmcd_start
+    start_pmproxy
+    control enable 'topdown frequency cpu-clock'
+    scrape_around make_faults 100000
+    assert_rules "$(near 'instance:papi_topdown:ratio_rate5m{share="retiring"}' 0.4 0.1)" \
+        "$(near 'instance:papi_topdown:ratio_rate5m{share="backend_bound"}' 0.3 0.1)" \
+        "$(near cpu:papi_frequency_hertz:ratio_rate5m 8e8 0.1)" "$(near event:papi_measured:ratio_rate5m 1 0.1)" \
+        "ALERTS{alertname=\"PapiCpuThrottled\", alertstate=\"firing\", cpu=\"${CPUS[0]}\"}" \
+        'absent(ALERTS{alertname!="PapiCpuThrottled"})' 'absent(instance:papi_ipc:ratio_rate5m)'
+
+    # A day is too long to wait for, so only that series is made up, with the labels of the real one.
+    sed -i '/papi_control_hold_age/ {n; s/values: .*/values: 86000+60x30/}' "$WORK/series"
+    assert_rules 'ALERTS{alertname="PapiLongHold", alertstate="firing"}'
 }
 
 @test "archives of two hosts load into Redis, and pmseries tells them apart" {

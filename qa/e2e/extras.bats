@@ -19,7 +19,7 @@
     add_extras
     sed -i 's/^root { pmcd papi }/root { pmcd }/; /^papi {/,$d' "$WORK/pmns"
     pmcd_launch ''
-    assert_equal "$(pminfo -df 2>&1 | grep -ci derived)" 0
+    assert_equal "$(pminfo -df 2>&1 | grep -i derived | grep -v '^papi\.derived\.[a-z0-9_.]*$')" ''
 }
 
 @test "pmchart draws each view, live and from an archive, and no tool minds the operands that this host lacks" {
@@ -84,10 +84,76 @@
 @test "the pmie rules are off by default, and load and stay quiet on a calm host" {
     add_extras
     pmcd_start
-    assert_equal "$(pmieconf -f "$WORK/rules" list hwpapi enabled | grep -c 'enabled = no')" 2
+    assert_equal "$(pmieconf -f "$WORK/rules" list hwpapi enabled | grep -c 'enabled = no')" 4
     enable_rules
     control enable os
     assert_equal "$(pmie -T 2.5 -c "$WORK/rules" 2>&1 | grep -v 'evaluator exiting')" ''
+}
+
+@test "pmie tells of a throttled CPU and of a long hold, whose age outlives a restart" {
+    add_extras
+    define_slow_cpu
+    pmcd_start
+    enable_rules
+    pmieconf -f "$WORK/rules" modify hwpapi.long_hold threshold 1
+    fired() { pmie -T 2.5 -c "$WORK/rules" 2>&1 | grep -v 'evaluator exiting'; }
+    control enable frequency
+    assert_value papi.control.hold_age 0
+    control hold forgotten
+    fired >"$WORK/fired"
+    assert_like "$(<"$WORK/fired")" "*A busy CPU is throttled 800MHz?cpu${CPUS[0]}]@*"
+
+    control hold recent
+    pmcd_stop
+    pmcd_resume
+    assert_between "$(value papi.control.hold_age)" 2 600
+    assert_like "$(fired)" '*lasts too long +([0-9])sec@*'
+    assert_refused hold_age 0 "$NO_PERMISSION" '*read-only'
+    control release forgotten,recent
+    pmieconf -f "$WORK/rules" modify hwpapi.throttled threshold 700
+    assert_equal "$(fired)" ''
+}
+
+@test "pcp dstat shows each plugin, with no number for an event that does not count" {
+    add_extras
+    add_system_agents
+    define_slow_cpu
+    pmcd_start
+    need_no_pmu
+    "$BUILD/workload" faults "${CPUS[0]}" 1000000000 3>&- &
+    WAITING+=($!)
+    IFS=, read -ra row < <(dstat 1 --papi --papi-topdown --papi-misses --papi-memory --papi-power)
+    cat "$WORK/dstat"
+    assert_between "${row[3]}" 1000 1e9
+    assert_equal "${row[*]:0:3}/${row[*]:5}" '  /40 20 10 30         800'
+    assert_equal "$(grep -ciE 'error|fail|invalid|unknown' "$WORK/dstat")" 0
+}
+
+@test "pcp htop shows the meters, and a process's columns" {
+    add_extras
+    add_system_agents
+    define_slow_cpu
+    pmcd_start
+    need_bpf
+    need_no_pmu
+    control attach processes
+    "$BUILD/workload" faults "${CPUS[0]}" 1000000000 3>&- &
+    WAITING+=($!)
+    start_htop papi_{ipc,backend,llc,branch,faults}
+    none='@(N/A|no data)'
+    shows() { assert_like "$(htop_screen)" "$1"; }
+    eventually shows "*PAPI:*faults/s: *work: 40.00% front: 20.00% spec: 10.00% back: 30.00%*IPC*BACK%*KFLT*
+*( )$! *( )$none*( )30?(.00) *( )$none*( )$none*( )[1-9]*([0-9.]) *"
+}
+
+@test "pcp htop starts no counter unless it shows one of the meters, or all processes are attached" {
+    add_extras
+    add_system_agents
+    pmcd_start
+    tmux -S "$WORK/tmux" new-session -d -x 200 -y 200 'pcp htop' 3>&-
+    shows_processes() { assert_like "$(htop_screen)" '*Command*pmcd*'; }
+    eventually shows_processes
+    holds_no_counter
 }
 
 @test "archives from before and after a restart with a changed config merge and replay" {

@@ -29,6 +29,7 @@ setup() {
 teardown() {
     local status=0
     [[ -n ${WORK:-} ]] || return 0
+    stop_htop
     assert_clean_exit || status=1
     ((${#WAITING[@]} == 0)) || { kill "${WAITING[@]}" && wait "${WAITING[@]}"; } 2>/dev/null || true
     remove_cgroups
@@ -39,6 +40,13 @@ teardown() {
 # define LINE...: the config is an [events] with those.
 define() {
     printf '%s\n' '[events]' "$@" >"$CONFIG"
+}
+
+# Portable counters made of software events: top-down is 40, 20, 10 and 30%, and every CPU is busy at 800 MHz.
+define_slow_cpu() {
+    define 'topdown_slots = 10 * page-faults' 'topdown_retiring = 4 * page-faults' \
+        'topdown_frontend_bound = 2 * page-faults' 'topdown_bad_speculation = 1 * page-faults' \
+        'topdown_backend_bound = 3 * page-faults' 'frequency_cycles = 0.8 * cpu-clock' 'frequency_time = cpu-clock'
 }
 
 make_faults() {

@@ -73,6 +73,8 @@ setup() {
 @test "perf: a failure at any step of an enable loses nothing" { lab sabotage; }
 @test "eventset: a failure at any step of a rebuild loses nothing" { lab sabotage ENGINE=eventset; }
 
+@test "check-hardware finds the instructions true, and equal to perf's" { lab hardware; }
+
 @test "--check tells whether the set needs multiplexing" { lab check; }
 
 @test "perf: splitting groups is clean under the sanitizers" { lab crowded SANITIZED=1; }

@@ -98,8 +98,7 @@ int main(int argc, char **argv)
     } else if (strcmp(kind, "spin") == 0) {
         make_faults(count);
         say_ready();
-        for (volatile uint64_t i = 0;; i++)
-            continue;
+        run_instructions(UINT64_MAX);
     } else {
         errx(EXIT_FAILURE, "usage: see the top of qa/tools/jobs.c");
     }

@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 #include <err.h>
 #include <linux/perf_event.h>
-#include <pcp/pmapi.h>
-#include <pcp/pmda.h>
 #include <sys/syscall.h>
+
+#include "pmda/pcp.h"
 
 enum {
     EVENT_COUNT = 10,
@@ -43,7 +43,7 @@ static __attribute__((constructor)) void open_groups(void)
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): PCP's header names none */
-int pmdaFetch(int count, pmID *pmids, pmResult **result, pmdaExt *ext)
+int pmdaFetch(int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
     uint64_t values[4 + EVENT_COUNT];
 

@@ -1,4 +1,4 @@
-/* The steps that workload and jobs share. */
+/* The steps that the workloads share. */
 #pragma once
 
 #include <err.h>
@@ -27,6 +27,20 @@ static inline void make_faults(uint64_t count)
             madvise(memory, pages * page_size, MADV_DONTNEED);
         ((volatile char *)memory)[i % pages * page_size] = 1;
     }
+}
+
+/* Every second one is a branch. */
+static inline void run_instructions(uint64_t count)
+{
+    uint64_t rounds = count / 2;
+
+#if defined(__aarch64__)
+    __asm__ volatile("1: subs %0, %0, #1\n b.ne 1b" : "+r"(rounds) : : "cc");
+#elif defined(__x86_64__)
+    __asm__ volatile("1: dec %0\n jnz 1b" : "+r"(rounds) : : "cc");
+#else
+    errx(EXIT_FAILURE, "no loop of %llu rounds for this architecture", (unsigned long long)rounds);
+#endif
 }
 
 static inline void move_to(uint64_t cpu)

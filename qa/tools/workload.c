@@ -22,19 +22,6 @@ struct job {
     pthread_barrier_t start;
 };
 
-static void run_instructions(uint64_t count)
-{
-    uint64_t rounds = count / 2;
-
-#if defined(__aarch64__)
-    __asm__ volatile("1: subs %0, %0, #1\n b.ne 1b" : "+r"(rounds) : : "cc");
-#elif defined(__x86_64__)
-    __asm__ volatile("1: dec %0\n jnz 1b" : "+r"(rounds) : : "cc");
-#else
-    errx(EXIT_FAILURE, "no loop of %llu rounds for this architecture", (unsigned long long)rounds);
-#endif
-}
-
 static void call_getsid(uint64_t count)
 {
     for (uint64_t i = 0; i < count; i++)

@@ -56,4 +56,8 @@ setup() {
 @test "a client with the agent's PID is not local, and cgroup v1 keeps the controller" { lab host_setups; }
 @test "the advice for cgroup v1 works" { lab host_setups OPTIONS=cgroup_no_v1=perf_event; }
 
+@test "skx: the answers in pcp dstat, pcp htop, pmie and Prometheus's rules" { lab tools; }
+@test "skx: check-hardware agrees with perf" { lab hardware LOOPS=instructions,branches,flops,read,write; }
+@test "zen3: check-hardware agrees with perf" { lab hardware CPU=zen3 LOOPS=instructions,branches,flops; }
+
 @test "skx: make demo" { lab demo; }

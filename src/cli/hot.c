@@ -119,8 +119,9 @@ static void prepare(struct hot *hot, const struct command *command)
     source_only_instance(hot->records, hot->instance);
 }
 
-static void take_record(struct hot *hot, const pmResult *record)
+static void take_record(void *context, const pmResult *record)
 {
+    struct hot *hot = context;
     const long double address = source_number(record, hot->address, 0);
     const long double pid = source_number(record, hot->pid, 0);
     AUTO_FREE char *text = source_text(record, hot->command, 0);
@@ -129,19 +130,6 @@ static void take_record(struct hot *hot, const pmResult *record)
     if (!isnan(address))
         profile_add(&hot->profile, isnan(pid) ? -1 : (pid_t)pid, text && *text ? text : "[unknown]",
                     (uint64_t)address);
-}
-
-static void take_records(struct hot *hot, const pmResult *result)
-{
-    pmValueSet *values = source_values(result, hot->records);
-    pmResult **records;
-    const int count = values ? pmUnpackEventRecords(values, 0, &records) : 0;
-
-    symbols_expire(&hot->profile.symbols);
-    for (int i = 0; i < count; i++)
-        take_record(hot, records[i]);
-    if (count > 0)
-        pmFreeEventResult(records);
 }
 
 static void note_state(const struct hot *hot, const pmResult *result, char **trouble)
@@ -182,7 +170,8 @@ static void record(struct hot *hot, double seconds)
         source_free_result(&last);
         last = source_fetch(&hot->metrics);
         note_state(hot, last, &trouble);
-        take_records(hot, last);
+        symbols_expire(&hot->profile.symbols);
+        source_each_record(last, hot->records, take_record, hot);
     } while (clock_now() < end && !is_interrupted);
 
     const long double overflows =

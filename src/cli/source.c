@@ -234,6 +234,30 @@ char *source_text(const pmResult *result, const struct metric *metric, int insta
     return extract(result, metric, instance, PM_TYPE_STRING, &atom) ? atom.cp : NULL;
 }
 
+void source_each_record(const pmResult *result, const struct metric *metric,
+                        void (*take)(void *context, const pmResult *record), void *context)
+{
+    /* PCP 7 unpacks into its older kind of result, so each record is copied into a pmResult. */
+#ifdef PMAPI_VERSION_4
+    pmResult_v2 **records;
+#else
+    pmResult **records;
+#endif
+    pmValueSet *values = source_values(result, metric);
+    const int count = values ? pmUnpackEventRecords(values, 0, &records) : 0;
+
+    for (int i = 0; i < count; i++) {
+        const size_t size = (size_t)records[i]->numpmid * sizeof(pmValueSet *);
+        AUTO_FREE pmResult *record = alloc_array(1, sizeof(*record) + size);
+
+        record->numpmid = records[i]->numpmid;
+        memcpy((char *)record + offsetof(pmResult, vset), records[i]->vset, size);
+        take(context, record);
+    }
+    if (count > 0)
+        pmFreeEventResult(records);
+}
+
 char *source_fetch_text(const char *name)
 {
     const struct metric *metric = source_need(name);

@@ -60,6 +60,9 @@ pmValueSet *source_values(const pmResult *result, const struct metric *metric);
 long double source_number(const pmResult *result, const struct metric *metric, int instance);
 /* The caller frees it. */
 char *source_text(const pmResult *result, const struct metric *metric, int instance);
+/* For the first instance of a metric of event records. */
+void source_each_record(const pmResult *result, const struct metric *metric,
+                        void (*take)(void *context, const pmResult *record), void *context);
 /* Fetches a text that must have a value. The caller frees it. */
 char *source_fetch_text(const char *name);
 

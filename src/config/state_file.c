@@ -18,7 +18,8 @@ enum {
     BOOT_ID_SIZE = 64
 };
 
-static const char *const kinds[STATE_KIND_COUNT] = {"setting", "hold", "event", "target", "threshold"};
+static const char *const kinds[STATE_KIND_COUNT] = {"setting", "hold",      "event",
+                                                    "target",  "threshold", "began"};
 
 /* The folder may be on a disk, as in a container, so the file says which boot it is of. */
 static int read_boot_id(char id[BOOT_ID_SIZE])

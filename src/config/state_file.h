@@ -13,6 +13,7 @@ enum state_kind {
     STATE_EVENT,     /* its group and its braces, from 1, or 0 for none */
     STATE_TARGET,    /* its process's start time */
     STATE_THRESHOLD, /* its period */
+    STATE_BEGAN,     /* when the hold of that name began */
     STATE_KIND_COUNT,
 };
 

@@ -67,8 +67,13 @@ static void keep_events(struct agent *agent, int count, const pmID *pmids, struc
     struct reason why;
 
     for (int i = 0; i < count; i++) {
-        const struct event *event = metrics_by_pmid(agent->metrics, pmids[i]).event;
+        const struct metric metric = metrics_by_pmid(agent->metrics, pmids[i]);
+        const struct event *event = metric.event;
 
+        /* pcp htop fetches every column that it knows, shown or not. That must not take the PMU for nothing.
+         */
+        if (metric.scope == SCOPE_PERPROC && !agent->counters->perproc.is_on)
+            continue;
         if (event && !event->refusal && catalog_keep(agent->catalog, event, limit, &why) == 0)
             vec_append(events, event);
     }

@@ -23,6 +23,7 @@
     X(CLIENT_ATTACH, "client.attach", 6, 1, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
     X(CLIENT_OVERFLOW, "client.overflow", 6, 2, STRING, NONE, INSTANT, NO_UNITS, READER)                     \
     X(CONTROL_PROBLEMS, "control.problems", 1, 11, STRING, PROBLEM, DISCRETE, NO_UNITS, READER)              \
+    X(CONTROL_HOLD_AGE, "control.hold_age", 1, 15, U32, NONE, INSTANT, SECONDS, READER)                      \
     X(AVAILABLE_COUNTERS, "available.num_counters", 2, 0, U32, NONE, DISCRETE, COUNT, ANYONE)                \
     X(AVAILABLE_VERSION, "available.version", 2, 1, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                \
     X(AVAILABLE_COMPONENTS, "available.components", 2, 2, STRING, COMPONENT, DISCRETE, NO_UNITS, ANYONE)     \

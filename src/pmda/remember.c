@@ -53,8 +53,10 @@ static char *print_state(const struct agent *agent)
     FILE *out = alloc_checked(open_memstream(&lines, &size));
 
     print_settings(agent, out);
-    vec_for_each (const struct hold, hold, &agent->counters->holds.all)
+    vec_for_each (const struct hold, hold, &agent->counters->holds.all) {
         state_file_print(out, STATE_HOLD, hold->name, hold->start_time, hold->waits_until);
+        state_file_print(out, STATE_BEGAN, hold->name, hold->began, 0);
+    }
     print_events(agent->counters, out);
     print_targets(agent, out);
     vec_for_each (const struct threshold, threshold, &agent->counters->thresholds)

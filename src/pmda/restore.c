@@ -60,6 +60,17 @@ static int restore_hold(struct agent *agent, const struct state_entry *entry, st
     return reason_set(why, -ENOENT, "its cgroup is gone");
 }
 
+/* A hold that was dropped has its problem already. */
+static int restore_began(struct agent *agent, const struct state_entry *entry, struct reason *why)
+{
+    struct hold *hold = holds_find(&agent->counters->holds, entry->name);
+
+    (void)why;
+    if (hold)
+        hold->began = MIN(hold->began, entry->numbers[0]);
+    return 0;
+}
+
 static bool is_multiplex(const struct state_entry *entry)
 {
     return strcmp(entry->name, "multiplex") == 0 && entry->numbers[0] <= 1;
@@ -90,6 +101,7 @@ static int restore_no_multiplex(struct agent *agent, const struct state_entry *e
 void restore_holds_and_settings(struct agent *agent, const struct vec *entries)
 {
     restore_each(agent, entries, STATE_HOLD, restore_hold);
+    restore_each(agent, entries, STATE_BEGAN, restore_began);
     restore_each(agent, entries, STATE_SETTING, restore_setting);
 }
 

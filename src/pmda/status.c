@@ -160,6 +160,8 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
         return counters->settings.multiplex;
     case CONTROL_PAUSE:
         return counters->paused;
+    case CONTROL_HOLD_AGE:
+        return holds_age(&counters->holds, clock_now()) / SECOND;
     case AVAILABLE_COUNTERS:
         return catalog_usable_counters(agent->catalog);
     case EVENT_TIME_ENABLED:

@@ -135,7 +135,7 @@ static int add_hold(struct holds *holds, const char *word, struct reason *why)
     if (holds->all.count == HOLD_LIMIT)
         return reason_set(why, -ENOSPC, "there would be more than %d holds; release some", HOLD_LIMIT);
 
-    struct hold *hold = ALLOC(struct hold, .name = alloc_text(name), .pidfd = -1);
+    struct hold *hold = ALLOC(struct hold, .name = alloc_text(name), .pidfd = -1, .began = clock_now());
     vec_append(&holds->all, hold);
     if (*name == '/')
         return watch_cgroups(holds, hold, why);
@@ -261,6 +261,15 @@ uint64_t holds_expire(struct holds *holds, uint64_t now)
     }
     close_unused(holds);
     return next;
+}
+
+uint64_t holds_age(const struct holds *holds, uint64_t now)
+{
+    uint64_t began = now;
+
+    vec_for_each (const struct hold, hold, &holds->all)
+        began = MIN(began, hold->began);
+    return now - began;
 }
 
 void holds_describe(const struct holds *holds, struct reason *words)

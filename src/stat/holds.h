@@ -12,9 +12,10 @@ enum {
 #define HOLD_WAIT (60 * SECOND)
 
 struct hold {
-    char *name;           /* escaped; a PID in digits, a pattern of cgroups from its /, or any other */
-    int pidfd;            /* or -1 */
-    uint64_t start_time;  /* of its process */
+    char *name;          /* escaped; a PID in digits, a pattern of cgroups from its /, or any other */
+    int pidfd;           /* or -1 */
+    uint64_t start_time; /* of its process */
+    uint64_t began;
     uint64_t waits_until; /* for its first cgroup; 0 once there has been one */
 };
 
@@ -32,6 +33,8 @@ int holds_remove(struct holds *holds, const char *list, struct reason *why);
 struct hold *holds_find(const struct holds *holds, const char *name);
 /* Removes those whose process or cgroup is gone. Returns when to call it again, or NEVER. */
 uint64_t holds_expire(struct holds *holds, uint64_t now);
+/* Of the oldest, or 0 with none. */
+uint64_t holds_age(const struct holds *holds, uint64_t now);
 /* As "held by a and 2 more", while there are any. */
 void holds_describe(const struct holds *holds, struct reason *words);
 void holds_clear(struct holds *holds);

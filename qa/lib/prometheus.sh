@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# pmproxy in front of the private pmcd, and promtool on what it serves. Each server listens on loopback.
+
+# serve LOG COMMAND...: until the end of the test.
+serve() {
+    "${@:2}" >"$WORK/log/$1.out" 2>&1 3>&- &
+    WAITING+=($!)
+}
+
+start_pmproxy() {
+    PROXY=127.0.0.1:$((PMCD_PORT + 10000))
+    printf '[pmproxy]\nredis.enabled = false\nsecure.enabled = false\n' >"$WORK/pmproxy.conf"
+    printf '[%s]\nenabled = false\n' redis keys discover pmseries pmsearch >>"$WORK/pmproxy.conf"
+    serve pmproxy pmproxy -f -A -U root -i 127.0.0.1 -p "${PROXY#*:}" -s "$WORK/run/pmproxy.socket" \
+        -c "$WORK/pmproxy.conf" -l "$WORK/log/pmproxy.log"
+    eventually get "$PROXY/metrics?names=pmcd.numagents" >/dev/null
+}
+
+get() {
+    curl --noproxy '*' -sSf "$@"
+}
+
+# scrape_around COMMAND...: scrapes before and after it. $WORK/series then goes on at those rates for 30 minutes.
+# cpu-clock must be on, as it tells the time between the two.
+scrape_around() {
+    local url=$PROXY/metrics?names=papi.system,papi.percpu,papi.persocket,papi.cgroup,papi.event,papi.control
+    get "$url" >"$WORK/scrape1"
+    "$@"
+    get "$url" >"$WORK/scrape2"
+    awk '/^papi/ {
+        series = $0; sub(/ [^ ]*$/, "", series); sub(/\{/, "{instance=\"node1\",", series)
+        if (NR == FNR) first[series] = $NF; else if (series in first) growth[series] = $NF - first[series]
+        if (series ~ /^papi_percpu_perf_CPU_CLOCK/ && series in growth) minutes = growth[series] / 60e9
+    }
+    END {
+        for (series in growth)
+            printf "    - series: |-\n        %s\n      values: %.3f+%.3fx30\n", series, first[series], growth[series] / minutes
+    }' "$WORK"/scrape{1,2} >"$WORK/series"
+}
+
+# assert_rules CONDITION...: at the end of $WORK/series, each PromQL expression has a result.
+assert_rules() {
+    local condition
+    {
+        printf 'rule_files: ["%s"]\ntests:\n- interval: 1m\n  input_series:\n' "$SOURCE/etc/prometheus/hwpapi.yml"
+        cat "$WORK/series"
+        echo '  promql_expr_test:'
+        for condition; do
+            printf '    - expr: |-\n        group(%s)\n      eval_time: 30m\n      exp_samples: [{labels: "{}", value: 1}]\n' "$condition"
+        done
+    } >"$WORK/promtool.yml"
+    "${PROMETHEUS%/*}/promtool" test rules "$WORK/promtool.yml"
+}
+
+# near EXPRESSION TRUTH PERCENT: a condition for assert_rules, which all its series must meet.
+near() {
+    echo "max(abs($1 / $2 - 1)) < $3 / 100"
+}
