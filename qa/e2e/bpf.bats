@@ -59,6 +59,7 @@ loaded() {
 
 @test "the processes add up to the machine, those of a millisecond too, and their time to the machine's less idle" {
     local metrics=(papi.{system,perproc}.perf.{PAGE.FAULTS,CPU.CLOCK}) cpu sums
+    need_whole_machine
     start_all_processes
     control enable cpu-clock
     # No CPU is idle then.
@@ -77,6 +78,7 @@ loaded() {
 
 @test "in a PID namespace the PIDs are its own, a reused one replaces the exited entry, and strangers are not listed" {
     local faults
+    [[ -w /proc/sys/kernel/ns_last_pid ]] || skip "the next PID cannot be chosen here"
     start_in_pid_namespace
     need_bpf
     control enable page-faults

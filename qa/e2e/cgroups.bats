@@ -173,6 +173,7 @@ holds_descriptors() {
     assert_near "$(value $OF_CGROUP "$CGROUP/a/b")" 100000 1
     assert_near "$(value $OF_CGROUP "$CGROUP")" 200000 1
     control detach "$CGROUP $CGROUP/a/b"
+    need_whole_machine
     control attach /
     count_during papi.{system,cgroup}.perf.CPU.CLOCK -- sleep 1
     assert_near "${COUNTED[1]}" "${COUNTED[0]}" 1

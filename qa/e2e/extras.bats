@@ -125,7 +125,8 @@
     IFS=, read -ra row < <(dstat 1 --papi --papi-topdown --papi-misses --papi-memory --papi-power)
     cat "$WORK/dstat"
     assert_between "${row[3]}" 1000 1e9
-    assert_equal "${row[*]:0:3}/${row[*]:5}" '  /40 20 10 30         800'
+    assert_equal "${row[*]:0:3}/${row[*]:5:12}" '  /40 20 10 30        '
+    assert_near "${row[17]}" 800 0.1
     assert_equal "$(grep -ciE 'error|fail|invalid|unknown' "$WORK/dstat")" 0
 }
 

@@ -96,6 +96,11 @@ need_bpf() {
     uses_bpf || skip "the attribution is $(value papi.available.attribution)"
 }
 
+# In a container, the machine also has processes and cgroups that the agent cannot see.
+need_whole_machine() {
+    [[ $(readlink /proc/self/ns/pid) == 'pid:[4026531836]' ]] || skip "this is a container"
+}
+
 need_x86() {
     [[ $(uname -m) == x86_64 ]] || skip "libpfm4 has Intel's tables only on x86"
 }

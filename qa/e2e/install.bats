@@ -4,9 +4,15 @@
 . "$BATS_TEST_DIRNAME/helper.bash"
 
 # bats test_tags=package
-@test "the README's commands work in a clone" {
+@test "the commands of the README and the manual work in a clone" {
     need_cgroups
-    in_sandbox readme
+    in_sandbox manual
+}
+
+# bats test_tags=package
+@test "the RPM and the SELinux module build and are clean, and the RPM installs, upgrades and goes" {
+    { command -v dpkg && command -v rpmlint; } >/dev/null || skip "this is not Debian with rpmlint"
+    in_sandbox rpm
 }
 
 # bats test_tags=package

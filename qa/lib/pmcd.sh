@@ -12,7 +12,7 @@ pmcd_prepare() {
     WORK=$(mktemp -d /tmp/pmdapapi.XXXXXX)
     mkdir -p "$WORK"/{etc/papi,var/config/pmda,var/tmp/{pmcd,pmlogger},run,log}
     chmod 755 "$WORK"
-    chown pcp "$WORK/var/config/pmda" "$WORK/var/tmp/pmlogger" "$WORK/log"
+    chown pcp "$WORK/var/config/pmda" "$WORK/var/tmp/pmlogger" "$WORK/log" "$WORK/run"
     # shellcheck disable=SC2034 # for the callers
     CONFIG=$WORK/etc/papi/papi.conf AGENT_LOG=$WORK/log/hwpapi.log IDS=$WORK/var/config/pmda/hwpapi.ids
     STATE=$WORK/run/hwpapi.state

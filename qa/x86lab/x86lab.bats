@@ -60,4 +60,5 @@ setup() {
 @test "skx: check-hardware agrees with perf" { lab hardware LOOPS=instructions,branches,flops,read,write; }
 @test "zen3: check-hardware agrees with perf" { lab hardware CPU=zen3 LOOPS=instructions,branches,flops; }
 
+@test "skx: the manual's commands" { lab manual; }
 @test "skx: make demo" { lab demo; }

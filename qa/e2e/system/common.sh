@@ -1,46 +1,31 @@
 # shellcheck shell=bash
-# For the scripts that run in the sandbox, on its copy of the system's PCP.
-# shellcheck disable=SC2034 # they use it
-rc_pmcd=/etc/init.d/pmcd
-PATH=$PATH:/usr/local/bin:/usr/lib/pcp/bin
+# What the scripts in the sandbox start with: a PCP on which the agent has never been.
+# shellcheck source=qa/lib/system.sh
+. "$SOURCE/qa/lib/system.sh"
+rc_scripts=$(sed -n 's/^PCP_SERVICES_DIR=//p' /etc/pcp.conf)
+# shellcheck disable=SC2034 # the scripts use it
+rc_pmcd=$rc_scripts/pmcd
 
-assert_serves() {
-    pmcd_wait -t 10
-    control enable page-faults
-    count_during papi.system.perf.PAGE.FAULTS -- "$BUILD/workload" faults 0 10000
-    assert_between "${COUNTED[0]}" 10000 1e9
+[[ ! -e /var/lib/dpkg/info/pcp-pmda-hwpapi.list ]] || dpkg --purge pcp-pmda-hwpapi
+[[ ! -e /var/lib/pcp/pmdas/hwpapi ]] || /var/lib/pcp/pmdas/hwpapi/Remove </dev/null
+rm -rf /etc/pcp/papi /var/lib/pcp/config/pmda/hwpapi.ids /var/log/pcp/pmlogger/*
+
+written_files() {
+    find /run/layers -type f,l ! -path '*/dpkg/*' ! -path '*/cache/*' | sed 's|^/run/layers||; s|/upper||'
 }
 
-# Each tool finds them with no option.
-assert_has_extras() {
-    pmdapapi --check >/dev/null
-    assert_like "$(man pmdapapi)" '*papi.control.enable*'
-    assert_like "$(man pcp-papi)" '*pcp papi stat*'
-    assert_like "$(pcp papi stat -e page-faults -- "$BUILD/workload" faults 0 10000 2>&1)" '* 10??? +( )page-faults *'
-    assert_like "$(bash -c '. /etc/bash_completion.d/pcp-papi; complete -p pcp')" '*_pcp_papi*'
-    [[ -x /var/lib/pcp/pmdas/hwpapi/etc/slurm/prolog ]]
-    assert_like "$(pminfo papi.derived)" '*papi.derived.percpu.ipc*'
-    assert_like "$(pmrep -s1 :papi-stat)" '*IPC*'
-    assert_like "$(pmieconf -f "$WORK/rules" rules)" '*hwpapi.low_ipc*'
-    assert_like "$(pmlogconf -s /var/lib/pcp/config/pmlogconf/hwpapi/counters 2>&1)" '*hwpapi/counters:y*'
-    [[ -e /var/lib/pcp/config/pmchart/PAPI.Overview && -e /var/lib/pcp/config/pmlogrewrite/hwpapi.conf ]]
+# No systemd runs here, so the manual's commands go to the rc scripts.
+systemctl() {
+    "$rc_scripts/${*: -1}" restart
 }
 
-# assert_leaves_only FILE...: of all that was written in the sandbox.
-assert_leaves_only() {
-    assert_like "$(pminfo papi 2>&1)" '*Unknown metric name*'
-    assert_counts pmcd.numagents
-    [[ ! -e /run/pcp/hwpapi.state ]]
-    assert_equal "$(cd /run/layers && find . -ipath '*papi*' -type f,l ! -path '*/dpkg/*' ! -path '*/cache/*' |
-        sed 's|^\.||; s|/upper||' | sort | xargs)" "$*"
-    assert_equal "$(grep -rlw -e papi -e hwpapi /etc/pcp/pmcd /var/lib/pcp/pmns)" ''
-}
-
-# A git repository in $WORK/origin with the files as they are now, committed or not.
-make_origin() {
+# A clone of the files as they are now, committed or not.
+enter_clone() {
     mkdir "$WORK/origin"
     tar c -C "$SOURCE" --exclude=./build --exclude=./.git . | tar x -C "$WORK/origin" --no-same-owner
     git -C "$WORK/origin" init -q
     git -C "$WORK/origin" add .
     git -C "$WORK/origin" -c user.name=test -c user.email=test@localhost commit -qm test
+    git clone -q "file://$WORK/origin" "$WORK/clone"
+    cd "$WORK/clone" || exit
 }

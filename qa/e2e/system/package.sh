@@ -4,21 +4,22 @@
 . "$SOURCE/qa/e2e/system/common.sh"
 ids=/var/lib/pcp/config/pmda/hwpapi.ids
 
-make -s -C "$SOURCE" deb BUILD="$WORK/build"
-lintian --allow-root --fail-on error,warning "$WORK"/build/deb/*.changes
-dpkg -i "$WORK"/build/deb/pcp-pmda-hwpapi_*.deb
+echo 'APT::Get::Assume-Yes "true";' >/etc/apt/apt.conf.d/yes
+enter_clone
+run_commands deb
+lintian --allow-root --fail-on error,warning build/deb/*.changes
 assert_serves
 assert_has_extras
 
 control enable cs:u
 before=$(<$ids)
 sed -i 's/^#auto_enable.*/auto_enable = 77/' /etc/pcp/papi/papi.conf
-dpkg -i "$WORK"/build/deb/pcp-pmda-hwpapi_*.deb
+dpkg -i build/deb/pcp-pmda-hwpapi_*.deb
 assert_equal "$(value papi.control.enable)" perf.PAGE.FAULTS,perf.CS__u
 assert_serves
 assert_equal "$(value papi.control.auto_enable) $(<$ids)" "77 $before"
 
 dpkg --remove pcp-pmda-hwpapi
 assert_leaves_only /etc/pcp/papi/papi.conf $ids
-dpkg --purge pcp-pmda-hwpapi
+run_commands purge
 assert_leaves_only

@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Makes the server a cluster of one node, for the guest to boot. Its daemons start only there.
+systemctl mask --runtime slurmd slurmctld
+add_packages /opt/new.deb slurmd slurmctld slurm-client munge podman crun busybox-static iproute2 jq
+systemctl disable slurmd slurmctld pmlogger pmie pmproxy
+systemctl mask pmlogger_check.timer pmlogger_daily.timer pmlogger_farm_check.timer man-db.timer apt-daily{,-upgrade}.timer
+rm -rf /var/log/pcp/pmlogger/node1
+sed -i 's/ -t 1$/ -t 5/' /etc/pcp/pmlogger/control.d/local
+
+cat >/etc/slurm/slurm.conf <<CONFIG
+ClusterName=lab
+SlurmctldHost=node1(127.0.0.1)
+SlurmUser=slurm
+StateSaveLocation=/var/lib/slurm/slurmctld
+SlurmdSpoolDir=/var/lib/slurm/slurmd
+ProctrackType=proctrack/cgroup
+TaskPlugin=task/cgroup
+SelectType=select/cons_tres
+MpiDefault=none
+MailProg=/bin/true
+MessageTimeout=60
+BatchStartTimeout=120
+ReturnToService=2
+SlurmdParameters=config_overrides
+NodeName=node1 NodeAddr=127.0.0.1 CPUs=2
+PartitionName=all Nodes=node1 Default=YES
+CONFIG
+
+# The guest is ten times slower than a real machine.
+printf -- '-t 0\n-q 60\n' >>/etc/pcp/pmcd/pmcd.options
+printf '[Manager]\nDefaultTimeoutStartSec=600\nDefaultEnvironment=PMCD_REQUEST_TIMEOUT=60\n' >/etc/systemd/system.conf

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+add_packages systemd-sysv dbus sudo man-db

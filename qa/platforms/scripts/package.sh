@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# On a server with no PCP yet: the first package with a config, ids and an archive, and then this one over it.
+config=/etc/pcp/papi/papi.conf ids=/var/lib/pcp/config/pmda/hwpapi.ids archives=/var/log/pcp/pmlogger/node1
+metrics=(papi.system.{faults,perf.CS__u} papi.percpu.faults papi.cgroup.faults)
+
+# The system's pmlogger starts a new archive, and has the metrics in it.
+archive_anew() {
+    systemctl restart pmlogger
+    has_sample() { pmdumplog "$(sed -n 's/^Archive: \([^ ]*\) .*/\1/p' $archives/Latest)" papi.system.faults | grep -c value; }
+    eventually has_sample || eventually has_sample
+}
+
+add_packages /opt/first.deb
+printf '[agent]\nauto_enable = 77\n[start]\nevents = faults, cs:u\nattach = /system.slice\n[events]\nfaults = page-faults\n' >$config
+sed -i 's/^LOCALHOSTNAME.*/& -t 1/' /etc/pcp/pmlogger/control.d/local
+systemctl restart pmcd
+pmcd_wait -t 10
+archive_anew
+described=$(pminfo -md "${metrics[@]}")
+cp $config $ids "$WORK/"
+
+add_packages /opt/new.deb
+assert_equal "$(dpkg-query -W -f '${Version}' pcp-pmda-hwpapi)" "$(dpkg-deb -f /opt/new.deb Version)"
+cmp $config "$WORK/papi.conf"
+assert_equal "$(grep -vxFf $ids "$WORK/hwpapi.ids")" ''
+assert_equal "$(value papi.control.auto_enable) $(value papi.control.enable)" '77 faults,perf.CS__u'
+assert_equal "$(pminfo -md "${metrics[@]}")" "$described"
+assert_equal "$(value papi.control.problems)" ''
+assert_serves
+assert_has_extras
+
+archive_anew
+systemctl stop pmlogger
+mapfile -t parts < <(find $archives -name '*.meta*' | sed 's/\.meta.*//' | sort)
+assert_between ${#parts[@]} 2 20
+pmlogextract "${parts[@]}" "$WORK/merged"
+samples() { for archive; do pmdumplog "$archive" papi.system.faults 2>/dev/null || true; done | grep -c ' value '; }
+assert_equal "$(samples "$WORK/merged")" "$(samples "${parts[@]}")"
+assert_like "$(pcp papi job -a $archives /system.slice)" '*[0-9] +( )faults*'
+figure "${#parts[@]} archives from before and after the upgrade merge, with $(samples "$WORK/merged") samples"
+systemctl start pmlogger
+
+control hold kept
+systemctl restart pmcd
+assert_serves
+assert_equal "$(value papi.control.hold) $(grep -c hwpapi /etc/pcp/pmcd/pmcd.conf)" 'kept 1'
+
+apt-get -qq -y remove pcp-pmda-hwpapi
+assert_leaves_only $config $ids
+apt-get -qq -y purge pcp-pmda-hwpapi
+assert_leaves_only
+assert_equal "$(systemctl is-active pmcd pmlogger | xargs) $(systemctl --failed --plain --no-legend)" 'active active '
