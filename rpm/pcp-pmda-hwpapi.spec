@@ -36,9 +36,9 @@ Suggests:       pcp-system-tools
 %description
 This agent serves the events that PAPI knows as papi.* metrics: for the whole
 machine, each CPU, and every process, service, container and job. Events are
-switched on and off with no restart. Top-down, miss rates, memory traffic, power
-and FLOPS have the same names on Intel, AMD and Arm. It comes with the command
-"pcp papi", and with views, reports and rules for PCP's tools.
+switched on and off with no restart. Top-down, miss rates, memory traffic,
+power and FLOPS have the same names on Intel, AMD and Arm. It comes with the
+command "pcp papi", and with views, reports and rules for PCP's tools.
 
 %package selinux
 Summary:        SELinux policy module for %{name}

@@ -2,9 +2,8 @@
 # What the scripts in the sandbox start with: a PCP on which the agent has never been.
 # shellcheck source=qa/lib/system.sh
 . "$SOURCE/qa/lib/system.sh"
-rc_scripts=$(sed -n 's/^PCP_SERVICES_DIR=//p' /etc/pcp.conf)
 # shellcheck disable=SC2034 # the scripts use it
-rc_pmcd=$rc_scripts/pmcd
+rc_pmcd=/etc/init.d/pmcd
 
 [[ ! -e /var/lib/dpkg/info/pcp-pmda-hwpapi.list ]] || dpkg --purge pcp-pmda-hwpapi
 [[ ! -e /var/lib/pcp/pmdas/hwpapi ]] || /var/lib/pcp/pmdas/hwpapi/Remove </dev/null
@@ -16,7 +15,7 @@ written_files() {
 
 # No systemd runs here, so the manual's commands go to the rc scripts.
 systemctl() {
-    "$rc_scripts/${*: -1}" restart
+    "/etc/init.d/${*: -1}" restart
 }
 
 # A clone of the files as they are now, committed or not.

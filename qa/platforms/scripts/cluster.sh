@@ -69,7 +69,7 @@ JOB
         wait_for_job_in_archive "${job%:*}"
         cat "$WORK/report"
         pcp papi job -a $archives "${job%:*}"
-        faults=$(jq '.events[] | select(.name == "perf.PAGE.FAULTS").count' "$WORK/report")
+        faults=$(jq '.events[] | select(.event == "perf.PAGE.FAULTS").count' "$WORK/report")
         figure "$(sinfo -V): job ${job%:*} in $path has $faults faults in the archive, of which ${job#*:} are the workload's"
         assert_equal "$(jq -r .cgroup "$WORK/report")" "$path"
         assert_between "$faults" "${job#*:}" $((${job#*:} + 40000))
