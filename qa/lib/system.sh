@@ -13,7 +13,7 @@ assert_serves() {
 
 # Each tool finds them with no option.
 assert_has_extras() {
-    pmdapapi --check >/dev/null
+    pmdapapi --check -c /dev/null >/dev/null
     assert_like "$(man pmdapapi)" '*papi.control.enable*'
     assert_like "$(man pcp-papi)" '*pcp papi stat*'
     assert_like "$(pcp papi stat -e page-faults -- "$BUILD/workload" faults 0 10000 2>&1)" '* 10??? +( )page-faults *'

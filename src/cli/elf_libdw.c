@@ -27,8 +27,7 @@ static void add_functions(Dwfl_Module *module, struct vec *symbols)
     Elf *elf = dwfl_module_getelf(module, &bias);
     const int count = elf ? dwfl_module_getsymtab(module) : 0;
 
-    /* Backwards, so that a global name comes before a local one of the same code. */
-    for (int i = count - 1; i > 0; i--) {
+    for (int i = 1; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
         GElf_Word section;

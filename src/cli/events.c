@@ -60,7 +60,8 @@ void events_list_on(const char *scope, struct vec *names)
         vec_append(names, alloc_text(instance->name));
 }
 
-char *events_trouble(const char *name)
+/* The sentence for an event that is on and does not count, or NULL. */
+static char *trouble_of(const char *name)
 {
     const struct metric *state = source_is_archive() ? NULL : source_need("papi.event.state");
     const int id = state ? pmLookupInDom(state->desc.indom, name) : -1;
@@ -71,4 +72,13 @@ char *events_trouble(const char *name)
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(state));
     AUTO_FREE char *text = source_text(result, state, id);
     return text && !text_after(text, "counting") ? alloc_text(text) : NULL;
+}
+
+char *events_why_none(const char *event, const char *target_state, const char *otherwise)
+{
+    char *trouble = trouble_of(event);
+
+    /* Only a state that tells of trouble has a colon. */
+    return trouble ? trouble
+                   : alloc_text(target_state && strchr(target_state, ':') ? target_state : otherwise);
 }

@@ -19,5 +19,6 @@ int events_try_enable(const char *list, struct reason *why);
 void events_list_own(struct vec *names);
 /* Appends those that are on, or that the archives describe below that scope. It starts none. */
 void events_list_on(const char *scope, struct vec *names);
-/* The sentence for an event that is on and does not count, or NULL. */
-char *events_trouble(const char *name);
+/* Why a target has no value: by the event's state, or else by its own, which may be NULL. The caller frees
+ * it. */
+char *events_why_none(const char *event, const char *target_state, const char *otherwise);

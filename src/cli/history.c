@@ -146,11 +146,8 @@ void history_finish(struct history *history)
         total->running = run->earlier_running;
         total->enabled = run->earlier_enabled;
         if (isnan(total->value) && !source_is_archive())
-            total->why_none = events_trouble(total->event);
-        if (isnan(total->value) && !source_is_archive() && !total->why_none)
             total->why_none =
-                alloc_text(history->state && strchr(history->state, ':') ? history->state
-                                                                         : "it was not on while the job ran");
+                events_why_none(total->event, history->state, "it was not on while the job ran");
     }
     vec_filter(&history->totals.all, keep_if_known, NULL);
 }

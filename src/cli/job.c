@@ -155,10 +155,7 @@ static void print_json(const struct job *job)
     totals_print_json(&history->totals, &json);
     answers_print_json(&history->totals, &json);
     node_print_json(&job->node, history->start, history->end, &json);
-    json_open(&json, "notes", '[');
-    vec_for_each (const char, note, &job->notes)
-        json_text(&json, NULL, note);
-    json_close(&json, ']');
+    json_texts(&json, "notes", &job->notes);
     json_close(&json, '}');
 }
 

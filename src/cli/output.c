@@ -101,6 +101,14 @@ void json_text(struct json *json, const char *key, const char *text)
         fputs("null", json->out);
 }
 
+void json_texts(struct json *json, const char *key, const struct vec *texts)
+{
+    json_open(json, key, '[');
+    vec_for_each (const char, text, texts)
+        json_text(json, NULL, text);
+    json_close(json, ']');
+}
+
 void json_number(struct json *json, const char *key, long double number)
 {
     begin_value(json, key);

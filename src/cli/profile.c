@@ -119,10 +119,7 @@ static void print_json(const struct profile *profile, const struct vec *shown)
         json_close(&json, '}');
     }
     json_close(&json, ']');
-    json_open(&json, "notes", '[');
-    vec_for_each (const char, note, &profile->notes)
-        json_text(&json, NULL, note);
-    json_close(&json, ']');
+    json_texts(&json, "notes", &profile->notes);
     json_close(&json, '}');
 }
 

@@ -116,11 +116,8 @@ static void take_totals(struct stat_run *run, pid_t pid, const pmResult *before,
         else
             total->value = source_number(after, total->metric, pid);
         if (isnan(total->value))
-            total->why_none = events_trouble(total->event);
-        if (isnan(total->value) && !total->why_none)
-            total->why_none = alloc_text(state && strchr(state, ':')
-                                             ? state
-                                             : "it was turned off, or has no value for one process here");
+            total->why_none = events_why_none(total->event, state,
+                                              "it was turned off, or has no value for one process here");
     }
 }
 
@@ -151,10 +148,7 @@ static void print_json(const struct command *command, const struct stat_run *run
     struct json json = {.out = out};
 
     json_open(&json, NULL, '{');
-    json_open(&json, "command", '[');
-    vec_for_each (const char, word, &command->words)
-        json_text(&json, NULL, word);
-    json_close(&json, ']');
+    json_texts(&json, "command", &command->words);
     json_number(&json, "user", seconds_of(child->usage.ru_utime));
     json_number(&json, "system", seconds_of(child->usage.ru_stime));
     totals_print_json(&run->totals, &json);

@@ -58,10 +58,7 @@ static void print_list(const pmResult *result, const struct line *line, struct j
         output_line(stdout, "%-21s%s", line->title, words.count > 0 ? spaced : "none");
         return;
     }
-    json_open(json, line->key, '[');
-    vec_for_each (const char, word, &words)
-        json_text(json, NULL, word);
-    json_close(json, ']');
+    json_texts(json, line->key, &words);
 }
 
 static void print_states(const pmResult *result, const struct line *line, struct json *json)

@@ -36,68 +36,6 @@ void reconcile_start(struct counters *counters)
     hotplug_was_suspended(&counters->reconcile.suspended);
 }
 
-/* Returns false if time ran out. */
-static bool update_set(struct counter_set *set, const struct evlist *wanted)
-{
-    struct reason why;
-
-    if (!set->pending)
-        return true;
-    if (!has_time(set->env))
-        return false;
-    if (set->reopen && set->state && set->backend->update(set, NULL, &why) == -EINPROGRESS)
-        return false;
-
-    const bool is_new = set->reopen || !set->state;
-    if (is_new)
-        set->reopen = set->discard = set->stopped = false;
-
-    int error = set->backend->update(set, wanted, &why);
-    if (error == -EINPROGRESS)
-        return false;
-    if (error == 0 && is_new && set->stopped)
-        error = reason_set(&why, -ENODEV, "the counters of cpu%d stopped as they were opened", set->cpu);
-    free(set->error_text);
-    set->error = error;
-    set->error_text = error < 0 ? alloc_text(why.text) : NULL;
-    set->reopen = set->stopped;
-    set->pending = set->stopped && !is_new;
-    return update_set(set, wanted);
-}
-
-static bool update_sets(struct counter_sets *sets)
-{
-    static const struct cpu_list only_first = {.bits = {1}, .end = 1};
-    const bool per_cpu = sets->model.backend->per_cpu;
-    const struct cpu_list *cpus = per_cpu ? host_online(sets->model.env->host) : &only_first;
-
-    /* Offline CPUs go first: the kernel has moved their uncore counters to one that will open its own. */
-    table_for_each (struct counter_set, set, &sets->by_cpu) {
-        if (sets->wanted && cpu_list_has(cpus, (int)set_index))
-            continue;
-        if (!update_set(set, NULL))
-            return false;
-        table_put(&sets->by_cpu, set_index, NULL);
-        free(set);
-    }
-    for (int cpu = cpu_list_next(cpus, 0); cpu >= 0 && sets->wanted; cpu = cpu_list_next(cpus, cpu + 1)) {
-        struct counter_set *set = table_get(&sets->by_cpu, (size_t)cpu);
-
-        if (!set) {
-            set = table_put(&sets->by_cpu, (size_t)cpu, alloc_array(1, sizeof(*set)));
-            *set = sets->model;
-            set->cpu = per_cpu ? cpu : -1;
-            set->pending = true;
-        }
-        if (!update_set(set, sets->wanted))
-            return false;
-    }
-    if (!sets->wanted)
-        table_clear(&sets->by_cpu);
-    sets->pending = false;
-    return true;
-}
-
 static const struct evlist *wanted_of(const struct counters *counters, const struct counter_set *model)
 {
     vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
@@ -180,7 +118,7 @@ static void update_all(struct counters *counters)
     counters_all_sets(counters, &all);
     reconcile->pending = false;
     vec_for_each (struct counter_sets, sets, &all)
-        reconcile->pending = reconcile->pending || (sets->pending && !update_sets(sets));
+        reconcile->pending = reconcile->pending || (sets->pending && !sets_update(sets));
     vec_for_each (struct target, target, &counters->targets.live)
         if (target->start == START_UNKNOWN && target->has_room && !target->sets.pending)
             target_check_start(target);
@@ -455,6 +393,6 @@ void reconcile_close_all(struct counters *counters)
     counters_all_sets(counters, &all);
     vec_for_each (struct counter_sets, sets, &all) {
         sets_want(sets, NULL);
-        update_sets(sets);
+        sets_update(sets);
     }
 }

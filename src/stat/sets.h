@@ -1,4 +1,4 @@
-/* What is asked of a target's counter sets. stat/reconcile.c carries it out. */
+/* What is asked of a target's counter sets, and carrying it out. stat/reconcile.c decides when. */
 #pragma once
 
 #include "backend/backend.h"
@@ -10,6 +10,8 @@ void sets_want(struct counter_sets *sets, const struct evlist *wanted);
 void sets_reopen(struct counter_sets *sets, const struct cpu_list *cpus);
 /* Like that for all, and drops what their open counters still report. */
 void sets_discard(struct counter_sets *sets);
+/* Opens and closes what has been asked. Returns false if time ran out; the next call then goes on. */
+bool sets_update(struct counter_sets *sets);
 
 /* A set that has an error, or NULL. */
 const struct counter_set *sets_find_failed(const struct counter_sets *sets);
