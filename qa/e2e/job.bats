@@ -105,3 +105,13 @@ FAULTS_OF_JOB='.events[] | select(.label == "page-faults").count'
     papi job $$ >/dev/null
     assert_equal "$(instances papi.event.state)" 'perf.PAGE.FAULTS perf.TASK.CLOCK'
 }
+
+@test "job finds a job by its SLUID, and says so to one who gives a job id there" {
+    start_with_jobs
+    JOB=slurmstepd.scope/sBW1MARMVAEZ00
+    make_job
+    job_faults 20000
+    assert_near "$(report "$FAULTS_OF_JOB" sBW1MARMVAEZ00)" 20000 2
+    run -1 papi job 7
+    assert_like "$output" "*by SLUID here, so give that in place of '7'; sacct*"
+}

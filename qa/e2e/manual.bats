@@ -9,7 +9,7 @@ PAGES=("$SOURCE"/{README.md,qa/README.md} "$SOURCE"/docs/*.{md,1})
 @test "some test runs the commands of each need" {
     local need
     for need in $(awk -f "$SOURCE/qa/manual.awk" '?' "${PAGES[@]}" | sort -u | grep -vx -e make -e dnf); do
-        grep -rqE "^run_commands ([a-z]+,)*$need\b" "$SOURCE/qa" || fail "no test runs the commands that need $need"
+        grep -rqE "run_commands ([a-z]+,)*$need\b" "$SOURCE/qa" || fail "no test runs the commands that need $need"
     done
 }
 

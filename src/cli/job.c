@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 
@@ -45,10 +46,12 @@ static bool is_job(const char *name, const char *word)
 static void find_cgroup(struct job *job, const struct metric *of_cgroups, const char *word)
 {
     AUTO_FREE_ITEMS struct vec cgroups = {0};
+    bool has_sluids = false;
 
     if (of_cgroups)
         source_instances(of_cgroups, source_is_archive(), &cgroups);
     vec_for_each (const struct instance, cgroup, &cgroups) {
+        has_sluids = has_sluids || fnmatch("*slurmstepd.scope/s?????????????", cgroup->name, 0) == 0;
         if (!(*word == '/' ? is_path : is_job)(cgroup->name, word))
             continue;
         if (job->cgroup && strcmp(job->cgroup, cgroup->name) != 0)
@@ -58,6 +61,10 @@ static void find_cgroup(struct job *job, const struct metric *of_cgroups, const 
         job->cgroup = alloc_text(cgroup->name);
         job->history.instance = cgroup->id;
     }
+    if (!job->cgroup && has_sluids && isdigit((unsigned char)*word))
+        output_fail("Slurm names its jobs' cgroups by SLUID here, so give that in place of %s; "
+                    "sacct -o OriginalSLUID and squeue -O Sluid show it",
+                    reason_quote(word).text);
     if (!job->cgroup && source_is_archive())
         output_fail("the archive has no job or cgroup %s; it must be attached, as by attach = jobs under "
                     "[start], and pmlogger must record papi.cgroup",

@@ -3,7 +3,7 @@
 systemctl mask --runtime slurmd slurmctld
 add_packages /opt/new.deb slurmd slurmctld slurm-client munge podman crun busybox-static iproute2 jq
 systemctl disable slurmd slurmctld pmlogger pmie pmproxy
-systemctl mask pmlogger_check.timer pmlogger_daily.timer pmlogger_farm_check.timer man-db.timer apt-daily{,-upgrade}.timer
+systemctl mask man-db.timer apt-daily{,-upgrade}.timer
 rm -rf /var/log/pcp/pmlogger/node1
 sed -i 's/ -t 1$/ -t 5/' /etc/pcp/pmlogger/control.d/local
 
@@ -26,6 +26,8 @@ NodeName=node1 NodeAddr=127.0.0.1 CPUs=2
 PartitionName=all Nodes=node1 Default=YES
 CONFIG
 
-# The guest is ten times slower than a real machine.
+# The guest is ten times slower than a real machine, and pmlogconf would take minutes over PCP's own groups.
+find /var/lib/pcp/config/pmlogconf -mindepth 1 -maxdepth 1 ! -name hwpapi -exec rm -r {} +
+rm -f /var/lib/pcp/config/pmlogger/config.default
 printf -- '-t 0\n-q 60\n' >>/etc/pcp/pmcd/pmcd.options
 printf '[Manager]\nDefaultTimeoutStartSec=600\nDefaultEnvironment=PMCD_REQUEST_TIMEOUT=60\n' >/etc/systemd/system.conf

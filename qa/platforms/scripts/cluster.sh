@@ -21,6 +21,17 @@ faults_of() {
     value papi.cgroup.perf.PAGE.FAULTS "$1"
 }
 
+has_sluids() {
+    dpkg --compare-versions "$(sinfo -V | awk '{ print $2 }')" ge 26.05
+}
+
+# submit OPTION...: prints the name by which the agent should know the job.
+submit() {
+    local id
+    id=$(sbatch --parsable -o /dev/null "$@")
+    if has_sluids; then squeue -h -j "$id" -O Sluid | xargs; else echo "$id"; fi
+}
+
 is_idle() {
     [[ $(sinfo -ho %t) == idle ]]
 }
@@ -42,12 +53,12 @@ sed -n 's/^0:://; s|/step_.*||p' /proc/self/cgroup >/tmp/cgroup.\$1
 touch /tmp/done.\$1
 until [ -e /tmp/go.\$1 ]; do sleep 1; done
 JOB
-    plain=$(sbatch --parsable -o /tmp/plain.out "$WORK/job" 400000 0)
+    plain=$(submit "$WORK/job" 400000 0)
     wait_for test -e /tmp/done.400000
     assert_equal "$(value papi.control.hold)" ''
     assert_counts papi.cgroup.TOT_INS "$(</tmp/cgroup.400000)"
 
-    profiled=$(sbatch --parsable -o /tmp/profiled.out --comment=profile "$WORK/job" 800000 1)
+    profiled=$(submit --comment=profile "$WORK/job" 800000 1)
     wait_for test -e /tmp/done.800000
     assert_equal "$(squeue -ho %T | xargs)" 'RUNNING RUNNING'
     assert_like "$(value papi.event.state TOT_INS)" 'held by /??/?slurmstepd.scope/*'
@@ -102,7 +113,13 @@ check_template() {
 systemctl start slurmctld slurmd
 wait_for is_idle
 cd /tmp || exit
-run_commands any,slurm "$SOURCE/docs/slurm.md"
+if has_sluids; then
+    run_commands any,slurm,sluid "$SOURCE/docs/slurm.md"
+    rm /etc/slurm/cgroup.conf
+    systemctl restart slurmd
+else
+    run_commands any,slurm "$SOURCE/docs/slurm.md"
+fi
 control enable page-faults
 check_jobs
 control attach services,containers

@@ -3,11 +3,20 @@
 config=/etc/pcp/papi/papi.conf ids=/var/lib/pcp/config/pmda/hwpapi.ids archives=/var/log/pcp/pmlogger/node1
 metrics=(papi.system.{faults,perf.CS__u} papi.percpu.faults papi.cgroup.faults)
 
-# The system's pmlogger starts a new archive, and has the metrics in it.
+list_archives() {
+    find $archives -name '*.meta*' | sed 's/\.meta.*//' | sort
+}
+
+# samples ARCHIVE...: how many of them have our metric.
+samples() {
+    local archive
+    for archive; do pmdumplog "$archive" papi.system.faults 2>/dev/null || true; done | grep -c ' value ' || true
+}
+
 archive_anew() {
     systemctl restart pmlogger
-    has_sample() { pmdumplog "$(sed -n 's/^Archive: \([^ ]*\) .*/\1/p' $archives/Latest)" papi.system.faults | grep -c value; }
-    eventually has_sample || eventually has_sample
+    has_samples() { assert_between "$(samples "$(list_archives | tail -n1)")" 2 1000; }
+    eventually has_samples
 }
 
 add_packages /opt/first.deb
@@ -31,10 +40,9 @@ assert_has_extras
 
 archive_anew
 systemctl stop pmlogger
-mapfile -t parts < <(find $archives -name '*.meta*' | sed 's/\.meta.*//' | sort)
+mapfile -t parts < <(list_archives)
 assert_between ${#parts[@]} 2 20
 pmlogextract "${parts[@]}" "$WORK/merged"
-samples() { for archive; do pmdumplog "$archive" papi.system.faults 2>/dev/null || true; done | grep -c ' value '; }
 assert_equal "$(samples "$WORK/merged")" "$(samples "${parts[@]}")"
 assert_like "$(pcp papi job -a $archives /system.slice)" '*[0-9] +( )faults*'
 figure "${#parts[@]} archives from before and after the upgrade merge, with $(samples "$WORK/merged") samples"

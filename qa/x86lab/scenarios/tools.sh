@@ -7,12 +7,14 @@
 add_extras
 add_system_agents
 prepare_cgroups
-mkdir "$CGROUP_FOLDER/job"
+uid=12345678-1234-1234-1234-123456789abc
+container=kubepods.slice/kubepods-pod${uid//-/_}.slice/cri-containerd-$(printf %064d 7).scope
+mkdir -p "$CGROUP_FOLDER/$container"
 printf '[access]\nread = all\n' >>"$CONFIG"
 pmcd_start
 control enable 'ipc topdown misses memory energy frequency cpu-clock'
-control attach "processes $CGROUP/job"
-in_cgroup job "$BUILD/workload" visit 0 0 &
+control attach processes,containers
+in_cgroup "$container" "$BUILD/workload" visit 0 0 &
 job=$!
 eventually all_count
 
@@ -30,8 +32,9 @@ shows_answers() {
         assert_like "$(<"$WORK/htop")" '*IPC: 1.[45]*work: [34][0-9].*' && assert_near "$ipc" 1.5 10 &&
         assert_near "$backend" 30 20 && assert_near "$branch" 4 10
 }
-eventually shows_answers
-cat "$WORK/htop"
+sleep 20
+htop_screen
+shows_answers
 stop_htop
 
 enable_rules
@@ -42,7 +45,11 @@ assert_like "$(grep throttled "$WORK/fired" | tail -n1)" '*throttled 2[45][0-9][
 
 start_pmproxy
 scrape_around sleep 8
-assert_rules "$(near instance:papi_ipc:ratio_rate5m 1.5 3)" "$(near cgroup:papi_ipc:ratio_rate5m 1.5 3)" \
+# The manual's query, with what kube-state-metrics would add.
+printf '    - series: kube_pod_info{uid="%s",namespace="shop",pod="web"}\n      values: 1x30\n' $uid >>"$WORK/series"
+by_name=$(sed -n '/^```promql/,/^```$/ {/^```/!p}' "$SOURCE/docs/kubernetes.md" | tr '\n' ' ')
+assert_rules "$(near "($by_name)" 1.5 3)" "($by_name) and on (pod) kube_pod_info" \
+    "$(near instance:papi_ipc:ratio_rate5m 1.5 3)" "$(near cgroup:papi_ipc:ratio_rate5m 1.5 3)" \
     "$(near 'instance:papi_topdown:ratio_rate5m{share="frontend_bound"}' 0.2 5)" \
     "$(near cgroup:papi_backend_bound:ratio_rate5m 0.3 10)" "$(near 'instance:papi_mpki:ratio_rate5m{miss="branch"}' 4 5)" \
     "$(near 'socket:papi_memory_bytes:rate5m{direction="read"}' 6e9 5)" "$(near socket:papi_package_joules:rate5m 100 5)" \
