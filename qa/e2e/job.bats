@@ -115,3 +115,12 @@ FAULTS_OF_JOB='.events[] | select(.label == "page-faults").count'
     run -1 papi job 7
     assert_like "$output" "*by SLUID here, so give that in place of '7'; sacct*"
 }
+
+@test "job finds a job that only a later archive of the folder has" {
+    start_with_jobs
+    sample
+    make_job
+    job_faults 20000
+    sample
+    assert_near "$(report "$FAULTS_OF_JOB" -a "$ARCHIVES" $$)" 20000 2
+}

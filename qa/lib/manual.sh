@@ -36,7 +36,8 @@ sudo() {
 
 # What the pages' comments ask for.
 wait_for_archive() {
-    eventually pminfo -a "/var/log/pcp/pmlogger/$(hostname)" papi.system.perf.PAGE.FAULTS
+    has_sample() { pminfo -fa "/var/log/pcp/pmlogger/$(hostname)" papi.control.pause | grep ' value '; }
+    eventually has_sample
 }
 
 start_redis() {

@@ -11,6 +11,12 @@ assert_serves() {
     assert_between "${COUNTED[0]}" 10000 1e9
 }
 
+# pmcd's rc script runs Install in the background, if it finds the mark .NeedInstall.
+wait_for_install() {
+    is_installed() { pminfo -f papi.available.version | grep ' value ' && ! pgrep -f './Install$'; }
+    eventually is_installed || eventually is_installed
+}
+
 # Each tool finds them with no option.
 assert_has_extras() {
     pmdapapi --check -c /dev/null >/dev/null

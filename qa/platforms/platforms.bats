@@ -42,7 +42,7 @@ package() {
 cluster() {
     [[ -e $X86LAB/qemu ]] || skip "the x86 lab needs an x86 machine"
     boot "$1.server" add_cluster
-    "$SOURCE/qa/x86lab/run" "$BATS_TEST_DIRNAME/scripts/cluster.sh" CPU=icx KERNEL=6.12 ROOT="$PLATFORMS/$1.server" |
+    "$SOURCE/qa/x86lab/run" "$BATS_TEST_DIRNAME/scripts/cluster.sh" CPU=zen3 KERNEL=6.12 ROOT="$PLATFORMS/$1.server" |
         tee "$PLATFORMS/$1.cluster.log"
     ((PIPESTATUS[0] == 0))
     sed -n 's/^figure:/# emulated PMU,/p' "$PLATFORMS/$1.cluster.log" >&3

@@ -174,6 +174,9 @@ int verb_job(const struct command *command)
     find_cgroup(&job, history_open(&job.history, &metrics), command->words.items[0]);
     node_open(&job.node, &metrics);
     read_samples(&job, &metrics);
+    if (source_is_archive() && !job.history.has_samples)
+        output_fail("the archive names %s but has no sample of it; try again after pmlogger's next",
+                    job.cgroup);
     add_notes(&job);
     (command->json ? print_json : print_text)(&job);
 

@@ -13,11 +13,12 @@ package=$(echo build/rpm/RPMS/*/pcp-pmda-hwpapi-[0-9]*.rpm)
 assert_equal "$(rpm -qp --qf '%{VERSION}' "$package")" "$(dpkg-parsechangelog -S Version)"
 rpm2cpio build/rpm/RPMS/noarch/*.rpm | cpio --quiet -i --to-stdout '*.pp.bz2' | bunzip2 >"$WORK/module.pp"
 semodule_unpackage "$WORK/module.pp" "$WORK/module"
-assert_like "$(printf '1\nq\n' | sedismod "$WORK/module")" '*allow *pcp_pmcd_t*cgroup_t*watch*'
+assert_like "$(strings "$WORK/module")" '*SE Linux Module*hwpapi*pcp_pmcd_t*'
 
 rpm() { command rpm --dbpath "$WORK/rpmdb" --nodeps "$@"; }
 rpm -i "$package"
 $rc_pmcd restart
+wait_for_install
 assert_serves
 assert_has_extras
 

@@ -29,5 +29,8 @@ CONFIG
 # The guest is ten times slower than a real machine, and pmlogconf would take minutes over PCP's own groups.
 find /var/lib/pcp/config/pmlogconf -mindepth 1 -maxdepth 1 ! -name hwpapi -exec rm -r {} +
 rm -f /var/lib/pcp/config/pmlogger/config.default
+for service in pmlogger_{check,farm_check,daily}; do
+    install -D -m 644 <(printf '[Service]\nExecStart=\nExecStart=true\n') "/etc/systemd/system/$service.service.d/idle.conf"
+done
 printf -- '-t 0\n-q 60\n' >>/etc/pcp/pmcd/pmcd.options
 printf '[Manager]\nDefaultTimeoutStartSec=600\nDefaultEnvironment=PMCD_REQUEST_TIMEOUT=60\n' >/etc/systemd/system.conf

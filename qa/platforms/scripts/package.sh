@@ -53,8 +53,15 @@ systemctl restart pmcd
 assert_serves
 assert_equal "$(value papi.control.hold) $(grep -c hwpapi /etc/pcp/pmcd/pmcd.conf)" 'kept 1'
 
+# As after an installation into an image, where pmcd could not run.
+/var/lib/pcp/pmdas/hwpapi/Remove </dev/null
+touch /var/lib/pcp/pmdas/hwpapi/.NeedInstall
+systemctl restart pmcd
+wait_for_install
+assert_serves
+
 apt-get -qq -y remove pcp-pmda-hwpapi
 assert_leaves_only $config $ids
 apt-get -qq -y purge pcp-pmda-hwpapi
 assert_leaves_only
-assert_equal "$(systemctl is-active pmcd pmlogger | xargs) $(systemctl --failed --plain --no-legend)" 'active active '
+assert_pcp_runs

@@ -16,4 +16,4 @@ systemctl restart pmcd
 assert_serves
 run_commands last
 assert_leaves_only /etc/pcp/papi/papi.conf /var/lib/pcp/config/pmda/hwpapi.ids
-assert_equal "$(systemctl is-active pmcd pmlogger | xargs)" 'active active'
+assert_pcp_runs
