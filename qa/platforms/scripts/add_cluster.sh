@@ -16,6 +16,7 @@ SlurmdSpoolDir=/var/lib/slurm/slurmd
 ProctrackType=proctrack/cgroup
 TaskPlugin=task/cgroup
 SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
 MpiDefault=none
 MailProg=/bin/true
 MessageTimeout=60

@@ -51,31 +51,32 @@ check_jobs() {
 sed -n 's/^0:://; s|/step_.*||p' /proc/self/cgroup >/tmp/cgroup.\$1
 /opt/workload faults \$2 \$1
 touch /tmp/done.\$1
-until [ -e /tmp/go.\$1 ]; do sleep 1; done
+read -r _ </tmp/go.\$1
 JOB
-    plain=$(submit "$WORK/job" 400000 0)
-    wait_for test -e /tmp/done.400000
+    mkfifo /tmp/go.{40000,80000}
+    plain=$(submit "$WORK/job" 40000 0)
+    wait_for test -e /tmp/done.40000
     assert_equal "$(value papi.control.hold)" ''
-    assert_counts papi.cgroup.TOT_INS "$(</tmp/cgroup.400000)"
+    assert_counts papi.cgroup.TOT_INS "$(</tmp/cgroup.40000)"
 
-    profiled=$(submit --comment=profile "$WORK/job" 800000 1)
-    wait_for test -e /tmp/done.800000
+    profiled=$(submit --comment=profile "$WORK/job" 80000 1)
+    wait_for test -e /tmp/done.80000
     assert_equal "$(squeue -ho %T | xargs)" 'RUNNING RUNNING'
     assert_like "$(value papi.event.state TOT_INS)" 'held by /??/?slurmstepd.scope/*'
     cgroups_with job | tee "$WORK/jobs"
-    assert_equal "$(grep -cxF -e "$plain $(</tmp/cgroup.400000)" -e "$profiled $(</tmp/cgroup.800000)" "$WORK/jobs")" 2
+    assert_equal "$(grep -cxF -e "$plain $(</tmp/cgroup.40000)" -e "$profiled $(</tmp/cgroup.80000)" "$WORK/jobs")" 2
 
     # A hold for a cgroup that never comes would end by itself after a minute, so this job outlasts that.
     sleep 65
     assert_like "$(value papi.event.state TOT_INS)" 'held by *'
-    touch /tmp/go.800000
+    echo >/tmp/go.80000
     is_counting() { [[ $(value papi.event.state TOT_INS) == counting ]]; }
     wait_for is_counting
-    touch /tmp/go.400000
+    echo >/tmp/go.40000
     wait_for is_idle
     assert_equal "$(value papi.control.hold)" ''
 
-    for job in "$plain:400000" "$profiled:800000"; do
+    for job in "$plain:40000" "$profiled:80000"; do
         path=$(</tmp/cgroup."${job#*:}")
         wait_for_job_in_archive "${job%:*}"
         cat "$WORK/report"
@@ -83,7 +84,7 @@ JOB
         faults=$(jq '.events[] | select(.event == "perf.PAGE.FAULTS").count' "$WORK/report")
         figure "$(sinfo -V): job ${job%:*} in $path has $faults faults in the archive, of which ${job#*:} are the workload's"
         assert_equal "$(jq -r .cgroup "$WORK/report")" "$path"
-        assert_between "$faults" "${job#*:}" $((${job#*:} + 40000))
+        assert_between "$faults" "${job#*:}" $((${job#*:} + 3000))
     done
 }
 
@@ -92,22 +93,22 @@ check_container() {
     mkdir -p "$WORK/image"/{usr,opt}
     ln -s usr/lib usr/lib64 "$WORK/image/"
     id=$(podman --storage-driver vfs run -d --network none -v /usr:/usr:ro -v /opt:/opt:ro --rootfs "$WORK/image" \
-        /opt/workload faults 0 200000)
+        /opt/workload faults 0 20000)
     podman --storage-driver vfs wait "$id"
     read -r label path <<<"$(cgroups_with container)"
     assert_equal "$(cgroups_with container)" "$id $path"
-    figure "$(podman -v): the container in ${path/$id/ID} has $(faults_of "$path") faults, of which 200000 are the workload's"
-    assert_between "$(faults_of "$path")" 200000 210000
+    figure "$(podman -v): the container in ${path/$id/ID} has $(faults_of "$path") faults, of which 20000 are the workload's"
+    assert_between "$(faults_of "$path")" 20000 23000
     assert_near "$(calculate "$(value papi.cgroup.TOT_INS "$path") / $(value papi.cgroup.TOT_CYC "$path")")" 1.5 2
 }
 
 check_template() {
     printf '[Service]\nType=oneshot\nExecStart=/opt/workload faults 0 %%i\n' >/etc/systemd/system/some-work@.service
     systemctl daemon-reload
-    systemctl start some-work@300000
-    path=$(cgroups_with unit | sed -n 's/^some-work@300000.service //p')
-    figure "$path has $(faults_of "$path") faults, of which 300000 are the workload's"
-    assert_between "$(faults_of "$path")" 300000 310000
+    systemctl start some-work@30000
+    path=$(cgroups_with unit | sed -n 's/^some-work@30000.service //p')
+    figure "$path has $(faults_of "$path") faults, of which 30000 are the workload's"
+    assert_between "$(faults_of "$path")" 30000 33000
 }
 
 systemctl start slurmctld slurmd
