@@ -120,8 +120,7 @@
     define_slow_cpu
     pmcd_start
     need_no_pmu
-    "$BUILD/workload" faults "${CPUS[0]}" 1000000000 3>&- &
-    WAITING+=($!)
+    keep_making_faults
     IFS=, read -ra row < <(dstat 1 --papi --papi-topdown --papi-misses --papi-memory --papi-power)
     cat "$WORK/dstat"
     assert_between "${row[3]}" 1000 1e9
@@ -138,13 +137,12 @@
     need_bpf
     need_no_pmu
     control attach processes
-    "$BUILD/workload" faults "${CPUS[0]}" 1000000000 3>&- &
-    WAITING+=($!)
+    keep_making_faults
     start_htop papi_{ipc,backend,llc,branch,faults}
     none='@(N/A|no data)'
     shows() { assert_like "$(htop_screen)" "$1"; }
     eventually shows "*PAPI:*faults/s: *work: 40.00% front: 20.00% spec: 10.00% back: 30.00%*IPC*BACK%*KFLT*
-*( )$! *( )$none*( )30?(.00) *( )$none*( )$none*( )[1-9]*([0-9.]) *"
+*( )$BUSY *( )$none*( )30?(.00) *( )$none*( )$none*( )[1-9]*([0-9.]) *"
 }
 
 @test "pcp htop starts no counter unless it shows one of the meters, or all processes are attached" {

@@ -53,6 +53,13 @@ make_faults() {
     "$BUILD/workload" faults "${CPUS[0]}" "$1"
 }
 
+# Until the end of the test. It sets BUSY.
+keep_making_faults() {
+    "$BUILD/workload" faults "${CPUS[0]}" 1000000000 3>&- &
+    BUSY=$!
+    WAITING+=("$BUSY")
+}
+
 # as_user USER COMMAND...
 as_user() {
     setpriv --reuid "$1" --regid "$(id -g "$1")" --init-groups "${@:2}"

@@ -8,18 +8,20 @@ PAGES=("$SOURCE"/{README.md,qa/README.md} "$SOURCE"/docs/*.{md,1})
 # Those for dnf need RHEL or Fedora, and the manual says that they have not run.
 @test "some test runs the commands of each need" {
     local need
-    for need in $(awk -f "$SOURCE/qa/manual.awk" '?' "${PAGES[@]}" | sort -u | grep -vx -e make -e dnf); do
+    awk -f "$SOURCE/qa/manual.awk" '?' "${PAGES[@]}" | sort -u | grep -vx -e make -e dnf >"$WORK/needs"
+    while read -r need; do
         grep -rqE "run_commands ([a-z]+,)*$need\b" "$SOURCE/qa" || fail "no test runs the commands that need $need"
-    done
+    done <"$WORK/needs"
 }
 
 # These are the tests and benchmarks themselves, so they cannot run inside one.
 @test "each target that the manual gives to make exists" {
     local target
     make -C "$SOURCE" -pn clean BUILD="$WORK/none" >"$WORK/rules"
-    for target in $(awk -f "$SOURCE/qa/manual.awk" make "${PAGES[@]}" | awk '$2 == "make" { print $3 }'); do
+    awk -f "$SOURCE/qa/manual.awk" make "${PAGES[@]}" | grep '^sudo make ' >"$WORK/commands"
+    while read -r _ _ target _; do
         grep -q "^$target:" "$WORK/rules" || fail "there is no target $target"
-    done
+    done <"$WORK/commands"
 }
 
 @test "each link leads to a file and a heading" {

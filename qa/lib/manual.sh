@@ -36,8 +36,11 @@ sudo() {
 
 # What the pages' comments ask for.
 wait_for_archive() {
-    has_sample() { pminfo -fa "/var/log/pcp/pmlogger/$(hostname)" papi.control.pause | grep ' value '; }
-    eventually has_sample
+    eventually archive_has_sample
+}
+
+archive_has_sample() {
+    pminfo -fa "/var/log/pcp/pmlogger/$(hostname)" papi.control.pause | grep ' value '
 }
 
 start_redis() {

@@ -11,9 +11,12 @@ assert_serves() {
     assert_between "${COUNTED[0]}" 10000 1e9
 }
 
+is_installed() {
+    pminfo -f papi.available.version | grep ' value ' && ! pgrep -f './Install$'
+}
+
 # pmcd's rc script runs Install in the background, if it finds the mark .NeedInstall.
 wait_for_install() {
-    is_installed() { pminfo -f papi.available.version | grep ' value ' && ! pgrep -f './Install$'; }
     eventually is_installed || eventually is_installed
 }
 

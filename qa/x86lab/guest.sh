@@ -6,7 +6,8 @@
 . "$SOURCE/qa/lib/scenario.sh"
 
 # The guest is ten times slower than a real machine, and slower still the first time that code runs.
-PMCD_OPTIONS=(-t 0 -q 60)
+# With -t 0, pmcd drops every agent at a fetch that needs more than one.
+PMCD_OPTIONS=(-t 600 -q 60)
 export PMCD_REQUEST_TIMEOUT=60 PMCD_CONNECT_TIMEOUT=60
 
 # On cpu0, in a nanosecond. CPU n runs at 1 + n/10 times these.

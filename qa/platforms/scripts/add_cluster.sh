@@ -33,5 +33,5 @@ rm -f /var/lib/pcp/config/pmlogger/config.default
 for service in pmlogger_{check,farm_check,daily}; do
     install -D -m 644 <(printf '[Service]\nExecStart=\nExecStart=true\n') "/etc/systemd/system/$service.service.d/idle.conf"
 done
-printf -- '-t 0\n-q 60\n' >>/etc/pcp/pmcd/pmcd.options
+printf -- '-t 600\n-q 60\n' >>/etc/pcp/pmcd/pmcd.options
 printf '[Manager]\nDefaultTimeoutStartSec=600\nDefaultEnvironment=PMCD_REQUEST_TIMEOUT=60\n' >/etc/systemd/system.conf

@@ -3,7 +3,7 @@
 enter_checkout
 ./Install </dev/null
 control enable page-faults
-agent=$(pgrep -x pmdapapi)
+before="$(pgrep -x pmdapapi) $(value papi.control.enable)"
 command sudo make check | tee "$WORK/output"
-assert_equal "$(pgrep -x pmdapapi) $(value papi.control.enable)" "$agent perf.PAGE.FAULTS"
+assert_equal "$(pgrep -x pmdapapi) $(value papi.control.enable)" "$before"
 figure "make check: $(tail -n1 "$WORK/output")"

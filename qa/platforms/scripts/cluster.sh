@@ -95,7 +95,7 @@ check_container() {
     id=$(podman --storage-driver vfs run -d --network none -v /usr:/usr:ro -v /opt:/opt:ro --rootfs "$WORK/image" \
         /opt/workload faults 0 20000)
     podman --storage-driver vfs wait "$id"
-    read -r label path <<<"$(cgroups_with container)"
+    read -r _ path <<<"$(cgroups_with container)"
     assert_equal "$(cgroups_with container)" "$id $path"
     figure "$(podman -v): the container in ${path/$id/ID} has $(faults_of "$path") faults, of which 20000 are the workload's"
     assert_between "$(faults_of "$path")" 20000 23000

@@ -32,9 +32,8 @@ shows_answers() {
         assert_like "$(<"$WORK/htop")" '*IPC: 1.[45]*work: [34][0-9].*' && assert_near "$ipc" 1.5 10 &&
         assert_near "$backend" 30 20 && assert_near "$branch" 4 10
 }
-sleep 20
-htop_screen
-shows_answers
+eventually shows_answers
+cat "$WORK/htop"
 stop_htop
 
 enable_rules
@@ -47,6 +46,7 @@ start_pmproxy
 scrape_around sleep 8
 # The manual's query, with what kube-state-metrics would add.
 printf '    - series: kube_pod_info{uid="%s",namespace="shop",pod="web"}\n      values: 1x30\n' $uid >>"$WORK/series"
+# shellcheck disable=SC2016 # Markdown's backticks
 by_name=$(sed -n '/^```promql/,/^```$/ {/^```/!p}' "$SOURCE/docs/kubernetes.md" | tr '\n' ' ')
 assert_rules "$(near "($by_name)" 1.5 3)" "($by_name) and on (pod) kube_pod_info" \
     "$(near instance:papi_ipc:ratio_rate5m 1.5 3)" "$(near cgroup:papi_ipc:ratio_rate5m 1.5 3)" \
