@@ -59,7 +59,7 @@ static uint64_t read_memory(void)
 static uint64_t write_memory(void)
 {
     for (size_t i = 0; i < memory_bytes; i += LINE_BYTES)
-        memory[i]++;
+        memory[i] = 1;
     return memory_bytes;
 }
 

@@ -208,7 +208,7 @@ static bool extract(const pmResult *result, const struct metric *metric, int ins
 {
     const pmValueSet *values = source_values(result, metric);
 
-    if (!values)
+    if (!metric || !values)
         return false;
 
     const pmValue *value = metric->desc.indom == PM_INDOM_NULL
