@@ -33,5 +33,6 @@ rm -f /var/lib/pcp/config/pmlogger/config.default
 for service in pmlogger_{check,farm_check,daily}; do
     install -D -m 644 <(printf '[Service]\nExecStart=\nExecStart=true\n') "/etc/systemd/system/$service.service.d/idle.conf"
 done
+install -D -m 644 <(printf '[Service]\nTimeoutStartSec=600\n') /etc/systemd/system/pmlogger.service.d/patient.conf
 printf -- '-t 600\n-q 60\n' >>/etc/pcp/pmcd/pmcd.options
 printf '[Manager]\nDefaultTimeoutStartSec=600\nDefaultEnvironment=PMCD_REQUEST_TIMEOUT=60\n' >/etc/systemd/system.conf
