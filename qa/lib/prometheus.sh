@@ -23,10 +23,8 @@ get() {
 # scrape_around COMMAND...: scrapes before and after it. $WORK/series then goes on at those rates for 30 minutes.
 # cpu-clock must be on, as it tells the time between the two.
 scrape_around() {
-    local url="$PROXY/metrics?names=papi.percpu.perf.CPU.CLOCK,papi.event,papi.control"
-    # Only those that the rules use, as a scrape of every name takes minutes in the lab.
-    url+=$(grep -oE 'papi_(system|percpu|persocket|cgroup)_\w+' "$SOURCE/etc/prometheus/hwpapi.yml" | sort -u |
-        sed 's/_/./; s/_/./; s/^/,/' | tr -d '\n')
+    # pmproxy makes one fetch for each name that it is given, and the operands of a ratio must be in the same one.
+    local url="$PROXY/metrics?names=papi.system,papi.percpu,papi.persocket,papi.cgroup,papi.event,papi.control"
     get "$url" >"$WORK/scrape1"
     "$@"
     get "$url" >"$WORK/scrape2"
