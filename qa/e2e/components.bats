@@ -8,6 +8,11 @@ with_class() {
     with_mounts "mount --bind $WORK/class /sys/class; ${2:-}"
 }
 
+# PAPI 7.1 cuts the last letter off the names of net.
+bytes_in_net() {
+    pminfo papi.system.net.lo.rx | grep -o 'bytes\?$'
+}
+
 loopback_bytes() {
     awk '$1 == "lo:" { print $2 }' /proc/net/dev
 }
@@ -19,17 +24,18 @@ use_loopback() {
 }
 
 @test "net:::lo:rx:bytes matches /proc/net/dev, in bytes" {
-    local metric=papi.system.net.lo.rx.bytes bytes
+    local metric bytes
     with_components
     pmcd_start
-    control enable net:::lo:rx:bytes
-    assert_like "$(pminfo -d $metric)" '*64-bit unsigned*counter  Units: byte'
+    metric=papi.system.net.lo.rx.$(bytes_in_net)
+    control enable "net:::lo:rx:$(bytes_in_net)"
+    assert_like "$(pminfo -d "$metric")" '*64-bit unsigned*counter  Units: byte'
     sleep 1.1
     # The kernel's count is read on both sides of each fetch, as others may use the loopback too.
-    bytes=("$(loopback_bytes)" "$(value $metric)" "$(loopback_bytes)")
+    bytes=("$(loopback_bytes)" "$(value "$metric")" "$(loopback_bytes)")
     use_loopback
     sleep 1.1
-    bytes+=("$(loopback_bytes)" "$(value $metric)" "$(loopback_bytes)")
+    bytes+=("$(loopback_bytes)" "$(value "$metric")" "$(loopback_bytes)")
     echo "# the agent counts $((bytes[4] - bytes[1])) bytes, and /proc/net/dev $((bytes[3] - bytes[2]))" >&3
     assert_between $((bytes[3] - bytes[2])) 100000 1e12
     assert_between $((bytes[4] - bytes[1])) $((bytes[3] - bytes[2])) $((bytes[5] - bytes[0]))
@@ -82,6 +88,7 @@ use_loopback() {
     need_x86
     sed 's/^\(vendor_id.*: \).*/\1GenuineIntel/' /proc/cpuinfo >"$WORK/cpuinfo"
     with_class powercap/intel-rapl:0 "mount --bind $WORK/cpuinfo /proc/cpuinfo"
+    echo package-0 >"$zone/name"
     echo 7000000 >"$zone/energy_uj"
     echo 262143328850 >"$zone/max_energy_range_uj"
     with_components
@@ -137,19 +144,20 @@ use_loopback() {
 }
 
 @test "a change within PAPI's cache of net neither sleeps nor loses a count" {
-    local metric=papi.system.net.lo.rx.bytes before
+    local metric bytes before
     with_components
     pmcd_start
+    bytes=$(bytes_in_net) metric=papi.system.net.lo.rx.$bytes
     strace -qq -e trace=/sleep -o "$WORK/calls" -p "$AGENT_PID" 3>&- &
     eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
-    control enable net:::lo:rx:bytes
+    control enable "net:::lo:rx:$bytes"
     before=$(loopback_bytes)
     use_loopback
     before=$(($(loopback_bytes) - before))
-    control enable net:::lo:tx:bytes
-    eventually assert_counts papi.system.net.lo.tx.bytes
+    control enable "net:::lo:tx:$bytes"
+    eventually assert_counts "papi.system.net.lo.tx.$bytes"
     sleep 1.1
-    assert_between "$(value $metric)" "$before" 1e12
+    assert_between "$(value "$metric")" "$before" 1e12
     kill $!
     wait $! || true
     assert_equal "$(<"$WORK/calls")" ''

@@ -24,7 +24,8 @@ static const struct trait {
     const char *label; /* for `units`, if that is not all there is to say */
     const char *refusal;
 } traits[] = {
-    {"net:::*:bytes", .units = "bytes"},
+    /* PAPI 7.1 cuts the last letter off each name. */
+    {"net:::*:byte?(s)", .units = "bytes"},
     {"net:::*", .instant = false},
     {"io:::sysc?", .instant = false},
     {"io:::*", .units = "bytes"},
