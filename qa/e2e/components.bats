@@ -144,18 +144,19 @@ use_loopback() {
 }
 
 @test "a change within PAPI's cache of net neither sleeps nor loses a count" {
-    local metric bytes before
+    local metric word before
     with_components
     pmcd_start
-    bytes=$(bytes_in_net) metric=papi.system.net.lo.rx.$bytes
+    word=$(bytes_in_net)
+    metric=papi.system.net.lo.rx.$word
     strace -qq -e trace=/sleep -o "$WORK/calls" -p "$AGENT_PID" 3>&- &
     eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
-    control enable "net:::lo:rx:$bytes"
+    control enable "net:::lo:rx:$word"
     before=$(loopback_bytes)
     use_loopback
     before=$(($(loopback_bytes) - before))
-    control enable "net:::lo:tx:$bytes"
-    eventually assert_counts "papi.system.net.lo.tx.$bytes"
+    control enable "net:::lo:tx:$word"
+    eventually assert_counts "papi.system.net.lo.tx.$word"
     sleep 1.1
     assert_between "$(value "$metric")" "$before" 1e12
     kill $!
