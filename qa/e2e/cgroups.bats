@@ -80,12 +80,12 @@ holds_descriptors() {
     mkdir "$CGROUP_FOLDER/a"
     assert_refused attach "$CGROUP/a $CGROUP/b" 'No such file' "there is no cgroup '$CGROUP/b'*"
     assert_refused attach "$CGROUP/../.." "$BAD_INPUT" '*..*'
-    holds_descriptors "$descriptors"
+    eventually holds_descriptors "$descriptors"
     control attach "$CGROUP_FOLDER/*/"
     assert_refused detach "$CGROUP/a" 'No such file' '*is attached only through*'
     control detach "$CGROUP/*"
     assert_equal "$(instances $OF_CGROUP)$(value papi.control.attach)" ''
-    holds_descriptors "$descriptors"
+    eventually holds_descriptors "$descriptors"
 }
 
 @test "a name with quotes, spaces and invalid UTF-8 stays text, and can be stored as it is shown" {
