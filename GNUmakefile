@@ -7,6 +7,7 @@ pcp_setting = $(shell . $${PCP_DIR}/etc/pcp.env && echo $$$(1))
 PCP_PMDAS_DIR ?= $(call pcp_setting,PCP_PMDAS_DIR)
 PCP_BINADM_DIR ?= $(call pcp_setting,PCP_BINADM_DIR)
 PCP_VERSION ?= $(call pcp_setting,PCP_VERSION)
+PCP_VERSION := $(PCP_VERSION)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) -isystem $(BUILD)/skeleton
@@ -47,7 +48,7 @@ $(BUILD)/pcp-papi: $(patsubst %.c,$(BUILD)/%.o,$(CLI_SOURCES))
 $(BUILD)/pmda_papi.so: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c $(BUILD)/pcp-$(PCP_VERSION)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
@@ -74,9 +75,14 @@ $(BUILD)/help.inc: src/pmda/help.awk help
 	@mkdir -p $(@D)
 	awk -f $^ >$@
 
-$(BUILD)/derived.conf: etc/derived.awk etc/derived.in
+$(BUILD)/derived.conf: etc/derived.awk etc/derived.in $(BUILD)/pcp-$(PCP_VERSION)
+	awk -v pcp=$(PCP_VERSION) -f $(filter etc/%,$^) >$@
+
+# A package's files have the date of its build, so make cannot tell from them that PCP was upgraded.
+$(BUILD)/pcp-$(PCP_VERSION):
 	@mkdir -p $(@D)
-	awk -v pcp=$(PCP_VERSION) -f $^ >$@
+	rm -f $(BUILD)/pcp-[0-9]*
+	touch $@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
 # one of.

@@ -162,18 +162,21 @@ holds_descriptors() {
     fi
 }
 
-@test "ancestors include their descendants, also removed ones, and the root includes the idle task" {
+@test "ancestors include their descendants, also removed ones" {
     start_counting
     mkdir -p "$CGROUP_FOLDER/a/b"
-    control enable cpu-clock
     control attach "$CGROUP $CGROUP/a/b"
     "$BUILD/jobs" short 10 10000 "$CGROUP_FOLDER/a/b/job"
     "$BUILD/jobs" short 10 10000 "$CGROUP_FOLDER/a/job"
     rmdir "$CGROUP_FOLDER"/a{/b,}
     assert_near "$(value $OF_CGROUP "$CGROUP/a/b")" 100000 1
     assert_near "$(value $OF_CGROUP "$CGROUP")" 200000 1
-    control detach "$CGROUP $CGROUP/a/b"
+}
+
+@test "the root cgroup includes the idle task" {
     need_whole_machine
+    start_counting
+    control enable cpu-clock
     control attach /
     count_during papi.{system,cgroup}.perf.CPU.CLOCK -- sleep 1
     assert_near "${COUNTED[1]}" "${COUNTED[0]}" 1

@@ -41,7 +41,7 @@
     query() { get "$address/api/v1/query" --data-urlencode "query=$1" | jq -er ".data.result[0].$2"; }
     # jq 1.6 succeeds on the empty answer of a server that is still starting, so this looks at the value.
     has_scraped() { assert_equal "$(query up 'value[1]')" 1; }
-    eventually has_scraped || eventually has_scraped
+    WAIT_SECONDS=20 eventually has_scraped
     assert_near "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' 'value[1]')" 100000 1
     assert_between "$(query "papi_percpu_perf_PAGE_FAULTS{cpu=\"${CPUS[0]}\"}" 'value[1]')" 100000 1e9
     assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' metric.instname)" "$CGROUP/"'a\x2d%22b'
@@ -78,9 +78,7 @@
         assert_clean_exit
     done
     port=$((PMCD_PORT + 10000))
-    # Debian's redis-server is this program under another name.
-    ln -s "$(command -v redis-check-rdb)" "$WORK/redis-server"
-    serve redis "$WORK/redis-server" --bind 127.0.0.1 --port $port --dir "$WORK" --save ''
+    serve redis "$(redis_server)" --bind 127.0.0.1 --port $port --dir "$WORK" --save ''
     eventually redis-cli -p $port ping >/dev/null
     printf '[redis]\nenabled = true\nservers = 127.0.0.1:%s\n[pmseries]\nenabled = true\n' $port >"$WORK/pmseries.conf"
     series() { pmseries -c "$WORK/pmseries.conf" -h 127.0.0.1 -p $port "$@"; }

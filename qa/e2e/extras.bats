@@ -19,7 +19,10 @@
     add_extras
     sed -i 's/^root { pmcd papi }/root { pmcd }/; /^papi {/,$d' "$WORK/pmns"
     pmcd_launch ''
-    assert_equal "$(pminfo -df 2>&1 | grep -i derived | grep -v '^papi\.derived\.[a-z0-9_.]*$')" ''
+    pminfo -df 2>&1 | grep -i derived >"$WORK/mentions" || true
+    # PCP 7 lists their names, with no value.
+    [[ $(pcp_setting PCP_VERSION) == 6.* ]] || sed -i '/^papi\.derived\.[a-z0-9_.]*$/d' "$WORK/mentions"
+    assert_equal "$(<"$WORK/mentions")" ''
 }
 
 @test "pmchart draws each view, live and from an archive, and no tool minds the operands that this host lacks" {

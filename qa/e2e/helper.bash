@@ -144,11 +144,6 @@ in_sandbox() {
     "$SOURCE/qa/e2e/sandbox" "$SOURCE/qa/e2e/system/$1.sh" "${@:2}" 3>&-
 }
 
-# labels METRIC: those of each instance, as a line of JSON.
-labels() {
-    pminfo -l "$1" | sed -n 's/^ *inst [^]]*] labels //p'
-}
-
 # start_ready COMMAND...: until the end of the test. It sets READY once the command has printed a line.
 start_ready() {
     rm -f "$WORK/ready"

@@ -34,6 +34,11 @@ instances() {
     pminfo -f "$1" | sed -n 's/^ *inst .* or "\([^"]*\)"] value.*/\1/p' | xargs
 }
 
+# labels METRIC: those of each instance, as a line of JSON.
+labels() {
+    pminfo -l "$1" | sed -n 's/^ *inst [^]]*] labels //p'
+}
+
 pmid() {
     pminfo -m "$1" | sed 's/.* PMID: //'
 }
@@ -89,10 +94,10 @@ assert_counts() {
     assert_between "$(value "$@")" 0 1e20
 }
 
-# eventually COMMAND...: until it succeeds, for at most 10 s.
+# eventually COMMAND...: until it succeeds, for at most WAIT_SECONDS (10).
 eventually() {
     local tries
-    for ((tries = 0; tries < 200; tries++)); do
+    for ((tries = 0; tries < ${WAIT_SECONDS:-10} * 20; tries++)); do
         "$@" 2>/dev/null && return
         sleep 0.05
     done
@@ -166,4 +171,10 @@ tracepoints() {
 # values METRIC: a line "ID VALUE NAME" for each instance that has a number.
 values() {
     pminfo -f "$1" | sed -n 's/^ *inst \[\([0-9]*\) or "\(.*\)"] value \([0-9.]*\)$/\1 \3 \2/p'
+}
+
+# The path of one. Debian's is redis-check-rdb under another name, in a package that would also start it.
+redis_server() {
+    ln -s "$(command -v redis-check-rdb)" "$WORK/redis-server"
+    echo "$WORK/redis-server"
 }

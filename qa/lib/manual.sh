@@ -35,17 +35,11 @@ sudo() {
 }
 
 # What the pages' comments ask for.
-wait_for_archive() {
-    eventually archive_has_sample
-}
-
 archive_has_sample() {
     pminfo -fa "/var/log/pcp/pmlogger/$(hostname)" papi.control.pause | grep ' value '
 }
 
 start_redis() {
-    # Debian's redis-server is this program under another name.
-    ln -s "$(command -v redis-check-rdb)" "$WORK/redis-server"
-    "$WORK/redis-server" --bind 127.0.0.1 --dir "$WORK" --save '' --daemonize yes
+    "$(redis_server)" --bind 127.0.0.1 --dir "$WORK" --save '' --daemonize yes
     eventually redis-cli ping
 }

@@ -4,6 +4,12 @@
 . "$SOURCE/qa/lib/manual.sh"
 PATH=$PATH:/usr/local/bin:/usr/lib/pcp/bin
 
+# copy_source FOLDER: the files as they are now, committed or not.
+copy_source() {
+    mkdir -p "$1"
+    tar c -C "$SOURCE" --exclude=./build --exclude=./.git . | tar x -C "$1" --no-same-owner
+}
+
 assert_serves() {
     pmcd_wait -t 10
     control enable page-faults
@@ -17,12 +23,12 @@ is_installed() {
 
 # pmcd's rc script runs Install in the background, if it finds the mark .NeedInstall.
 wait_for_install() {
-    eventually is_installed || eventually is_installed
+    WAIT_SECONDS=20 eventually is_installed
 }
 
-# Each tool finds them with no option.
+# assert_has_extras [CONFIG]: each tool finds them with no option. The installed config, or that one, passes --check.
 assert_has_extras() {
-    pmdapapi --check -c /dev/null >/dev/null
+    pmdapapi --check ${1:+-c "$1"} >/dev/null
     assert_like "$(man pmdapapi)" '*papi.control.enable*'
     assert_like "$(man pcp-papi)" '*pcp papi stat*'
     assert_like "$(pcp papi stat -e page-faults -- "$BUILD/workload" faults 0 10000 2>&1)" '* 10??? +( )page-faults *'

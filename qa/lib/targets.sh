@@ -1,10 +1,14 @@
 # shellcheck shell=bash
 # Cgroups and processes for the tests to attach.
 
+cgroup2_mount() {
+    awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts
+}
+
 # Makes a cgroup for the caller's own. Its path is CGROUP, and its folder CGROUP_FOLDER.
 prepare_cgroups() {
     local root
-    root=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
+    root=$(cgroup2_mount)
     [[ -n $root ]] && ! grep -qE '^perf_event[[:space:]]+[1-9]' /proc/cgroups || return
     CGROUP=/${WORK##*/}
     mkdir "$root$CGROUP" && CGROUP_FOLDER=$root$CGROUP

@@ -70,8 +70,7 @@ static void keep_events(struct agent *agent, int count, const pmID *pmids, struc
         const struct metric metric = metrics_by_pmid(agent->metrics, pmids[i]);
         const struct event *event = metric.event;
 
-        /* pcp htop fetches every column that it knows, shown or not. That must not take the PMU for nothing.
-         */
+        /* pcp htop fetches all its columns, shown or not. That must not take the PMU for nothing. */
         if (metric.scope == SCOPE_PERPROC && !agent->counters->perproc.is_on)
             continue;
         if (event && !event->refusal && catalog_keep(agent->catalog, event, limit, &why) == 0)

@@ -61,11 +61,10 @@ static int restore_hold(struct agent *agent, const struct state_entry *entry, st
 }
 
 /* A hold that was dropped has its problem already. */
-static int restore_began(struct agent *agent, const struct state_entry *entry, struct reason *why)
+static int restore_began(struct agent *agent, const struct state_entry *entry, struct reason *why UNUSED)
 {
     struct hold *hold = holds_find(&agent->counters->holds, entry->name);
 
-    (void)why;
     if (hold)
         hold->began = MIN(hold->began, entry->numbers[0]);
     return 0;

@@ -1,7 +1,6 @@
 #include "sample/threshold.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 
 #include "sys/ring.h"
 
@@ -189,8 +188,6 @@ void threshold_free(struct threshold *threshold)
 {
     table_free_items(&threshold->chunks);
     free(threshold);
-    /* The backlog and the arrays that took it to clients lay between blocks that stay. */
-    malloc_trim(0);
 }
 
 static void set_throttled(struct threshold *threshold, bool throttled)

@@ -1,5 +1,6 @@
 #include "stat/reconcile.h"
 
+#include <malloc.h>
 #include <sys/epoll.h>
 
 #include "stat/aggr.h"
@@ -106,6 +107,17 @@ static void retry(struct counters *counters)
     reconcile->retry_delay = MIN(MAX(2 * reconcile->retry_delay, SECOND), LONGEST_RETRY_DELAY);
 }
 
+static void free_removed_thresholds(struct counters *counters)
+{
+    if (counters->removed_thresholds.count == 0)
+        return;
+    vec_for_each (struct threshold, threshold, &counters->removed_thresholds)
+        threshold_free(threshold);
+    counters->removed_thresholds.count = 0;
+    /* Their backlogs, and the arrays that took them to clients, lay between blocks that stay. */
+    malloc_trim(0);
+}
+
 /* The first retry after a change comes at once, as the change may have freed what another set lacked. */
 static void update_all(struct counters *counters)
 {
@@ -129,8 +141,7 @@ static void update_all(struct counters *counters)
         reconcile->retry_at =
             find_failures(counters, &all, false) ? clock_now() + reconcile->retry_delay : NEVER;
         reconcile->stall_check_at = clock_now() + stalls_patience(counters);
-        while (counters->removed_thresholds.count > 0)
-            threshold_free(counters->removed_thresholds.items[--counters->removed_thresholds.count]);
+        free_removed_thresholds(counters);
     }
 }
 

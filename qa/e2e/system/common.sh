@@ -18,10 +18,8 @@ systemctl() {
     "/etc/init.d/${*: -1}" restart
 }
 
-# A clone of the files as they are now, committed or not.
 enter_clone() {
-    mkdir "$WORK/origin"
-    tar c -C "$SOURCE" --exclude=./build --exclude=./.git . | tar x -C "$WORK/origin" --no-same-owner
+    copy_source "$WORK/origin"
     git -C "$WORK/origin" init -q
     git -C "$WORK/origin" add .
     git -C "$WORK/origin" -c user.name=test -c user.email=test@localhost commit -qm test

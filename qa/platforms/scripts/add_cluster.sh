@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Makes the server a cluster of one node, for the guest to boot. Its daemons start only there.
 systemctl mask --runtime slurmd slurmctld
-add_packages /opt/new.deb slurmd slurmctld slurm-client munge podman crun busybox-static iproute2 jq
+add_packages /opt/new.deb slurmd slurmctld slurm-client munge podman crun iproute2 jq
 systemctl disable slurmd slurmctld pmlogger pmie pmproxy
 systemctl mask man-db.timer apt-daily{,-upgrade}.timer
 rm -rf /var/log/pcp/pmlogger/node1

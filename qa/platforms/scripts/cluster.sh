@@ -5,7 +5,7 @@ archives=/var/log/pcp/pmlogger/node1
 ip address add 10.0.0.1/32 dev lo
 systemctl start munge pmcd
 
-# wait_for COMMAND...: for at most five minutes.
+# wait_for COMMAND...: for at most five minutes. It asks seldom, as that takes the guest's time from the daemons.
 wait_for() {
     local end=$((SECONDS + 300))
     until "$@" >/dev/null 2>&1 || ((SECONDS > end)); do sleep 1; done
@@ -14,7 +14,7 @@ wait_for() {
 
 # cgroups_with LABEL: a line "VALUE PATH" for each attached cgroup that has the label.
 cgroups_with() {
-    pminfo -l papi.attached.cgroups | sed -n 's/^ *inst [^]]*] labels //p' | jq -r "select(.$1) | \"\(.$1) \(.cgroup)\""
+    labels papi.attached.cgroups | jq -r "select(.$1) | \"\(.$1) \(.cgroup)\""
 }
 
 faults_of() {

@@ -11,7 +11,8 @@ assert_equal "$(systemctl show -P MainPID pmcd)" "$pmcd"
 
 run_commands any,systemd
 assert_serves
-assert_has_extras
+# The manual has put hardware events into the config, and this machine may have no PMU.
+assert_has_extras /var/lib/pcp/pmdas/hwpapi/etc/papi.conf
 systemctl restart pmcd
 assert_serves
 run_commands last
