@@ -3,7 +3,7 @@ BUILD ?= build
 CFLAGS ?= -O3 -g -flto=auto -fstack-protector-strong -Werror=format-security -D_FORTIFY_SOURCE=2
 LDFLAGS ?= -Wl,-z,relro,-z,now
 prefix ?= /usr/local
-pcp_setting = $(shell . $${PCP_DIR}/etc/pcp.env && echo $$$(1))
+pcp_setting = $(shell . $${PCP_DIR}/etc/pcp.env 2>/dev/null && echo $$$(1))
 PCP_PMDAS_DIR ?= $(call pcp_setting,PCP_PMDAS_DIR)
 PCP_BINADM_DIR ?= $(call pcp_setting,PCP_BINADM_DIR)
 PCP_VERSION ?= $(call pcp_setting,PCP_VERSION)

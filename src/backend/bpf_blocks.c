@@ -245,7 +245,7 @@ static bool all_cpus_count(const struct bpf *bpf, enum row_kind kind, const stru
         if (is_counted)
             continue;
         reason_set(why, -ENODATA, "cpu%d has no counters: %s", cpu,
-                   lent && lent->trouble ? lent->trouble : "they are still being opened");
+                   lent && lent->trouble ? lent->trouble : "they are " WORDS_OPENING);
         return false;
     }
     if (!is_counted)

@@ -77,7 +77,7 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
         error = perf_explain(error, &perf_dummy, set->cpu, why);
         return reason_set(why, error, "the agent cannot follow new threads: %s", why->text);
     }
-    set->state = memcpy(alloc_array(1, sizeof(ring)), &ring, sizeof(ring));
+    set->state = ALLOC_COPY(ring);
     records->gaps++;
     return 0;
 }

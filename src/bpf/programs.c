@@ -264,7 +264,7 @@ int programs_list_processes(const struct programs *programs, struct vec *listed)
         return -ENOMEM;
     }
     while (fread(&process, sizeof(process), 1, stream) == 1)
-        vec_append(listed, memcpy(alloc_array(1, sizeof(process)), &process, sizeof(process)));
+        vec_append(listed, ALLOC_COPY(process));
 
     const int error = ferror(stream) ? -errno : 0;
     fclose(stream);

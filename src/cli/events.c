@@ -43,8 +43,7 @@ void events_list_own(struct vec *names)
     AUTO_CLEAR struct vec words = {0};
 
     text_split(list, &words);
-    vec_for_each (const char, word, &words)
-        vec_append(names, alloc_text(word));
+    text_append_copies(names, &words);
 }
 
 void events_list_on(const char *scope, struct vec *names)
@@ -71,7 +70,7 @@ static char *trouble_of(const char *name)
 
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(state));
     AUTO_FREE char *text = source_text(result, state, id);
-    return text && !text_after(text, "counting") ? alloc_text(text) : NULL;
+    return text && !text_after(text, WORD_COUNTING) ? alloc_text(text) : NULL;
 }
 
 char *events_why_none(const char *event, const char *target_state, const char *otherwise)

@@ -138,8 +138,8 @@ static void note_state(const struct hot *hot, const pmResult *result, char **tro
 
     if (!state)
         output_fail("a controller has removed the threshold of %s", hot->profile.event);
-    if (!*trouble && strcmp(state, "recording") != 0 && !text_after(state, "throttled") &&
-        !strstr(state, "being opened"))
+    if (!*trouble && strcmp(state, WORD_RECORDING) != 0 && !text_after(state, WORD_THROTTLED) &&
+        !strstr(state, WORDS_OPENING))
         *trouble = alloc_format("Not all of the time was recorded: %s", state);
 }
 
@@ -163,7 +163,7 @@ static void record(struct hot *hot, double seconds)
     char *trouble = NULL;
     bool is_interrupted;
 
-    if (state && (text_after(state, "held") || text_after(state, "paused")))
+    if (state && (text_after(state, WORD_HELD) || text_after(state, WORD_PAUSED)))
         output_fail("%s cannot be recorded now: it is %s", hot->profile.event, state);
     do {
         is_interrupted = wait_for_records();

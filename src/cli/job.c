@@ -78,7 +78,7 @@ static void find_cgroup(struct job *job, const struct metric *of_cgroups, const 
 
 static bool is_running(const struct job *job)
 {
-    return job->history.state && !text_after(job->history.state, "removed");
+    return job->history.state && !text_after(job->history.state, WORD_REMOVED);
 }
 
 static bool take_sample(struct job *job, const struct vec *metrics)

@@ -82,7 +82,7 @@ static void list_events(struct listing *listing)
 
     /* An event that is not listed still has a name, and its help says if it cannot count. */
     AUTO_FREE char *summary = listing->word && listing->count == 0 ? summary_of(listing->word) : NULL;
-    if (summary && strstr(summary, " cannot be counted here"))
+    if (summary && strstr(summary, " " WORDS_NOT_HERE))
         reason_set(&listing->refusal, 0, "%s", summary);
     else if (summary)
         print_entry(listing, listing->word, summary);

@@ -1,7 +1,7 @@
 /* Energy and memory traffic, which belong to the whole node and not to a job on it. */
 #pragma once
 
-#include "cli/output.h"
+#include "cli/json.h"
 #include "cli/source.h"
 
 enum {

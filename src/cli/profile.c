@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/events.h"
-#include "cli/output.h"
+#include "cli/json.h"
 
 struct function {
     struct place place;

@@ -78,7 +78,7 @@ static pmResult *fetch_when_open(const struct stat_run *run, pid_t pid)
         pmResult *result = source_fetch(&run->metrics);
         AUTO_FREE char *state = source_text(result, run->state, pid);
 
-        if (!state || !strstr(state, "still being opened") || clock_now() > end)
+        if (!state || !strstr(state, WORDS_OPENING) || clock_now() > end)
             return result;
         pmFreeResult(result);
     }

@@ -1,46 +1,29 @@
 #include "cli/verbs.h"
 
-/* The values of the controls, with their titles and their keys in JSON. */
-static const struct line {
+/* A metric, with its title and its key in JSON. */
+struct line {
     const char *metric;
     const char *title;
     const char *key;
-} settings[] =
-    {
-        {"papi.control.pause", "Paused", "paused"},
-        {"papi.control.multiplex", "Multiplex", "multiplex"},
-        {"papi.control.auto_enable", "Auto-enable seconds", "auto_enable"},
-        {"papi.available.num_counters", "Hardware counters", "hardware_counters"},
-        {0},
-},
-  lists[] =
-      {
-          {"papi.control.enable", "Enabled", "enabled"},
-          {"papi.control.attach", "Attached", "attached"},
-          {"papi.control.hold", "Holds", "holds"},
-          {"papi.control.overflow", "Thresholds", "thresholds"},
-          {0},
-},
-  states[] = {
-      {"papi.event.state", "Events", "events"},
-      {"papi.attached.processes", "Processes", "processes"},
-      {"papi.attached.cgroups", "Cgroups", "cgroups"},
-      {"papi.overflow.state", "Recording", "recording"},
-      {"papi.control.problems", "Problems", "problems"},
-      {0},
+    void (*print)(const pmResult *result, const struct line *line, struct json *json);
 };
 
-static void print_setting(const pmResult *result, const struct line *line, struct json *json)
+static void print_flag(const pmResult *result, const struct line *line, struct json *json)
+{
+    const bool is_on = source_number(result, source_need(line->metric), 0) > 0;
+
+    if (json)
+        json_flag(json, line->key, is_on);
+    else
+        output_line(stdout, "%-21s%s", line->title, is_on ? "yes" : "no");
+}
+
+static void print_number(const pmResult *result, const struct line *line, struct json *json)
 {
     const long double number = source_number(result, source_need(line->metric), 0);
-    const bool is_flag = line < settings + 2;
 
-    if (json && is_flag)
-        json_flag(json, line->key, number > 0);
-    else if (json)
+    if (json)
         json_number(json, line->key, number);
-    else if (is_flag)
-        output_line(stdout, "%-21s%s", line->title, number > 0 ? "yes" : "no");
     else
         output_line(stdout, "%-21s%.0Lf", line->title, number);
 }
@@ -86,26 +69,35 @@ static void print_states(const pmResult *result, const struct line *line, struct
         json_close(json, '}');
 }
 
+static const struct line lines[] = {
+    {"papi.control.enable", "Enabled", "enabled", print_list},
+    {"papi.control.attach", "Attached", "attached", print_list},
+    {"papi.control.hold", "Holds", "holds", print_list},
+    {"papi.control.overflow", "Thresholds", "thresholds", print_list},
+    {"papi.control.pause", "Paused", "paused", print_flag},
+    {"papi.control.multiplex", "Multiplex", "multiplex", print_flag},
+    {"papi.control.auto_enable", "Auto-enable seconds", "auto_enable", print_number},
+    {"papi.available.num_counters", "Hardware counters", "hardware_counters", print_number},
+    {"papi.event.state", "Events", "events", print_states},
+    {"papi.attached.processes", "Processes", "processes", print_states},
+    {"papi.attached.cgroups", "Cgroups", "cgroups", print_states},
+    {"papi.overflow.state", "Recording", "recording", print_states},
+    {"papi.control.problems", "Problems", "problems", print_states},
+};
+
 int verb_status(const struct command *command)
 {
-    static const struct {
-        const struct line *lines;
-        void (*print)(const pmResult *result, const struct line *line, struct json *json);
-    } parts[] = {{lists, print_list}, {settings, print_setting}, {states, print_states}};
-    const size_t count = sizeof(parts) / sizeof(*parts);
     struct json json = {.out = stdout};
     AUTO_CLEAR struct vec metrics = {0};
 
-    for (size_t i = 0; i < count; i++)
-        for (const struct line *line = parts[i].lines; line->metric; line++)
-            vec_append(&metrics, source_need(line->metric));
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        vec_append(&metrics, source_need(lines[i].metric));
 
     AUTO_FREE_RESULT pmResult *result = source_fetch(&metrics);
     if (command->json)
         json_open(&json, NULL, '{');
-    for (size_t i = 0; i < count; i++)
-        for (const struct line *line = parts[i].lines; line->metric; line++)
-            parts[i].print(result, line, command->json ? &json : NULL);
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        lines[i].print(result, &lines[i], command->json ? &json : NULL);
     if (command->json)
         json_close(&json, '}');
     return EXIT_SUCCESS;

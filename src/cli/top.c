@@ -44,7 +44,7 @@ static void make_rows(const struct top *top, const struct vec *instances, const 
             row.rates[i] = growth(top, top->metrics.items[i], instance->id, before, after) / seconds;
         row.ipc = cycles > 0 ? growth(top, top->instructions, instance->id, before, after) / cycles : NAN;
         if (row.rates[0] > 0)
-            vec_append(rows, memcpy(alloc_array(1, sizeof(row)), &row, sizeof(row)));
+            vec_append(rows, ALLOC_COPY(row));
     }
     vec_sort(rows, compare_rows);
 }
@@ -59,7 +59,7 @@ static char *find_trouble(const struct top *top, const struct vec *instances, co
             continue;
 
         AUTO_FREE char *state = source_text(after, top->state, instance->id);
-        if (state && !text_after(state, "exited") && !text_after(state, "removed"))
+        if (state && !text_after(state, WORD_EXITED) && !text_after(state, WORD_REMOVED))
             return alloc_format("%s has no value: %s", instance->name, state);
     }
     return NULL;

@@ -1,7 +1,7 @@
 /* The totals of one command or job. */
 #pragma once
 
-#include "cli/output.h"
+#include "cli/json.h"
 #include "cli/source.h"
 
 struct total {

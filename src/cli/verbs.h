@@ -1,7 +1,7 @@
 /* The verbs of pcp-papi. Each runs once the source of metrics is open, and returns the exit status. */
 #pragma once
 
-#include "cli/output.h"
+#include "cli/json.h"
 #include "cli/source.h"
 
 struct command {

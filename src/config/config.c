@@ -51,7 +51,7 @@ static int set_flag(bool *flag, const char *key, const char *value, struct reaso
 {
     static const char *const no_and_yes[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
 
-    for (size_t i = 0; i < sizeof(no_and_yes) / sizeof(*no_and_yes); i++) {
+    for (size_t i = 0; i < COUNT_OF(no_and_yes); i++) {
         if (strcasecmp(value, no_and_yes[i]) == 0) {
             *flag = i % 2 == 1;
             return 0;
@@ -156,7 +156,7 @@ static const struct key {
 static int apply_key(struct parser *parser, const char *section, const char *name, char *value,
                      struct reason *why)
 {
-    const size_t count = sizeof(keys) / sizeof(*keys);
+    const size_t count = COUNT_OF(keys);
     size_t index = 0;
 
     while (index < count && strcasecmp(keys[index].name, name) != 0)
@@ -188,13 +188,10 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
 static void take_problem(void *context, int line, const char *sentence)
 {
     const struct parser *parser = context;
-    AUTO_FREE_ITEMS struct vec first = {0};
 
     config_report(parser->config, parser->problems, line, sentence);
-    if (parser->config->fault)
-        return;
-    config_report(parser->config, &first, line, sentence);
-    parser->config->fault = alloc_text(first.items[0]);
+    if (!parser->config->fault)
+        parser->config->fault = problem_describe(parser->config->path, line, sentence);
 }
 
 static void take_pair(void *context, int line, const char *section, const char *name, char *value)

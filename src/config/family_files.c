@@ -53,7 +53,7 @@ static int add_line(struct vec *lines, struct family_line line, struct reason *w
         return reason_set(why, -EINVAL, "a section has at most %d lines", LINE_LIMIT);
     line.name = alloc_text(line.name);
     line.text = alloc_text(line.text);
-    vec_append(lines, memcpy(alloc_array(1, sizeof(line)), &line, sizeof(line)));
+    vec_append(lines, ALLOC_COPY(line));
     return 0;
 }
 
@@ -142,6 +142,6 @@ void family_files_read(const char *folder, struct vec *families, struct vec *pro
         }
         vec_append(families, read_family(path, NULL, problems));
     }
-    for (size_t i = 0; i < sizeof(built_in) / sizeof(*built_in); i++)
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
         vec_append(families, read_family(built_in[i].name, built_in[i].text, problems));
 }

@@ -189,7 +189,7 @@ bool event_follows_tasks(const struct event *event)
 int event_check(const struct event *event, struct reason *why)
 {
     if (event->refusal)
-        return reason_set(why, -EOPNOTSUPP, "%s cannot be counted here: %s", event->name, event->refusal);
+        return reason_set(why, -EOPNOTSUPP, "%s " WORDS_NOT_HERE ": %s", event->name, event->refusal);
     return 0;
 }
 

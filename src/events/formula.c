@@ -109,7 +109,7 @@ int formula_weights(const char *derived, const char *postfix, size_t operand_cou
     if (strcmp(derived, "DERIVED_POSTFIX") == 0)
         return evaluate(postfix, operand_count, weights);
 
-    for (size_t kind = 0; kind < sizeof(simple) / sizeof(*simple); kind++) {
+    for (size_t kind = 0; kind < COUNT_OF(simple); kind++) {
         if (strcmp(derived, simple[kind].derived) != 0)
             continue;
         for (size_t i = 0; i < operand_count; i++)

@@ -131,7 +131,7 @@ static int check_event(const char *word, struct reason *why)
     if (strchr(word, '/'))
         return check_slashes(word, why);
 
-    for (size_t i = 0; i < sizeof(sampling) / sizeof(*sampling); i++) {
+    for (size_t i = 0; i < COUNT_OF(sampling); i++) {
         const char *found = strcasestr(word, sampling[i]);
 
         if (found && found[strlen(sampling[i])] == '=')
@@ -185,11 +185,7 @@ int list_check_syntax(const char *text, struct reason *why)
     AUTO_CLEAR struct vec words = {0};
     int error = list_split(copy, &words, why);
 
-    for (size_t i = 0; i < words.count && error == 0; i++) {
-        AUTO_FREE_ITEMS struct vec inside = {0};
-
-        error = list_is_braces(words.items[i]) ? list_open_braces(words.items[i], &inside, why)
-                                               : list_check_word(words.items[i], why);
-    }
+    for (size_t i = 0; i < words.count && error == 0; i++)
+        error = list_check_word(words.items[i], why);
     return error;
 }

@@ -13,7 +13,7 @@ enum mode mode_take(char *name)
         unsigned int off;
     } modifiers[] = {{"u", MODE_USER, 0},   {"u_1", MODE_USER, 0},   {"u_0", 0, MODE_USER},
                      {"k", MODE_KERNEL, 0}, {"k_1", MODE_KERNEL, 0}, {"k_0", 0, MODE_KERNEL}};
-    const size_t count = sizeof(modifiers) / sizeof(*modifiers);
+    const size_t count = COUNT_OF(modifiers);
     unsigned int on = 0;
     unsigned int off = 0;
 

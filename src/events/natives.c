@@ -92,7 +92,7 @@ static void correct_fixed(struct operand *operand)
     const char *prefix_end = strstr(operand->native, "::");
     const uint64_t code = operand->encoding.config & 0xffff;
 
-    for (size_t i = 0; i < sizeof(events) / sizeof(*events); i++) {
+    for (size_t i = 0; i < COUNT_OF(events); i++) {
         if (code != events[i].code && (!events[i].only_for || code == events[i].only_for) &&
             fnmatch(events[i].spellings, prefix_end ? prefix_end + 2 : operand->native, FNM_EXTMATCH) == 0) {
             operand->encoding.config ^= code ^ events[i].code;
@@ -313,7 +313,7 @@ char *natives_spell_for_papi(const struct operand *operand)
     pfm_event_attr_info_t attribute;
 
     for (int i = 0; get_attribute(index, i, &attribute); i++)
-        for (size_t m = 0; m < sizeof(modifiers) / sizeof(*modifiers); m++)
+        for (size_t m = 0; m < COUNT_OF(modifiers); m++)
             if (strcmp(attribute.name, modifiers[m].name) == 0)
                 alloc_append(&spelling, ":%s=%d", attribute.name, modifiers[m].value);
     return spelling;

@@ -42,7 +42,7 @@ static void set_unit(struct event *event, enum unit unit, const char *unit_name)
 
 void portable_enumerate(struct vec *events)
 {
-    for (size_t i = 0; i < sizeof(portables) / sizeof(*portables); i++) {
+    for (size_t i = 0; i < COUNT_OF(portables); i++) {
         struct event *event = event_new(portables[i].name, portables[i].summary);
 
         event->is_portable = event->from_kernel = true;

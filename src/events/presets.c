@@ -94,7 +94,7 @@ static struct event *from_kernel(const PAPI_event_info_t *info, const char *caus
     const struct generic *generic = NULL;
     struct event *event = new_preset(info);
 
-    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++)
+    for (size_t i = 0; i < COUNT_OF(generics); i++)
         if (strcmp(generics[i].preset, info->symbol) == 0)
             generic = &generics[i];
     if (!generic) {

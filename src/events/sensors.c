@@ -93,7 +93,7 @@ static void set_units(struct event *event, const char *units, const char *label)
                                         [UNIT_SECONDS] = "s"};
 
     event->unit = *units || event->instant ? UNIT_OTHER : UNIT_COUNT;
-    for (size_t unit = 0; unit < sizeof(known) / sizeof(*known); unit++)
+    for (size_t unit = 0; unit < COUNT_OF(known); unit++)
         if (known[unit] && strcmp(known[unit], units) == 0)
             event->unit = (enum unit)unit;
     if (label || *units) {
@@ -106,7 +106,7 @@ static void set_traits(struct event *event, const PAPI_event_info_t *info)
 {
     const struct trait *trait = NULL;
 
-    for (size_t i = 0; i < sizeof(traits) / sizeof(*traits) && !trait; i++)
+    for (size_t i = 0; i < COUNT_OF(traits) && !trait; i++)
         if (fnmatch(traits[i].spellings, info->symbol, FNM_EXTMATCH) == 0)
             trait = &traits[i];
 
@@ -130,7 +130,7 @@ static struct event *new_sensor(int component, const PAPI_event_info_t *info)
     event->origin = ORIGIN_COMPONENT;
     event->component = component;
     event->code = (int)info->event_code;
-    for (size_t i = 0; i < sizeof(habits) / sizeof(*habits); i++) {
+    for (size_t i = 0; i < COUNT_OF(habits); i++) {
         if (fnmatch(habits[i].component, name, FNM_EXTMATCH) != 0)
             continue;
         event->quirks = habits[i].quirks;

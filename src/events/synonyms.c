@@ -6,8 +6,6 @@
 
 #include "events/name.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
-
 static bool matches(const char *pattern, const char *word)
 {
     return fnmatch(pattern, word, FNM_EXTMATCH | FNM_CASEFOLD) == 0;

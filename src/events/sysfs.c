@@ -75,7 +75,7 @@ static double set_unit(struct event *event, const struct named *named)
 
     event->instant = named->snapshot;
     event->unit = *named->unit || named->snapshot ? UNIT_OTHER : UNIT_COUNT;
-    for (size_t i = 0; i < sizeof(known) / sizeof(*known) && *named->unit; i++) {
+    for (size_t i = 0; i < COUNT_OF(known) && *named->unit; i++) {
         if (fnmatch(known[i].names, named->unit, FNM_EXTMATCH | FNM_CASEFOLD) == 0) {
             event->unit = known[i].unit;
             weight *= known[i].factor;

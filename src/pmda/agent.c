@@ -80,8 +80,7 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
         vec_append(&agent->lasting_problems,
                    alloc_format("nothing can be attached: the config has attribution = bpf, but %s",
                                 agent->counters->attribution.why_not.text));
-    vec_for_each (const char, problem, &agent->lasting_problems)
-        vec_append(&agent->problems, alloc_text(problem));
+    text_append_copies(&agent->problems, &agent->lasting_problems);
     agent_report_definitions(agent);
     *opened = agent;
     return 0;

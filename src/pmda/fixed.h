@@ -56,6 +56,9 @@ enum fixed {
     FIXED_METRICS(FIXED_CONSTANT) FIXED_COUNT
 };
 
+/* Those that do not take stores start here. */
+#define FIRST_READ_ONLY CONTROL_PROBLEMS
+
 struct fixed_metric {
     const char *name;
     enum fixed id;

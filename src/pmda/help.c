@@ -10,7 +10,7 @@ static const struct {
 
 static char *find_built_in(const char *name, bool one_line)
 {
-    for (size_t i = 0; i < sizeof(built_in) / sizeof(*built_in); i++)
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
         if (strcmp(built_in[i].name, name) == 0)
             return alloc_text(one_line ? built_in[i].one_line : built_in[i].text);
     return NULL;

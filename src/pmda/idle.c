@@ -80,8 +80,7 @@ void idle_until_request(struct idle *idle, struct agent *agent)
                                    {idle->resume_fd, POLLIN, 0},  {idle->signal_fd, POLLIN, 0},
                                    {fds[0], POLLIN, 0},           {fds[1], POLLIN, 0},
                                    {fds[2], POLLIN, 0},           {fds[3], POLLIN, 0}};
-        if (poll(watched, sizeof(watched) / sizeof(*watched), milliseconds_until(deadline)) < 0 &&
-            errno != EINTR)
+        if (poll(watched, COUNT_OF(watched), milliseconds_until(deadline)) < 0 && errno != EINTR)
             return;
         if (watched[1].revents)
             take_announcements(idle, counters);

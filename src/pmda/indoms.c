@@ -87,8 +87,7 @@ static void refresh_problems(struct agent *agent)
     AUTO_CLEAR struct vec of_counters = {0};
 
     vec_free_items(&indoms->problems);
-    vec_for_each (const char, problem, &agent->problems)
-        vec_append(&indoms->problems, alloc_text(problem));
+    text_append_copies(&indoms->problems, &agent->problems);
     if (agent->remember.trouble)
         vec_append(&indoms->problems, alloc_text(agent->remember.trouble));
     problems_list(agent->counters, &of_counters);

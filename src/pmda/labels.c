@@ -80,7 +80,7 @@ static int add_cgroup(const char *name, pmLabelSet **labels)
                    {"job", managers_job}};
     int count = add_text(labels, "cgroup", name);
 
-    for (size_t i = 0; i < sizeof(managed) / sizeof(*managed); i++) {
+    for (size_t i = 0; i < COUNT_OF(managed); i++) {
         AUTO_FREE char *value = managed[i].find(name);
 
         count += value && add_text(labels, managed[i].label, value);

@@ -71,9 +71,6 @@ int names_of_pmid(struct agent *agent, pmID pmid, char ***names)
     return metric.event ? list_one_name(metric, names) : pmdaTreeName(listed_tree(agent), pmid, names);
 }
 
-/* Those of the pmns file, which exist even with nothing in them. */
-#define DYNAMIC_ROOTS "papi.@(system|percpu|persocket|pernode|process|perproc|cgroup)"
-
 int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses)
 {
     *names = NULL;
@@ -84,8 +81,9 @@ int names_below(struct agent *agent, const char *name, int traverse, char ***nam
         return count;
 
     const struct metric unlisted = metrics_by_name(agent->metrics, name);
+    /* The pmns file has these folders, so they exist even with nothing in them. */
     if (!unlisted.event)
-        return fnmatch(DYNAMIC_ROOTS, name, FNM_EXTMATCH) == 0 ? 0 : PM_ERR_NAME;
+        return fnmatch(NAME_OF_SCOPES, name, FNM_EXTMATCH) == 0 ? 0 : PM_ERR_NAME;
     if (!traverse)
         return 0;
     *statuses = ALLOC(int, PMNS_LEAF_STATUS);

@@ -10,10 +10,9 @@
 
 static int refuse_line(const struct config *config, int line, const char *sentence, struct reason *why)
 {
-    AUTO_FREE_ITEMS struct vec problems = {0};
+    AUTO_FREE char *problem = problem_describe(config->path, line, sentence);
 
-    config_report(config, &problems, line, sentence);
-    return reason_set(why, -EINVAL, "%s", (const char *)problems.items[0]);
+    return reason_set(why, -EINVAL, "%s", problem);
 }
 
 static int check_start_lines(const struct config *next, struct reason *why)
@@ -205,8 +204,7 @@ int agent_reload(struct agent *agent, struct reason *why)
     vec_free_items(&agent->problems);
     vec_append_all(&agent->problems, &problems);
     problems.count = 0;
-    vec_for_each (const char, problem, &agent->lasting_problems)
-        vec_append(&agent->problems, alloc_text(problem));
+    text_append_copies(&agent->problems, &agent->lasting_problems);
     agent->logged_problems = 0;
     take_config(agent, &next);
     config_clear(&next);

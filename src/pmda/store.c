@@ -142,7 +142,7 @@ static struct store read_store(const struct agent *agent, const pmdaResult *resu
 {
     struct store store = {.metric = result->numpmid > 0 ? fixed_by_pmid(agent, result->vset[0]->pmid) : NULL};
 
-    store.has_value = store.metric && store.metric->id < CONTROL_PROBLEMS &&
+    store.has_value = store.metric && store.metric->id < FIRST_READ_ONLY &&
                       extract(result->vset[0], store.metric->type, &store.value);
     if (!store.has_value)
         store.text = alloc_text("");
@@ -158,7 +158,7 @@ static int apply(struct agent *agent, struct client *client, const struct store 
 
     if (!metric)
         return reason_set(why, PM_ERR_PERMISSION, "a counter is read-only");
-    if (metric->id < CONTROL_PROBLEMS && !store->has_value)
+    if (metric->id < FIRST_READ_ONLY && !store->has_value)
         return reason_set(why, PM_ERR_BADSTORE, "%s takes one value of type %s", metric->name,
                           pmTypeStr(metric->type));
 

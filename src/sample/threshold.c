@@ -231,7 +231,7 @@ bool threshold_drain(struct threshold *threshold, uint64_t now)
 
 void threshold_describe(const struct threshold *threshold, struct reason *words)
 {
-    const char *trouble = threshold->sets.pending ? "its counters are still being opened" : NULL;
+    const char *trouble = threshold->sets.pending ? "its counters are " WORDS_OPENING : NULL;
     struct reading sum = {0};
 
     table_for_each (const struct counter_set, set, &threshold->sets.by_cpu) {
@@ -244,16 +244,17 @@ void threshold_describe(const struct threshold *threshold, struct reason *words)
         trouble = set->error_text ? set->error_text : trouble;
     }
     if (!threshold->sets.wanted)
-        reason_set(words, 0, "paused");
+        reason_set(words, 0, WORD_PAUSED);
     else if (trouble)
         reason_set(words, 0, "%s", trouble);
     else if (threshold->throttled)
         reason_set(words, 0,
-                   "throttled: more than %d overflows a second on a CPU, or %d in all; raise the threshold",
+                   WORD_THROTTLED
+                   ": more than %d overflows a second on a CPU, or %d in all; raise the threshold",
                    CPU_RATE_LIMIT, RATE_LIMIT);
     else if (sum.running < sum.enabled - sum.enabled / 100)
-        reason_set(words, 0, "recording for %" PRIu64 "%% of the time, as it shares the PMU",
+        reason_set(words, 0, WORD_RECORDING " for %" PRIu64 "%% of the time, as it shares the PMU",
                    sum.running / (sum.enabled / 100 + 1));
     else
-        reason_set(words, 0, "recording");
+        reason_set(words, 0, WORD_RECORDING);
 }

@@ -163,11 +163,11 @@ void aggr_event_state(struct counters *counters, const struct event *event, stru
     long double unused;
 
     if (counters->paused)
-        reason_set(state, 0, "paused");
+        reason_set(state, 0, WORD_PAUSED);
     else if (!evsel)
         holds_describe(&counters->holds, state);
     else if (read_area(counters, evsel, machine, &unused, state))
-        reason_set(state, 0, "counting%s%s",
+        reason_set(state, 0, WORD_COUNTING "%s%s",
                    event_leaves_out_guests(evsel->event) ? ", with guests left out" : "",
                    may_be_filtered(counters, evsel) ? ", but it has stayed at 0 while cycles ran; in a "
                                                       "virtual machine the hypervisor may filter it out"
@@ -197,10 +197,10 @@ bool aggr_target(struct counters *counters, const struct event *event, struct ta
 
 void aggr_target_state(struct counters *counters, struct target *target, struct reason *state)
 {
-    const char *ending = target->kind == TARGET_CGROUP ? "removed" : "exited";
+    const char *ending = target->kind == TARGET_CGROUP ? WORD_REMOVED : WORD_EXITED;
     const char *remark =
         target->start == START_MISSED ? ", but its start was missed: it ran before it was counted" : "";
-    const char *fine = counters->paused ? "paused" : "no CPU event is on";
+    const char *fine = counters->paused ? WORD_PAUSED : "no CPU event is on";
     bool has_values = false;
     bool is_held = false;
 
@@ -223,9 +223,10 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
         return;
     }
     if (is_held)
-        fine = has_values ? "counting, except for hardware events, as the PMU is held" : "the PMU is held";
+        fine =
+            has_values ? WORD_COUNTING ", except for hardware events, as the PMU is held" : "the PMU is held";
     else if (has_values)
-        fine = "counting";
+        fine = WORD_COUNTING;
     reason_set(state, 0, "%s%s", target->is_live ? fine : ending, remark);
 }
 

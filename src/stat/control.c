@@ -336,7 +336,7 @@ static int check_thresholds(struct counters *counters, const struct vec *events,
     struct threshold added[2 * THRESHOLD_LIMIT];
     AUTO_CLEAR struct vec draft = {0};
 
-    if (events->count > sizeof(added) / sizeof(*added))
+    if (events->count > COUNT_OF(added))
         return reason_set(why, -ENOSPC, "the list has %zu thresholds, and the limit is %d", events->count,
                           THRESHOLD_LIMIT);
     vec_append_all(&draft, &counters->thresholds);

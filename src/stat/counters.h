@@ -85,8 +85,7 @@ struct counters {
     struct cpu_list stopped_cpus;
     bool is_starved;
 
-    struct table
-        lent_read_in; /* by slot: the round in which aggr.c found the counters that BPF has to work */
+    struct table lent_read_in; /* by slot: the last round in which the counters lent to BPF worked */
 };
 
 /* `engine` counts the events of the cores. */

@@ -76,10 +76,7 @@ static int open_cgroups(struct holds *holds, struct reason *why)
         return 0;
 
     const int error = cgroups_open(&holds->cgroups, true, why);
-    if (error == 0 && epoll_ctl(holds->epoll_fd, EPOLL_CTL_ADD, holds->cgroups->fd,
-                                &(struct epoll_event){EPOLLIN, {.fd = 0}}) < 0)
-        return reason_set(why, -ENOMEM, "the kernel cannot watch for cgroups");
-    return error;
+    return error < 0 ? error : cgroups_join_epoll(holds->cgroups, holds->epoll_fd, why);
 }
 
 /* Returns how many cgroups match now, or an error. */
@@ -277,9 +274,9 @@ void holds_describe(const struct holds *holds, struct reason *words)
     const char *first = ((const struct hold *)holds->all.items[0])->name;
 
     if (holds->all.count == 1)
-        reason_set(words, 0, "held by %.500s", first);
+        reason_set(words, 0, WORD_HELD " by %.500s", first);
     else
-        reason_set(words, 0, "held by %.500s and %zu more", first, holds->all.count - 1);
+        reason_set(words, 0, WORD_HELD " by %.500s and %zu more", first, holds->all.count - 1);
 }
 
 void holds_clear(struct holds *holds)

@@ -45,9 +45,8 @@ struct counter_set *sets_find_counting(const struct counter_sets *sets, int cpu,
     if (set && set->state && !set->reopen && backend->is_counting(set, evsel))
         return set;
 
-    const char *cause = set && set->error < 0 && !(set->reopen && set->pending)
-                            ? set->error_text
-                            : "they are still being opened";
+    const char *cause =
+        set && set->error < 0 && !(set->reopen && set->pending) ? set->error_text : "they are " WORDS_OPENING;
     if (backend->per_cpu)
         reason_set(why, -ENODATA, "cpu%d has no counters: %s", cpu, cause);
     else

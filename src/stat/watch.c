@@ -64,16 +64,15 @@ int watch_open_cgroups(struct targets *targets, struct reason *why)
 {
     struct bpf *bpf = targets->env->bpf;
     const bool is_new = !targets->cgroups;
-    const int error = is_new ? cgroups_open(&targets->cgroups, !bpf, why) : 0;
+    int error = is_new ? cgroups_open(&targets->cgroups, !bpf, why) : 0;
 
     if (error == 0 && bpf && is_new)
         bpf_cgroups_scan(bpf, targets->cgroups->root);
     if (error < 0 || bpf || !is_new)
         return error;
-    if (epoll_ctl(targets->epoll_fd, EPOLL_CTL_ADD, targets->cgroups->fd,
-                  &(struct epoll_event){EPOLLIN, {.fd = 0}}) < 0)
-        return reason_set(why, -ENOMEM, "the kernel cannot watch for cgroups");
-    return cgroups_check_kernel(targets->cgroups, host_first_cpu(targets->env->host), why);
+    error = cgroups_join_epoll(targets->cgroups, targets->epoll_fd, why);
+    return error < 0 ? error
+                     : cgroups_check_kernel(targets->cgroups, host_first_cpu(targets->env->host), why);
 }
 
 void watch_close_cgroups(struct targets *targets)

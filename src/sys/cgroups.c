@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <mntent.h>
+#include <sys/epoll.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 
@@ -48,6 +49,13 @@ int cgroups_open(struct cgroups **opened, bool watches, struct reason *why)
         return reason_set(why, error, "the agent cannot watch for cgroups (%s)", strerror(-error));
     }
     *opened = ALLOC(struct cgroups, .root = root, .fd = fd);
+    return 0;
+}
+
+int cgroups_join_epoll(const struct cgroups *cgroups, int epoll_fd, struct reason *why)
+{
+    if (epoll_ctl(epoll_fd, EPOLL_CTL_ADD, cgroups->fd, &(struct epoll_event){EPOLLIN, {.fd = 0}}) < 0)
+        return reason_set(why, -ENOMEM, "the kernel cannot watch for cgroups");
     return 0;
 }
 

@@ -13,6 +13,8 @@ struct cgroups {
 /* Where they are mounted, or NULL; errno is then 0 if they are not. The caller frees it. */
 char *cgroups_find_root(void);
 int cgroups_open(struct cgroups **opened, bool watches, struct reason *why);
+/* With 0 as its data, which is no PID. */
+int cgroups_join_epoll(const struct cgroups *cgroups, int epoll_fd, struct reason *why);
 void cgroups_close(struct cgroups *cgroups);
 
 /* Watches for more matches of the pattern, and appends copies of the names that match now. */

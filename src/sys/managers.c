@@ -49,7 +49,7 @@ char *managers_container(const char *name)
     const char *parent = cut_last(rest);
     char *id = NULL;
 
-    for (size_t i = 0; i < sizeof(prefixes) / sizeof(*prefixes) && !id; i++)
+    for (size_t i = 0; i < COUNT_OF(prefixes) && !id; i++)
         id = id_after(prefixes[i], part, SHORT_ID);
     /* SLICE:RUNTIME:ID is what containerd makes of a kubelet with the other cgroup driver. */
     if (!id && is_like("*.slice:*:*", part))

@@ -14,7 +14,7 @@ static const struct word {
 
 static const struct word *find_word(const char *text)
 {
-    for (size_t i = 0; i < sizeof(words) / sizeof(*words) && *text != '/'; i++)
+    for (size_t i = 0; i < COUNT_OF(words) && *text != '/'; i++)
         if (strcasecmp(words[i].name, text) == 0)
             return &words[i];
     return NULL;

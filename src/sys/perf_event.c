@@ -232,7 +232,7 @@ uint32_t perf_count_counters(int cpu)
     int fds[PMU_COUNTER_LIMIT] = {0};
     uint32_t count = 0;
 
-    for (size_t i = 0; i < sizeof(common) / sizeof(*common); i++) {
+    for (size_t i = 0; i < COUNT_OF(common); i++) {
         encoding.config = common[i];
         while (count < PMU_COUNTER_LIMIT && (fds[count] = join(&encoding, cpu, fds, count)) >= 0)
             count++;

@@ -38,7 +38,7 @@ const char *pmu_format(const struct pmu *pmu, const char *term)
         file_read(format.text, sizeof(format.text), "%s/format/%s", pmu->folder, term) < 0)
         return NULL;
 
-    struct format *kept = memcpy(alloc_array(1, sizeof(format)), &format, sizeof(format));
+    struct format *kept = ALLOC_COPY(format);
     vec_append(pmu->formats, kept);
     return kept->text;
 }
@@ -116,7 +116,7 @@ static void read_generic_codes(struct pmu *pmu)
     uint64_t event;
     uint64_t umask;
 
-    for (size_t i = 0; i < sizeof(generics) / sizeof(*generics); i++)
+    for (size_t i = 0; i < COUNT_OF(generics); i++)
         if (read_code(pmu, generics[i].file, &event, &umask) && event <= UINT8_MAX)
             pmu->generic_codes[generics[i].id] = event | umask << 8;
 }

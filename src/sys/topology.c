@@ -18,7 +18,7 @@ static uint64_t bit_of(struct topology *topology, int socket)
 
     while (bit < topology->socket_count && topology->sockets[bit] != socket)
         bit++;
-    if (bit == sizeof(topology->sockets) / sizeof(*topology->sockets))
+    if (bit == COUNT_OF(topology->sockets))
         return 0;
     topology->sockets[bit] = socket;
     topology->socket_count = MAX(topology->socket_count, bit + 1);

@@ -17,6 +17,7 @@ void *alloc_checked(void *block) __attribute__((returns_nonnull));
 void *alloc_array(size_t count, size_t size) __attribute__((returns_nonnull));
 /* A new struct with these fields. */
 #define ALLOC(type, ...) ((type *)memcpy(alloc_array(1, sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
+#define ALLOC_COPY(variable) memcpy(alloc_array(1, sizeof(variable)), &(variable), sizeof(variable))
 void *alloc_resize(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *alloc_text(const char *text) __attribute__((returns_nonnull));
 char *alloc_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));

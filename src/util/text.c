@@ -86,6 +86,12 @@ void text_close_up(char *text, char mark)
     *end = '\0';
 }
 
+void text_append_copies(struct vec *copies, const struct vec *texts)
+{
+    vec_for_each (const char, text, texts)
+        vec_append(copies, alloc_text(text));
+}
+
 void text_split(char *text, struct vec *words)
 {
     char *word;

@@ -12,6 +12,7 @@
 #include "util/escape.h"
 #include "util/file.h"
 #include "util/reason.h"
+#include "util/states.h"
 #include "util/table.h"
 #include "util/text.h"
 #include "util/tree.h"

@@ -6,6 +6,7 @@
 
 /* For the parameters that a callback has no use for. */
 #define UNUSED __attribute__((unused))
+#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 
 struct vec {
     void **items;

@@ -1,0 +1,15 @@
+/* Words of the agent's states that pcp papi, and users' scripts, go by. They cannot change. */
+#pragma once
+
+/* A state starts with one of these. */
+#define WORD_COUNTING "counting"
+#define WORD_RECORDING "recording"
+#define WORD_THROTTLED "throttled"
+#define WORD_PAUSED "paused"
+#define WORD_HELD "held"
+#define WORD_EXITED "exited"
+#define WORD_REMOVED "removed"
+
+/* These stand inside a sentence. */
+#define WORDS_OPENING "still being opened"
+#define WORDS_NOT_HERE "cannot be counted here"
