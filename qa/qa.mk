@@ -72,8 +72,8 @@ soak:
 
 lint:
 	@qa/packages lint
-	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict BPF=yes LIBDW=yes CFLAGS='$(CFLAGS) -Werror' all tools unit-tests \
-		$(BUILD)/strict/src/cli/elf_none.o
+	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict BPF=yes LIBDW=yes CFLAGS='$(CFLAGS) -Werror' all tools \
+		$(patsubst %.c,$(BUILD)/strict/%.o,$(wildcard qa/unit/*.c qa/fuzz/*.c) qa/tools/fake_kernel.c src/bpf/none.c src/cli/elf_none.c)
 	qa/layers $(BUILD)/strict
 	clang-format --dry-run -Werror $(C_FILES)
 	printf '%s\n' $(filter-out qa/x86lab/% %.bpf.c,$(filter %.c,$(C_FILES))) | \

@@ -56,8 +56,8 @@
     printf '[access]\nread = all\n' >>"$CONFIG"
     pmcd_start
     start_pmproxy
-    control enable 'topdown frequency cpu-clock'
-    scrape_around make_faults 100000
+    control enable 'topdown frequency'
+    scrape_around 'papi.system papi.percpu papi.event papi.control' make_faults 100000
     assert_rules "$(near 'instance:papi_topdown:ratio_rate5m{share="retiring"}' 0.4 0.1)" \
         "$(near 'instance:papi_topdown:ratio_rate5m{share="backend_bound"}' 0.3 0.1)" \
         "$(near cpu:papi_frequency_hertz:ratio_rate5m 8e8 0.1)" "$(near event:papi_measured:ratio_rate5m 1 0.1)" \

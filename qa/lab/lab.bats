@@ -43,7 +43,7 @@ setup() {
 @test "perf: formulas, and a CPU with no preset table" { lab tables; }
 @test "eventset: formulas, and a CPU with no preset table" { lab tables ENGINE=eventset; }
 
-@test "perf: TOT_INS counts on an unknown CPU at paranoid 3" { lab generic CPU=max PARANOID=3; }
+@test "perf: TOT_INS counts on an unknown CPU at paranoid 3" { lab generic CPU=max,pauth=off PARANOID=3; }
 @test "perf: TOT_INS counts on a known CPU at paranoid 3" { lab generic PARANOID=3; }
 @test "eventset: it says why it cannot count at paranoid 3" { lab generic PARANOID=3 ENGINE=eventset; }
 

@@ -20,22 +20,28 @@ get() {
     curl --noproxy '*' -sSf "$@"
 }
 
-# scrape_around COMMAND...: scrapes before and after it. $WORK/series then goes on at those rates for 30 minutes.
-# cpu-clock must be on, as it tells the time between the two.
+# scrape NAME...: each line ends with the time. That of pmproxy 6.0.3's times=true is up to 1,000 s off.
+scrape() {
+    local name text
+    for name; do
+        text=$(get "$PROXY/metrics?names=$name")
+        awk -v time="$EPOCHREALTIME" '{ print $0, time }' <<<"$text"
+    done
+}
+
+# scrape_around NAMES COMMAND...: scrapes before and after it. $WORK/series then goes on at those rates for 30 minutes.
+# Each name is one fetch, so unless the rates are steady a ratio's operands must be below one name.
 scrape_around() {
-    # pmproxy makes one fetch for each name that it is given, and the operands of a ratio must be in the same one.
-    local url="$PROXY/metrics?names=papi.system,papi.percpu,papi.persocket,papi.cgroup,papi.event,papi.control"
-    get "$url" >"$WORK/scrape1"
-    "$@"
-    get "$url" >"$WORK/scrape2"
+    local names
+    read -ra names <<<"$1"
+    scrape "${names[@]}" >"$WORK/scrape1"
+    "${@:2}"
+    scrape "${names[@]}" >"$WORK/scrape2"
     awk '/^papi/ {
-        series = $0; sub(/ [^ ]*$/, "", series); sub(/\{/, "{instance=\"node1\",", series)
-        if (NR == FNR) first[series] = $NF; else if (series in first) growth[series] = $NF - first[series]
-        if (series ~ /^papi_percpu_perf_CPU_CLOCK/ && series in growth) minutes = growth[series] / 60e9
-    }
-    END {
-        for (series in growth)
-            printf "    - series: |-\n        %s\n      values: %.3f+%.3fx30\n", series, first[series], growth[series] / minutes
+        series = $0; sub(/ [^ ]* [^ ]*$/, "", series); sub(/\{/, "{instance=\"node1\",", series)
+        if (NR == FNR) { first[series] = $(NF - 1); time[series] = $NF } else if (series in first)
+            printf "    - series: |-\n        %s\n      values: %.3f+%.3fx30\n", series, first[series],
+                ($(NF - 1) - first[series]) * 60 / ($NF - time[series])
     }' "$WORK"/scrape{1,2} >"$WORK/series"
 }
 

@@ -41,12 +41,13 @@ perf_rate() {
 }
 
 # perf_rates CPU EVENT...: sets PERF to what each of perf's events counts there, in a nanosecond.
-# Two fit any PMU, even Zen's FLOPS. If they took turns, a delay in the emulator could cost one of them 3%.
+# Four fit Intel's PMUs, and two fit Zen's even with FLOPS. If they took turns, a delay could cost one of them 3%.
 declare -A PERF
 perf_rates() {
-    local count time percent names=("${@:2}") first i=0
-    for ((first = 0; first < ${#names[@]}; first += 2)); do
-        perf stat --no-merge -C "$1" -x';' -o /tmp/perf -e "$(IFS=, && echo "${names[*]:first:2}")" -- sleep 0.5
+    local count time percent names=("${@:2}") first i=0 step=4
+    [[ $CPU != zen* ]] || step=2
+    for ((first = 0; first < ${#names[@]}; first += step)); do
+        perf stat --no-merge -C "$1" -x';' -o /tmp/perf -e "$(IFS=, && echo "${names[*]:first:step}")" -- sleep 0.5
         while IFS=';' read -r count _ _ time percent _; do
             assert_equal "${names[i]} $percent" "${names[i]} 100.00"
             PERF[${names[i++]}]=$(awk "BEGIN { printf \"%.9g\", $count / $time }")

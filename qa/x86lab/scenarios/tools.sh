@@ -11,10 +11,12 @@ uid=12345678-1234-1234-1234-123456789abc
 container=kubepods.slice/kubepods-pod${uid//-/_}.slice/cri-containerd-$(printf %064d 7).scope
 mkdir -p "$CGROUP_FOLDER/$container"
 printf '[access]\nread = all\n' >>"$CONFIG"
+# The job has cpu0 to itself, so that its rates are steady.
+taskset -p 2 $$ >/dev/null
 pmcd_start
-control enable 'ipc topdown misses memory energy frequency cpu-clock'
+control enable 'ipc topdown misses memory energy frequency'
 control attach processes,containers
-in_cgroup "$container" "$BUILD/workload" visit 0 0 &
+in_cgroup "$container" taskset 1 "$BUILD/workload" visit 0 0 &
 job=$!
 eventually all_count
 
@@ -43,7 +45,9 @@ pmie -T 8 -c "$WORK/rules" >"$WORK/fired" 2>&1
 assert_like "$(grep throttled "$WORK/fired" | tail -n1)" '*throttled 2[45][0-9][0-9]MHz?cpu0]@+([a-z])'
 
 start_pmproxy
-scrape_around sleep 8
+# Only those of the rules: pmproxy takes most of a minute here to describe all that are listed.
+scrape_around "$(grep -oE 'papi_(system|per[a-z]+|cgroup|event)_\w+' "$SOURCE/etc/prometheus/hwpapi.yml" | sort -u |
+    sed 's/_/./; s/_/./' | xargs)" sleep 6
 # The manual's query, with what kube-state-metrics would add.
 printf '    - series: kube_pod_info{uid="%s",namespace="shop",pod="web"}\n      values: 1x30\n' $uid >>"$WORK/series"
 # shellcheck disable=SC2016 # Markdown's backticks
