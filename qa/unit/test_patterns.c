@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "sys/managers.h"
+#include "util/managers.h"
 #include "sys/pattern.h"
 
 /* The definition, by trying every way. */

@@ -77,7 +77,5 @@ char *events_why_none(const char *event, const char *target_state, const char *o
 {
     char *trouble = trouble_of(event);
 
-    /* Only a state that tells of trouble has a colon. */
-    return trouble ? trouble
-                   : alloc_text(target_state && strchr(target_state, ':') ? target_state : otherwise);
+    return trouble ? trouble : alloc_text(state_tells_of_trouble(target_state) ? target_state : otherwise);
 }

@@ -1,11 +1,11 @@
 #include <ctype.h>
-#include <fnmatch.h>
 #include <math.h>
 
 #include "cli/answers.h"
 #include "cli/history.h"
 #include "cli/node.h"
 #include "cli/verbs.h"
+#include "util/managers.h"
 
 struct job {
     char *cgroup;
@@ -33,14 +33,12 @@ static bool is_path(const char *name, const char *word)
     return false;
 }
 
-/* Slurm's folder is job_N, or the job's SLUID. */
+/* By the job's id or SLUID, or by the name of its folder. */
 static bool is_job(const char *name, const char *word)
 {
-    const char *folder = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
-    const char *number = text_after(folder, "job_");
+    AUTO_FREE char *id = managers_job(name);
 
-    return fnmatch("*slurmstepd.scope/*", name, 0) == 0 &&
-           (strcmp(folder, word) == 0 || (number && strcmp(number, word) == 0));
+    return id && (strcmp(id, word) == 0 || strcmp(strrchr(name, '/') + 1, word) == 0);
 }
 
 static void find_cgroup(struct job *job, const struct metric *of_cgroups, const char *word)
@@ -51,7 +49,9 @@ static void find_cgroup(struct job *job, const struct metric *of_cgroups, const 
     if (of_cgroups)
         source_instances(of_cgroups, source_is_archive(), &cgroups);
     vec_for_each (const struct instance, cgroup, &cgroups) {
-        has_sluids = has_sluids || fnmatch("*slurmstepd.scope/s?????????????", cgroup->name, 0) == 0;
+        AUTO_FREE char *id = managers_job(cgroup->name);
+
+        has_sluids = has_sluids || (id && !isdigit((unsigned char)*id));
         if (!(*word == '/' ? is_path : is_job)(cgroup->name, word))
             continue;
         if (job->cgroup && strcmp(job->cgroup, cgroup->name) != 0)
@@ -123,7 +123,7 @@ static void add_notes(struct job *job)
                           "whether all of it was counted.");
     if (history->totals.all.count == 0)
         vec_append(notes, "No event was counted for it; enable some.");
-    if (history->state && strchr(history->state, ':'))
+    if (state_tells_of_trouble(history->state))
         vec_append(notes, history->state);
     if (!source_is_archive() && !is_running(job) && node_has_events(&job->node))
         vec_append(notes,

@@ -1,5 +1,5 @@
 #include "pmda/requests.h"
-#include "sys/managers.h"
+#include "util/managers.h"
 
 /* pmdaAddLabels() takes JSON as it comes. */
 static char *escape_json(const char *text)

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 
-#include "sys/managers.h"
+#include "util/managers.h"
 
 #define WILDCARDS "*?["
 

@@ -1,4 +1,4 @@
-#include "sys/managers.h"
+#include "util/managers.h"
 
 #include <fnmatch.h>
 

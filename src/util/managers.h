@@ -10,5 +10,5 @@ char *managers_unit(const char *name);
 char *managers_container(const char *name);
 /* Kubernetes' UID, or Podman's id, of the pod that a container is in. */
 char *managers_pod(const char *name);
-/* The id of a Slurm job, but not of a step. */
+/* The id or SLUID of a Slurm job, but not of a step. */
 char *managers_job(const char *name);
