@@ -44,7 +44,7 @@ TEST(a_formula_that_is_no_sum_is_refused)
     double weights[EVENT_OPERAND_LIMIT];
     char junk[80];
 
-    for (size_t i = 0; i < sizeof(no_sums) / sizeof(*no_sums); i++)
+    for (size_t i = 0; i < COUNT_OF(no_sums); i++)
         assert_int_equal(formula_weights("DERIVED_POSTFIX", no_sums[i], 2, weights), -EDOM);
     assert_int_equal(formula_weights("DERIVED_PS", "", 2, weights), -EDOM);
     assert_int_equal(formula_weights("DERIVED_POSTFIX", "N2|", 2, weights), -EINVAL);

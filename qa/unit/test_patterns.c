@@ -38,7 +38,7 @@ TEST(a_glob_matches_as_its_definition_says)
     int matches = 0;
 
     for (int round = 0; round < 20 * ROUNDS; round++) {
-        AUTO_FREE char *typed = random_path(parts, sizeof(parts) / sizeof(*parts), 5);
+        AUTO_FREE char *typed = random_path(parts, COUNT_OF(parts), 5);
         AUTO_FREE char *name = random_path(parts, 3, 6);
 
         alloc_append(&typed, !*typed || random_below(4) == 0 ? "/" : "");
@@ -93,7 +93,7 @@ TEST(a_cgroup_is_at_most_one_thing_and_a_service_has_none_inside)
     int found[4] = {0};
 
     for (int round = 0; round < 20 * ROUNDS; round++) {
-        AUTO_FREE char *name = random_path(parts, sizeof(parts) / sizeof(*parts), 4);
+        AUTO_FREE char *name = random_path(parts, COUNT_OF(parts), 4);
         AUTO_FREE char *unit = managers_unit(name);
         AUTO_FREE char *container = managers_container(name);
         AUTO_FREE char *pod = managers_pod(name);

@@ -133,7 +133,7 @@ TEST(bad_terms_are_refused_with_their_cause)
         {"name=x", "no event or term between"},
     };
 
-    for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_null(sysfs_make(&box, cases[i][0], &why));
         assert_non_null(strstr(why.text, cases[i][1]));
     }
@@ -152,10 +152,10 @@ TEST(a_list_splits_into_the_words_that_it_was_made_of)
         AUTO_FREE char *text = alloc_text(round % 2 ? "\xef\xbb\xbf" : " ");
 
         for (uint64_t count = random_below(8); count > 0; count--) {
-            const char *word = samples[random_below(sizeof(samples) / sizeof(*samples))];
+            const char *word = samples[random_below(COUNT_OF(samples))];
 
             vec_append(&put_in, word);
-            alloc_append(&text, "%s%s", word, gaps[random_below(sizeof(gaps) / sizeof(*gaps))]);
+            alloc_append(&text, "%s%s", word, gaps[random_below(COUNT_OF(gaps))]);
         }
         assert_int_equal(list_split(text, &words, &why), 0);
         assert_int_equal(words.count, put_in.count);

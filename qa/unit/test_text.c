@@ -21,7 +21,7 @@ TEST(spellings_map_to_the_documented_names)
         {"nvml:::Tesla V100:device_0:1/s", "nvml.Tesla.V100.device_0_1_s"},
     };
 
-    for (size_t i = 0; i < sizeof(pairs) / sizeof(*pairs); i++)
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
         assert_new_text(name_from_spelling(pairs[i][0]), pairs[i][1]);
 }
 
@@ -72,7 +72,7 @@ TEST(modes_come_off_a_name)
     };
     char name[32];
 
-    for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         snprintf(name, sizeof(name), "%s", cases[i].name);
         assert_int_equal(mode_take(name), cases[i].mode);
         assert_string_equal(name, cases[i].rest);
@@ -121,7 +121,7 @@ TEST(numbers_are_whole_and_in_range)
     uint32_t number;
 
     assert_true(text_to_u32("4294967295", &number) && number == UINT32_MAX);
-    for (size_t i = 0; i < sizeof(bad) / sizeof(*bad); i++)
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_false(text_to_u32(bad[i], &number));
 }
 
@@ -157,7 +157,7 @@ TEST(a_bad_cpu_list_changes_nothing)
     struct cpu_list cpus = {0};
 
     cpu_list_add(&cpus, 5);
-    for (size_t i = 0; i < sizeof(bad) / sizeof(*bad); i++) {
+    for (size_t i = 0; i < COUNT_OF(bad); i++) {
         assert_int_equal(cpu_list_parse(&cpus, bad[i]), -EINVAL);
         assert_int_equal(cpu_list_next(&cpus, 0), 5);
     }

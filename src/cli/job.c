@@ -34,10 +34,8 @@ static bool is_path(const char *name, const char *word)
 }
 
 /* By the job's id or SLUID, or by the name of its folder. */
-static bool is_job(const char *name, const char *word)
+static bool is_job(const char *name, const char *id, const char *word)
 {
-    AUTO_FREE char *id = managers_job(name);
-
     return id && (strcmp(id, word) == 0 || strcmp(strrchr(name, '/') + 1, word) == 0);
 }
 
@@ -52,7 +50,7 @@ static void find_cgroup(struct job *job, const struct metric *of_cgroups, const 
         AUTO_FREE char *id = managers_job(cgroup->name);
 
         has_sluids = has_sluids || (id && !isdigit((unsigned char)*id));
-        if (!(*word == '/' ? is_path : is_job)(cgroup->name, word))
+        if (!(*word == '/' ? is_path(cgroup->name, word) : is_job(cgroup->name, id, word)))
             continue;
         if (job->cgroup && strcmp(job->cgroup, cgroup->name) != 0)
             output_fail("%s could be %s or %s; give the path", reason_quote(word).text, job->cgroup,

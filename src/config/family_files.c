@@ -38,8 +38,7 @@ static int add_models(struct family *family, char *value, struct reason *why)
     text_split(value, &globs);
     if (family->models.count + globs.count > LINE_LIMIT)
         return reason_set(why, -EINVAL, "a file has at most %d models", LINE_LIMIT);
-    vec_for_each (const char, glob, &globs)
-        vec_append(&family->models, alloc_text(glob));
+    text_append_copies(&family->models, &globs);
     return 0;
 }
 

@@ -315,8 +315,7 @@ void attach_list(const struct targets *targets, bool all_processes, struct vec *
     vec_for_each (const struct target, target, &targets->live)
         if (target->kind == TARGET_PROCESS)
             vec_append(words, alloc_format("%d", target->id));
-    vec_for_each (const char, pattern, &targets->patterns)
-        vec_append(words, alloc_text(pattern));
+    text_append_copies(words, &targets->patterns);
     if (all_processes)
         vec_append(words, alloc_text(ALL_PROCESSES));
 }
