@@ -64,7 +64,7 @@ $(BUILD)/skeleton/attribution.skel.h: src/bpf/attribution.bpf.c $(wildcard src/b
 
 $(BUILD)/src/pmda/help.o: $(BUILD)/help.inc
 
-$(BUILD)/src/config/family_files.o: $(BUILD)/cpus.inc
+$(BUILD)/src/config/cpu_folder.o: $(BUILD)/cpus.inc
 
 # By their names, as the first file that has a counter decides. The folder tells of a file that is gone.
 $(BUILD)/cpus.inc: src/config/cpus.awk $(sort $(wildcard cpus/*.conf)) cpus

@@ -24,7 +24,7 @@ fuzz() {
 }
 @test "fuzzing names" { fuzz name 100000; }
 @test "fuzzing formulas" { fuzz formula 200000; }
-@test "fuzzing the file of a CPU" { fuzz family 3000 "$BATS_TEST_DIRNAME/../../cpus/other.conf"; }
+@test "fuzzing the file of a CPU" { fuzz cpu_file 3000 "$BATS_TEST_DIRNAME/../../cpus/other.conf"; }
 @test "fuzzing the state file" {
     printf 'event perf.CS 1 2\nhold /a/* 0 18446744073709551615\n' >"$BATS_TEST_TMPDIR/seed"
     fuzz state 50000 "$BATS_TEST_TMPDIR/seed"

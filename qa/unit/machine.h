@@ -22,7 +22,7 @@ enum {
 static struct operand operands[EVENT_COUNT][3];
 static struct event events[EVENT_COUNT];
 static char event_names[EVENT_COUNT][2];
-static struct counters *counters;
+static struct collector *collector;
 static struct reason why;
 
 static char sysfs[32];
@@ -75,17 +75,17 @@ static inline void start_machine(const char *cpus, size_t hardware_counters)
     call_time = 1;
     fake_kernel = (struct fake_kernel){
         .counters = hardware_counters, .descriptor_limit = 1 << 20, .at_each_call = spend_call_time};
-    counters = counters_new(&perf_cpu_backend, host, (struct counters_settings){.multiplex = true});
-    reconcile_start(counters);
+    collector = collector_new(&perf_cpu_backend, host, (struct collector_settings){.multiplex = true});
+    reconcile_start(collector);
 }
 
 /* The teardown of each test. */
 static inline int stop_machine(UNUSED void **state)
 {
-    struct host *host = counters->env.host;
+    struct host *host = collector->env.host;
 
-    reconcile_close_all(counters);
-    counters_free(counters);
+    reconcile_close_all(collector);
+    collector_free(collector);
     host_close(host);
     unlink("devices/system/cpu/online");
     for (size_t i = 3; i-- > 0;)
@@ -108,13 +108,13 @@ static inline const struct vec *request_for(const char *letters)
 
     for (list.count = 0; *letters; letters++)
         items[list.count++] = &events[*letters - 'a'];
-    reconcile_begin_request(counters);
+    reconcile_begin_request(collector);
     return &list;
 }
 
 static inline int try_enable(const char *letters)
 {
-    return counters_enable(counters, &(struct selection){.events = *request_for(letters)}, &why);
+    return collector_enable(collector, &(struct selection){.events = *request_for(letters)}, &why);
 }
 
 static inline void enable(const char *letters)
@@ -124,7 +124,7 @@ static inline void enable(const char *letters)
 
 static inline void disable(const char *letters)
 {
-    counters_disable(counters, request_for(letters));
+    collector_disable(collector, request_for(letters));
 }
 
 /* As the daemon does between requests. */
@@ -132,15 +132,15 @@ static inline void idle_for(uint64_t duration)
 {
     const uint64_t end = fake_now + duration;
 
-    for (uint64_t next; (next = reconcile_idle(counters)) < end && fake_now < end;)
+    for (uint64_t next; (next = reconcile_idle(collector)) < end && fake_now < end;)
         fake_now = next > fake_now ? next : fake_now + 1;
     fake_now = end > fake_now ? end : fake_now;
 }
 
 static inline void begin_fetch(void)
 {
-    reconcile_begin_request(counters);
-    reconcile_begin_reading(counters);
+    reconcile_begin_request(collector);
+    reconcile_begin_reading(collector);
 }
 
 /* Within a fetch; -1 for no value. */
@@ -148,13 +148,13 @@ static inline long double total_of(char letter)
 {
     long double total;
 
-    return aggr_system(counters, event_of(letter), &total) ? total : -1;
+    return aggr_system(collector, event_of(letter), &total) ? total : -1;
 }
 
 static inline const char *state_of(char letter)
 {
     begin_fetch();
-    aggr_event_state(counters, event_of(letter), &why);
+    aggr_event_state(collector, event_of(letter), &why);
     return why.text;
 }
 

@@ -3,14 +3,14 @@
 
 static int try_hold(const char *list)
 {
-    reconcile_begin_request(counters);
-    return counters_hold(counters, list, &why);
+    reconcile_begin_request(collector);
+    return collector_hold(collector, list, &why);
 }
 
 static int try_release(const char *list)
 {
-    reconcile_begin_request(counters);
-    return counters_release(counters, list, &why);
+    reconcile_begin_request(collector);
+    return collector_release(collector, list, &why);
 }
 
 TEST(hardware_events_count_exactly_while_no_hold_is_left_and_keep_their_totals)
@@ -57,7 +57,7 @@ TEST(a_list_of_holds_applies_wholly_or_not_at_all)
     for (int i = 0; i < HOLD_LIMIT; i++)
         alloc_append(&many, "h%d ", i);
     assert_int_equal(try_hold(many), -ENOSPC);
-    assert_int_equal(counters->holds.all.count, 1);
+    assert_int_equal(collector->holds.all.count, 1);
     free(many);
 }
 
@@ -70,7 +70,7 @@ TEST(any_name_of_a_hold_is_shown_as_text_that_releases_it)
         random_text(name + 1, sizeof(name) - 1, "%2F0a\x1b\xff'\"*\\");
         assert_int_equal(try_hold(name), 0);
 
-        char *shown = alloc_text(((const struct hold *)counters->holds.all.items[0])->name);
+        char *shown = alloc_text(((const struct hold *)collector->holds.all.items[0])->name);
         assert_null(strpbrk(shown, "\x1b\xff'\""));
         assert_int_equal(try_release(round % 2 ? name : shown), 0);
         free(shown);
@@ -86,7 +86,7 @@ TEST(a_hold_waits_60_seconds_for_its_cgroup)
     idle_for(59 * SECOND);
     assert_string_equal(state_of('a'), "held by /pmdapapi.never/job_*");
     idle_for(2 * SECOND);
-    assert_int_equal(counters->holds.all.count, 0);
+    assert_int_equal(collector->holds.all.count, 0);
     assert_true_rates("a", 1);
 }
 
@@ -95,14 +95,14 @@ TEST(an_event_of_a_client_ends_with_it_unless_something_else_wants_it)
     start_machine("0", 4);
     enable("a");
     assert_int_equal(
-        counters_enable_for_client(counters, &(struct selection){.events = *request_for("abc")}, &why), 0);
-    vec_for_each (struct evsel, evsel, &counters->evlist.evsels)
+        collector_enable_for_client(collector, &(struct selection){.events = *request_for("abc")}, &why), 0);
+    vec_for_each (struct evsel, evsel, &collector->evlist.evsels)
         evsel->clients++;
     idle_for(1000 * SECOND);
     assert_true_rates("abc", 1);
 
     enable("c");
-    vec_for_each (struct evsel, evsel, &counters->evlist.evsels)
+    vec_for_each (struct evsel, evsel, &collector->evlist.evsels)
         evsel->clients--;
     idle_for(1);
     assert_true_rates("ac", 1);

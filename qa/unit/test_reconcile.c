@@ -40,7 +40,7 @@ TEST(a_year_at_5_ghz_on_1024_cpus_keeps_rates_exact_and_wraps)
     }
     /* 1.6e20 events in all, and 2^64 is 1.8e19. */
     assert_int_equal(wraps, 8);
-    assert_true(aggr_cpu(counters, event_of('e'), 1023, &on_one_cpu));
+    assert_true(aggr_cpu(collector, event_of('e'), 1023, &on_one_cpu));
     assert_in_range((uint64_t)on_one_cpu, 5 * (365 * DAY + SECOND), 5 * (365 * DAY + SECOND) + 100);
 }
 
@@ -59,7 +59,7 @@ TEST(a_slow_store_returns_after_one_more_descriptor_and_is_applied_whole_later)
     call_time = 1;
     assert_int_equal(fake_kernel.open, 4 * 5);
     assert_true_rates("uvwx", 4);
-    assert_int_equal(reconcile_idle(counters), NEVER);
+    assert_int_equal(reconcile_idle(collector), NEVER);
 }
 
 TEST(a_reset_takes_effect_at_once_however_slow_the_closing)
@@ -68,8 +68,8 @@ TEST(a_reset_takes_effect_at_once_however_slow_the_closing)
     enable("uvw");
     idle_for(DAY);
     call_time = 200 * MILLISECOND;
-    reconcile_begin_request(counters);
-    counters_reset(counters);
+    reconcile_begin_request(collector);
+    collector_reset(collector);
     assert_true(fake_kernel.open > 32);
 
     const uint64_t reset_at = fake_now;
@@ -78,7 +78,7 @@ TEST(a_reset_takes_effect_at_once_however_slow_the_closing)
         long double value;
 
         begin_fetch();
-        if (aggr_cpu(counters, event_of('u'), 15, &value))
+        if (aggr_cpu(collector, event_of('u'), 15, &value))
             assert_true(value <= 21 * (fake_now - reset_at));
     }
     call_time = 1;
@@ -91,7 +91,7 @@ static size_t count_problems(void)
 {
     struct vec sentences = {0};
 
-    problems_list(counters, &sentences);
+    problems_list(collector, &sentences);
 
     const size_t count = sentences.count;
     vec_free_items(&sentences);
@@ -115,7 +115,7 @@ TEST(what_the_kernel_refuses_later_shows_harms_no_other_event_and_is_retried)
     assert_string_equal(state_of('v'), "counting");
     assert_int_equal(count_problems(), 0);
     assert_true_rates("uvw", 2);
-    assert_int_equal(reconcile_idle(counters), NEVER);
+    assert_int_equal(reconcile_idle(collector), NEVER);
 }
 
 TEST(a_refusal_is_also_retried_by_the_clock_but_not_often)
@@ -148,7 +148,7 @@ TEST(a_store_past_a_limit_is_refused_and_changes_nothing)
     assert_int_equal(fake_kernel.open, 10 * 8192);
     assert_int_equal(try_enable("bcdefghijklmnopqrsty"), -ENOSPC);
     assert_non_null(strstr(why.text, "more than 262144 counters"));
-    assert_int_equal(counters->evlist.evsels.count, 5);
+    assert_int_equal(collector->evlist.evsels.count, 5);
     assert_int_equal(fake_kernel.open, 10 * 8192);
 }
 
@@ -198,14 +198,14 @@ static void attach_and_outlive_a_process(void)
         _exit(pause());
 
     char *word = alloc_format("%d", child);
-    reconcile_begin_request(counters);
+    reconcile_begin_request(collector);
 
-    const int error = counters_attach(counters, word, true, &why);
+    const int error = collector_attach(collector, word, true, &why);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     free(word);
     assert_int_equal(error, 0);
-    reconcile_idle(counters);
+    reconcile_idle(collector);
 }
 
 TEST(processes_that_have_ended_leave_no_memory_after_two_minutes)
@@ -219,11 +219,11 @@ TEST(processes_that_have_ended_leave_no_memory_after_two_minutes)
         for (int i = 0; i < 100; i++)
             attach_and_outlive_a_process();
         fake_now += 119 * SECOND;
-        assert_int_equal(reconcile_idle(counters), fake_now + SECOND);
-        assert_int_equal(counters->targets.ended.count, 100);
+        assert_int_equal(reconcile_idle(collector), fake_now + SECOND);
+        assert_int_equal(collector->targets.ended.count, 100);
         fake_now += SECOND;
-        assert_int_equal(reconcile_idle(counters), NEVER);
-        assert_int_equal(counters->targets.ended.count, 0);
+        assert_int_equal(reconcile_idle(collector), NEVER);
+        assert_int_equal(collector->targets.ended.count, 0);
         if (round == 0)
             after_first_round = __sanitizer_get_current_allocated_bytes();
         assert_int_equal(__sanitizer_get_current_allocated_bytes(), after_first_round);

@@ -7,7 +7,7 @@ static const char *groups(void)
     static char text[128];
     char *end = text;
 
-    vec_for_each (const struct group, group, &counters->evlist.groups) {
+    vec_for_each (const struct group, group, &collector->evlist.groups) {
         if (end > text)
             *end++ = '|';
         vec_for_each (const struct member, member, &group->members)
@@ -82,7 +82,7 @@ TEST(a_group_that_another_tool_keeps_off_the_pmu_is_split_between_events)
     idle_for(SECOND);
     assert_string_equal(groups(), "d|yyy");
     assert_true_rates("dy", 2);
-    assert_int_equal(reconcile_idle(counters), NEVER);
+    assert_int_equal(reconcile_idle(collector), NEVER);
 }
 
 static int enable_with_braces(const char *letters, const char *together)
@@ -91,7 +91,7 @@ static int enable_with_braces(const char *letters, const char *together)
 
     vec_append_all(selection_add_set(&selection.braces), request_for(together));
     vec_append_all(&selection.events, request_for(letters));
-    return counters_enable(counters, &selection, &why);
+    return collector_enable(collector, &selection, &why);
 }
 
 TEST(events_in_braces_stay_together_or_have_no_value)
@@ -110,7 +110,7 @@ TEST(events_in_braces_stay_together_or_have_no_value)
     assert_string_equal(groups(), "a|c|bdef");
     assert_non_null(strstr(state_of('e'), "gets no time"));
     idle_for(SECOND);
-    assert_int_equal(reconcile_idle(counters), NEVER);
+    assert_int_equal(reconcile_idle(collector), NEVER);
 
     disable("b");
     idle_for(SECOND);
@@ -125,7 +125,7 @@ TEST(a_named_group_stays_together_when_the_store_does_not_fit)
     vec_append_all(selection_add_set(&selection.groups), request_for("abc"));
     vec_append_all(selection_add_set(&selection.groups), request_for("def"));
     vec_append_all(&selection.events, request_for("abcdefg"));
-    assert_int_equal(counters_enable(counters, &selection, &why), 0);
+    assert_int_equal(collector_enable(collector, &selection, &why), 0);
     assert_string_equal(groups(), "abc|defg");
     idle_for(SECOND);
     assert_true_rates("abcdefg", 1);
@@ -148,7 +148,7 @@ TEST(with_multiplexing_off_only_what_runs_is_taken)
         start_machine("0-1", size);
         fake_kernel.has_watchdog = true;
         fake_kernel.pinned = 1;
-        assert_int_equal(counters_set_multiplex(counters, false, &why), 0);
+        assert_int_equal(collector_set_multiplex(collector, false, &why), 0);
         enable(size == 4 ? "abuz" : "abcdefuz");
         assert_int_equal(try_enable("s"), -ENOSPC);
         assert_non_null(strstr(why.text, "another tool holds counters"));
@@ -178,9 +178,9 @@ TEST(a_rotation_at_any_moment_does_not_refuse_a_set_that_fits)
     enable("abcd");
     fake_kernel.at_each_call = rotate_in_time;
     for (int call = 0; calls_until_rotation <= 0; call++) {
-        assert_int_equal(counters_set_multiplex(counters, true, &why), 0);
+        assert_int_equal(collector_set_multiplex(collector, true, &why), 0);
         calls_until_rotation = call;
-        assert_int_equal(counters_set_multiplex(counters, false, &why), 0);
+        assert_int_equal(collector_set_multiplex(collector, false, &why), 0);
     }
 }
 
@@ -188,7 +188,7 @@ TEST(a_rotation_at_any_moment_does_not_let_in_an_event_that_does_not_fit)
 {
     start_machine("0", 4);
     fake_kernel.pinned = 1;
-    assert_int_equal(counters_set_multiplex(counters, false, &why), 0);
+    assert_int_equal(collector_set_multiplex(collector, false, &why), 0);
     enable("abc");
     fake_kernel.at_each_call = rotate_in_time;
     calls_until_rotation = 0;
@@ -204,7 +204,7 @@ static void assert_sound(void)
     size_t members = 0;
     size_t descriptors = 0;
 
-    vec_for_each (const struct group, group, &counters->evlist.groups) {
+    vec_for_each (const struct group, group, &collector->evlist.groups) {
         struct vec encodings = {0};
 
         vec_for_each (const struct member, member, &group->members)
@@ -216,11 +216,11 @@ static void assert_sound(void)
         members += group->members.count;
         vec_clear(&encodings);
     }
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels)
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels)
         members -= evsel->event->operand_count;
     assert_int_equal(members, 0);
-    assert_int_equal(fake_kernel.open, counters->paused ? 0 : 2 * descriptors);
-    assert_int_equal(counters->cost.of_machine, 2 * descriptors);
+    assert_int_equal(fake_kernel.open, collector->paused ? 0 : 2 * descriptors);
+    assert_int_equal(collector->cost.of_machine, 2 * descriptors);
 }
 
 TEST(random_stores_keep_the_groups_sound_and_the_totals_true)
@@ -238,21 +238,22 @@ TEST(random_stores_keep_the_groups_sound_and_the_totals_true)
             if (random_below(8) == 0)
                 letters[count++] = letter;
         letters[count] = '\0';
-        reconcile_begin_request(counters);
+        reconcile_begin_request(collector);
         if (choice == 0)
-            counters_set_paused(counters, !counters->paused);
+            collector_set_paused(collector, !collector->paused);
         else
             (choice < 9 ? enable : disable)(letters);
         assert_sound();
 
         idle_for(SECOND);
         begin_fetch();
-        vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
+        vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
             const char letter = *evsel->event->name;
             const uint64_t rate = letter == 'y' ? 6 : evsel->event->operands[0].encoding.config;
-            const uint64_t truth = 2 * rate * (time_on[evsel->event->index] += counters->paused ? 0 : SECOND);
+            const uint64_t truth =
+                2 * rate * (time_on[evsel->event->index] += collector->paused ? 0 : SECOND);
 
-            if (!counters->paused)
+            if (!collector->paused)
                 assert_in_range((uint64_t)total_of(letter), truth - truth / 10000, truth + truth / 10000);
         }
     }

@@ -11,10 +11,10 @@
 /* What all counter sets share. */
 struct backend_env {
     struct host *host;
-    uint64_t round;  /* a reading of this round is fresh enough; raise it to have all read again */
-    int rings_fd;    /* the epoll set of all ring buffers */
-    struct bpf *bpf; /* to lend the machine's counters to, or NULL */
-    bool is_held;    /* the cores' PMU is left to other tools */
+    uint64_t generation; /* a reading of this round is fresh enough; raise it to have all read again */
+    int rings_fd;        /* the epoll set of all ring buffers */
+    struct bpf *bpf;     /* to lend the machine's counters to, or NULL */
+    bool is_held;        /* the cores' PMU is left to other tools */
     /* To be asked before each descriptor. At a no, return -EINPROGRESS and go on at the next call. */
     bool (*has_time)(const struct backend_env *env);
 };
@@ -55,7 +55,7 @@ struct counter_set {
 };
 
 /* All the sets that one back end has for one target. */
-struct counter_sets {
+struct sets {
     struct counter_set model;
     struct table by_cpu;         /* only at 0, unless the back end is `per_cpu` */
     const struct evlist *wanted; /* NULL for nothing */

@@ -1,6 +1,6 @@
 /*
  * Counting for targets with BPF. It opens no counter for any of them: the machine's groups are lent to the
- * programs of src/bpf, which add to a row for each cgroup, family and process. Like the other back ends it
+ * programs of src/bpf, which add to a row for each cgroup, lineage and process. Like the other back ends it
  * keeps no totals. It takes the sums out of the rows, and reports them to their owners.
  */
 #pragma once
@@ -30,8 +30,8 @@ struct bpf {
     struct vec unannounced;        /* records that the programs came too late to send */
     uint64_t cgroups_read_in;
 
-    /* bpf_families.c */
-    struct vec families;
-    uint32_t last_family;
-    uint64_t families_read_in;
+    /* bpf_lineages.c */
+    struct vec lineages;
+    uint32_t last_lineage;
+    uint64_t lineages_read_in;
 };

@@ -217,7 +217,7 @@ int bpf_blocks_lend(struct bpf *bpf, int cpu, const struct vec *groups, struct r
     const int error =
         has_new || blocks.count != lent->blocks.count ? switch_blocks(bpf, cpu, lent, &blocks) : 0;
     result = error < 0 ? error : result;
-    bpf->env->round++;
+    bpf->env->generation++;
     table_clear(&lent->evsels);
     if (error == 0) {
         note_evsels(lent, &parts, true);
@@ -260,9 +260,9 @@ bool bpf_blocks_count(struct bpf *bpf, enum row_kind kind, const struct evsel *e
 
     if (!rounds)
         rounds = table_put(&bpf->counted_in, evsel->slot, alloc_array(ROW_KINDS, sizeof(*rounds)));
-    if (rounds[kind] != bpf->env->round && all_cpus_count(bpf, kind, evsel, why))
-        rounds[kind] = bpf->env->round;
-    return rounds[kind] == bpf->env->round;
+    if (rounds[kind] != bpf->env->generation && all_cpus_count(bpf, kind, evsel, why))
+        rounds[kind] = bpf->env->generation;
+    return rounds[kind] == bpf->env->generation;
 }
 
 bool bpf_blocks_serve_all(const struct bpf *bpf)
@@ -285,12 +285,12 @@ void bpf_blocks_close_intervals(struct bpf *bpf)
         if (error < 0 && error != -ENXIO)
             bpf->close_error = error;
     }
-    bpf->closed_in = bpf->env->round;
+    bpf->closed_in = bpf->env->generation;
 }
 
 void bpf_blocks_refresh(struct bpf *bpf)
 {
-    if (bpf->closed_in != bpf->env->round)
+    if (bpf->closed_in != bpf->env->generation)
         bpf_blocks_close_intervals(bpf);
 }
 

@@ -173,9 +173,9 @@ void bpf_cgroups_read(struct bpf *bpf)
 {
     AUTO_CLEAR struct vec owners = {0};
 
-    if (bpf->cgroups_read_in == bpf->env->round)
+    if (bpf->cgroups_read_in == bpf->env->generation)
         return;
-    bpf->cgroups_read_in = bpf->env->round;
+    bpf->cgroups_read_in = bpf->env->generation;
     bpf_blocks_refresh(bpf);
     table_for_each (const struct bpf_cgroup, cgroup, &bpf->cgroups)
         take_rows(bpf, cgroup, &owners);

@@ -25,7 +25,7 @@ struct state {
     struct quirks quirks;
     uint64_t started_at;
     uint64_t read_at;
-    uint64_t round;
+    uint64_t generation;
     int status; /* PAPI's, of the last read */
 };
 
@@ -111,7 +111,7 @@ static void read_set(struct counter_set *set)
 
     state->status = PAPI_read(state->handle, state->values);
     state->read_at = clock_now();
-    state->round = set->env->round;
+    state->generation = set->env->generation;
     table_for_each (struct binding, binding, &state->bindings) {
         const struct event *event = binding->evsel->event;
         struct difference difference = {.enabled = state->read_at - before,
@@ -145,9 +145,9 @@ static int read_evsel(struct counter_set *set, const struct evsel *evsel, struct
     const struct binding *binding = table_get(&state->bindings, evsel->slot);
 
     /* A client that comes before PAPI's cache has expired stays one read behind. */
-    if (state->round != set->env->round && fresh_at(state) > clock_now())
+    if (state->generation != set->env->generation && fresh_at(state) > clock_now())
         set->update_at = fresh_at(state);
-    else if (state->round != set->env->round)
+    else if (state->generation != set->env->generation)
         read_set(set);
     if (state->status != PAPI_OK)
         return reason_set(why, -EIO, "PAPI cannot read its EventSet (%s)", PAPI_strerror(state->status));

@@ -21,7 +21,7 @@ struct eventset {
         struct reading last;
         struct difference difference;
     } * counters; /* one for each encoding */
-    uint64_t round;
+    uint64_t generation;
 };
 
 static int fail(const struct counter_set *set, int status, const char *action, struct reason *why)
@@ -151,7 +151,7 @@ static void read_set(struct counter_set *set)
 {
     struct eventset *eventset = set->state;
 
-    eventset->round = set->env->round;
+    eventset->generation = set->env->generation;
     for (size_t i = 0; i < eventset->encodings.count; i++) {
         struct papi_counter *counter = &eventset->counters[i];
         struct reading now = counter->last;
@@ -177,7 +177,7 @@ static bool is_counting(const struct counter_set *set, const struct evsel *evsel
 
 static int read_evsel(struct counter_set *set, UNUSED const struct evsel *evsel, UNUSED struct reason *why)
 {
-    if (((const struct eventset *)set->state)->round == set->env->round)
+    if (((const struct eventset *)set->state)->generation == set->env->generation)
         return 0;
     if (!backend_has_time(set->env))
         return -EINPROGRESS;

@@ -27,9 +27,9 @@ static struct reading read_counter(struct counter_set *set, const struct counter
 {
     struct perf_group *group = counter->group;
 
-    if (group->round != set->env->round && !perf_group_read(group, set->cgroup != NULL))
+    if (group->generation != set->env->generation && !perf_group_read(group, set->cgroup != NULL))
         set->stopped = true;
-    group->round = set->env->round;
+    group->generation = set->env->generation;
     return (struct reading){counter->value, group->enabled, group->running};
 }
 
@@ -75,7 +75,7 @@ static int read_evsel(struct counter_set *set, const struct evsel *evsel, UNUSED
     for (size_t i = 0; i < evsel->event->operand_count; i++) {
         const struct counter *counter = binding->operands[i].counter;
 
-        if (counter && counter->group->round != set->env->round && !backend_has_time(set->env))
+        if (counter && counter->group->generation != set->env->generation && !backend_has_time(set->env))
             return -EINPROGRESS;
         if (counter)
             read_operand(set, binding, i);
@@ -148,7 +148,7 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 {
     struct state *state = set->state;
 
-    set->env->round++;
+    set->env->generation++;
     table_for_each (struct binding, binding, &state->bindings) {
         const struct evsel *evsel = binding->evsel;
 
@@ -241,7 +241,7 @@ static int open_group(struct counter_set *set, const struct group *wanted, const
     if (error < 0)
         return explain(set, error, members->items[0], why);
 
-    set->env->round++;
+    set->env->generation++;
     vec_for_each (const struct member, member, members) {
         struct counter *counter = perf_group_find(group, member_encoding(member));
 

@@ -19,7 +19,7 @@ struct perf_group {
     struct vec counters; /* in the kernel's order, so the leader is first */
     bool started;
     bool has_new_software;
-    uint64_t round;
+    uint64_t generation;
     uint64_t enabled;
     uint64_t running;
     uint64_t stalled; /* the time since it last ran or lost a member, as of the last read */

@@ -67,12 +67,12 @@ static int read_group(const struct counter_set *set, struct thread_group *group,
 {
     AUTO_CLEAR struct vec members = {0};
 
-    if (!group || group->round == set->env->round)
+    if (!group || group->generation == set->env->generation)
         return 0;
     select_bound(set, group, &members);
 
     const int error = thread_group_read(group, set, &members, may_stop);
-    group->round = error == 0 ? set->env->round : 0;
+    group->generation = error == 0 ? set->env->generation : 0;
     return error;
 }
 
@@ -117,7 +117,7 @@ static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
 {
     struct state *state = set->state;
 
-    set->env->round++;
+    set->env->generation++;
     table_for_each (struct binding, binding, &state->bindings) {
         const bool is_wanted = wanted && backend_keeps(set->env, binding->evsel);
 
@@ -197,7 +197,7 @@ static void bind_members(struct counter_set *set, struct thread_group *group, bo
 {
     bool needs_start = false;
 
-    set->env->round++;
+    set->env->generation++;
     vec_for_each (const struct member, member, &group->members) {
         struct thread_group *old = group_of(set, member);
 

@@ -91,7 +91,7 @@ static void note_setuid_exec(struct process_tree *tree, struct node *node)
         owner->setuid_pid = node->pid;
     }
     node->has_execed = false;
-    tree->has_news = true;
+    tree->has_changes = true;
 }
 
 char *process_explain_setuid(const struct process *process)

@@ -12,7 +12,7 @@ struct process_tree {
     struct vec processes;
     void *by_pid;
     struct vec exiting;
-    bool has_news; /* a process's `setuid_execs` has grown */
+    bool has_changes; /* a process's `setuid_execs` has grown */
 };
 
 struct process {

@@ -15,7 +15,7 @@ struct task_record {
 };
 
 struct task_records {
-    struct counter_sets sets;
+    struct sets sets;
     struct vec taken;
     uint64_t gaps; /* times that records may have been missed */
 };

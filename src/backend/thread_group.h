@@ -30,7 +30,7 @@ struct thread_group {
 
     /* For backend/perf_thread.c. */
     size_t spare;
-    uint64_t round;
+    uint64_t generation;
     int attempts;
     bool was_interrupted;
     bool has_given_up;

@@ -210,16 +210,16 @@ static __always_inline int give_row(const struct task_struct *task, __u32 pid)
     return 1;
 }
 
-/* A family that lacks a member would have a false count, so it loses its row. */
+/* A lineage that lacks a member would have a false count, so it loses its row. */
 static __always_inline void join(const struct task_struct *task, struct membership membership)
 {
-    const __u64 key = FAMILY_KEY(membership.family);
+    const __u64 key = LINEAGE_KEY(membership.lineage);
     struct followed *process = follow(task);
 
     if (process)
         process->membership = membership;
     else if (bpf_map_delete_elem(&target_rows, &key) == 0)
-        __sync_fetch_and_add(&shared.families_lost, 1);
+        __sync_fetch_and_add(&shared.lineages_lost, 1);
 }
 
 SEC("tp_btf/task_newtask")
@@ -233,10 +233,10 @@ int BPF_PROG(on_fork, const struct task_struct *task)
     if (earlier && earlier->start_time != task->start_time)
         forget(task, earlier);
 
-    const struct followed *parent = shared.has_families ? find_followed(current_task()) : NULL;
-    const __u32 family = parent ? parent->membership.family : 0;
-    if (family && row_of_key(FAMILY_KEY(family)) != NO_ROW)
-        join(task, (struct membership){family, 0});
+    const struct followed *parent = shared.has_lineages ? find_followed(current_task()) : NULL;
+    const __u32 lineage = parent ? parent->membership.lineage : 0;
+    if (lineage && row_of_key(LINEAGE_KEY(lineage)) != NO_ROW)
+        join(task, (struct membership){lineage, 0});
     if (shared.epoch && !give_row(task, visible_pid(task)))
         __sync_fetch_and_add(&shared.processes_missed, 1);
     return 0;

@@ -11,7 +11,7 @@ const volatile int has_read_value;
 
 struct rows {
     __u32 cgroup;
-    __u32 family;
+    __u32 lineage;
     __u32 process;
 };
 
@@ -120,7 +120,7 @@ static long charge_block(__u32 place, const struct charge *charge)
             growth.values[i] = read_growth(first + i, &open->last.values[i]);
 
     add_to_row(&target_blocks, layout.block, charge->rows.cgroup, &growth);
-    add_to_row(&target_blocks, layout.block, charge->rows.family, &growth);
+    add_to_row(&target_blocks, layout.block, charge->rows.lineage, &growth);
     add_to_row(&process_blocks, layout.block, charge->rows.process, &growth);
     return 0;
 }
@@ -178,12 +178,12 @@ static __always_inline struct rows find_rows(struct interval *interval, const st
         rows.cgroup += cpu % ROOT_ROWS;
     interval->cgroup_id = id;
 
-    const struct followed *process = shared.epoch || shared.has_families ? find_followed(task) : NULL;
+    const struct followed *process = shared.epoch || shared.has_lineages ? find_followed(task) : NULL;
     if (process) {
-        const __u32 family = process->membership.family;
+        const __u32 lineage = process->membership.lineage;
 
         rows.process = row_of_process(process);
-        rows.family = family ? row_of_key(FAMILY_KEY(family)) : NO_ROW;
+        rows.lineage = lineage ? row_of_key(LINEAGE_KEY(lineage)) : NO_ROW;
     }
     return rows;
 }
@@ -212,7 +212,7 @@ static __always_inline void begin_interval(const struct task_struct *running, co
         interval->cgroup_id = 0;
 
     const struct rows rows = find_rows(interval, next, cpu);
-    if (!must_end && rows.cgroup == interval->rows.cgroup && rows.family == interval->rows.family &&
+    if (!must_end && rows.cgroup == interval->rows.cgroup && rows.lineage == interval->rows.lineage &&
         rows.process == interval->rows.process)
         return;
     charge_rows(cpu, interval->rows);

@@ -40,7 +40,7 @@ BLOCKS_OF(PROCESS_ROWS) process_blocks SEC(".maps");
 FREE_ROWS(TARGET_ROWS) free_target_rows SEC(".maps");
 FREE_ROWS(PROCESS_ROWS) free_process_rows SEC(".maps");
 
-/* By a cgroup's id, or FAMILY_KEY(). */
+/* By a cgroup's id, or LINEAGE_KEY(). */
 struct {
     __uint(type, BPF_MAP_TYPE_HASH);
     __uint(max_entries, TARGET_ROWS);

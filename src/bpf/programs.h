@@ -35,7 +35,7 @@ uint32_t programs_take_target_row(const struct programs *programs);
 void programs_free_process_rows(const struct programs *programs);
 /* Its counts must be 0, and no interval may have it. */
 void programs_free_row(const struct programs *programs, enum row_kind kind, uint32_t row);
-/* For a cgroup's id or FAMILY_KEY(). Returns -EEXIST if the key has a row. */
+/* For a cgroup's id or LINEAGE_KEY(). Returns -EEXIST if the key has a row. */
 int programs_add_key(const struct programs *programs, uint64_t key, uint32_t row);
 /* NO_ROW if it has none. */
 uint32_t programs_find_key(const struct programs *programs, uint64_t key);

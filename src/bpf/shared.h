@@ -1,7 +1,7 @@
 /*
  * What the agent and its BPF programs share.
  *
- * Each cgroup, process and family has a row, and each row has a struct block_counts for every block. A block
+ * Each cgroup, process and lineage has a row, and each row has a struct block_counts for every block. A block
  * is up to six counters of one group. The programs add to the rows, and the agent takes the sums out.
  */
 #pragma once
@@ -21,20 +21,20 @@ enum {
     ROOT_ROWS = 64,
     TARGET_ROWS = 16384,
     PROCESS_ROWS = 32768,
-    /* Of processes that have a row or a family. */
+    /* Of processes that have a row or a lineage. */
     FOLLOWED_LIMIT = 65536,
 
     COMMAND_BYTES = 16,
 };
 
 enum row_kind {
-    ROW_OF_TARGET, /* a cgroup or a family */
+    ROW_OF_TARGET, /* a cgroup or a lineage */
     ROW_OF_PROCESS,
     ROW_KINDS,
 };
 
-/* Families and cgroups share one map of rows. No cgroup's id has this bit. */
-#define FAMILY_KEY(family) (1ULL << 63 | (family))
+/* Lineages and cgroups share one map of rows. No cgroup's id has this bit. */
+#define LINEAGE_KEY(lineage) (1ULL << 63 | (lineage))
 
 struct block_counts {
     __u64 enabled;
@@ -66,7 +66,7 @@ struct shared {
     /* The agent writes these. */
     __u32 follows_cgroups;
     __u32 charges_cgroups;
-    __u32 has_families;
+    __u32 has_lineages;
     __u32 epoch; /* it differs each time that all processes are attached, and is 0 while they are not */
     __u32 blocks_on[SHARED_CPU_LIMIT];
     __u32 next_count;
@@ -77,7 +77,7 @@ struct shared {
     __u64 process_changes;
     __u64 processes_missed;
     __u64 cgroups_missed;
-    __u64 families_lost;
+    __u64 lineages_lost;
 };
 
 enum command {
@@ -103,9 +103,9 @@ struct record {
     __u64 time; /* at which a cgroup was made or removed; the agent may hear of it much later */
 };
 
-/* A family is the processes that count for the same attached ones. A child starts in its parent's. */
+/* A lineage is the processes that count for the same attached ones. A child starts in its parent's. */
 struct membership {
-    __u32 family; /* or 0 */
+    __u32 lineage; /* or 0 */
     __u32 is_attached;
 };
 

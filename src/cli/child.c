@@ -83,7 +83,7 @@ void child_run(struct child *child)
 {
     const sigset_t signals = watched_signals();
     const uint64_t start = clock_now();
-    siginfo_t news;
+    siginfo_t signal;
 
     if (child->is_traced)
         ptrace(PTRACE_DETACH, child->pid, NULL, NULL);
@@ -91,8 +91,8 @@ void child_run(struct child *child)
         kill(child->pid, SIGCONT);
     /* The terminal sends its signals to the command too. */
     while (wait4(child->pid, &child->status, WNOHANG, &child->usage) == 0)
-        if (sigwaitinfo(&signals, &news) > 0 && news.si_signo != SIGCHLD && news.si_code != SI_KERNEL)
-            kill(child->pid, news.si_signo);
+        if (sigwaitinfo(&signals, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL)
+            kill(child->pid, signal.si_signo);
     child->elapsed = (double)(clock_now() - start) / SECOND;
 }
 

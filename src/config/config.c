@@ -2,7 +2,7 @@
 
 #include "config/ini_file.h"
 #include "config/problem.h"
-#include "events/family.h"
+#include "events/cpu_file.h"
 
 enum {
     START_LINE_LIMIT = 1024
@@ -224,9 +224,9 @@ void config_read(struct config *config, const char *path, bool must_exist, struc
 
 void config_clear(struct config *config)
 {
-    vec_for_each (struct family, family, &config->families)
-        family_free(family);
-    vec_clear(&config->families);
+    vec_for_each (struct cpu_file, cpu_file, &config->cpu_files)
+        cpu_file_free(cpu_file);
+    vec_clear(&config->cpu_files);
     definitions_clear(&config->definitions);
     vec_free_items(&config->start_events);
     vec_free_items(&config->start_targets);

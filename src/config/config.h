@@ -3,7 +3,7 @@
 
 #include "config/grants.h"
 #include "events/definitions.h"
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 struct start_line {
     int number;
@@ -25,7 +25,7 @@ struct config {
     struct vec start_events; /* of struct start_line */
     struct vec start_targets;
     struct definitions definitions;
-    struct vec families; /* for family_files_read() to fill */
+    struct vec cpu_files; /* for cpu_folder_read() to fill */
 };
 
 const char *config_name_attribution(enum attribution_choice choice);

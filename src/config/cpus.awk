@@ -1,4 +1,4 @@
-# Turns the files of cpus/ into rows of {name, text} for family_files.c.
+# Turns the files of cpus/ into rows of {name, text} for cpu_folder.c.
 FNR == 1 {
     name = FILENAME
     sub(/.*\//, "", name)

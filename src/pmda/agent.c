@@ -1,9 +1,9 @@
 #include "pmda/agent.h"
 
-#include "config/family_files.h"
+#include "config/cpu_folder.h"
 #include "config/problem.h"
 #include "events/components.h"
-#include "events/families.h"
+#include "events/cpu_files.h"
 #include "events/gather.h"
 #include "stat/attribution.h"
 #include "stat/control.h"
@@ -40,12 +40,12 @@ static void read_catalog(struct agent *agent)
     AUTO_FREE char *cpus_folder = alloc_format("%s/papi/cpus", pmGetConfig("PCP_SYSCONF_DIR"));
     AUTO_FREE_ITEMS struct vec warnings = {0};
 
-    family_files_read(cpus_folder, &agent->config.families, &agent->lasting_problems);
+    cpu_folder_read(cpus_folder, &agent->config.cpu_files, &agent->lasting_problems);
     agent->catalog = catalog_new(agent->host, &warnings);
     vec_for_each (const char, warning, &warnings)
         pmNotifyErr(LOG_WARNING, "%s", warning);
 
-    families_apply(&agent->config.families, agent->catalog, problem_report, &agent->lasting_problems);
+    cpu_files_apply(&agent->config.cpu_files, agent->catalog, problem_report, &agent->lasting_problems);
     resolve_definitions(&agent->config.definitions, agent->catalog);
     agent->metrics = metrics_new(agent->catalog, agent->domain, ids_path);
 }
@@ -67,19 +67,19 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
         host_restrict(host, &agent->config.cpus);
     read_catalog(agent);
     agent->access.grants = &agent->config.grants;
-    agent->counters =
-        counters_new(agent->config.uses_eventsets ? &papi_eventset_backend : &perf_cpu_backend, host,
-                     (struct counters_settings){agent->config.lease_seconds, agent->config.multiplex,
-                                                agent->config.attribution});
-    catalog_list_impliable(agent->catalog, &agent->counters->impliable);
-    reconcile_start(agent->counters);
+    agent->collector =
+        collector_new(agent->config.uses_eventsets ? &papi_eventset_backend : &perf_cpu_backend, host,
+                      (struct collector_settings){agent->config.lease_seconds, agent->config.multiplex,
+                                                  agent->config.attribution});
+    catalog_list_impliable(agent->catalog, &agent->collector->impliable);
+    reconcile_start(agent->collector);
 
-    if (counters_check_engine(agent->counters, why) < 0)
+    if (collector_check_engine(agent->collector, why) < 0)
         vec_append(&agent->lasting_problems, alloc_text(why->text));
-    if (agent->config.attribution == ATTRIBUTION_BPF && !attribution_can_use_bpf(agent->counters))
+    if (agent->config.attribution == ATTRIBUTION_BPF && !attribution_can_use_bpf(agent->collector))
         vec_append(&agent->lasting_problems,
                    alloc_format("nothing can be attached: the config has attribution = bpf, but %s",
-                                agent->counters->attribution.why_not.text));
+                                agent->collector->attribution.why_not.text));
     text_append_copies(&agent->problems, &agent->lasting_problems);
     agent_report_definitions(agent);
     *opened = agent;
@@ -101,8 +101,8 @@ void agent_close(struct agent *agent)
     indoms_clear(&agent->indoms);
     if (agent->serves)
         metrics_save_ids(agent->metrics, &(struct vec){0}, true);
-    reconcile_close_all(agent->counters);
-    counters_free(agent->counters);
+    reconcile_close_all(agent->collector);
+    collector_free(agent->collector);
     metrics_free(agent->metrics);
     catalog_free(agent->catalog);
     host_close(agent->host);
@@ -124,7 +124,7 @@ void agent_publish(struct agent *agent, const struct vec *events)
         if (event->listed)
             continue;
         vec_append(&unlisted, event);
-        if (evsels_find_on(&agent->counters->evsels, event)) {
+        if (evsels_find_on(&agent->collector->evsels, event)) {
             catalog_list(agent->catalog, event);
             agent_note_new_names(agent);
         }
@@ -148,11 +148,11 @@ int agent_enable_selection(struct agent *agent, const struct selection *selectio
     int error = agent_keep(agent, &selection->events, why);
 
     if (error == 0)
-        error = counters_enable(agent->counters, selection, why);
+        error = collector_enable(agent->collector, selection, why);
     if (error < 0)
         return error;
     vec_for_each (const struct event, event, &selection->events)
-        evsels_find(&agent->counters->evsels, event)->is_stored |= is_stored;
+        evsels_find(&agent->collector->evsels, event)->is_stored |= is_stored;
     agent_publish(agent, &selection->events);
     return 0;
 }
@@ -167,10 +167,10 @@ int agent_enable(struct agent *agent, const char *text, bool is_stored, struct r
 
 int agent_attach(struct agent *agent, const char *text, enum attach_cause cause, struct reason *why)
 {
-    const int error = counters_attach(agent->counters, text, cause == ATTACH_STORED, why);
+    const int error = collector_attach(agent->collector, text, cause == ATTACH_STORED, why);
 
     if (error == 0)
-        attachments_add(&agent->attachments, agent->counters, text, cause != ATTACH_CONFIGURED);
+        attachments_add(&agent->attachments, agent->collector, text, cause != ATTACH_CONFIGURED);
     return error;
 }
 
@@ -180,19 +180,19 @@ int agent_set_thresholds(struct agent *agent, const struct vec *events, const ui
     int error = agent_keep(agent, events, why);
 
     if (error == 0)
-        error = counters_set_thresholds(agent->counters, events, periods, why);
+        error = collector_set_thresholds(agent->collector, events, periods, why);
     if (error < 0)
         return error;
     vec_for_each (const struct event, event, events)
         if (periods[event_index] > 0)
-            counters_find_threshold(agent->counters, event)->is_stored = is_stored;
+            collector_find_threshold(agent->collector, event)->is_stored = is_stored;
     agent_publish(agent, events);
     return 0;
 }
 
-void agent_take_news(struct agent *agent)
+void agent_take_changes(struct agent *agent)
 {
-    struct vec *ended = &agent->counters->holds.ended;
+    struct vec *ended = &agent->collector->holds.ended;
 
     for (; agent->logged_problems < agent->problems.count; agent->logged_problems++)
         pmNotifyErr(LOG_WARNING, "%s", (const char *)agent->problems.items[agent->logged_problems]);

@@ -9,7 +9,7 @@
 #include "pmda/metrics.h"
 #include "pmda/remember.h"
 #include "pmda/store_log.h"
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 struct fetched {
     const struct fixed_metric *fixed; /* or else `metric` */
@@ -32,7 +32,7 @@ struct agent {
     struct access access;
     struct host *host;
     struct catalog *catalog;
-    struct counters *counters;
+    struct collector *collector;
     struct metrics *metrics;
     struct indoms indoms;
     pmdaNameSpace *tree;      /* of the listed metrics; NULL until it is needed again */
@@ -90,4 +90,4 @@ void agent_publish(struct agent *agent, const struct vec *events);
 /* After the listed events have changed. */
 void agent_note_new_names(struct agent *agent);
 /* Logs the problems and the ends of holds that are new, and remembers what has ended. */
-void agent_take_news(struct agent *agent);
+void agent_take_changes(struct agent *agent);

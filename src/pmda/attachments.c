@@ -7,12 +7,12 @@ static struct attachment *find(const struct attachments *attachments, const char
     return tree_find(&attachments->by_word, &(struct attachment){.word = (char *)word}, tree_by_name);
 }
 
-void attachments_add(struct attachments *attachments, const struct counters *counters, const char *list,
+void attachments_add(struct attachments *attachments, const struct collector *collector, const char *list,
                      bool is_stored)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
 
-    attach_spell(&counters->targets, list, &words);
+    attach_spell(&collector->targets, list, &words);
     vec_for_each (const char, word, &words) {
         struct attachment *attachment = find(attachments, word);
 
@@ -35,13 +35,13 @@ static void free_attachment(void *attachment)
     free(attachment);
 }
 
-void attachments_prune(struct attachments *attachments, const struct counters *counters)
+void attachments_prune(struct attachments *attachments, const struct collector *collector)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
     void *attached = NULL;
     size_t kept = 0;
 
-    attach_list(&counters->targets, counters->perproc.is_on, &words);
+    attach_list(&collector->targets, collector->perproc.is_on, &words);
     vec_for_each (const char, word, &words)
         tree_add(&attached, word, tree_by_text);
     vec_for_each (struct attachment, attachment, &attachments->all) {

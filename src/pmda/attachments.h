@@ -1,7 +1,7 @@
 /* The words that were attached by a store or by [start], and not only for a client. */
 #pragma once
 
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 struct attachment {
     char *word; /* as papi.control.attach gives it */
@@ -15,9 +15,9 @@ struct attachments {
 };
 
 /* For a list that has just been attached. */
-void attachments_add(struct attachments *attachments, const struct counters *counters, const char *list,
+void attachments_add(struct attachments *attachments, const struct collector *collector, const char *list,
                      bool is_stored);
 bool attachments_have(const struct attachments *attachments, const char *word);
 /* Forgets what has been detached, and processes that have exited. */
-void attachments_prune(struct attachments *attachments, const struct counters *counters);
+void attachments_prune(struct attachments *attachments, const struct collector *collector);
 void attachments_clear(struct attachments *attachments);

@@ -1,4 +1,4 @@
-#include "events/families.h"
+#include "events/cpu_files.h"
 #include "pmda/agent.h"
 #include "stat/aggr.h"
 #include "stat/attribution.h"
@@ -20,7 +20,7 @@ static void print_settings(const struct agent *agent)
     printf("engine = %s\nauto_enable = %u\nmultiplex = %s\nremember = %s\n",
            agent->config.uses_eventsets ? "eventset" : "perf", agent->config.lease_seconds,
            agent->config.multiplex ? "yes" : "no", agent->config.remembers ? "yes" : "no");
-    attribution_describe(agent->counters, &why);
+    attribution_describe(agent->collector, &why);
     printf("attribution = %s (%s)\n", config_name_attribution(agent->config.attribution), why.text);
     if (agent->config.cpus.end > 0) {
         AUTO_FREE char *cpus = cpu_list_text(&agent->config.cpus);
@@ -31,7 +31,7 @@ static void print_settings(const struct agent *agent)
     printf("%zu events count here, on %u hardware counters\n", listed,
            catalog_usable_counters(agent->catalog));
 
-    AUTO_FREE char *models = families_describe(&agent->config.families, agent->host);
+    AUTO_FREE char *models = cpu_files_describe(&agent->config.cpu_files, agent->host);
     fputs(models, stdout);
     if (instructions && event_check(instructions, &why) < 0)
         printf("%s\n", why.text);
@@ -52,32 +52,32 @@ static void print_events(struct agent *agent)
     AUTO_CLEAR struct vec evsels = {0};
     struct reason words;
 
-    evlist_list(&agent->counters->evlist, &evsels);
+    evlist_list(&agent->collector->evlist, &evsels);
     puts(evsels.count > 0 ? "\nEvents at start" : "\nNo event is on at start");
     if (evsels.count == 0)
         return;
 
     for (const uint64_t end = clock_now() + TRIAL; clock_now() < end;) {
         nanosleep(&(struct timespec){.tv_nsec = TRIAL / 5}, NULL);
-        reconcile_begin_request(agent->counters);
+        reconcile_begin_request(agent->collector);
     }
-    reconcile_begin_reading(agent->counters);
+    reconcile_begin_reading(agent->collector);
     vec_for_each (const struct evsel, evsel, &evsels) {
-        aggr_event_state(agent->counters, evsel->event, &words);
+        aggr_event_state(agent->collector, evsel->event, &words);
         printf("  %s (%s): %s\n", evsel->named->name, reason_quote(evsel->named->spelling).text, words.text);
     }
-    puts(limits_check_fit(agent->counters, limits_present(agent->counters), &words) < 0
+    puts(limits_check_fit(agent->collector, limits_present(agent->collector), &words) < 0
              ? "The set needs multiplexing"
              : "The set needs no multiplexing");
 }
 
-static void print_targets(const struct counters *counters)
+static void print_targets(const struct collector *collector)
 {
-    const struct targets *targets = &counters->targets;
+    const struct targets *targets = &collector->targets;
 
-    if (targets->patterns.count + targets->live.count > 0 || counters->perproc.is_on)
+    if (targets->patterns.count + targets->live.count > 0 || collector->perproc.is_on)
         puts("\nAttached at start");
-    if (counters->perproc.is_on)
+    if (collector->perproc.is_on)
         puts("  all processes");
     vec_for_each (const char, pattern, &targets->patterns) {
         size_t matches = 0;
@@ -104,8 +104,8 @@ int check_config(unsigned int domain, const char *config_path)
     print_definitions(agent);
     start_counting(agent, NEVER);
     print_events(agent);
-    print_targets(agent->counters);
-    problems_list(agent->counters, &agent->problems);
+    print_targets(agent->collector);
+    problems_list(agent->collector, &agent->problems);
 
     fflush(stdout);
     vec_for_each (const char, problem, &agent->problems)

@@ -12,7 +12,7 @@ enum {
 
 bool client_has_event(const struct agent *agent, const struct client *client, const struct event *event)
 {
-    const struct evsels *evsels = &agent->counters->evsels;
+    const struct evsels *evsels = &agent->collector->evsels;
 
     vec_for_each (const struct event, own, &client->events)
         if (evsels_find(evsels, own) == evsels_find(evsels, event))
@@ -28,14 +28,14 @@ int client_enable(struct agent *agent, struct client *client, const char *text, 
     if (error == 0)
         error = agent_keep(agent, &selection.events, why);
     if (error == 0)
-        error = counters_enable_for_client(agent->counters, &selection, why);
+        error = collector_enable_for_client(agent->collector, &selection, why);
     if (error < 0)
         return error;
     vec_for_each (const struct event, event, &selection.events) {
         if (vec_has(&client->events, event))
             continue;
         vec_append(&client->events, event);
-        evsels_find(&agent->counters->evsels, event)->clients++;
+        evsels_find(&agent->collector->evsels, event)->clients++;
     }
     agent_publish(agent, &selection.events);
     return 0;
@@ -60,9 +60,9 @@ int client_attach(struct agent *agent, struct client *client, const char *text, 
         return reason_set(why, -ENOSPC, "one client may attach %d words for itself; use papi.control.attach",
                           CLIENT_TARGET_LIMIT);
 
-    const int error = counters_attach(agent->counters, text, true, why);
+    const int error = collector_attach(agent->collector, text, true, why);
     if (error == 0)
-        attach_spell(&agent->counters->targets, text, &words);
+        attach_spell(&agent->collector->targets, text, &words);
     vec_for_each (const char, word, &words)
         if (!has_word(&client->targets, word))
             vec_append(&client->targets, alloc_text(word));
@@ -76,7 +76,7 @@ int client_set_thresholds(struct agent *agent, struct client *client, const stru
     AUTO_CLEAR struct vec new_events = {0};
 
     vec_for_each (const struct event, event, events) {
-        if (counters_find_threshold(agent->counters, event))
+        if (collector_find_threshold(agent->collector, event))
             continue;
         new_periods[new_events.count] = MAX(periods[event_index], threshold_least_period(event));
         vec_append(&new_events, event);
@@ -106,7 +106,7 @@ static bool is_threshold_wanted(const struct agent *agent, const struct threshol
 
 void client_end(struct agent *agent, struct client *client)
 {
-    struct counters *counters = agent->counters;
+    struct collector *collector = agent->collector;
     AUTO_CLEAR struct vec events = client->events;
     AUTO_FREE_ITEMS struct vec targets = client->targets;
     AUTO_CLEAR struct vec thresholds = client->thresholds;
@@ -116,18 +116,18 @@ void client_end(struct agent *agent, struct client *client)
     if (events.count + targets.count + thresholds.count == 0)
         return;
     vec_for_each (const struct event, event, &events)
-        evsels_find(&counters->evsels, event)->clients--;
+        evsels_find(&collector->evsels, event)->clients--;
     /* That also ends the leases. */
-    reconcile_begin_request(counters);
+    reconcile_begin_request(collector);
 
     /* One at a time, as a controller may have detached some. */
     vec_for_each (const char, word, &targets)
         if (!is_target_wanted(agent, word))
-            counters_detach(counters, word, true, &unused);
+            collector_detach(collector, word, true, &unused);
     vec_for_each (const struct event, event, &thresholds) {
-        const struct threshold *threshold = counters_find_threshold(counters, event);
+        const struct threshold *threshold = collector_find_threshold(collector, event);
 
         if (threshold && !is_threshold_wanted(agent, threshold))
-            counters_set_thresholds(counters, &VEC_OF(event), &(uint64_t){0}, &unused);
+            collector_set_thresholds(collector, &VEC_OF(event), &(uint64_t){0}, &unused);
     }
 }

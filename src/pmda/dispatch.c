@@ -52,9 +52,9 @@ static int open_indom(pmInDom indom, bool lists_all, const pmdaExt *ext)
         return PM_ERR_INDOM;
     if (!is_reader && serial != INDOM_CPU && serial != INDOM_SOCKET && serial != INDOM_NODE)
         return serial == INDOM_COMPONENT || serial == INDOM_DEFINITION ? 0 : PM_ERR_PERMISSION;
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     if (serial == INDOM_PROCESS && lists_all)
-        targets_rename(&agent->counters->targets);
+        targets_rename(&agent->collector->targets);
     indoms_refresh(agent);
     if (serial == INDOM_PERPROC)
         indoms_refresh_perproc(agent);
@@ -167,7 +167,7 @@ int dispatch_start(pmdaInterface *dispatch, const char *config_path, bool is_dae
 
 bool dispatch_can_use_bpf(void)
 {
-    return attribution_can_use_bpf(agent->counters);
+    return attribution_can_use_bpf(agent->collector);
 }
 
 void dispatch_serve(pmdaInterface *dispatch, int signal_fd)

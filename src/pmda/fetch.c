@@ -25,9 +25,9 @@ static int auto_enable(struct agent *agent, struct client *client, const struct 
     vec_for_each (const struct event, event, fetched)
         if (!client_has_event(agent, client, event))
             vec_append(&events, event);
-    counters_renew(agent->counters, &events);
+    collector_renew(agent->collector, &events);
     if (clock_now() >= client->starts_none_until)
-        error = counters_lease(agent->counters, &events, &why);
+        error = collector_lease(agent->collector, &events, &why);
     else if (events.count <= LEASE_LIMIT)
         return 0;
 
@@ -48,7 +48,7 @@ static struct fetched resolve(struct agent *agent, pmID pmid)
     else if (agent->client && agent->client->role < (fetched.fixed ? fetched.fixed->readers : ROLE_READER))
         fetched.error = PM_ERR_PERMISSION;
     else
-        fetched.has_values = fetched.fixed || evsels_find_on(&agent->counters->evsels, fetched.metric.event);
+        fetched.has_values = fetched.fixed || evsels_find_on(&agent->collector->evsels, fetched.metric.event);
     return fetched;
 }
 
@@ -71,7 +71,7 @@ static void keep_events(struct agent *agent, int count, const pmID *pmids, struc
         const struct event *event = metric.event;
 
         /* pcp htop fetches all its columns, shown or not. That must not take the PMU for nothing. */
-        if (metric.scope == SCOPE_PERPROC && !agent->counters->perproc.is_on)
+        if (metric.scope == SCOPE_PERPROC && !agent->collector->perproc.is_on)
             continue;
         if (event && !event->refusal && catalog_keep(agent->catalog, event, limit, &why) == 0)
             vec_append(events, event);
@@ -93,7 +93,7 @@ int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc)
 
 static bool needs_fresh_perproc(struct agent *agent, pmID pmid)
 {
-    if (agent->indoms.perproc_version == agent->counters->perproc.version)
+    if (agent->indoms.perproc_version == agent->collector->perproc.version)
         return false;
 
     const struct fetched fetched = resolve(agent, pmid);
@@ -105,7 +105,7 @@ static int prepare(struct agent *agent, int count, const pmID *pmids)
 {
     AUTO_CLEAR struct vec events = {0};
 
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     keep_events(agent, count, pmids, &events);
 
     const int error = agent->client->role == ROLE_CONTROLLER ? auto_enable(agent, agent->client, &events) : 0;
@@ -143,7 +143,7 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     if (agent->names_changed)
         pmdaExtSetFlags(ext, PMDA_EXT_NAMES_CHANGE);
     agent->names_changed = false;
-    reconcile_begin_reading(agent->counters);
+    reconcile_begin_reading(agent->collector);
 
     /* Errors go in afterwards: pmdaFetch() would log them for each instance, and skip an empty domain. */
     const int error = is_too_big(agent, count, pmids) ? PM_ERR_TOOBIG : pmdaFetch(count, pmids, result, ext);
@@ -160,25 +160,25 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
 static bool read_instance(struct agent *agent, struct metric metric, unsigned int instance,
                           long double *number)
 {
-    struct counters *counters = agent->counters;
+    struct collector *collector = agent->collector;
 
     switch (metric.scope) {
     case SCOPE_SYSTEM:
-        return aggr_system(counters, metric.event, number);
+        return aggr_system(collector, metric.event, number);
     case SCOPE_PERCPU:
-        return aggr_cpu(counters, metric.event, (int)instance, number);
+        return aggr_cpu(collector, metric.event, (int)instance, number);
     case SCOPE_PERSOCKET:
-        return aggr_socket(counters, metric.event, (int)instance, number);
+        return aggr_socket(collector, metric.event, (int)instance, number);
     case SCOPE_PERNODE:
-        return aggr_node(counters, metric.event, (int)instance, number);
+        return aggr_node(collector, metric.event, (int)instance, number);
     case SCOPE_PROCESS:
-        return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_PROCESS, instance),
+        return aggr_target(collector, metric.event, indoms_find(&agent->indoms, INDOM_PROCESS, instance),
                            number);
     case SCOPE_PERPROC:
-        return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_PERPROC, instance),
+        return aggr_target(collector, metric.event, indoms_find(&agent->indoms, INDOM_PERPROC, instance),
                            number);
     default:
-        return aggr_target(counters, metric.event, indoms_find(&agent->indoms, INDOM_CGROUP, instance),
+        return aggr_target(collector, metric.event, indoms_find(&agent->indoms, INDOM_CGROUP, instance),
                            number);
     }
 }

@@ -16,26 +16,26 @@ static void replace(int *fd, int with)
 }
 
 /* A CPU that returns must count at once, not from the next fetch, which may be minutes away. */
-static void follow_hotplug(struct idle *idle, struct counters *counters)
+static void follow_hotplug(struct idle *idle, struct collector *collector)
 {
-    const bool wanted = counters_running(counters);
+    const bool wanted = collector_running(collector);
 
     if (wanted == (idle->hotplug_fd >= 0))
         return;
     replace(&idle->hotplug_fd, wanted ? hotplug_open() : -1);
     replace(&idle->resume_fd, wanted ? hotplug_open_resume_alarm() : -1);
-    host_expect_change(counters->env.host, idle->hotplug_fd >= 0);
+    host_expect_change(collector->env.host, idle->hotplug_fd >= 0);
 }
 
-static void take_announcements(const struct idle *idle, struct counters *counters)
+static void take_announcements(const struct idle *idle, struct collector *collector)
 {
     struct cpu_list cpus;
 
     hotplug_drain(idle->hotplug_fd, &cpus);
     if (cpus.end == 0)
         return;
-    host_expect_change(counters->env.host, true);
-    reconcile_note_cpus(counters, &cpus);
+    host_expect_change(collector->env.host, true);
+    reconcile_note_cpus(collector, &cpus);
 }
 
 static int milliseconds_until(uint64_t deadline)
@@ -59,22 +59,22 @@ static void take_signal(const struct idle *idle, struct agent *agent)
 static uint64_t work(struct agent *agent)
 {
     const bool has_lines = start_counting(agent, clock_now() + MILLISECOND);
-    const uint64_t deadline = reconcile_idle(agent->counters);
+    const uint64_t deadline = reconcile_idle(agent->collector);
 
-    agent_take_news(agent);
+    agent_take_changes(agent);
     return has_lines ? 0 : deadline;
 }
 
 void idle_until_request(struct idle *idle, struct agent *agent)
 {
-    struct counters *counters = agent->counters;
+    struct collector *collector = agent->collector;
 
     for (;;) {
         const uint64_t deadline = work(agent);
         int fds[RECONCILE_WATCH_COUNT];
 
-        follow_hotplug(idle, counters);
-        reconcile_watch(counters, fds);
+        follow_hotplug(idle, collector);
+        reconcile_watch(collector, fds);
 
         struct pollfd watched[] = {{idle->request_fd, POLLIN, 0}, {idle->hotplug_fd, POLLIN, 0},
                                    {idle->resume_fd, POLLIN, 0},  {idle->signal_fd, POLLIN, 0},
@@ -83,10 +83,10 @@ void idle_until_request(struct idle *idle, struct agent *agent)
         if (poll(watched, COUNT_OF(watched), milliseconds_until(deadline)) < 0 && errno != EINTR)
             return;
         if (watched[1].revents)
-            take_announcements(idle, counters);
+            take_announcements(idle, collector);
         if (watched[2].revents) {
             replace(&idle->resume_fd, hotplug_open_resume_alarm());
-            reconcile_check_suspend(counters);
+            reconcile_check_suspend(collector);
         }
         if (watched[3].revents)
             take_signal(idle, agent);

@@ -90,7 +90,7 @@ static void refresh_problems(struct agent *agent)
     text_append_copies(&indoms->problems, &agent->problems);
     if (agent->remember.trouble)
         vec_append(&indoms->problems, alloc_text(agent->remember.trouble));
-    problems_list(agent->counters, &of_counters);
+    problems_list(agent->collector, &of_counters);
     vec_append_all(&indoms->problems, &of_counters);
     restart(indoms, INDOM_PROBLEM, indoms->problems.count);
     vec_for_each (const char, problem, &indoms->problems)
@@ -109,7 +109,7 @@ static void refresh_counted(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
     const struct cpu_list *online = host_online(agent->host);
-    const struct vec *thresholds = &agent->counters->thresholds;
+    const struct vec *thresholds = &agent->collector->thresholds;
     AUTO_CLEAR struct vec evsels = {0};
 
     restart(indoms, INDOM_CPU, (size_t)online->end);
@@ -121,7 +121,7 @@ static void refresh_counted(struct agent *agent)
         add_once(indoms, INDOM_NODE, "node", host_place(agent->host, cpu)->node);
     }
 
-    evlist_list(&agent->counters->evlist, &evsels);
+    evlist_list(&agent->collector->evlist, &evsels);
     restart(indoms, INDOM_EVENT, evsels.count);
     vec_for_each (const struct evsel, evsel, &evsels)
         add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->named),
@@ -149,11 +149,11 @@ static void add_targets(struct indoms *indoms, const struct vec *targets)
 void indoms_refresh(struct agent *agent)
 {
     struct indoms *indoms = &agent->indoms;
-    const struct targets *targets = &agent->counters->targets;
+    const struct targets *targets = &agent->collector->targets;
 
-    if (indoms->counters_version != agent->counters->version)
+    if (indoms->collector_version != agent->collector->version)
         refresh_counted(agent);
-    if (indoms->problems_version != agent->counters->problems_version)
+    if (indoms->problems_version != agent->collector->problems_version)
         refresh_problems(agent);
     if (indoms->targets_version != targets->version) {
         restart(indoms, INDOM_PROCESS, targets->live.count + targets->ended.count);
@@ -161,14 +161,14 @@ void indoms_refresh(struct agent *agent)
         add_targets(indoms, &targets->live);
         add_targets(indoms, &targets->ended);
     }
-    indoms->counters_version = agent->counters->version;
-    indoms->problems_version = agent->counters->problems_version;
+    indoms->collector_version = agent->collector->version;
+    indoms->problems_version = agent->collector->problems_version;
     indoms->targets_version = targets->version;
 }
 
 void indoms_refresh_perproc(struct agent *agent)
 {
-    const struct perproc *perproc = &agent->counters->perproc;
+    const struct perproc *perproc = &agent->collector->perproc;
     AUTO_CLEAR struct vec targets = {0};
 
     if (agent->indoms.perproc_version == perproc->version)

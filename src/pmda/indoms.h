@@ -25,7 +25,7 @@ struct indoms {
     void *entries[INDOM_COUNT];      /* trees, by instance id */
     struct vec objects[INDOM_COUNT]; /* in the order of the table */
     size_t next;                     /* the place after the last that was found there */
-    uint64_t counters_version;
+    uint64_t collector_version;
     uint64_t targets_version;
     uint64_t perproc_version;
     uint64_t problems_version;

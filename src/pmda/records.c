@@ -8,7 +8,7 @@
 
 static bool is_set(const struct agent *agent, uint64_t serial)
 {
-    vec_for_each (const struct threshold, threshold, &agent->counters->thresholds)
+    vec_for_each (const struct threshold, threshold, &agent->collector->thresholds)
         if (threshold->serial == serial)
             return true;
     return false;

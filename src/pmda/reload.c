@@ -1,6 +1,6 @@
 /* Applies the config file again. All that can fail comes before the first change. */
 #include "config/problem.h"
-#include "events/families.h"
+#include "events/cpu_files.h"
 #include "events/list.h"
 #include "events/lookup.h"
 #include "events/redefine.h"
@@ -53,7 +53,7 @@ static int try_definitions(const struct agent *agent, const struct config *next,
     struct catalog *catalog = catalog_new(agent->host, &reported_at_start);
     struct definitions trial = {0};
 
-    families_apply(&agent->config.families, catalog, problem_report, &reported_at_start);
+    cpu_files_apply(&agent->config.cpu_files, catalog, problem_report, &reported_at_start);
     vec_for_each (const struct definition, definition, &next->definitions.all)
         definitions_insert(&trial, definition->name, definition->text, definition->line);
     resolve_definitions(&trial, catalog);
@@ -82,11 +82,11 @@ static int check(const struct agent *agent, const struct config *next, struct re
     return error;
 }
 
-static bool is_counted(const struct event *event, void *counters)
+static bool is_counted(const struct event *event, void *collector)
 {
     return event->index != EVENT_UNKEPT &&
-           (evsels_find_on(&((const struct counters *)counters)->evsels, event) ||
-            counters_find_threshold(counters, event));
+           (evsels_find_on(&((const struct collector *)collector)->evsels, event) ||
+            collector_find_threshold(collector, event));
 }
 
 /* The event that has a retired one's name now. If that cannot count, it adds a problem and returns NULL. */
@@ -108,14 +108,14 @@ static void hand_over_thresholds(struct agent *agent, const struct vec *retired)
     struct reason why;
 
     vec_for_each (const struct event, old, retired) {
-        const struct threshold *threshold = counters_find_threshold(agent->counters, old);
+        const struct threshold *threshold = collector_find_threshold(agent->collector, old);
 
         if (!threshold)
             continue;
 
         const uint64_t period = threshold->period;
         const struct event *event = threshold->is_stored ? find_successor(agent, old) : NULL;
-        counters_set_thresholds(agent->counters, &VEC_OF(old), &(uint64_t){0}, &why);
+        collector_set_thresholds(agent->collector, &VEC_OF(old), &(uint64_t){0}, &why);
         if (event && agent_set_thresholds(agent, &VEC_OF(event), &period, true, &why) < 0)
             vec_append(&agent->problems, alloc_text(why.text));
     }
@@ -128,13 +128,13 @@ static void hand_over_events(struct agent *agent, const struct vec *retired)
     struct reason why;
 
     vec_for_each (const struct event, old, retired) {
-        const struct evsel *evsel = evsels_find_on(&agent->counters->evsels, old);
+        const struct evsel *evsel = evsels_find_on(&agent->collector->evsels, old);
         const struct event *event = evsel && !evsel->leased ? find_successor(agent, old) : NULL;
 
         if (event)
             vec_append(&by_is_stored[evsel->is_stored].events, event);
     }
-    counters_disable(agent->counters, retired);
+    collector_disable(agent->collector, retired);
     for (size_t is_stored = 0; is_stored < 2; is_stored++) {
         if (agent_enable_selection(agent, &by_is_stored[is_stored], is_stored, &why) < 0)
             vec_append(&agent->problems, alloc_format("aliases with a new meaning are off: %s", why.text));
@@ -147,7 +147,7 @@ static void redefine(struct agent *agent)
     AUTO_CLEAR struct vec retired = {0};
     AUTO_CLEAR struct vec aliases = {0};
 
-    redefine_apply(&agent->config.definitions, agent->catalog, is_counted, agent->counters, &retired);
+    redefine_apply(&agent->config.definitions, agent->catalog, is_counted, agent->collector, &retired);
     vec_for_each (const struct event, event, &agent->catalog->events)
         if (event->is_alias && !event->is_retired)
             vec_append(&aliases, event);
@@ -155,7 +155,7 @@ static void redefine(struct agent *agent)
     metrics_save_ids(agent->metrics, &aliases, true);
     agent_note_new_names(agent);
 
-    reconcile_begin_change(agent->counters);
+    reconcile_begin_change(agent->collector);
     hand_over_events(agent, &retired);
     hand_over_thresholds(agent, &retired);
 }
@@ -167,10 +167,10 @@ static void take_config(struct agent *agent, struct config *next)
     const bool keeps_definitions = redefine_is_same(&old.definitions, &next->definitions);
 
     if (next->lease_seconds != old.lease_seconds)
-        agent->counters->settings.lease_seconds = next->lease_seconds;
+        agent->collector->settings.lease_seconds = next->lease_seconds;
     agent->config = *next;
-    agent->config.families = old.families;
-    old.families = next->families;
+    agent->config.cpu_files = old.cpu_files;
+    old.cpu_files = next->cpu_files;
     if (keeps_definitions) {
         vec_for_each (const struct definition, parsed, &next->definitions.all)
             definitions_by_name(&old.definitions, parsed->name)->line = parsed->line;
@@ -193,9 +193,9 @@ int agent_reload(struct agent *agent, struct reason *why)
     agent_read_config(agent, &next, &problems);
 
     int error = check(agent, &next, why);
-    reconcile_begin_change(agent->counters);
+    reconcile_begin_change(agent->collector);
     if (error == 0 && next.multiplex != agent->config.multiplex)
-        error = counters_set_multiplex(agent->counters, next.multiplex, why);
+        error = collector_set_multiplex(agent->collector, next.multiplex, why);
     if (error < 0) {
         config_clear(&next);
         return reason_set(why, error, "%s; nothing has changed", why->text);

@@ -5,7 +5,7 @@
 
 static void print_settings(const struct agent *agent, FILE *out)
 {
-    const struct counters_settings *settings = &agent->counters->settings;
+    const struct collector_settings *settings = &agent->collector->settings;
 
     if (settings->lease_seconds != agent->config.lease_seconds)
         state_file_print(out, STATE_SETTING, "auto_enable", settings->lease_seconds,
@@ -14,11 +14,11 @@ static void print_settings(const struct agent *agent, FILE *out)
         state_file_print(out, STATE_SETTING, "multiplex", settings->multiplex, agent->config.multiplex);
 }
 
-static void print_events(const struct counters *counters, FILE *out)
+static void print_events(const struct collector *collector, FILE *out)
 {
-    const struct evlist *evlist = &counters->evlist;
-    AUTO_FREE size_t *groups = alloc_array(counters->evsels.count + 1, sizeof(*groups));
-    AUTO_FREE size_t *braces = alloc_array(counters->evsels.count + 1, sizeof(*braces));
+    const struct evlist *evlist = &collector->evlist;
+    AUTO_FREE size_t *groups = alloc_array(collector->evsels.count + 1, sizeof(*groups));
+    AUTO_FREE size_t *braces = alloc_array(collector->evsels.count + 1, sizeof(*braces));
 
     vec_for_each (const struct group, group, &evlist->groups)
         vec_for_each (const struct member, member, &group->members)
@@ -37,7 +37,7 @@ static void print_targets(const struct agent *agent, FILE *out)
     vec_for_each (const struct attachment, attachment, &agent->attachments.all) {
         uint32_t pid;
         const struct target *target = text_to_u32(attachment->word, &pid)
-                                          ? targets_find(&agent->counters->targets, TARGET_PROCESS, (int)pid)
+                                          ? targets_find(&agent->collector->targets, TARGET_PROCESS, (int)pid)
                                           : NULL;
 
         if (attachment->is_stored)
@@ -53,13 +53,13 @@ static char *print_state(const struct agent *agent)
     FILE *out = alloc_checked(open_memstream(&lines, &size));
 
     print_settings(agent, out);
-    vec_for_each (const struct hold, hold, &agent->counters->holds.all) {
+    vec_for_each (const struct hold, hold, &agent->collector->holds.all) {
         state_file_print(out, STATE_HOLD, hold->name, hold->start_time, hold->waits_until);
         state_file_print(out, STATE_BEGAN, hold->name, hold->began, 0);
     }
-    print_events(agent->counters, out);
+    print_events(agent->collector, out);
     print_targets(agent, out);
-    vec_for_each (const struct threshold, threshold, &agent->counters->thresholds)
+    vec_for_each (const struct threshold, threshold, &agent->collector->thresholds)
         if (threshold->is_stored)
             state_file_print(out, STATE_THRESHOLD, threshold->event->name, threshold->period, 0);
     fclose(out);
@@ -67,11 +67,11 @@ static char *print_state(const struct agent *agent)
 }
 
 /* With no store, each of these numbers can only fall. */
-static uint64_t signature_of(const struct counters *counters)
+static uint64_t signature_of(const struct collector *collector)
 {
-    uint64_t sum = counters->targets.live_processes;
+    uint64_t sum = collector->targets.live_processes;
 
-    vec_for_each (const struct hold, hold, &counters->holds.all)
+    vec_for_each (const struct hold, hold, &collector->holds.all)
         sum += hold->waits_until > 0 ? 2 : 1;
     return sum;
 }
@@ -81,8 +81,8 @@ void remember_save(struct agent *agent)
     struct remember *remember = &agent->remember;
     struct reason why;
 
-    attachments_prune(&agent->attachments, agent->counters);
-    remember->signature = signature_of(agent->counters);
+    attachments_prune(&agent->attachments, agent->collector);
+    remember->signature = signature_of(agent->collector);
     if (!remember->path)
         return;
 
@@ -94,7 +94,7 @@ void remember_save(struct agent *agent)
     if (has_failed && !remember->trouble)
         pmNotifyErr(LOG_WARNING, "%s", why.text);
     remember->retry_at = remember->trouble ? clock_now() + SECOND : 0;
-    agent->counters->problems_version += has_failed || remember->trouble;
+    agent->collector->problems_version += has_failed || remember->trouble;
     free(remember->saved);
     free(remember->trouble);
     remember->saved = has_failed ? NULL : alloc_text(lines);
@@ -105,7 +105,7 @@ void remember_follow(struct agent *agent)
 {
     const struct remember *remember = &agent->remember;
 
-    if (remember->signature != signature_of(agent->counters) ||
+    if (remember->signature != signature_of(agent->collector) ||
         (remember->trouble && clock_now() >= remember->retry_at))
         remember_save(agent);
 }

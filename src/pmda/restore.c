@@ -21,7 +21,7 @@ static void restore_each(struct agent *agent, const struct vec *entries, enum st
 {
     struct reason why;
 
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     vec_for_each (const struct state_entry, entry, entries)
         if (entry->kind == kind && restore(agent, entry, &why) < 0)
             report(agent, entry, &why);
@@ -44,11 +44,11 @@ static int check_process(const struct state_entry *entry, struct reason *why)
 
 static int restore_hold(struct agent *agent, const struct state_entry *entry, struct reason *why)
 {
-    struct holds *holds = &agent->counters->holds;
+    struct holds *holds = &agent->collector->holds;
     int error = check_process(entry, why);
 
     if (error == 0)
-        error = counters_hold(agent->counters, entry->name, why);
+        error = collector_hold(agent->collector, entry->name, why);
 
     struct hold *hold = error == 0 ? holds_find(holds, entry->name) : NULL;
     if (!hold || hold->waits_until == 0)
@@ -56,14 +56,14 @@ static int restore_hold(struct agent *agent, const struct state_entry *entry, st
     hold->waits_until = MIN(hold->waits_until, entry->numbers[1]);
     if (hold->waits_until > clock_now())
         return 0;
-    counters_release(agent->counters, entry->name, why);
+    collector_release(agent->collector, entry->name, why);
     return reason_set(why, -ENOENT, "its cgroup is gone");
 }
 
 /* A hold that was dropped has its problem already. */
 static int restore_began(struct agent *agent, const struct state_entry *entry, struct reason *why UNUSED)
 {
-    struct hold *hold = holds_find(&agent->counters->holds, entry->name);
+    struct hold *hold = holds_find(&agent->collector->holds, entry->name);
 
     if (hold)
         hold->began = MIN(hold->began, entry->numbers[0]);
@@ -78,7 +78,7 @@ static bool is_multiplex(const struct state_entry *entry)
 /* A key of the config that has been edited since the store wins. */
 static int restore_setting(struct agent *agent, const struct state_entry *entry, struct reason *why)
 {
-    struct counters_settings *settings = &agent->counters->settings;
+    struct collector_settings *settings = &agent->collector->settings;
 
     if (is_multiplex(entry))
         settings->multiplex |= entry->numbers[0] == 1 && entry->numbers[1] == agent->config.multiplex;
@@ -94,7 +94,7 @@ static int restore_no_multiplex(struct agent *agent, const struct state_entry *e
 {
     if (!is_multiplex(entry) || entry->numbers[0] == 1 || entry->numbers[1] != agent->config.multiplex)
         return 0;
-    return counters_set_multiplex(agent->counters, false, why);
+    return collector_set_multiplex(agent->collector, false, why);
 }
 
 void restore_holds_and_settings(struct agent *agent, const struct vec *entries)
@@ -153,7 +153,7 @@ static bool restore_all_events(struct agent *agent, const struct vec *entries, s
     }
     table_clear(&groups);
     table_clear(&braces);
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     return agent_enable_selection(agent, &selection, true, &why) == 0;
 }
 
@@ -177,7 +177,7 @@ static bool restore_all_targets(struct agent *agent, const struct vec *entries, 
     }
 
     AUTO_FREE char *list = text_join(&words, " ");
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     return words.count == 0 || agent_attach(agent, list, ATTACH_RESTORED, &why) == 0;
 }
 

@@ -28,7 +28,7 @@ static void apply_line(struct agent *agent, const struct start_line *line,
     AUTO_CLEAR struct vec good_words = {0};
     struct reason why;
 
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     if (apply(agent, line->text, &why) == 0)
         return;
 
@@ -46,7 +46,7 @@ static void apply_line(struct agent *agent, const struct start_line *line,
 
     /* The events of one line are scheduled together. */
     AUTO_FREE char *good = text_join(&good_words, " ");
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     apply(agent, good, &why);
 }
 
@@ -62,7 +62,7 @@ static bool apply_lines(struct agent *agent, size_t end, uint64_t until)
             apply_line(agent, events->items[*next], list_split, enable);
         else
             apply_line(agent, targets->items[*next - events->count], split_targets, attach);
-        agent->counters->problems_version++;
+        agent->collector->problems_version++;
     }
     return false;
 }
@@ -103,7 +103,7 @@ void start_serving(struct agent *agent, bool is_daemon)
     metrics_save_ids(agent->metrics, &(struct vec){0}, true);
     remember_save(agent);
     indoms_init(agent);
-    agent_take_news(agent);
+    agent_take_changes(agent);
     if (agent->problems.count > 0)
         reason_set(&agent->error, 0, "%s", (const char *)agent->problems.items[0]);
 }
@@ -111,6 +111,6 @@ void start_serving(struct agent *agent, bool is_daemon)
 void start_again(struct agent *agent)
 {
     agent->started_lines = 0;
-    agent->counters->problems_version++;
+    agent->collector->problems_version++;
     start_counting(agent, agent->is_daemon ? clock_now() + SECOND / 2 : NEVER);
 }

@@ -8,62 +8,62 @@
 #include "stat/attribution.h"
 #include "stat/coverage.h"
 
-static char *list_enabled(const struct counters *counters)
+static char *list_enabled(const struct collector *collector)
 {
     AUTO_CLEAR struct vec evsels = {0};
     AUTO_CLEAR struct vec names = {0};
 
-    evlist_list(&counters->evlist, &evsels);
+    evlist_list(&collector->evlist, &evsels);
     vec_for_each (const struct evsel, evsel, &evsels)
         if (!evsel->leased)
             vec_append(&names, evsel->named->name);
     return text_join(&names, ",");
 }
 
-static char *describe_total(struct counters *counters, const struct evsel *evsel)
+static char *describe_total(struct collector *collector, const struct evsel *evsel)
 {
-    const uint64_t end = counters_lease_end(counters, evsel);
+    const uint64_t end = collector_lease_end(collector, evsel);
     const uint64_t now = clock_now();
     const int64_t seconds_left = end == NEVER ? -1 : (int64_t)((MAX(end, now) - now + SECOND - 1) / SECOND);
     char *text = alloc_format("%s(%" PRId64 "): ", evsel->named->name, seconds_left);
     long double total;
 
-    if (aggr_system(counters, evsel->event, &total))
+    if (aggr_system(collector, evsel->event, &total))
         alloc_append(&text, evsel->event->number == NUMBER_REAL ? "%.15Lg" : "%.0Lf", total);
     else
         alloc_append(&text, "no value");
     return text;
 }
 
-static char *describe_status(struct counters *counters)
+static char *describe_status(struct collector *collector)
 {
-    const char *idle = counters->paused ? "paused" : "stopped";
+    const char *idle = collector->paused ? "paused" : "stopped";
     AUTO_CLEAR struct vec evsels = {0};
     AUTO_FREE_ITEMS struct vec parts = {0};
 
-    vec_append(&parts,
-               alloc_format("Papi is %s, has multiplexing %s", counters_running(counters) ? "running" : idle,
-                            counters->settings.multiplex ? "enabled" : "disabled"));
-    evlist_list(&counters->evlist, &evsels);
+    vec_append(&parts, alloc_format("Papi is %s, has multiplexing %s",
+                                    collector_running(collector) ? "running" : idle,
+                                    collector->settings.multiplex ? "enabled" : "disabled"));
+    evlist_list(&collector->evlist, &evsels);
     vec_for_each (const struct evsel, evsel, &evsels)
-        vec_append(&parts, describe_total(counters, evsel));
+        vec_append(&parts, describe_total(collector, evsel));
     return text_join(&parts, ", ");
 }
 
-static char *list_attached(const struct counters *counters)
+static char *list_attached(const struct collector *collector)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
 
-    attach_list(&counters->targets, counters->perproc.is_on, &words);
+    attach_list(&collector->targets, collector->perproc.is_on, &words);
     return text_join(&words, ",");
 }
 
 /* With `only`, those of these events. */
-static char *list_thresholds(const struct counters *counters, const struct vec *only)
+static char *list_thresholds(const struct collector *collector, const struct vec *only)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
 
-    vec_for_each (const struct threshold, threshold, &counters->thresholds)
+    vec_for_each (const struct threshold, threshold, &collector->thresholds)
         if (!only || vec_has(only, threshold->event))
             vec_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
     return text_join(&words, ",");
@@ -79,12 +79,12 @@ static char *list_names(const struct vec *items)
     return text_join(&names, ",");
 }
 
-static char *describe_component(struct counters *counters, int component)
+static char *describe_component(struct collector *collector, int component)
 {
     const char *trouble = components_trouble(component);
     struct reason why;
 
-    if (!trouble && aggr_check_component(counters, component, &why) < 0)
+    if (!trouble && aggr_check_component(collector, component, &why) < 0)
         trouble = why.text;
     return alloc_text(trouble ? trouble : "active");
 }
@@ -92,55 +92,55 @@ static char *describe_component(struct counters *counters, int component)
 /* `object` is what the instance stands for. */
 static char *text_of(struct agent *agent, enum fixed id, void *object)
 {
-    struct counters *counters = agent->counters;
+    struct collector *collector = agent->collector;
     struct reason state = {""};
 
     switch (id) {
     case CONTROL_ENABLE:
-        return list_enabled(counters);
+        return list_enabled(collector);
     case CONTROL_STATUS:
-        return describe_status(counters);
+        return describe_status(collector);
     case CONTROL_ERROR:
         return alloc_text(agent->client->has_stored ? agent->client->error.text : agent->error.text);
     case CONTROL_ATTACH:
-        return list_attached(counters);
+        return list_attached(collector);
     case CONTROL_OVERFLOW:
-        return list_thresholds(counters, NULL);
+        return list_thresholds(collector, NULL);
     case CONTROL_HOLD:
-        return list_names(&counters->holds.all);
+        return list_names(&collector->holds.all);
     case CLIENT_ENABLE:
         return list_names(&agent->client->events);
     case CLIENT_ATTACH:
         return text_join(&agent->client->targets, ",");
     case CLIENT_OVERFLOW:
-        return list_thresholds(counters, &agent->client->thresholds);
+        return list_thresholds(collector, &agent->client->thresholds);
     case PROCESS_MEASURED:
     case CGROUP_MEASURED:
-        return coverage_describe(counters, object);
+        return coverage_describe(collector, object);
     case CONTROL_PROBLEMS:
         return alloc_text(object);
     case AVAILABLE_VERSION:
         return components_version();
     case AVAILABLE_COMPONENTS:
-        return describe_component(counters, components_find(object));
+        return describe_component(collector, components_find(object));
     case AVAILABLE_GROUPS:
         return definition_describe(object);
     case AVAILABLE_ATTRIBUTION:
-        attribution_describe(counters, &state);
+        attribution_describe(collector, &state);
         break;
     case EVENT_STATE:
-        aggr_event_state(counters, object, &state);
+        aggr_event_state(collector, object, &state);
         break;
     case OVERFLOW_STATE:
-        if (!counters->paused && counters_hold_threshold(counters, object))
-            holds_describe(&counters->holds, &state);
+        if (!collector->paused && collector_hold_threshold(collector, object))
+            holds_describe(&collector->holds, &state);
         else
             threshold_describe(object, &state);
         break;
     case ATTACHED_PROCESSES:
     case ATTACHED_PERPROC:
     case ATTACHED_CGROUPS:
-        aggr_target_state(counters, object, &state);
+        aggr_target_state(collector, object, &state);
         break;
     default:
         break;
@@ -150,24 +150,24 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
 
 static uint64_t number_of(struct agent *agent, enum fixed id, const void *object)
 {
-    struct counters *counters = agent->counters;
+    struct collector *collector = agent->collector;
     const struct threshold *threshold = object;
 
     switch (id) {
     case CONTROL_AUTO_ENABLE:
-        return counters->settings.lease_seconds;
+        return collector->settings.lease_seconds;
     case CONTROL_MULTIPLEX:
-        return counters->settings.multiplex;
+        return collector->settings.multiplex;
     case CONTROL_PAUSE:
-        return counters->paused;
+        return collector->paused;
     case CONTROL_HOLD_AGE:
-        return holds_age(&counters->holds, clock_now()) / SECOND;
+        return holds_age(&collector->holds, clock_now()) / SECOND;
     case AVAILABLE_COUNTERS:
         return catalog_usable_counters(agent->catalog);
     case EVENT_TIME_ENABLED:
-        return aggr_times(counters, object).enabled;
+        return aggr_times(collector, object).enabled;
     case EVENT_TIME_RUNNING:
-        return aggr_times(counters, object).running;
+        return aggr_times(collector, object).running;
     case OVERFLOW_COUNT:
         return threshold->taken + threshold->lost;
     case OVERFLOW_LOST:
@@ -179,7 +179,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
     case CGROUP_ELAPSED:
         return target_elapsed(object);
     case ATTACHED_MISSED:
-        return counters->targets.missed + counters->perproc.missed;
+        return collector->targets.missed + collector->perproc.missed;
     default:
         abort();
     }
@@ -193,7 +193,7 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, unsigne
     /* The parameters have values only inside a record. Many copies of a long text could outlast pmcd. */
     if ((metric->id >= PARAM_EVENT && metric->id <= PARAM_ADDRESS) ||
         (metric->indom == INDOM_NONE && metric->type == PM_TYPE_STRING &&
-         !backend_has_time(&agent->counters->env)))
+         !backend_has_time(&agent->collector->env)))
         return PMDA_FETCH_NOVALUES;
     if (metric->id == OVERFLOW_RECORDS)
         return records_fetch(agent, object, value);

@@ -59,7 +59,7 @@ static int store_disable(struct agent *agent, const char *text, struct reason *w
     /* What cannot count here is off already, and one script disables the same list everywhere. */
     if (error < 0 && error != -EOPNOTSUPP)
         return error;
-    counters_disable(agent->counters, &selection.events);
+    collector_disable(agent->collector, &selection.events);
     return 0;
 }
 
@@ -67,7 +67,7 @@ static int store_disable(struct agent *agent, const char *text, struct reason *w
 static int store_control(struct agent *agent, struct client *client, enum fixed id, pmAtomValue value,
                          struct reason *why)
 {
-    struct counters *counters = agent->counters;
+    struct collector *collector = agent->collector;
 
     switch (id) {
     case CONTROL_ENABLE:
@@ -77,13 +77,13 @@ static int store_control(struct agent *agent, struct client *client, enum fixed 
     case CONTROL_ATTACH:
         return agent_attach(agent, value.cp, ATTACH_STORED, why);
     case CONTROL_DETACH:
-        return counters_detach(counters, value.cp, false, why);
+        return collector_detach(collector, value.cp, false, why);
     case CONTROL_OVERFLOW:
         return store_thresholds(agent, NULL, value.cp, why);
     case CONTROL_HOLD:
-        return counters_hold(counters, value.cp, why);
+        return collector_hold(collector, value.cp, why);
     case CONTROL_RELEASE:
-        return counters_release(counters, value.cp, why);
+        return collector_release(collector, value.cp, why);
     case CONTROL_RELOAD:
         return agent_reload(agent, why);
     case CLIENT_ENABLE:
@@ -95,18 +95,18 @@ static int store_control(struct agent *agent, struct client *client, enum fixed 
     case CONTROL_MULTIPLEX:
         if (value.ul > 1)
             return reason_set(why, -EINVAL, "papi.control.multiplex takes 0 or 1, not %u", value.ul);
-        return counters_set_multiplex(counters, value.ul == 1, why);
+        return collector_set_multiplex(collector, value.ul == 1, why);
     case CONTROL_PAUSE:
         if (value.ul > 1)
             return reason_set(why, -EINVAL, "papi.control.pause takes 1 to pause or 0 to resume, not %u",
                               value.ul);
-        counters_set_paused(counters, value.ul == 1);
+        collector_set_paused(collector, value.ul == 1);
         return 0;
     case CONTROL_AUTO_ENABLE:
-        counters->settings.lease_seconds = value.ul;
+        collector->settings.lease_seconds = value.ul;
         return 0;
     case CONTROL_RESET:
-        counters_reset(counters);
+        collector_reset(collector);
         return 0;
     default:
         return reason_set(why, PM_ERR_PERMISSION, "%s is read-only", fixed_metrics[id].name);
@@ -162,9 +162,9 @@ static int apply(struct agent *agent, struct client *client, const struct store 
         return reason_set(why, PM_ERR_BADSTORE, "%s takes one value of type %s", metric->name,
                           pmTypeStr(metric->type));
 
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
     /* A process that has exited must not leave its place to a new one with its PID. */
-    agent_take_news(agent);
+    agent_take_changes(agent);
 
     const int error = store_control(agent, client, metric->id, store->value, why);
     return error == -EINVAL ? PM_ERR_BADSTORE : error;
@@ -176,7 +176,7 @@ static void finish(struct agent *agent, const char *failure)
     metrics_save_ids(agent->metrics, &(struct vec){0}, true);
     if (!*failure)
         remember_save(agent);
-    agent_take_news(agent);
+    agent_take_changes(agent);
     reason_set(&agent->error, 0, "%s", failure);
 }
 
@@ -214,7 +214,7 @@ void store_reload_at_signal(struct agent *agent)
 {
     struct reason why;
 
-    reconcile_begin_request(agent->counters);
+    reconcile_begin_request(agent->collector);
 
     const int error = agent_reload(agent, &why);
     pmNotifyErr(error < 0 ? LOG_ERR : LOG_INFO, "reload by SIGHUP: %s%s", error < 0 ? "refused: " : "ok",

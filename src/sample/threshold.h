@@ -22,7 +22,7 @@ struct threshold {
     const struct event *event;
     uint64_t period;
     uint64_t serial; /* no other threshold has had it */
-    struct counter_sets sets;
+    struct sets sets;
 
     uint64_t taken;      /* records so far */
     struct table chunks; /* of the backlog */

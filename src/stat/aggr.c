@@ -20,9 +20,9 @@ static bool is_in(const struct host *host, int cpu, struct area area)
 }
 
 /* NULL unless the event should be counting. */
-static const struct evsel *find_running(const struct counters *counters, const struct event *event)
+static const struct evsel *find_running(const struct collector *collector, const struct event *event)
 {
-    const struct evsel *evsel = evsels_find(&counters->evsels, event);
+    const struct evsel *evsel = evsels_find(&collector->evsels, event);
 
     return evsel && evsel->counting_since > 0 ? evsel : NULL;
 }
@@ -47,9 +47,9 @@ static long double add(long double sum, long double value, const struct event *e
 }
 
 /* A CPU keeps its part of a counter when it goes offline, or another reads its box. */
-static const struct count *find_former(struct counters *counters, const struct evsel *evsel, int cpu)
+static const struct count *find_former(struct collector *collector, const struct evsel *evsel, int cpu)
 {
-    struct count *count = evsel->event->instant ? NULL : counts_find(&counters->counts, cpu, evsel);
+    struct count *count = evsel->event->instant ? NULL : counts_find(&collector->counts, cpu, evsel);
 
     if (count)
         count_settle(count, evsel->event);
@@ -57,14 +57,14 @@ static const struct count *find_former(struct counters *counters, const struct e
 }
 
 /* The area's count would be short with any CPU missing. Each is read even so, for its times. */
-static bool read_area(struct counters *counters, const struct evsel *evsel, struct area area,
+static bool read_area(struct collector *collector, const struct evsel *evsel, struct area area,
                       long double *sum, struct reason *why)
 {
-    const struct host *host = counters->env.host;
+    const struct host *host = collector->env.host;
     const struct event *event = evsel->event;
-    const struct counter_sets *sets = counters_machine_sets(counters, event);
+    const struct sets *sets = collector_machine_sets(collector, event);
     const bool is_component = event->origin == ORIGIN_COMPONENT;
-    const int end = is_component ? 1 : MAX(host_online(host)->end, (int)counters->counts.by_cpu.slots.count);
+    const int end = is_component ? 1 : MAX(host_online(host)->end, (int)collector->counts.by_cpu.slots.count);
     size_t read = 0;
     size_t failed = 0;
     struct reason later;
@@ -75,8 +75,8 @@ static bool read_area(struct counters *counters, const struct evsel *evsel, stru
             continue;
 
         const bool covers = is_component || event_covers(event, host, cpu);
-        const struct count *count = covers ? read_cpu(counters, sets, evsel, cpu, failed > 0 ? &later : why)
-                                           : find_former(counters, evsel, cpu);
+        const struct count *count = covers ? read_cpu(collector, sets, evsel, cpu, failed > 0 ? &later : why)
+                                           : find_former(collector, evsel, cpu);
         read += covers;
         failed += covers && !count;
         if (count)
@@ -87,54 +87,54 @@ static bool read_area(struct counters *counters, const struct evsel *evsel, stru
     return read > 0 && failed == 0;
 }
 
-static bool sum_area(struct counters *counters, const struct event *event, struct area area,
+static bool sum_area(struct collector *collector, const struct event *event, struct area area,
                      long double *value)
 {
-    const struct evsel *evsel = find_running(counters, event);
+    const struct evsel *evsel = find_running(collector, event);
     struct reason why;
 
-    return evsel && read_area(counters, evsel, area, value, &why);
+    return evsel && read_area(collector, evsel, area, value, &why);
 }
 
-bool aggr_system(struct counters *counters, const struct event *event, long double *value)
+bool aggr_system(struct collector *collector, const struct event *event, long double *value)
 {
-    return sum_area(counters, event, machine, value);
+    return sum_area(collector, event, machine, value);
 }
 
-bool aggr_socket(struct counters *counters, const struct event *event, int socket, long double *value)
+bool aggr_socket(struct collector *collector, const struct event *event, int socket, long double *value)
 {
-    return sum_area(counters, event, (struct area){socket, -1}, value);
+    return sum_area(collector, event, (struct area){socket, -1}, value);
 }
 
-bool aggr_node(struct counters *counters, const struct event *event, int node, long double *value)
+bool aggr_node(struct collector *collector, const struct event *event, int node, long double *value)
 {
-    return !event_spans_nodes(event) && sum_area(counters, event, (struct area){-1, node}, value);
+    return !event_spans_nodes(event) && sum_area(collector, event, (struct area){-1, node}, value);
 }
 
-bool aggr_cpu(struct counters *counters, const struct event *event, int cpu, long double *value)
+bool aggr_cpu(struct collector *collector, const struct event *event, int cpu, long double *value)
 {
-    const struct evsel *evsel = find_running(counters, event);
+    const struct evsel *evsel = find_running(collector, event);
     struct reason why;
 
-    if (!evsel || event->is_core_wide || !event_covers(evsel->event, counters->env.host, cpu))
+    if (!evsel || event->is_core_wide || !event_covers(evsel->event, collector->env.host, cpu))
         return false;
 
     const struct count *count =
-        read_cpu(counters, counters_machine_sets(counters, evsel->event), evsel, cpu, &why);
+        read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, &why);
     *value = count ? value_of(count, evsel->event) : 0;
     return count != NULL;
 }
 
-struct reading aggr_times(struct counters *counters, const struct event *event)
+struct reading aggr_times(struct collector *collector, const struct event *event)
 {
-    const struct evsel *evsel = evsels_find_on(&counters->evsels, event);
+    const struct evsel *evsel = evsels_find_on(&collector->evsels, event);
     struct reading sum = {0};
     struct reason why;
     long double unused;
 
-    read_area(counters, evsel, machine, &unused, &why);
-    for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
-        const struct count *count = counts_find(&counters->counts, cpu, evsel);
+    read_area(collector, evsel, machine, &unused, &why);
+    for (int cpu = 0; cpu < (int)collector->counts.by_cpu.slots.count; cpu++) {
+        const struct count *count = counts_find(&collector->counts, cpu, evsel);
         const struct reading times = count ? count_times(count, evsel->event) : (struct reading){0};
 
         sum.enabled += times.enabled;
@@ -144,34 +144,34 @@ struct reading aggr_times(struct counters *counters, const struct event *event)
 }
 
 /* A hypervisor lets a guest open an event that it filters out, and the counter then never moves. */
-static bool may_be_filtered(struct counters *counters, const struct evsel *evsel)
+static bool may_be_filtered(struct collector *collector, const struct evsel *evsel)
 {
     if (!evsel_is_of_core_pmu(evsel))
         return false;
-    for (int cpu = 0; cpu < (int)counters->counts.by_cpu.slots.count; cpu++) {
-        const struct count *count = counts_find(&counters->counts, cpu, evsel);
+    for (int cpu = 0; cpu < (int)collector->counts.by_cpu.slots.count; cpu++) {
+        const struct count *count = counts_find(&collector->counts, cpu, evsel);
 
         if (count && (count->total.value > 0 || count->total.fraction + count->total.debt > 0))
             return false;
     }
-    return aggr_times(counters, evsel->event).running >= LONG_AT_ZERO && host_may_have_hypervisor();
+    return aggr_times(collector, evsel->event).running >= LONG_AT_ZERO && host_may_have_hypervisor();
 }
 
-void aggr_event_state(struct counters *counters, const struct event *event, struct reason *state)
+void aggr_event_state(struct collector *collector, const struct event *event, struct reason *state)
 {
-    const struct evsel *evsel = find_running(counters, event);
+    const struct evsel *evsel = find_running(collector, event);
     long double unused;
 
-    if (counters->paused)
+    if (collector->paused)
         reason_set(state, 0, WORD_PAUSED);
     else if (!evsel)
-        holds_describe(&counters->holds, state);
-    else if (read_area(counters, evsel, machine, &unused, state))
+        holds_describe(&collector->holds, state);
+    else if (read_area(collector, evsel, machine, &unused, state))
         reason_set(state, 0, WORD_COUNTING "%s%s",
                    event_leaves_out_guests(evsel->event) ? ", with guests left out" : "",
-                   may_be_filtered(counters, evsel) ? ", but it has stayed at 0 while cycles ran; in a "
-                                                      "virtual machine the hypervisor may filter it out"
-                                                    : "");
+                   may_be_filtered(collector, evsel) ? ", but it has stayed at 0 while cycles ran; in a "
+                                                       "virtual machine the hypervisor may filter it out"
+                                                     : "");
 }
 
 static bool should_have_value(const struct target *target, const struct evsel *evsel)
@@ -181,26 +181,26 @@ static bool should_have_value(const struct target *target, const struct evsel *e
     return event_follows_tasks(evsel->event) && (target->is_live || (count && count->is_final));
 }
 
-bool aggr_target(struct counters *counters, const struct event *event, struct target *target,
+bool aggr_target(struct collector *collector, const struct event *event, struct target *target,
                  long double *value)
 {
-    const struct evsel *evsel = find_running(counters, event);
+    const struct evsel *evsel = find_running(collector, event);
     struct reason why;
 
     if (!evsel || !should_have_value(target, evsel))
         return false;
 
-    const struct count *count = read_target(counters, target, evsel, &why);
+    const struct count *count = read_target(collector, target, evsel, &why);
     *value = count ? value_of(count, evsel->event) : 0;
     return count != NULL;
 }
 
-void aggr_target_state(struct counters *counters, struct target *target, struct reason *state)
+void aggr_target_state(struct collector *collector, struct target *target, struct reason *state)
 {
     const char *ending = target->kind == TARGET_CGROUP ? WORD_REMOVED : WORD_EXITED;
     const char *remark =
         target->start == START_MISSED ? ", but its start was missed: it ran before it was counted" : "";
-    const char *fine = counters->paused ? WORD_PAUSED : "no CPU event is on";
+    const char *fine = collector->paused ? WORD_PAUSED : "no CPU event is on";
     bool has_values = false;
     bool is_held = false;
 
@@ -209,14 +209,14 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
                    *remark ? ", so its start was missed" : "");
         return;
     }
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
-        if (counters->paused || !should_have_value(target, evsel))
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
+        if (collector->paused || !should_have_value(target, evsel))
             continue;
-        is_held = is_held || backend_holds_back(&counters->env, evsel);
-        if (backend_holds_back(&counters->env, evsel))
+        is_held = is_held || backend_holds_back(&collector->env, evsel);
+        if (backend_holds_back(&collector->env, evsel))
             continue;
         has_values = true;
-        if (read_target(counters, target, evsel, state))
+        if (read_target(collector, target, evsel, state))
             continue;
         reason_set(state, 0, "%s%s%s: %s", target->is_live ? "" : ending,
                    target->is_live ? "" : " with no final count: ", evsel->named->name, state->text);
@@ -230,13 +230,13 @@ void aggr_target_state(struct counters *counters, struct target *target, struct 
     reason_set(state, 0, "%s%s", target->is_live ? fine : ending, remark);
 }
 
-int aggr_check_component(struct counters *counters, int component, struct reason *why)
+int aggr_check_component(struct collector *collector, int component, struct reason *why)
 {
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         if (evsel->event->origin != ORIGIN_COMPONENT || evsel->event->component != component)
             continue;
 
-        struct counter_set *set = table_get(&counters_machine_sets(counters, evsel->event)->by_cpu, 0);
+        struct counter_set *set = table_get(&collector_machine_sets(collector, evsel->event)->by_cpu, 0);
         if (set && set->error < 0)
             return reason_set(why, set->error, "%s", set->error_text);
         return set && set->state && set->backend->read(set, evsel, why) == -EIO ? -EIO : 0;
@@ -244,30 +244,30 @@ int aggr_check_component(struct counters *counters, int component, struct reason
     return 0;
 }
 
-static uint64_t time_off_pmu(struct counters *counters, int cpu)
+static uint64_t time_off_pmu(struct collector *collector, int cpu)
 {
     struct reason why;
     uint64_t sum = 0;
 
-    counters->env.round++;
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
+    collector->env.generation++;
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         if (evsel->event->origin != ORIGIN_CORE)
             continue;
-        read_cpu(counters, counters_machine_sets(counters, evsel->event), evsel, cpu, &why);
+        read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, &why);
 
-        const struct reading times = count_times(counts_get(&counters->counts, cpu, evsel), evsel->event);
+        const struct reading times = count_times(counts_get(&collector->counts, cpu, evsel), evsel->event);
         sum += times.enabled - times.running;
     }
     return sum;
 }
 
-int aggr_find_taking_turns(struct counters *counters)
+int aggr_find_taking_turns(struct collector *collector)
 {
-    cpu_list_for_each (cpu, host_counted(counters->env.host)) {
+    cpu_list_for_each (cpu, host_counted(collector->env.host)) {
         perf_reschedule(cpu);
 
-        const uint64_t before = time_off_pmu(counters, cpu);
-        if (time_off_pmu(counters, cpu) > before)
+        const uint64_t before = time_off_pmu(collector, cpu);
+        if (time_off_pmu(collector, cpu) > before)
             return cpu;
     }
     return -1;

@@ -1,6 +1,6 @@
 #include "stat/attach.h"
 
-#include "backend/bpf_families.h"
+#include "backend/bpf_lineages.h"
 #include "stat/sets.h"
 #include "stat/watch.h"
 
@@ -136,7 +136,7 @@ int attach_prepare(struct attach_plan *plan, struct targets *targets, const char
     return error;
 }
 
-int attach_join_families(struct attach_plan *plan, struct targets *targets, struct reason *why)
+int attach_join_lineages(struct attach_plan *plan, struct targets *targets, struct reason *why)
 {
     AUTO_FREE_ITEMS struct vec ancestors = {0};
 
@@ -148,13 +148,13 @@ int attach_join_families(struct attach_plan *plan, struct targets *targets, stru
     }
     vec_for_each (const struct target, target, &plan->repeated) {
         if (target->trouble) {
-            bpf_families_leave(targets->env->bpf, target);
+            bpf_lineages_leave(targets->env->bpf, target);
             vec_append(&plan->joined, target);
         }
     }
     vec_for_each (struct target, target, &plan->joined)
         vec_append(&ancestors, ALLOC(struct bpf_ancestor, target->id, target));
-    return ancestors.count > 0 ? bpf_families_join(targets->env->bpf, &ancestors, why) : 0;
+    return ancestors.count > 0 ? bpf_lineages_join(targets->env->bpf, &ancestors, why) : 0;
 }
 
 void attach_commit(struct attach_plan *plan, struct targets *targets)
@@ -187,7 +187,7 @@ void attach_commit(struct attach_plan *plan, struct targets *targets)
 void attach_cancel(struct attach_plan *plan, struct targets *targets)
 {
     vec_for_each (const struct target, target, &plan->joined)
-        bpf_families_leave(targets->env->bpf, target);
+        bpf_lineages_leave(targets->env->bpf, target);
     vec_clear(&plan->joined);
     vec_for_each (struct target, target, &plan->processes) {
         target_close_pidfd(&target->pidfd, targets->epoll_fd);

@@ -22,7 +22,7 @@ struct attach_plan {
 /* Changes no target. */
 int attach_prepare(struct attach_plan *plan, struct targets *targets, const char *list, struct reason *why);
 /* Has BPF find the descendants of its processes, which can fail. */
-int attach_join_families(struct attach_plan *plan, struct targets *targets, struct reason *why);
+int attach_join_lineages(struct attach_plan *plan, struct targets *targets, struct reason *why);
 /* One of these two follows, also after a failure. */
 void attach_commit(struct attach_plan *plan, struct targets *targets);
 void attach_cancel(struct attach_plan *plan, struct targets *targets);

@@ -4,7 +4,7 @@
 
 #include "backend/bpf_blocks.h"
 #include "backend/bpf_cgroups.h"
-#include "backend/bpf_families.h"
+#include "backend/bpf_lineages.h"
 #include "stat/sets.h"
 #include "stat/watch.h"
 
@@ -14,23 +14,23 @@ static void report(void *target, const struct evsel *evsel, size_t operand, stru
 }
 
 /* An update of the machine's sets lends their counters. */
-static void update_machine(struct counters *counters)
+static void update_machine(struct collector *collector)
 {
-    sets_mark(counters->machine.items[0]);
-    counters->targets.has_changed = true;
+    sets_mark(collector->machine.items[0]);
+    collector->targets.has_changed = true;
 }
 
 /* Returns -EOPNOTSUPP if BPF is not to be used, and another error if it might work later. */
-static int load_programs(struct counters *counters, struct programs **programs, struct reason *why)
+static int load_programs(struct collector *collector, struct programs **programs, struct reason *why)
 {
-    struct attribution *attribution = &counters->attribution;
+    struct attribution *attribution = &collector->attribution;
     int error = -EOPNOTSUPP;
 
     if (attribution->is_known && !attribution->can_use_bpf)
         *why = attribution->why_not;
-    else if (counters->settings.attribution == ATTRIBUTION_PERF)
+    else if (collector->settings.attribution == ATTRIBUTION_PERF)
         reason_set(why, error, "the config has attribution = perf");
-    else if (((const struct counter_sets *)counters->machine.items[0])->model.backend != &perf_cpu_backend)
+    else if (((const struct sets *)collector->machine.items[0])->model.backend != &perf_cpu_backend)
         reason_set(why, error, "the config has engine = eventset, and BPF cannot read PAPI's EventSets");
     else
         error = programs_load(programs, why);
@@ -46,86 +46,86 @@ static int load_programs(struct counters *counters, struct programs **programs, 
     return error;
 }
 
-int attribution_load(struct counters *counters, struct reason *why)
+int attribution_load(struct collector *collector, struct reason *why)
 {
-    const struct host *host = counters->env.host;
+    const struct host *host = collector->env.host;
     struct programs *programs = NULL;
 
-    if (counters->env.bpf)
+    if (collector->env.bpf)
         return 0;
 
-    const int error = load_programs(counters, &programs, why);
-    if (error == -EOPNOTSUPP && counters->settings.attribution == ATTRIBUTION_BPF)
+    const int error = load_programs(collector, &programs, why);
+    if (error == -EOPNOTSUPP && collector->settings.attribution == ATTRIBUTION_BPF)
         return reason_set(why, error, "the config has attribution = bpf, but %s", why->text);
     if (error < 0)
-        return error == -EOPNOTSUPP && !counters->attribution.can_use_bpf ? 0 : error;
+        return error == -EOPNOTSUPP && !collector->attribution.can_use_bpf ? 0 : error;
 
-    counters->env.bpf = ALLOC(struct bpf, .programs = programs, .env = &counters->env, .report = report);
-    counters->attribution.cgroups_missed = counters->attribution.families_lost = 0;
+    collector->env.bpf = ALLOC(struct bpf, .programs = programs, .env = &collector->env, .report = report);
+    collector->attribution.cgroups_missed = collector->attribution.lineages_lost = 0;
     /* The programs see only the CPUs whose counters they are lent, and a process counts on all. */
-    counters->targets.processes_use_bpf = !host_is_restricted(host);
+    collector->targets.processes_use_bpf = !host_is_restricted(host);
     return 0;
 }
 
-int attribution_start_perproc(struct counters *counters, struct reason *why)
+int attribution_start_perproc(struct collector *collector, struct reason *why)
 {
-    struct bpf *bpf = counters->env.bpf;
+    struct bpf *bpf = collector->env.bpf;
 
     if (!bpf)
         return reason_set(why, -EOPNOTSUPP,
                           "only BPF can count all processes, and %s; attach PIDs or cgroups instead",
-                          counters->attribution.why_not.text);
+                          collector->attribution.why_not.text);
 
     /* For their labels. */
     AUTO_FREE char *root = cgroups_find_root();
     if (root)
         bpf_cgroups_scan(bpf, root);
-    return perproc_start(&counters->perproc, bpf, why);
+    return perproc_start(&collector->perproc, bpf, why);
 }
 
-bool attribution_can_use_bpf(struct counters *counters)
+bool attribution_can_use_bpf(struct collector *collector)
 {
     struct programs *programs = NULL;
     struct reason why;
 
-    if (!counters->attribution.is_known && load_programs(counters, &programs, &why) == 0)
+    if (!collector->attribution.is_known && load_programs(collector, &programs, &why) == 0)
         programs_unload(programs);
-    return counters->attribution.can_use_bpf || !counters->attribution.is_known;
+    return collector->attribution.can_use_bpf || !collector->attribution.is_known;
 }
 
-void attribution_describe(struct counters *counters, struct reason *words)
+void attribution_describe(struct collector *collector, struct reason *words)
 {
-    const struct attribution *attribution = &counters->attribution;
-    const bool is_forced = counters->settings.attribution == ATTRIBUTION_BPF;
+    const struct attribution *attribution = &collector->attribution;
+    const bool is_forced = collector->settings.attribution == ATTRIBUTION_BPF;
 
-    if (!attribution_can_use_bpf(counters) || !attribution->is_known)
+    if (!attribution_can_use_bpf(collector) || !attribution->is_known)
         reason_set(words, 0, "%s: %s", is_forced || !attribution->is_known ? "none" : "perf",
                    attribution->why_not.text);
     else
         reason_set(
             words, 0, "bpf: %s%s%s", is_forced ? "the config has attribution = bpf" : "the kernel allows it",
             attribution->needs_clocks ? "; it gives BPF no running times, so each group has a clock" : "",
-            host_is_restricted(counters->env.host)
+            host_is_restricted(collector->env.host)
                 ? "; the config has cpus, so papi.process uses descriptors, which count on all CPUs"
                 : "");
 }
 
-void attribution_unload(struct counters *counters)
+void attribution_unload(struct collector *collector)
 {
-    struct bpf *bpf = counters->env.bpf;
+    struct bpf *bpf = collector->env.bpf;
 
     if (!bpf)
         return;
-    perproc_stop(&counters->perproc, bpf);
-    bpf_families_clear(bpf);
+    perproc_stop(&collector->perproc, bpf);
+    bpf_lineages_clear(bpf);
     bpf_cgroups_clear(bpf);
     bpf_blocks_clear(bpf);
     /* The machine's groups can then do without their clocks. */
     if (bpf->programs->needs_clocks)
-        update_machine(counters);
+        update_machine(collector);
     programs_unload(bpf->programs);
     free(bpf);
-    counters->env.bpf = NULL;
+    collector->env.bpf = NULL;
     /* The entries of thousands of processes lay between blocks that stay. */
     malloc_trim(0);
 }
@@ -153,22 +153,22 @@ static void take_record(struct targets *targets, struct bpf *bpf, const struct r
     }
 }
 
-static void take_losses(struct counters *counters, struct bpf *bpf)
+static void take_losses(struct collector *collector, struct bpf *bpf)
 {
-    struct attribution *attribution = &counters->attribution;
-    struct targets *targets = &counters->targets;
+    struct attribution *attribution = &collector->attribution;
+    struct targets *targets = &collector->targets;
     const uint64_t cgroups_missed = bpf->programs->shared->cgroups_missed;
-    const uint64_t families_lost = bpf->programs->shared->families_lost;
+    const uint64_t lineages_lost = bpf->programs->shared->lineages_lost;
     AUTO_CLEAR struct vec lost = {0};
 
     if (cgroups_missed > attribution->cgroups_missed) {
         targets->missed += cgroups_missed - attribution->cgroups_missed;
         targets->has_changed = targets->needs_search = bpf->lacks_cgroups = true;
     }
-    if (families_lost > attribution->families_lost) {
-        targets->missed += families_lost - attribution->families_lost;
+    if (lineages_lost > attribution->lineages_lost) {
+        targets->missed += lineages_lost - attribution->lineages_lost;
         targets->has_changed = true;
-        bpf_families_list_lost(bpf, &lost);
+        bpf_lineages_list_lost(bpf, &lost);
     }
     vec_for_each (struct target, target, &lost)
         if (!target->trouble)
@@ -177,12 +177,12 @@ static void take_losses(struct counters *counters, struct bpf *bpf)
                              "attach it again, or attach its cgroup",
                              FOLLOWED_LIMIT);
     attribution->cgroups_missed = cgroups_missed;
-    attribution->families_lost = families_lost;
+    attribution->lineages_lost = lineages_lost;
 }
 
-void attribution_take_news(struct counters *counters)
+void attribution_take_changes(struct collector *collector)
 {
-    struct bpf *bpf = counters->env.bpf;
+    struct bpf *bpf = collector->env.bpf;
     AUTO_FREE_ITEMS struct vec processes = {0};
     AUTO_FREE_ITEMS struct vec records = {0};
 
@@ -190,8 +190,8 @@ void attribution_take_news(struct counters *counters)
         return;
 
     /* The processes come first, so that the records have all the cgroups that they are in. */
-    const bool lacked_processes = counters->perproc.lacks_some;
-    bool must_close = perproc_find_news(&counters->perproc, bpf, &processes);
+    const bool lacked_processes = collector->perproc.lacks_some;
+    bool must_close = perproc_find_news(&collector->perproc, bpf, &processes);
     bpf_cgroups_take_records(bpf, &records);
     vec_for_each (const struct record, record, &records)
         must_close = must_close || record->type == RECORD_CGROUP_REMOVED || record->type == RECORD_TASK_MOVED;
@@ -199,66 +199,66 @@ void attribution_take_news(struct counters *counters)
         bpf_blocks_close_intervals(bpf);
 
     vec_for_each (const struct record, record, &records)
-        take_record(&counters->targets, bpf, record);
-    perproc_take_news(&counters->perproc, bpf, &processes, targets_ending(&counters->targets));
-    take_losses(counters, bpf);
-    counters->problems_version += lacked_processes != counters->perproc.lacks_some;
+        take_record(&collector->targets, bpf, record);
+    perproc_take_changes(&collector->perproc, bpf, &processes, targets_ending(&collector->targets));
+    take_losses(collector, bpf);
+    collector->problems_version += lacked_processes != collector->perproc.lacks_some;
 }
 
-void attribution_read(struct counters *counters, enum target_kind kind)
+void attribution_read(struct collector *collector, enum target_kind kind)
 {
     if (kind == TARGET_CGROUP)
-        bpf_cgroups_read(counters->env.bpf);
+        bpf_cgroups_read(collector->env.bpf);
     else if (kind == TARGET_PROCESS)
-        bpf_families_read(counters->env.bpf);
+        bpf_lineages_read(collector->env.bpf);
     else
-        perproc_read(&counters->perproc, counters->env.bpf);
+        perproc_read(&collector->perproc, collector->env.bpf);
 }
 
-void attribution_read_all(struct counters *counters)
+void attribution_read_all(struct collector *collector)
 {
-    if (!counters->env.bpf)
+    if (!collector->env.bpf)
         return;
-    counters->env.round++;
-    attribution_take_news(counters);
-    attribution_read(counters, TARGET_CGROUP);
-    attribution_read(counters, TARGET_PROCESS);
-    attribution_read(counters, TARGET_PERPROC);
+    collector->env.generation++;
+    attribution_take_changes(collector);
+    attribution_read(collector, TARGET_CGROUP);
+    attribution_read(collector, TARGET_PROCESS);
+    attribution_read(collector, TARGET_PERPROC);
 }
 
-static bool is_needed(const struct counters *counters)
+static bool is_needed(const struct collector *collector)
 {
-    const struct targets *targets = &counters->targets;
+    const struct targets *targets = &collector->targets;
 
-    return counters->perproc.is_on || targets->patterns.count > 0 ||
+    return collector->perproc.is_on || targets->patterns.count > 0 ||
            (targets->processes_use_bpf && targets->live_processes > 0);
 }
 
-void attribution_trim(struct counters *counters)
+void attribution_trim(struct collector *collector)
 {
-    struct bpf *bpf = counters->env.bpf;
+    struct bpf *bpf = collector->env.bpf;
 
-    if (bpf && !is_needed(counters)) {
-        attribution_take_news(counters);
-        attribution_unload(counters);
+    if (bpf && !is_needed(collector)) {
+        attribution_take_changes(collector);
+        attribution_unload(collector);
     } else if (bpf) {
-        bpf_families_trim(bpf);
+        bpf_lineages_trim(bpf);
         if (!bpf_blocks_have_retired(bpf))
             return;
-        attribution_read_all(counters);
+        attribution_read_all(collector);
         bpf_blocks_reuse_retired(bpf);
     }
 }
 
-void attribution_apply(struct counters *counters)
+void attribution_apply(struct collector *collector)
 {
-    struct bpf *bpf = counters->env.bpf;
+    struct bpf *bpf = collector->env.bpf;
 
-    attribution_trim(counters);
-    if (!counters->env.bpf)
+    attribution_trim(collector);
+    if (!collector->env.bpf)
         return;
-    bpf->programs->shared->charges_cgroups = counters->targets.patterns.count > 0;
+    bpf->programs->shared->charges_cgroups = collector->targets.patterns.count > 0;
     bpf_blocks_close_intervals(bpf);
     if (!bpf_blocks_serve_all(bpf))
-        update_machine(counters);
+        update_machine(collector);
 }

@@ -4,27 +4,27 @@
  */
 #pragma once
 
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 /* Before an attach. It returns 0 also where descriptors are to be used. */
-int attribution_load(struct counters *counters, struct reason *why);
+int attribution_load(struct collector *collector, struct reason *why);
 /* For the word `processes`, once they are loaded or known not to be. */
-int attribution_start_perproc(struct counters *counters, struct reason *why);
+int attribution_start_perproc(struct collector *collector, struct reason *why);
 /* After an attach or a detach, also one that failed. */
-void attribution_apply(struct counters *counters);
+void attribution_apply(struct collector *collector);
 /* At exit. */
-void attribution_unload(struct counters *counters);
+void attribution_unload(struct collector *collector);
 
 /* If it is not known yet, this tries. */
-bool attribution_can_use_bpf(struct counters *counters);
+bool attribution_can_use_bpf(struct collector *collector);
 /* Which way is in use, and why. */
-void attribution_describe(struct counters *counters, struct reason *words);
+void attribution_describe(struct collector *collector, struct reason *words);
 
 /* Follows the cgroups and processes that have come and gone. */
-void attribution_take_news(struct counters *counters);
+void attribution_take_changes(struct collector *collector);
 /* The same, and has all that was counted until now reported. */
-void attribution_read_all(struct counters *counters);
+void attribution_read_all(struct collector *collector);
 /* Has what targets of that kind have counted reported, once in a round. */
-void attribution_read(struct counters *counters, enum target_kind kind);
+void attribution_read(struct collector *collector, enum target_kind kind);
 /* Frees what is no longer used, and at last the programs. */
-void attribution_trim(struct counters *counters);
+void attribution_trim(struct collector *collector);

@@ -7,37 +7,37 @@
 #pragma once
 
 #include "events/selection.h"
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 enum {
     LEASE_LIMIT = 32
 };
 
 /* Returns -EOPNOTSUPP if the engine can count nothing on this machine. */
-int counters_check_engine(const struct counters *counters, struct reason *why);
+int collector_check_engine(const struct collector *collector, struct reason *why);
 
-int counters_enable(struct counters *counters, const struct selection *selection, struct reason *why);
+int collector_enable(struct collector *collector, const struct selection *selection, struct reason *why);
 /* Starts those that are off, on a lease that lasts while their evsels have `clients`. */
-int counters_enable_for_client(struct counters *counters, const struct selection *selection,
-                               struct reason *why);
-void counters_disable(struct counters *counters, const struct vec *events);
+int collector_enable_for_client(struct collector *collector, const struct selection *selection,
+                                struct reason *why);
+void collector_disable(struct collector *collector, const struct vec *events);
 /* Also removes the thresholds. */
-void counters_reset(struct counters *counters);
-int counters_set_multiplex(struct counters *counters, bool multiplex, struct reason *why);
-void counters_set_paused(struct counters *counters, bool paused);
+void collector_reset(struct collector *collector);
+int collector_set_multiplex(struct collector *collector, bool multiplex, struct reason *why);
+void collector_set_paused(struct collector *collector, bool paused);
 /* The lists are as users type them. */
-int counters_hold(struct counters *counters, const char *list, struct reason *why);
-int counters_release(struct counters *counters, const char *list, struct reason *why);
+int collector_hold(struct collector *collector, const char *list, struct reason *why);
+int collector_release(struct collector *collector, const char *list, struct reason *why);
 
 /* The list is as users type it: PIDs, cgroup paths or globs, and words. */
-int counters_attach(struct counters *counters, const char *list, bool must_exist, struct reason *why);
+int collector_attach(struct collector *collector, const char *list, bool must_exist, struct reason *why);
 /* Unless it is `exact`, a glob also takes away the paths and globs that it matches. */
-int counters_detach(struct counters *counters, const char *list, bool exact, struct reason *why);
+int collector_detach(struct collector *collector, const char *list, bool exact, struct reason *why);
 /* A period for each event; 0 removes its threshold. */
-int counters_set_thresholds(struct counters *counters, const struct vec *events, const uint64_t *periods,
-                            struct reason *why);
+int collector_set_thresholds(struct collector *collector, const struct vec *events, const uint64_t *periods,
+                             struct reason *why);
 
 /* Extends the leases of the events that are on. */
-void counters_renew(struct counters *counters, const struct vec *events);
+void collector_renew(struct collector *collector, const struct vec *events);
 /* Starts those that are off, on a lease. Returns -E2BIG, and starts none, past LEASE_LIMIT. */
-int counters_lease(struct counters *counters, const struct vec *events, struct reason *why);
+int collector_lease(struct collector *collector, const struct vec *events, struct reason *why);

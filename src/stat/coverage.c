@@ -4,17 +4,17 @@
 
 #include "stat/aggr.h"
 
-char *coverage_describe(struct counters *counters, struct target *target)
+char *coverage_describe(struct collector *collector, struct target *target)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
     long double unused;
 
     if (target->ran_before || target->start == START_MISSED)
         vec_append(&words, alloc_text("late"));
-    vec_for_each (const struct evsel, evsel, &counters->evlist.evsels) {
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         if (!event_follows_tasks(evsel->event))
             continue;
-        aggr_target(counters, evsel->event, target, &unused);
+        aggr_target(collector, evsel->event, target, &unused);
 
         const struct count *count = counts_find(&target->counts, 0, evsel);
         const struct reading times = count ? count_times(count, evsel->event) : (struct reading){0};

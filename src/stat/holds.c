@@ -217,31 +217,31 @@ static void take_cgroup_news(struct holds *holds)
 
     const bool lost_news = cgroups_drain(holds->cgroups, &patterns, &names) < 0;
     vec_for_each (struct hold, hold, &watching) {
-        bool has_news = false;
+        bool has_changes = false;
 
-        for (size_t i = 0; i < names.count && !has_news; i++)
-            has_news = pattern_matches(hold->name, names.items[i]);
-        if (has_news)
+        for (size_t i = 0; i < names.count && !has_changes; i++)
+            has_changes = pattern_matches(hold->name, names.items[i]);
+        if (has_changes)
             hold->waits_until = 0;
-        if ((has_news || lost_news) && hold->waits_until == 0 && count_cgroups(holds, hold) == 0)
+        if ((has_changes || lost_news) && hold->waits_until == 0 && count_cgroups(holds, hold) == 0)
             end_hold(holds, hold, "its cgroup is gone");
     }
 }
 
 uint64_t holds_expire(struct holds *holds, uint64_t now)
 {
-    struct epoll_event news[NEWS_AT_ONCE];
+    struct epoll_event change[NEWS_AT_ONCE];
     AUTO_CLEAR struct vec all = {0};
     uint64_t next = NEVER;
 
     if (holds->all.count == 0)
         return NEVER;
 
-    const int count = epoll_wait(holds->epoll_fd, news, NEWS_AT_ONCE, 0);
+    const int count = epoll_wait(holds->epoll_fd, change, NEWS_AT_ONCE, 0);
     for (int i = 0; i < count; i++) {
-        AUTO_FREE char *pid = alloc_format("%d", news[i].data.fd);
+        AUTO_FREE char *pid = alloc_format("%d", change[i].data.fd);
 
-        if (news[i].data.fd == 0)
+        if (change[i].data.fd == 0)
             take_cgroup_news(holds);
         else
             end_hold(holds, holds_find(holds, pid), "its process has exited");

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 /* Appends the evsels that those of a store imply, unless they are on already, and what implies each. */
-void implied_append(struct counters *counters, struct vec *evsels, struct vec *causes);
+void implied_append(struct collector *collector, struct vec *evsels, struct vec *causes);
 /* After a disable: turns off those that nothing implies any more. */
-void implied_drop(struct counters *counters);
+void implied_drop(struct collector *collector);

@@ -57,20 +57,21 @@ static size_t cost_of_target(const struct target *target, const struct evlist *e
     return sum;
 }
 
-static size_t cost_of_machine(const struct counters *counters, struct cost cost, const struct vec *thresholds)
+static size_t cost_of_machine(const struct collector *collector, struct cost cost,
+                              const struct vec *thresholds)
 {
-    return cost.of_machine + thresholds->count * count_cpus(NULL, counters->env.host);
+    return cost.of_machine + thresholds->count * count_cpus(NULL, collector->env.host);
 }
 
 /* Each process has a pidfd. Without BPF, together they have a ring on each CPU. */
-static int check_cost(const struct counters *counters, size_t cost, size_t new_processes, size_t limit)
+static int check_cost(const struct collector *collector, size_t cost, size_t new_processes, size_t limit)
 {
-    const size_t processes = counters->targets.live_processes + new_processes;
-    const bool has_rings = processes > 0 && !counters->targets.processes_use_bpf;
-    const size_t rings = has_rings ? (size_t)host_online(counters->env.host)->end : 0;
-    const size_t of_holds = counters->holds.all.count > 0 ? counters->holds.all.count + 2 : 0;
+    const size_t processes = collector->targets.live_processes + new_processes;
+    const bool has_rings = processes > 0 && !collector->targets.processes_use_bpf;
+    const size_t rings = has_rings ? (size_t)host_online(collector->env.host)->end : 0;
+    const size_t of_holds = collector->holds.all.count > 0 ? collector->holds.all.count + 2 : 0;
     const size_t others =
-        counters->other_descriptors + of_holds + (counters->env.bpf ? PROGRAMS_DESCRIPTORS : 0);
+        collector->other_descriptors + of_holds + (collector->env.bpf ? PROGRAMS_DESCRIPTORS : 0);
 
     if (cost > COUNTER_LIMIT)
         return -ENOSPC;
@@ -87,57 +88,57 @@ int limits_explain(int error, struct reason *why)
                       COUNTER_LIMIT);
 }
 
-static size_t cost_with_targets(const struct counters *counters, struct proposal proposal, struct cost cost)
+static size_t cost_with_targets(const struct collector *collector, struct proposal proposal, struct cost cost)
 {
-    size_t sum = cost_of_machine(counters, cost, proposal.thresholds);
+    size_t sum = cost_of_machine(collector, cost, proposal.thresholds);
 
-    vec_for_each (const struct target, target, &counters->targets.live)
+    vec_for_each (const struct target, target, &collector->targets.live)
         sum += target->has_room ? cost_of_target(target, proposal.evlist, cost) : 0;
     return sum;
 }
 
-static int check_descriptors(const struct counters *counters, struct proposal proposal, struct reason *why)
+static int check_descriptors(const struct collector *collector, struct proposal proposal, struct reason *why)
 {
     const struct attach_plan *plan = proposal.plan ? proposal.plan : &(struct attach_plan){0};
     const size_t limit = perf_sys_descriptor_limit();
-    const struct cost cost = limits_cost(proposal.evlist, counters->env.host);
-    size_t sum = cost_with_targets(counters, proposal, cost);
+    const struct cost cost = limits_cost(proposal.evlist, collector->env.host);
+    size_t sum = cost_with_targets(collector, proposal, cost);
 
     vec_for_each (const struct target, target, &plan->processes) {
         sum += cost_of_target(target, proposal.evlist, cost);
 
-        const int error = check_cost(counters, sum, target_index + 1, limit);
+        const int error = check_cost(collector, sum, target_index + 1, limit);
         if (error == 0)
             continue;
         limits_explain(error, why);
         return reason_set(why, error, "process %d: %s", target->id, why->text);
     }
-    sum += counters->env.bpf ? 0 : plan->cgroups.count * cost.of_cgroup;
+    sum += collector->env.bpf ? 0 : plan->cgroups.count * cost.of_cgroup;
 
     /* A store that asks for no more is never refused. */
-    const int error = check_cost(counters, sum, plan->processes.count, limit);
-    if (error == 0 || sum <= cost_with_targets(counters, limits_present(counters), counters->cost))
+    const int error = check_cost(collector, sum, plan->processes.count, limit);
+    if (error == 0 || sum <= cost_with_targets(collector, limits_present(collector), collector->cost))
         return 0;
     return limits_explain(error, why);
 }
 
-void limits_give_room(struct counters *counters)
+void limits_give_room(struct collector *collector)
 {
     const size_t limit = perf_sys_descriptor_limit();
-    size_t sum = cost_of_machine(counters, counters->cost, &counters->thresholds);
+    size_t sum = cost_of_machine(collector, collector->cost, &collector->thresholds);
     AUTO_CLEAR struct vec in_order = {0};
 
     for (int has_room = 1; has_room >= 0; has_room--)
-        vec_for_each (struct target, target, &counters->targets.live)
+        vec_for_each (struct target, target, &collector->targets.live)
             if (target->has_room == has_room)
                 vec_append(&in_order, target);
     vec_for_each (struct target, target, &in_order) {
-        const size_t cost = cost_of_target(target, &counters->evlist, counters->cost);
-        const int error = cost > 0 ? check_cost(counters, sum + cost, 0, limit) : 0;
+        const size_t cost = cost_of_target(target, &collector->evlist, collector->cost);
+        const int error = cost > 0 ? check_cost(collector, sum + cost, 0, limit) : 0;
 
         target->has_room = error == 0;
         sum += target->has_room ? cost : 0;
-        counters->targets.missed += error < 0 && target->kind == TARGET_CGROUP && target->no_room == 0;
+        collector->targets.missed += error < 0 && target->kind == TARGET_CGROUP && target->no_room == 0;
         target->no_room = error < 0 ? error : target->no_room;
     }
 }
@@ -160,23 +161,23 @@ static size_t collect_encodings(const struct host *host, struct proposal proposa
     return of_machine;
 }
 
-int limits_check_fit(const struct counters *counters, struct proposal proposal, struct reason *why)
+int limits_check_fit(const struct collector *collector, struct proposal proposal, struct reason *why)
 {
-    const struct targets *targets = &counters->targets;
+    const struct targets *targets = &collector->targets;
     const struct attach_plan *plan = proposal.plan ? proposal.plan : &(struct attach_plan){0};
     /* Beside the machine, one cgroup and one process may be running with counters of their own. */
     const size_t copies =
-        (size_t)(!counters->env.bpf && targets->patterns.count + plan->patterns.count > 0) +
+        (size_t)(!collector->env.bpf && targets->patterns.count + plan->patterns.count > 0) +
         (!targets->processes_use_bpf && targets->live_processes + plan->processes.count > 0);
     AUTO_CLEAR struct vec encodings = {0};
     struct cpu_list cpus;
     int error = 0;
 
-    host_one_of_each_kind(counters->env.host, &cpus);
+    host_one_of_each_kind(collector->env.host, &cpus);
     for (int cpu = cpu_list_next(&cpus, 0); cpu >= 0 && error == 0; cpu = cpu_list_next(&cpus, cpu + 1)) {
         encodings.count = 0;
 
-        const size_t of_machine = collect_encodings(counters->env.host, proposal, cpu, &encodings);
+        const size_t of_machine = collect_encodings(collector->env.host, proposal, cpu, &encodings);
         for (size_t i = 0; i < of_machine * copies; i++)
             vec_append(&encodings, encodings.items[i % of_machine]);
         error = encodings.count > 0 ? schedule_try_core_group(&encodings, cpu) : 0;
@@ -202,38 +203,39 @@ int limits_explain_crowded(int cpu, struct reason *why)
 }
 
 /* Whether the counters that it adds get on the PMU beside all that is there now. */
-static int check_free_counters(const struct counters *counters, struct proposal proposal, struct reason *why)
+static int check_free_counters(const struct collector *collector, struct proposal proposal,
+                               struct reason *why)
 {
-    cpu_list_for_each (cpu, host_counted(counters->env.host)) {
+    cpu_list_for_each (cpu, host_counted(collector->env.host)) {
         AUTO_CLEAR struct vec added = {0};
         AUTO_CLEAR struct vec open = {0};
 
-        collect_encodings(counters->env.host, proposal, cpu, &added);
-        collect_encodings(counters->env.host, limits_present(counters), cpu, &open);
+        collect_encodings(collector->env.host, proposal, cpu, &added);
+        collect_encodings(collector->env.host, limits_present(collector), cpu, &open);
         vec_for_each (const struct encoding, encoding, &open) {
             const size_t place = encoding_find(&added, encoding);
 
             if (place < added.count)
                 added.items[place] = added.items[--added.count];
         }
-        if (backend_has_time(&counters->env) && perf_try_running(&added, cpu) == -EBUSY)
+        if (backend_has_time(&collector->env) && perf_try_running(&added, cpu) == -EBUSY)
             return limits_explain_crowded(cpu, why);
     }
     return 0;
 }
 
-int limits_check(struct counters *counters, struct proposal proposal, struct reason *why)
+int limits_check(struct collector *collector, struct proposal proposal, struct reason *why)
 {
     const bool needs_threads =
-        proposal.plan ? proposal.plan->processes.count > 0 : proposal.evlist != &counters->evlist;
-    int error = needs_threads ? process_tree_scan(&counters->targets.tree, why) : 0;
+        proposal.plan ? proposal.plan->processes.count > 0 : proposal.evlist != &collector->evlist;
+    int error = needs_threads ? process_tree_scan(&collector->targets.tree, why) : 0;
 
     if (error == 0)
-        error = check_descriptors(counters, proposal, why);
-    if (error < 0 || counters->settings.multiplex)
+        error = check_descriptors(collector, proposal, why);
+    if (error < 0 || collector->settings.multiplex)
         return error;
-    error = limits_check_fit(counters, proposal, why);
-    return error < 0 || counters->paused || counters->env.is_held
+    error = limits_check_fit(collector, proposal, why);
+    return error < 0 || collector->paused || collector->env.is_held
                ? error
-               : check_free_counters(counters, proposal, why);
+               : check_free_counters(collector, proposal, why);
 }

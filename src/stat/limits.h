@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stat/attach.h"
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 enum {
     EVENT_LIMIT = 2048,
@@ -17,19 +17,19 @@ struct proposal {
     const struct attach_plan *plan; /* or NULL */
 };
 
-static inline struct proposal limits_present(const struct counters *counters)
+static inline struct proposal limits_present(const struct collector *collector)
 {
-    return (struct proposal){&counters->evlist, &counters->thresholds, NULL};
+    return (struct proposal){&collector->evlist, &collector->thresholds, NULL};
 }
 
 struct cost limits_cost(const struct evlist *evlist, const struct host *host);
 /* With multiplexing off, it also refuses what would not get on the PMU at once. */
-int limits_check(struct counters *counters, struct proposal proposal, struct reason *why);
+int limits_check(struct collector *collector, struct proposal proposal, struct reason *why);
 /* Returns -ENOSPC unless the PMU, with only the NMI watchdog on it, can count it all at once. */
-int limits_check_fit(const struct counters *counters, struct proposal proposal, struct reason *why);
+int limits_check_fit(const struct collector *collector, struct proposal proposal, struct reason *why);
 int limits_explain_crowded(int cpu, struct reason *why);
 
 /* Sets `has_room` of each live target. The machine comes first, then the targets that have room already. */
-void limits_give_room(struct counters *counters);
+void limits_give_room(struct collector *collector);
 /* For a target's `no_room`. */
 int limits_explain(int error, struct reason *why);

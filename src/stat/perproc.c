@@ -3,7 +3,7 @@
 #include "backend/bpf_blocks.h"
 #include "backend/bpf_cgroups.h"
 
-struct news {
+struct change {
     uint32_t row;
     struct process_info info;
 };
@@ -70,7 +70,7 @@ void perproc_stop(struct perproc *perproc, struct bpf *bpf)
     perproc->is_on = perproc->lacks_some = false;
 }
 
-bool perproc_find_news(struct perproc *perproc, const struct bpf *bpf, struct vec *news)
+bool perproc_find_news(struct perproc *perproc, const struct bpf *bpf, struct vec *change)
 {
     const struct shared *shared = bpf->programs->shared;
     const uint64_t changes = __atomic_load_n(&shared->process_changes, __ATOMIC_ACQUIRE);
@@ -93,24 +93,24 @@ bool perproc_find_news(struct perproc *perproc, const struct bpf *bpf, struct ve
         if (version == (entry ? entry->version : 0))
             continue;
 
-        struct news *copy = ALLOC(struct news, row, *info);
+        struct change *copy = ALLOC(struct change, row, *info);
         copy->info.version = version;
         copy->info.command[COMMAND_BYTES - 1] = '\0';
         /* The row is the programs' until they have published that it ended. */
         copy->info.has_ended = copy->info.has_ended != 0 && copy->info.has_ended == version;
         has_ended = has_ended || copy->info.has_ended;
-        vec_append(news, copy);
+        vec_append(change, copy);
     }
     return has_ended;
 }
 
 /* Of two with one PID, the later is shown. */
-static struct perproc_entry *add_entry(struct perproc *perproc, const struct news *news)
+static struct perproc_entry *add_entry(struct perproc *perproc, const struct change *change)
 {
-    struct perproc_entry *entry = ALLOC(struct perproc_entry, .serial = news->info.serial);
+    struct perproc_entry *entry = ALLOC(struct perproc_entry, .serial = change->info.serial);
 
     entry->target = (struct target){.kind = TARGET_PERPROC,
-                                    .id = (int)news->info.pid,
+                                    .id = (int)change->info.pid,
                                     .uses_bpf = true,
                                     .is_live = true,
                                     .has_room = true};
@@ -121,7 +121,7 @@ static struct perproc_entry *add_entry(struct perproc *perproc, const struct new
         tdelete(other, &perproc->by_pid, compare_pids);
     }
     entry->target.is_hidden = tree_add(&perproc->by_pid, entry, compare_pids) != entry;
-    return table_put(&perproc->live, news->row, entry);
+    return table_put(&perproc->live, change->row, entry);
 }
 
 static void follow_cgroup(struct perproc_entry *entry, const struct bpf *bpf, uint64_t id)
@@ -135,9 +135,10 @@ static void follow_cgroup(struct perproc_entry *entry, const struct bpf *bpf, ui
     entry->cgroup = cgroup && cgroup->name ? alloc_text(cgroup->name) : NULL;
 }
 
-void perproc_take_news(struct perproc *perproc, struct bpf *bpf, const struct vec *news, struct ending ending)
+void perproc_take_changes(struct perproc *perproc, struct bpf *bpf, const struct vec *change,
+                          struct ending ending)
 {
-    vec_for_each (const struct news, item, news) {
+    vec_for_each (const struct change, item, change) {
         struct perproc_entry *entry = table_get(&perproc->live, item->row);
 
         if (!entry)
@@ -159,9 +160,9 @@ void perproc_take_news(struct perproc *perproc, struct bpf *bpf, const struct ve
 
 void perproc_read(struct perproc *perproc, struct bpf *bpf)
 {
-    if (!perproc->is_on || perproc->read_in == bpf->env->round)
+    if (!perproc->is_on || perproc->read_in == bpf->env->generation)
         return;
-    perproc->read_in = bpf->env->round;
+    perproc->read_in = bpf->env->generation;
     bpf_blocks_refresh(bpf);
     table_for_each (const struct perproc_entry, entry, &perproc->live)
         bpf_blocks_take_row(bpf, ROW_OF_PROCESS, (uint32_t)entry_index, &VEC_OF(entry));

@@ -36,10 +36,10 @@ int perproc_start(struct perproc *perproc, struct bpf *bpf, struct reason *why);
 void perproc_stop(struct perproc *perproc, struct bpf *bpf);
 
 /* Appends a copy of what has changed. Returns whether a process has ended. */
-bool perproc_find_news(struct perproc *perproc, const struct bpf *bpf, struct vec *news);
+bool perproc_find_news(struct perproc *perproc, const struct bpf *bpf, struct vec *change);
 /* Once the cgroups that they name are known, and the intervals of those that ended are closed. */
-void perproc_take_news(struct perproc *perproc, struct bpf *bpf, const struct vec *news,
-                       struct ending ending);
+void perproc_take_changes(struct perproc *perproc, struct bpf *bpf, const struct vec *change,
+                          struct ending ending);
 /* Has what all have counted reported, once in a round. */
 void perproc_read(struct perproc *perproc, struct bpf *bpf);
 /* Forgets those that exited long ago. Returns when to call it again, or NEVER. */

@@ -7,34 +7,34 @@ enum {
     PROBLEM_LIMIT = 100
 };
 
-static void add_problem(const struct counter_sets *sets, struct vec *sentences)
+static void add_problem(const struct sets *sets, struct vec *sentences)
 {
     if (sets_find_failed(sets))
         vec_append(sentences, alloc_text(sets_find_failed(sets)->error_text));
 }
 
-void problems_list(struct counters *counters, struct vec *sentences)
+void problems_list(struct collector *collector, struct vec *sentences)
 {
     struct reason why;
 
-    vec_for_each (const struct counter_sets, sets, &counters->machine)
+    vec_for_each (const struct sets, sets, &collector->machine)
         add_problem(sets, sentences);
-    vec_for_each (const struct threshold, threshold, &counters->thresholds)
+    vec_for_each (const struct threshold, threshold, &collector->thresholds)
         add_problem(&threshold->sets, sentences);
-    add_problem(&counters->targets.tree.records.sets, sentences);
-    if (counters->targets.needs_search)
+    add_problem(&collector->targets.tree.records.sets, sentences);
+    if (collector->targets.needs_search)
         vec_append(sentences,
                    alloc_format("some cgroups that match are not attached: there are %d targets, or "
                                 "%s; detach some",
                                 TARGET_LIMIT,
-                                counters->env.bpf ? "the machine has more cgroups than BPF has rows"
-                                                  : "the agent is out of inotify watches"));
-    if (counters->perproc.lacks_some)
+                                collector->env.bpf ? "the machine has more cgroups than BPF has rows"
+                                                   : "the agent is out of inotify watches"));
+    if (collector->perproc.lacks_some)
         vec_append(sentences,
                    alloc_format("papi.perproc lacks some processes, as there were more than %d at once; "
                                 "attach processes again to count those that still run",
                                 PROCESS_ROWS - 1));
-    vec_for_each (const struct target, target, &counters->targets.live) {
+    vec_for_each (const struct target, target, &collector->targets.live) {
         const struct counter_set *failed = sets_find_failed(&target->sets);
 
         if (sentences->count >= PROBLEM_LIMIT || (target->has_room && !failed && !target->trouble))

@@ -4,33 +4,33 @@
  */
 #pragma once
 
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 enum {
     RECONCILE_WATCH_COUNT = 4
 };
 
-/* Once, after counters_new(). */
-void reconcile_start(struct counters *counters);
+/* Once, after collector_new(). */
+void reconcile_start(struct collector *collector);
 /* At exit, however long it takes. */
-void reconcile_close_all(struct counters *counters);
+void reconcile_close_all(struct collector *collector);
 
 /* Catches up a little, and starts the time in which a store or auto-enable may be checked and applied. */
-void reconcile_begin_request(struct counters *counters);
+void reconcile_begin_request(struct collector *collector);
 /* Starts that time anew, after a step that cannot be cut short. */
-void reconcile_begin_change(struct counters *counters);
+void reconcile_begin_change(struct collector *collector);
 /* Starts the time in which a fetch may read. */
-void reconcile_begin_reading(struct counters *counters);
+void reconcile_begin_reading(struct collector *collector);
 /* After a change of the targets, or else of the evlist, the thresholds or the pause. */
-void reconcile_apply(struct counters *counters, bool only_targets);
+void reconcile_apply(struct collector *collector, bool only_targets);
 /* After a change of the holds. */
-void reconcile_apply_holds(struct counters *counters);
+void reconcile_apply_holds(struct collector *collector);
 /* Has all counters opened anew if the machine has been suspended. */
-void reconcile_check_suspend(struct counters *counters);
+void reconcile_check_suspend(struct collector *collector);
 /* For CPUs that have come or gone. The kernel never restarts the counters of one that did both unseen. */
-void reconcile_note_cpus(struct counters *counters, const struct cpu_list *cpus);
+void reconcile_note_cpus(struct collector *collector, const struct cpu_list *cpus);
 
 /* Between requests: does a little of what is due. Returns the clock's time for the next call, or NEVER. */
-uint64_t reconcile_idle(struct counters *counters);
+uint64_t reconcile_idle(struct collector *collector);
 /* Descriptors, or -1, that call for reconcile_idle() when they are readable. */
-void reconcile_watch(const struct counters *counters, int fds[RECONCILE_WATCH_COUNT]);
+void reconcile_watch(const struct collector *collector, int fds[RECONCILE_WATCH_COUNT]);

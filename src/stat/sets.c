@@ -1,34 +1,34 @@
 #include "stat/sets.h"
 
-void sets_mark(struct counter_sets *sets)
+void sets_mark(struct sets *sets)
 {
     sets->pending = true;
     table_for_each (struct counter_set, set, &sets->by_cpu)
         set->pending = true;
 }
 
-void sets_want(struct counter_sets *sets, const struct evlist *wanted)
+void sets_want(struct sets *sets, const struct evlist *wanted)
 {
     if (sets->wanted != wanted)
         sets_mark(sets);
     sets->wanted = wanted;
 }
 
-void sets_reopen(struct counter_sets *sets, const struct cpu_list *cpus)
+void sets_reopen(struct sets *sets, const struct cpu_list *cpus)
 {
     sets_mark(sets);
     table_for_each (struct counter_set, set, &sets->by_cpu)
         set->reopen = set->reopen || !cpus || cpu_list_has(cpus, set->cpu);
 }
 
-void sets_discard(struct counter_sets *sets)
+void sets_discard(struct sets *sets)
 {
     sets_reopen(sets, NULL);
     table_for_each (struct counter_set, set, &sets->by_cpu)
         set->discard = true;
 }
 
-const struct counter_set *sets_find_failed(const struct counter_sets *sets)
+const struct counter_set *sets_find_failed(const struct sets *sets)
 {
     table_for_each (const struct counter_set, set, &sets->by_cpu)
         if (set->error < 0)
@@ -36,7 +36,7 @@ const struct counter_set *sets_find_failed(const struct counter_sets *sets)
     return NULL;
 }
 
-struct counter_set *sets_find_counting(const struct counter_sets *sets, int cpu, const struct evsel *evsel,
+struct counter_set *sets_find_counting(const struct sets *sets, int cpu, const struct evsel *evsel,
                                        struct reason *why)
 {
     const struct backend *backend = sets->model.backend;
@@ -54,7 +54,7 @@ struct counter_set *sets_find_counting(const struct counter_sets *sets, int cpu,
     return NULL;
 }
 
-bool sets_all_count(const struct counter_sets *sets, const struct evsel *evsel, struct reason *why)
+bool sets_all_count(const struct sets *sets, const struct evsel *evsel, struct reason *why)
 {
     const struct host *host = sets->model.env->host;
 
@@ -103,7 +103,7 @@ static bool update_set(struct counter_set *set, const struct evlist *wanted)
     return update_set(set, wanted);
 }
 
-bool sets_update(struct counter_sets *sets)
+bool sets_update(struct sets *sets)
 {
     static const struct cpu_list only_first = {.bits = {1}, .end = 1};
     const bool per_cpu = sets->model.backend->per_cpu;

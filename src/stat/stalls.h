@@ -1,10 +1,10 @@
 /* The kernel accepts a group that fits an empty PMU. Beside other counters it may never run. */
 #pragma once
 
-#include "stat/counters.h"
+#include "stat/collector.h"
 
 /* For how long a group may wait for a turn. */
-uint64_t stalls_patience(const struct counters *counters);
+uint64_t stalls_patience(const struct collector *collector);
 
 struct stalls {
     bool of_machine;         /* one of its groups was halved */
@@ -13,4 +13,4 @@ struct stalls {
 };
 
 /* Halves each group that has waited longer. */
-struct stalls stalls_split(struct counters *counters);
+struct stalls stalls_split(struct collector *collector);

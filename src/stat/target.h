@@ -39,9 +39,9 @@ struct target {
     char *trouble;  /* why BPF has no true count of it, or NULL */
     struct counts counts;
 
-    int id;                   /* the PID, or a hash of the cgroup's name */
-    struct counter_sets sets; /* they stay empty with BPF */
-    int no_room;              /* the error, once it was found to have none */
+    int id;           /* the PID, or a hash of the cgroup's name */
+    struct sets sets; /* they stay empty with BPF */
+    int no_room;      /* the error, once it was found to have none */
     enum target_start start;
     bool ran_before;     /* a cgroup had run when it was attached */
     uint64_t began_at;   /* when it first started, */

@@ -3,7 +3,7 @@
 #include <sys/epoll.h>
 
 #include "backend/bpf_cgroups.h"
-#include "backend/bpf_families.h"
+#include "backend/bpf_lineages.h"
 #include "stat/sets.h"
 
 enum {
@@ -92,7 +92,7 @@ void targets_end(struct targets *targets, struct target *target)
     struct bpf *bpf = targets->env->bpf;
 
     if (target->uses_bpf && target->process)
-        bpf_families_leave(bpf, target);
+        bpf_lineages_leave(bpf, target);
     else if (target->uses_bpf)
         target->row->owner = NULL;
     target_end(target, targets_ending(targets));

@@ -131,9 +131,9 @@ static void drain_cgroups(struct targets *targets)
 static void drain_processes(struct targets *targets)
 {
     process_tree_drain(&targets->tree);
-    if (!targets->tree.has_news)
+    if (!targets->tree.has_changes)
         return;
-    targets->tree.has_news = false;
+    targets->tree.has_changes = false;
     targets->has_changed = true;
     vec_for_each (struct target, target, &targets->live) {
         if (target->process && target->setuid_execs != target->process->setuid_execs) {
@@ -145,20 +145,20 @@ static void drain_processes(struct targets *targets)
 
 void watch_drain(struct targets *targets)
 {
-    struct epoll_event news[NEWS_AT_ONCE];
+    struct epoll_event change[NEWS_AT_ONCE];
     int count;
 
     do {
         count = targets->live.count == 0 && !targets->cgroups
                     ? 0
-                    : epoll_wait(targets->epoll_fd, news, NEWS_AT_ONCE, 0);
+                    : epoll_wait(targets->epoll_fd, change, NEWS_AT_ONCE, 0);
         /* The final counts of those that have exited must be read after now. */
-        targets->env->round += count > 0;
+        targets->env->generation += count > 0;
         for (int i = 0; i < count; i++) {
-            if (news[i].data.fd == 0)
+            if (change[i].data.fd == 0)
                 drain_cgroups(targets);
             else
-                targets_end_exited(targets, targets_find(targets, TARGET_PROCESS, news[i].data.fd));
+                targets_end_exited(targets, targets_find(targets, TARGET_PROCESS, change[i].data.fd));
         }
     } while (count > 0 && backend_has_time(targets->env));
     drain_processes(targets);

@@ -212,18 +212,18 @@ int cgroups_find(struct cgroups *cgroups, const char *pattern, struct vec *names
     return find_below(cgroups, "", pattern, names);
 }
 
-static int take_news(struct cgroups *cgroups, const struct inotify_event *news, const struct vec *patterns,
+static int take_news(struct cgroups *cgroups, const struct inotify_event *change, const struct vec *patterns,
                      struct vec *names)
 {
     const struct watch *parent =
-        tree_find(&cgroups->by_handle, &(struct watch){.handle = news->wd}, tree_by_number);
+        tree_find(&cgroups->by_handle, &(struct watch){.handle = change->wd}, tree_by_number);
     int result = 0;
 
-    if (!parent || !(news->mask & IN_ISDIR))
+    if (!parent || !(change->mask & IN_ISDIR))
         return 0;
 
-    AUTO_FREE char *name = child_name(parent->name, news->name);
-    if (news->mask & IN_DELETE) {
+    AUTO_FREE char *name = child_name(parent->name, change->name);
+    if (change->mask & IN_DELETE) {
         unwatch(cgroups, name);
         vec_append(names, alloc_text(name));
         return 0;
@@ -243,11 +243,12 @@ int cgroups_drain(struct cgroups *cgroups, const struct vec *patterns, struct ve
     int result = 0;
 
     for (const char *at = buffer; length > 0 && at < buffer + length;) {
-        const struct inotify_event *news = (const struct inotify_event *)at;
-        const int error = news->mask & IN_Q_OVERFLOW ? -EOVERFLOW : take_news(cgroups, news, patterns, names);
+        const struct inotify_event *change = (const struct inotify_event *)at;
+        const int error =
+            change->mask & IN_Q_OVERFLOW ? -EOVERFLOW : take_news(cgroups, change, patterns, names);
 
         result = error < 0 && result != -EOVERFLOW ? error : result;
-        at += sizeof(*news) + news->len;
+        at += sizeof(*change) + change->len;
     }
     if (result == -EOVERFLOW)
         vec_for_each (const char, pattern, patterns)

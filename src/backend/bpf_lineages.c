@@ -1,16 +1,16 @@
-#include "backend/bpf_families.h"
+#include "backend/bpf_lineages.h"
 
 #include "backend/bpf_blocks.h"
 
 enum {
-    /* A process that forks before it has its family leaves a child for the next pass. */
+    /* A process that forks before it has its lineage leaves a child for the next pass. */
     PASS_LIMIT = 20,
     /* A single listing can miss both a parent that exits and its child. */
     PASSES_TO_BE_EMPTY = 2,
 };
 
-struct family {
-    uint32_t number; /* never used again, as processes keep it when the family ends */
+struct lineage {
+    uint32_t number; /* never used again, as processes keep it when the lineage ends */
     uint32_t row;
     struct vec owners;
     unsigned int passes_unseen;
@@ -20,7 +20,7 @@ struct join {
     struct bpf *bpf;
     void *ancestors;
     struct vec listed;
-    size_t first_new; /* of the families */
+    size_t first_new; /* of the lineages */
 };
 
 static int compare_numbers(const void *key, const void *item)
@@ -47,11 +47,11 @@ static const struct bpf_ancestor *find_ancestor(const struct join *join, uint32_
 
 /* Those that it has, and then those of its new ancestors. */
 static void list_owners(const struct join *join, const struct listed_process *process,
-                        const struct family *family, struct vec *owners)
+                        const struct lineage *lineage, struct vec *owners)
 {
     owners->count = 0;
-    if (family)
-        vec_append_all(owners, &family->owners);
+    if (lineage)
+        vec_append_all(owners, &lineage->owners);
     /* The listing is not of one moment, so a reused PID could lead in a circle. */
     for (uint32_t depth = 0, pid = process->pid; pid != 0 && depth <= join->listed.count; depth++) {
         const struct bpf_ancestor *ancestor = find_ancestor(join, pid);
@@ -64,27 +64,27 @@ static void list_owners(const struct join *join, const struct listed_process *pr
 }
 
 /* NULL if there is no room. */
-static const struct family *family_for(const struct join *join, const struct vec *owners)
+static const struct lineage *lineage_for(const struct join *join, const struct vec *owners)
 {
     struct bpf *bpf = join->bpf;
 
-    for (size_t i = bpf->families.count; i-- > join->first_new;) {
-        const struct family *family = bpf->families.items[i];
+    for (size_t i = bpf->lineages.count; i-- > join->first_new;) {
+        const struct lineage *lineage = bpf->lineages.items[i];
 
-        if (vec_equal(&family->owners, owners))
-            return family;
+        if (vec_equal(&lineage->owners, owners))
+            return lineage;
     }
 
     const uint32_t row = programs_take_target_row(bpf->programs);
     if (row == NO_ROW)
         return NULL;
 
-    struct family *family = ALLOC(struct family, .number = ++bpf->last_family, .row = row);
-    vec_append(&bpf->families, family);
-    if (programs_add_key(bpf->programs, FAMILY_KEY(family->number), row) < 0)
+    struct lineage *lineage = ALLOC(struct lineage, .number = ++bpf->last_lineage, .row = row);
+    vec_append(&bpf->lineages, lineage);
+    if (programs_add_key(bpf->programs, LINEAGE_KEY(lineage->number), row) < 0)
         return NULL;
-    vec_append_all(&family->owners, owners);
-    return family;
+    vec_append_all(&lineage->owners, owners);
+    return lineage;
 }
 
 /* Sets the memberships that are missing, and appends the PIDs of those processes. */
@@ -93,7 +93,7 @@ static int set_memberships(struct join *join, struct vec *changed)
     AUTO_CLEAR struct vec owners = {0};
 
     vec_for_each (const struct listed_process, process, &join->listed) {
-        struct family *had = find(&join->bpf->families, process->membership.family);
+        struct lineage *had = find(&join->bpf->lineages, process->membership.lineage);
 
         if (had)
             had->passes_unseen = 0;
@@ -101,12 +101,13 @@ static int set_memberships(struct join *join, struct vec *changed)
         if (owners.count == (had ? had->owners.count : 0))
             continue;
 
-        const struct family *family = family_for(join, &owners);
-        if (!family)
+        const struct lineage *lineage = lineage_for(join, &owners);
+        if (!lineage)
             return -ENOSPC;
 
         const bool is_ancestor = find_ancestor(join, process->pid) != NULL;
-        const struct membership membership = {family->number, is_ancestor || process->membership.is_attached};
+        const struct membership membership = {lineage->number,
+                                              is_ancestor || process->membership.is_attached};
         const int error = programs_set_membership(join->bpf->programs, process->pid, &membership);
         if (error < 0)
             return error;
@@ -129,8 +130,8 @@ static int run_passes(struct join *join)
     int error = 0;
 
     for (int pass = 0; error == 0 && (pass == 0 || changed.count > 0); pass++) {
-        vec_for_each (struct family, family, &join->bpf->families)
-            family->passes_unseen++;
+        vec_for_each (struct lineage, lineage, &join->bpf->lineages)
+            lineage->passes_unseen++;
         vec_free_items(&join->listed);
         error = pass < PASS_LIMIT ? programs_list_processes(join->bpf->programs, &join->listed) : -EAGAIN;
         forget_memberships(join->bpf, &changed);
@@ -142,22 +143,22 @@ static int run_passes(struct join *join)
     return error;
 }
 
-int bpf_families_join(struct bpf *bpf, const struct vec *ancestors, struct reason *why)
+int bpf_lineages_join(struct bpf *bpf, const struct vec *ancestors, struct reason *why)
 {
-    struct join join = {.bpf = bpf, .first_new = bpf->families.count};
+    struct join join = {.bpf = bpf, .first_new = bpf->lineages.count};
 
     vec_for_each (const struct bpf_ancestor, ancestor, ancestors)
         tree_add(&join.ancestors, ancestor, tree_by_number);
-    bpf->programs->shared->has_families = true;
+    bpf->programs->shared->has_lineages = true;
 
     const int error = run_passes(&join);
     tree_clear(&join.ancestors);
-    bpf->env->round++;
-    bpf_families_read(bpf);
-    /* Or a long-lived process would collect a family for each descendant that was ever attached. */
-    vec_for_each (struct family, family, &bpf->families)
-        if (error == 0 && family->passes_unseen >= PASSES_TO_BE_EMPTY)
-            family->owners.count = 0;
+    bpf->env->generation++;
+    bpf_lineages_read(bpf);
+    /* Or a long-lived process would collect a lineage for each descendant that was ever attached. */
+    vec_for_each (struct lineage, lineage, &bpf->lineages)
+        if (error == 0 && lineage->passes_unseen >= PASSES_TO_BE_EMPTY)
+            lineage->owners.count = 0;
 
     if (error == -EAGAIN)
         return reason_set(why, error,
@@ -168,63 +169,63 @@ int bpf_families_join(struct bpf *bpf, const struct vec *ancestors, struct reaso
     return error < 0 ? reason_set(why, error, "the descendants cannot be found (%s)", strerror(-error)) : 0;
 }
 
-void bpf_families_leave(struct bpf *bpf, const void *owner)
+void bpf_lineages_leave(struct bpf *bpf, const void *owner)
 {
-    bpf_families_read(bpf);
-    vec_for_each (struct family, family, &bpf->families)
-        vec_remove(&family->owners, owner);
+    bpf_lineages_read(bpf);
+    vec_for_each (struct lineage, lineage, &bpf->lineages)
+        vec_remove(&lineage->owners, owner);
 }
 
-void bpf_families_list_lost(const struct bpf *bpf, struct vec *owners)
+void bpf_lineages_list_lost(const struct bpf *bpf, struct vec *owners)
 {
-    vec_for_each (const struct family, family, &bpf->families)
-        if (programs_find_key(bpf->programs, FAMILY_KEY(family->number)) == NO_ROW)
-            vec_append_all(owners, &family->owners);
+    vec_for_each (const struct lineage, lineage, &bpf->lineages)
+        if (programs_find_key(bpf->programs, LINEAGE_KEY(lineage->number)) == NO_ROW)
+            vec_append_all(owners, &lineage->owners);
 }
 
-void bpf_families_read(struct bpf *bpf)
+void bpf_lineages_read(struct bpf *bpf)
 {
-    if (bpf->families_read_in == bpf->env->round)
+    if (bpf->lineages_read_in == bpf->env->generation)
         return;
-    bpf->families_read_in = bpf->env->round;
+    bpf->lineages_read_in = bpf->env->generation;
     bpf_blocks_refresh(bpf);
-    vec_for_each (const struct family, family, &bpf->families)
-        bpf_blocks_take_row(bpf, ROW_OF_TARGET, family->row, &family->owners);
+    vec_for_each (const struct lineage, lineage, &bpf->lineages)
+        bpf_blocks_take_row(bpf, ROW_OF_TARGET, lineage->row, &lineage->owners);
 }
 
 static bool keep_if_owned(void *item, void *context)
 {
-    struct family *family = item;
+    struct lineage *lineage = item;
     const struct bpf *bpf = context;
 
-    if (family->owners.count > 0)
+    if (lineage->owners.count > 0)
         return true;
-    bpf_blocks_take_row(bpf, ROW_OF_TARGET, family->row, &family->owners);
-    programs_free_row(bpf->programs, ROW_OF_TARGET, family->row);
-    vec_clear(&family->owners);
-    free(family);
+    bpf_blocks_take_row(bpf, ROW_OF_TARGET, lineage->row, &lineage->owners);
+    programs_free_row(bpf->programs, ROW_OF_TARGET, lineage->row);
+    vec_clear(&lineage->owners);
+    free(lineage);
     return false;
 }
 
-void bpf_families_trim(struct bpf *bpf)
+void bpf_lineages_trim(struct bpf *bpf)
 {
     bool has_ended = false;
 
-    vec_for_each (const struct family, family, &bpf->families) {
-        if (family->owners.count == 0)
-            programs_remove_key(bpf->programs, FAMILY_KEY(family->number));
-        has_ended = has_ended || family->owners.count == 0;
+    vec_for_each (const struct lineage, lineage, &bpf->lineages) {
+        if (lineage->owners.count == 0)
+            programs_remove_key(bpf->programs, LINEAGE_KEY(lineage->number));
+        has_ended = has_ended || lineage->owners.count == 0;
     }
     if (!has_ended)
         return;
     bpf_blocks_close_intervals(bpf);
-    vec_filter(&bpf->families, keep_if_owned, bpf);
-    bpf->programs->shared->has_families = bpf->families.count > 0;
+    vec_filter(&bpf->lineages, keep_if_owned, bpf);
+    bpf->programs->shared->has_lineages = bpf->lineages.count > 0;
 }
 
-void bpf_families_clear(struct bpf *bpf)
+void bpf_lineages_clear(struct bpf *bpf)
 {
-    vec_for_each (struct family, family, &bpf->families)
-        vec_clear(&family->owners);
-    vec_free_items(&bpf->families);
+    vec_for_each (struct lineage, lineage, &bpf->lineages)
+        vec_clear(&lineage->owners);
+    vec_free_items(&bpf->lineages);
 }

@@ -1,10 +1,10 @@
-#include "config/family_files.h"
+#include "config/cpu_folder.h"
 
 #include <fnmatch.h>
 
 #include "config/ini_file.h"
 #include "config/problem.h"
-#include "events/family.h"
+#include "events/cpu_file.h"
 
 enum {
     FILE_LIMIT = 100,
@@ -20,7 +20,7 @@ static const struct {
 };
 
 struct parser {
-    struct family *family;
+    struct cpu_file *cpu_file;
     struct vec *problems;
 };
 
@@ -28,23 +28,23 @@ static void take_problem(void *context, int line, const char *sentence)
 {
     const struct parser *parser = context;
 
-    problem_report(parser->problems, parser->family->path, line, sentence);
+    problem_report(parser->problems, parser->cpu_file->path, line, sentence);
 }
 
-static int add_models(struct family *family, char *value, struct reason *why)
+static int add_models(struct cpu_file *cpu_file, char *value, struct reason *why)
 {
     AUTO_CLEAR struct vec globs = {0};
 
     text_split(value, &globs);
-    if (family->models.count + globs.count > LINE_LIMIT)
+    if (cpu_file->models.count + globs.count > LINE_LIMIT)
         return reason_set(why, -EINVAL, "a file has at most %d models", LINE_LIMIT);
-    text_append_copies(&family->models, &globs);
+    text_append_copies(&cpu_file->models, &globs);
     return 0;
 }
 
-static int add_line(struct vec *lines, struct family_line line, struct reason *why)
+static int add_line(struct vec *lines, struct cpu_file_line line, struct reason *why)
 {
-    vec_for_each (const struct family_line, earlier, lines)
+    vec_for_each (const struct cpu_file_line, earlier, lines)
         if (strcasecmp(earlier->name, line.name) == 0)
             return reason_set(why, -EINVAL, "%s is defined on line %d already; keep one of the two",
                               reason_quote(line.name).text, earlier->number);
@@ -56,21 +56,21 @@ static int add_line(struct vec *lines, struct family_line line, struct reason *w
     return 0;
 }
 
-static int add_event(struct family *family, struct family_line line, struct reason *why)
+static int add_event(struct cpu_file *cpu_file, struct cpu_file_line line, struct reason *why)
 {
     int error = alternatives_parse(&line.alternatives, line.text, true, why);
 
     if (error == 0 && line.alternatives.all.count > ALTERNATIVE_LIMIT)
         error = reason_set(why, -EINVAL, "a line has at most %d alternatives", ALTERNATIVE_LIMIT);
     if (error == 0)
-        error = add_line(&family->events, line, why);
+        error = add_line(&cpu_file->events, line, why);
     if (error < 0)
         alternatives_clear(&line.alternatives);
     return error;
 }
 
 /* The sentence goes into logs and onto terminals. */
-static int add_sentence(struct vec *lines, struct family_line line, struct reason *why)
+static int add_sentence(struct vec *lines, struct cpu_file_line line, struct reason *why)
 {
     for (const char *at = line.text; *at; at++)
         if (*at < ' ' || *at > '~')
@@ -80,19 +80,19 @@ static int add_sentence(struct vec *lines, struct family_line line, struct reaso
 
 static void take_pair(void *context, int number, const char *section, const char *name, char *value)
 {
-    struct family *family = ((const struct parser *)context)->family;
-    const struct family_line line = {.name = (char *)name, .text = value, .number = number};
+    struct cpu_file *cpu_file = ((const struct parser *)context)->cpu_file;
+    const struct cpu_file_line line = {.name = (char *)name, .text = value, .number = number};
     struct reason why;
     int error;
 
     if (strcmp(section, "events") == 0)
-        error = add_event(family, line, &why);
+        error = add_event(cpu_file, line, &why);
     else if (strcmp(section, "missing") == 0)
-        error = add_sentence(&family->missing, line, &why);
+        error = add_sentence(&cpu_file->missing, line, &why);
     else if (strcmp(section, "notes") == 0)
-        error = add_sentence(&family->notes, line, &why);
+        error = add_sentence(&cpu_file->notes, line, &why);
     else if (strcmp(section, "cpu") == 0 && strcasecmp(name, "models") == 0)
-        error = add_models(family, value, &why);
+        error = add_models(cpu_file, value, &why);
     else
         error = reason_set(
             &why, -EINVAL,
@@ -103,10 +103,10 @@ static void take_pair(void *context, int number, const char *section, const char
 }
 
 /* `text` is NULL unless the file is built in. */
-static struct family *read_family(const char *path, const char *text, struct vec *problems)
+static struct cpu_file *read_cpu_file(const char *path, const char *text, struct vec *problems)
 {
     static const char *const sections[] = {"cpu", "events", "missing", "notes", NULL};
-    struct parser parser = {ALLOC(struct family, .path = alloc_text(path), .is_built_in = text != NULL),
+    struct parser parser = {ALLOC(struct cpu_file, .path = alloc_text(path), .is_built_in = text != NULL),
                             problems};
     const struct ini_reader reader = {sections, take_pair, take_problem, &parser};
     struct reason why;
@@ -115,14 +115,14 @@ static struct family *read_family(const char *path, const char *text, struct vec
         ini_file_parse(text, &reader);
     if (!text && ini_file_read(path, &reader, &why) < 0)
         vec_append(problems, alloc_format("%s cannot be read: %s", reason_quote(path).text, why.text));
-    else if (parser.family->models.count == 0)
+    else if (parser.cpu_file->models.count == 0)
         take_problem(
             &parser, 1,
             "the file is for no CPU; give it [cpu] and models = the model that pmdapapi --check prints");
-    return parser.family;
+    return parser.cpu_file;
 }
 
-void family_files_read(const char *folder, struct vec *families, struct vec *problems)
+void cpu_folder_read(const char *folder, struct vec *cpu_files, struct vec *problems)
 {
     AUTO_FREE_ITEMS struct vec names = {0};
 
@@ -134,13 +134,13 @@ void family_files_read(const char *folder, struct vec *families, struct vec *pro
 
         if (fnmatch("*.conf", name, FNM_PERIOD | FNM_CASEFOLD) != 0)
             continue;
-        if (families->count == FILE_LIMIT) {
+        if (cpu_files->count == FILE_LIMIT) {
             vec_append(problems,
                        alloc_format("%s is past the limit of %d files", reason_quote(path).text, FILE_LIMIT));
             break;
         }
-        vec_append(families, read_family(path, NULL, problems));
+        vec_append(cpu_files, read_cpu_file(path, NULL, problems));
     }
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
-        vec_append(families, read_family(built_in[i].name, built_in[i].text, problems));
+        vec_append(cpu_files, read_cpu_file(built_in[i].name, built_in[i].text, problems));
 }

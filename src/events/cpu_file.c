@@ -1,29 +1,29 @@
-#include "events/family.h"
+#include "events/cpu_file.h"
 
 #include <fnmatch.h>
 
 #include "events/sum.h"
 #include "events/word.h"
 
-bool family_matches(const struct family *family, const char *model)
+bool cpu_file_matches(const struct cpu_file *cpu_file, const char *model)
 {
-    vec_for_each (const char, glob, &family->models)
+    vec_for_each (const char, glob, &cpu_file->models)
         if (fnmatch(glob, model, FNM_CASEFOLD) == 0)
             return true;
     return false;
 }
 
-const char *family_sentence(const struct vec *lines, const char *name)
+const char *cpu_file_sentence(const struct vec *lines, const char *name)
 {
-    vec_for_each (const struct family_line, line, lines)
+    vec_for_each (const struct cpu_file_line, line, lines)
         if (fnmatch(line->name, name, FNM_CASEFOLD) == 0)
             return line->text;
     return NULL;
 }
 
-bool family_uses(const struct family *family, const struct family_line *line)
+bool cpu_file_uses(const struct cpu_file *cpu_file, const struct cpu_file_line *line)
 {
-    vec_for_each (const struct family_line, later, &family->events)
+    vec_for_each (const struct cpu_file_line, later, &cpu_file->events)
         vec_for_each (const struct alternative, alternative, &later->alternatives.all)
             vec_for_each (const char, word, &alternative->words)
                 if (later->number > line->number && strcasecmp(word, line->name) == 0)
@@ -33,7 +33,7 @@ bool family_uses(const struct family *family, const struct family_line *line)
 
 static void free_lines(struct vec *lines)
 {
-    vec_for_each (struct family_line, line, lines) {
+    vec_for_each (struct cpu_file_line, line, lines) {
         alternatives_clear(&line->alternatives);
         free(line->name);
         free(line->text);
@@ -41,17 +41,17 @@ static void free_lines(struct vec *lines)
     vec_free_items(lines);
 }
 
-void family_free(struct family *family)
+void cpu_file_free(struct cpu_file *cpu_file)
 {
-    free_lines(&family->events);
-    free_lines(&family->missing);
-    free_lines(&family->notes);
-    vec_free_items(&family->models);
-    free(family->path);
-    free(family);
+    free_lines(&cpu_file->events);
+    free_lines(&cpu_file->missing);
+    free_lines(&cpu_file->notes);
+    vec_free_items(&cpu_file->models);
+    free(cpu_file->path);
+    free(cpu_file);
 }
 
-const struct outcome *family_outcome(const struct evaluation *evaluation, const char *name)
+const struct outcome *cpu_file_outcome(const struct evaluation *evaluation, const char *name)
 {
     vec_for_each (const struct outcome, outcome, &evaluation->outcomes)
         if (strcasecmp(outcome->line->name, name) == 0)
@@ -81,7 +81,7 @@ static int try_alternative(const struct evaluation *evaluation, struct catalog *
     outcome->uses.count = 0;
     for (size_t i = 0; i < alternative->addends.count && error == 0; i++) {
         struct addend *addend = alternative->addends.items[i];
-        const struct outcome *earlier = family_outcome(evaluation, addend->word);
+        const struct outcome *earlier = cpu_file_outcome(evaluation, addend->word);
 
         if (!earlier) {
             error = look_up(catalog, cpu, addend, why);
@@ -101,9 +101,9 @@ static int try_alternative(const struct evaluation *evaluation, struct catalog *
     return error;
 }
 
-void family_evaluate(struct evaluation *evaluation, struct catalog *catalog, int cpu)
+void cpu_file_evaluate(struct evaluation *evaluation, struct catalog *catalog, int cpu)
 {
-    vec_for_each (const struct family_line, line, &evaluation->family->events) {
+    vec_for_each (const struct cpu_file_line, line, &evaluation->cpu_file->events) {
         struct outcome *outcome = ALLOC(struct outcome, .line = line);
         struct reason why;
 
@@ -119,7 +119,7 @@ void family_evaluate(struct evaluation *evaluation, struct catalog *catalog, int
     }
 }
 
-void family_clear_evaluation(struct evaluation *evaluation)
+void cpu_file_clear_evaluation(struct evaluation *evaluation)
 {
     vec_for_each (struct outcome, outcome, &evaluation->outcomes) {
         if (outcome->event)

@@ -1,4 +1,4 @@
-#include "events/families.h"
+#include "events/cpu_files.h"
 
 #include "events/portable.h"
 #include "events/sum.h"
@@ -10,14 +10,14 @@ struct kind {
     struct vec evaluations;
 };
 
-/* A name as one family has it. */
+/* A name as one file has it. */
 struct answer {
-    const struct family *family;
+    const struct cpu_file *cpu_file;
     const struct outcome *outcome; /* or NULL */
     const char *missing;           /* or NULL */
 };
 
-static struct kind *new_kind(const struct vec *families, struct catalog *catalog, int cpu)
+static struct kind *new_kind(const struct vec *cpu_files, struct catalog *catalog, int cpu)
 {
     const struct host *host = catalog->host;
     AUTO_FREE char *model = cpu_model_name(host, cpu);
@@ -26,12 +26,12 @@ static struct kind *new_kind(const struct vec *families, struct catalog *catalog
     struct kind *kind = ALLOC(struct kind, .cpu = cpu,
                               .cores = is_alone ? alloc_text("") : alloc_format(" on the %s cores", name));
 
-    vec_for_each (const struct family, family, families) {
-        if (!family_matches(family, model))
+    vec_for_each (const struct cpu_file, cpu_file, cpu_files) {
+        if (!cpu_file_matches(cpu_file, model))
             continue;
 
-        struct evaluation *evaluation = ALLOC(struct evaluation, .family = family);
-        family_evaluate(evaluation, catalog, cpu);
+        struct evaluation *evaluation = ALLOC(struct evaluation, .cpu_file = cpu_file);
+        cpu_file_evaluate(evaluation, catalog, cpu);
         vec_append(&kind->evaluations, evaluation);
     }
     return kind;
@@ -40,8 +40,8 @@ static struct kind *new_kind(const struct vec *families, struct catalog *catalog
 static struct answer ask(const struct kind *kind, const char *name)
 {
     vec_for_each (const struct evaluation, evaluation, &kind->evaluations) {
-        const struct answer answer = {evaluation->family, family_outcome(evaluation, name),
-                                      family_sentence(&evaluation->family->missing, name)};
+        const struct answer answer = {evaluation->cpu_file, cpu_file_outcome(evaluation, name),
+                                      cpu_file_sentence(&evaluation->cpu_file->missing, name)};
 
         if (answer.outcome || answer.missing)
             return answer;
@@ -63,7 +63,7 @@ static void add_kind(struct event *sum, const struct kind *kind, struct answer a
                      const struct host *host)
 {
     const struct event *part = answer.outcome->event;
-    const char *note = family_sentence(&answer.family->notes, part->name);
+    const char *note = cpu_file_sentence(&answer.cpu_file->notes, part->name);
     const bool is_uncore = part->origin == ORIGIN_UNCORE;
 
     sum->origin = sum->operand_count == 0 || sum->origin == part->origin ? part->origin : ORIGIN_CORE;
@@ -76,7 +76,7 @@ static void add_kind(struct event *sum, const struct kind *kind, struct answer a
     alloc_append(&sum->notes, "Formula%s: %s\n", is_uncore ? "" : kind->cores, answer.outcome->formula);
     vec_for_each (const struct outcome, used, &answer.outcome->uses)
         alloc_append(&sum->notes, "    %s = %s\n", used->event->name, used->formula);
-    alloc_append(&sum->notes, "The formula is from %s.\n", reason_quote(answer.family->path).text);
+    alloc_append(&sum->notes, "The formula is from %s.\n", reason_quote(answer.cpu_file->path).text);
     if (note)
         alloc_append(&sum->notes, "%s\n", note);
 }
@@ -134,22 +134,22 @@ static bool is_counter(const struct event *event)
 }
 
 /* What is wrong with a line that is not built in, or NULL. */
-static const char *find_fault(const struct family *family, const struct outcome *outcome,
+static const char *find_fault(const struct cpu_file *cpu_file, const struct outcome *outcome,
                               const struct catalog *catalog)
 {
     const char *name = outcome->line->name;
 
-    if (!is_counter(catalog_find(catalog, name)) && !family_uses(family, outcome->line))
+    if (!is_counter(catalog_find(catalog, name)) && !cpu_file_uses(cpu_file, outcome->line))
         return "this name is no portable counter or preset, and no later line uses it";
     if (outcome->event || outcome->error == -EOPNOTSUPP ||
-        (outcome->error == -ENOENT && family_sentence(&family->missing, name)))
+        (outcome->error == -ENOENT && cpu_file_sentence(&cpu_file->missing, name)))
         return NULL;
     return outcome->why.text;
 }
 
-void families_apply(const struct vec *families, struct catalog *catalog,
-                    void (*report)(void *context, const char *path, int line, const char *sentence),
-                    void *context)
+void cpu_files_apply(const struct vec *cpu_files, struct catalog *catalog,
+                     void (*report)(void *context, const char *path, int line, const char *sentence),
+                     void *context)
 {
     const int driver = perf_hold_driver(host_first_cpu(catalog->host));
     AUTO_FREE_ITEMS struct vec kinds = {0};
@@ -157,7 +157,7 @@ void families_apply(const struct vec *families, struct catalog *catalog,
 
     host_one_of_each_kind(catalog->host, &cpus);
     cpu_list_for_each (cpu, &cpus)
-        vec_append(&kinds, new_kind(families, catalog, cpu));
+        vec_append(&kinds, new_kind(cpu_files, catalog, cpu));
     perf_sys_close(driver);
 
     vec_for_each (struct event, event, &catalog->events)
@@ -166,22 +166,22 @@ void families_apply(const struct vec *families, struct catalog *catalog,
 
     vec_for_each (struct kind, kind, &kinds) {
         vec_for_each (struct evaluation, evaluation, &kind->evaluations) {
-            const struct family *family = evaluation->family;
+            const struct cpu_file *cpu_file = evaluation->cpu_file;
 
             vec_for_each (const struct outcome, outcome, &evaluation->outcomes) {
-                const char *fault = family->is_built_in ? NULL : find_fault(family, outcome, catalog);
+                const char *fault = cpu_file->is_built_in ? NULL : find_fault(cpu_file, outcome, catalog);
 
                 if (fault)
-                    report(context, family->path, outcome->line->number, fault);
+                    report(context, cpu_file->path, outcome->line->number, fault);
             }
-            family_clear_evaluation(evaluation);
+            cpu_file_clear_evaluation(evaluation);
         }
         vec_free_items(&kind->evaluations);
         free(kind->cores);
     }
 }
 
-char *families_describe(const struct vec *families, const struct host *host)
+char *cpu_files_describe(const struct vec *cpu_files, const struct host *host)
 {
     char *text = alloc_text("");
     struct cpu_list cpus;
@@ -191,10 +191,10 @@ char *families_describe(const struct vec *families, const struct host *host)
         AUTO_FREE char *model = cpu_model_name(host, cpu);
 
         alloc_append(&text, "The model of cpu%d is %s. Its files:", cpu, model);
-        vec_for_each (const struct family, family, families)
-            if (family_matches(family, model))
+        vec_for_each (const struct cpu_file, cpu_file, cpu_files)
+            if (cpu_file_matches(cpu_file, model))
                 alloc_append(&text, " %s",
-                             family->is_built_in ? family->path : reason_quote(family->path).text);
+                             cpu_file->is_built_in ? cpu_file->path : reason_quote(cpu_file->path).text);
         alloc_append(&text, "\n");
     }
     return text;

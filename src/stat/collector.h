@@ -18,7 +18,7 @@ enum attribution_choice {
     ATTRIBUTION_PERF,
 };
 
-struct counters_settings {
+struct collector_settings {
     uint32_t lease_seconds; /* how long a fetched event stays on; 0: a fetch starts nothing */
     bool multiplex;
     enum attribution_choice attribution;
@@ -32,7 +32,7 @@ struct attribution {
     struct reason why_not;
     /* As far as the programs' numbers have been taken in. */
     uint64_t cgroups_missed;
-    uint64_t families_lost;
+    uint64_t lineages_lost;
 };
 
 /* Descriptors that the events take, on all CPUs. */
@@ -54,14 +54,14 @@ struct reconcile {
     uint64_t processes_version; /* of the evlist that their groups were made from */
 };
 
-struct counters {
+struct collector {
     struct backend_env env; /* first, so that has_time() can find the deadline */
     struct reconcile reconcile;
     uint64_t request;          /* the number of the one under way */
     uint64_t version;          /* of the events that are on, the thresholds and the online CPUs */
     uint64_t problems_version; /* of what problems_list() gives */
 
-    struct counters_settings settings;
+    struct collector_settings settings;
     bool paused;
     struct holds holds;   /* reconcile.c has env.is_held follow them */
     struct vec impliable; /* events; see implied.h */
@@ -72,7 +72,7 @@ struct counters {
     size_t other_descriptors; /* that are not counters, or may be needed for a moment */
 
     struct counts counts; /* the machine's */
-    struct vec machine;   /* its struct counter_sets; the first has the chosen engine */
+    struct vec machine;   /* its struct sets; the first has the chosen engine */
     struct targets targets;
     struct perproc perproc;
     struct attribution attribution;
@@ -89,19 +89,19 @@ struct counters {
 };
 
 /* `engine` counts the events of the cores. */
-struct counters *counters_new(const struct backend *engine, struct host *host,
-                              struct counters_settings settings);
+struct collector *collector_new(const struct backend *engine, struct host *host,
+                                struct collector_settings settings);
 /* After reconcile_close_all(). */
-void counters_free(struct counters *counters);
+void collector_free(struct collector *collector);
 
 /* The machine's sets that take the event. */
-struct counter_sets *counters_machine_sets(const struct counters *counters, const struct event *event);
-/* Appends every struct counter_sets: the machine's first, then those of thresholds and of targets. */
-void counters_all_sets(struct counters *counters, struct vec *all);
+struct sets *collector_machine_sets(const struct collector *collector, const struct event *event);
+/* Appends every struct sets: the machine's first, then those of thresholds and of targets. */
+void collector_all_sets(struct collector *collector, struct vec *all);
 /* Whether any kernel counter should be open. */
-bool counters_running(const struct counters *counters);
-struct threshold *counters_find_threshold(const struct counters *counters, const struct event *event);
+bool collector_running(const struct collector *collector);
+struct threshold *collector_find_threshold(const struct collector *collector, const struct event *event);
 /* Whether a hold keeps the threshold from recording. */
-bool counters_hold_threshold(const struct counters *counters, const struct threshold *threshold);
+bool collector_hold_threshold(const struct collector *collector, const struct threshold *threshold);
 /* NEVER for an event that has no lease, or that a client keeps on. */
-uint64_t counters_lease_end(const struct counters *counters, const struct evsel *evsel);
+uint64_t collector_lease_end(const struct collector *collector, const struct evsel *evsel);

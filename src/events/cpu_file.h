@@ -4,25 +4,25 @@
 #include "events/alternatives.h"
 #include "events/catalog.h"
 
-struct family_line {
+struct cpu_file_line {
     char *name; /* a glob, except under [events] */
     char *text;
     int number;
     struct alternatives alternatives; /* under [events] */
 };
 
-struct family {
+struct cpu_file {
     char *path; /* only the file's name, if it is built in */
     bool is_built_in;
     struct vec models; /* globs */
-    struct vec events; /* of struct family_line */
+    struct vec events; /* of struct cpu_file_line */
     struct vec missing;
     struct vec notes;
 };
 
 /* What a line under [events] comes to on one kind of core. */
 struct outcome {
-    const struct family_line *line;
+    const struct cpu_file_line *line;
     struct event *event; /* or NULL, and then an error */
     int error;           /* -ENOENT for an event that is unknown here */
     struct reason why;
@@ -30,21 +30,21 @@ struct outcome {
     struct vec uses; /* the outcomes of earlier lines that stand behind it */
 };
 
-/* Zeroed but for `family`, it is empty. */
+/* Zeroed but for `cpu_file`, it is empty. */
 struct evaluation {
-    const struct family *family;
+    const struct cpu_file *cpu_file;
     struct vec outcomes;
 };
 
-bool family_matches(const struct family *family, const char *model);
-/* The sentence that a family's `missing` or `notes` has for a counter, or NULL. */
-const char *family_sentence(const struct vec *lines, const char *name);
+bool cpu_file_matches(const struct cpu_file *cpu_file, const char *model);
+/* The sentence that a file's `missing` or `notes` has for a counter, or NULL. */
+const char *cpu_file_sentence(const struct vec *lines, const char *name);
 /* Whether a later line refers to the line. */
-bool family_uses(const struct family *family, const struct family_line *line);
-void family_free(struct family *family);
+bool cpu_file_uses(const struct cpu_file *cpu_file, const struct cpu_file_line *line);
+void cpu_file_free(struct cpu_file *cpu_file);
 
 /* Goes through the lines for the kind of core that the CPU is. */
-void family_evaluate(struct evaluation *evaluation, struct catalog *catalog, int cpu);
+void cpu_file_evaluate(struct evaluation *evaluation, struct catalog *catalog, int cpu);
 /* By its line's name, or NULL. */
-const struct outcome *family_outcome(const struct evaluation *evaluation, const char *name);
-void family_clear_evaluation(struct evaluation *evaluation);
+const struct outcome *cpu_file_outcome(const struct evaluation *evaluation, const char *name);
+void cpu_file_clear_evaluation(struct evaluation *evaluation);
