@@ -12,7 +12,7 @@ PCP_VERSION := $(PCP_VERSION)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Isrc -I$(BUILD) -isystem $(BUILD)/skeleton
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
-LIBRARIES := -lpcp_pmda -lpcp -lpapi -lpfm -linih -lm
+LIBRARIES := -lpcp_pmda -lpcp -lpapi -lpfm -linih -lm -pthread
 
 # BPF=no builds an agent that counts processes and cgroups with descriptors only. So does a machine that
 # lacks clang, bpftool, or a libbpf of at least 1.0, which brought that function.
@@ -24,8 +24,8 @@ BPF := $(BPF)
 # Debian keeps asm/types.h in a folder that clang does not search for this target.
 BPF_LANGUAGE = -target bpf -mcpu=v3 -std=gnu11 -Isrc -idirafter /usr/include/$(shell uname -m)-linux-gnu
 
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/bpf/% src/cli/%,$(wildcard src/*/*.c)))
-OBJECTS += $(BUILD)/src/bpf/$(if $(filter yes,$(BPF)),programs,none).o
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/% %.bpf.c %/programs.c %/none.c,$(wildcard src/*/*.c src/*/*/*.c)))
+OBJECTS += $(BUILD)/src/target/bpf/$(if $(filter yes,$(BPF)),programs,none).o
 LIBRARIES += $(if $(filter yes,$(BPF)),-lbpf)
 
 # With LIBDW=no, or on a machine that lacks it, "pcp papi hot" only says so.
@@ -52,15 +52,15 @@ $(BUILD)/%.o: %.c $(BUILD)/pcp-$(PCP_VERSION)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
-$(BUILD)/src/bpf/programs.o: $(BUILD)/skeleton/attribution.skel.h
+$(BUILD)/src/target/bpf/programs.o: $(BUILD)/skeleton/attribution.skel.h
 
 # The programs take their arguments by place, so some go unused. Linking drops the debug data that is not BTF.
-$(BUILD)/skeleton/attribution.skel.h: src/bpf/attribution.bpf.c $(wildcard src/bpf/*.h)
+$(BUILD)/skeleton/attribution.skel.h: $(addprefix src/target/bpf/,attribution.bpf.c intervals.h kernel.h maps.h shared.h)
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_LANGUAGE) $(WARNINGS) -Wno-missing-prototypes -Wno-unused-parameter $(filter -Werror,$(CFLAGS)) \
 		-O2 -g -fdebug-prefix-map=$(CURDIR)=. -c -o $(@D)/compiled.o $<
 	$(BPFTOOL) gen object $(@D)/attribution.o $(@D)/compiled.o
-	$(BPFTOOL) gen skeleton $(@D)/attribution.o >$@
+	$(BPFTOOL) gen skeleton $(@D)/attribution.o name attribution_bpf >$@
 
 $(BUILD)/src/pmda/help.o: $(BUILD)/help.inc
 
@@ -85,10 +85,10 @@ $(BUILD)/pcp-$(PCP_VERSION):
 	touch $@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
-# one of.
+# one of. The group hwpapi/processes has every process.
 $(BUILD)/pmlogconf: etc/pmlogconf.in $(BUILD)/derived.conf
 	cp $< $@
-	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | tr '(' '\t' | tr -d ')' | sort -u >>$@
+	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep -v papi.perproc | tr '(' '\t' | tr -d ')' | sort -u >>$@
 
 $(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in
 	@mkdir -p $(@D)
@@ -149,4 +149,4 @@ clean:
 	rm -rf $(BUILD)
 
 include qa/qa.mk
--include $(wildcard $(BUILD)/src/*.d $(BUILD)/src/*/*.d $(BUILD)/qa/*/*.d)
+-include $(wildcard $(BUILD)/src/*.d $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/qa/*/*.d)

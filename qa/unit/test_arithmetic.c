@@ -159,13 +159,13 @@ TEST(the_last_moments_of_a_target_are_estimated_from_those_before)
     assert_count(COUNT_CURRENT, 8 * MILLISECOND);
     report(0, 0, 3 * MILLISECOND, 0);
     assert_count(COUNT_CURRENT, 8 * MILLISECOND);
-    counts_set_final(&counts, true);
+    count_estimate_end(counts_get(&counts, 0, &evsel), &event);
     assert_count(COUNT_CURRENT, 14 * MILLISECOND);
     assert_count(COUNT_CURRENT, 14 * MILLISECOND);
     counts_clear(&counts);
 
     report(0, 0, 3 * MILLISECOND, 0);
-    counts_set_final(&counts, true);
+    count_estimate_end(counts_get(&counts, 0, &evsel), &event);
     assert_count(COUNT_WAITING, 0);
     counts_clear(&counts);
 }

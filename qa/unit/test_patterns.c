@@ -2,8 +2,18 @@
 
 #include <fnmatch.h>
 
-#include "util/managers.h"
-#include "sys/pattern.h"
+#include "sys/matcher.h"
+
+static bool pattern_matches(char *pattern, const char *name)
+{
+    struct matcher matcher = {0};
+    AUTO_CLEAR struct vec owners = {0};
+
+    matcher_add(&matcher, pattern, pattern);
+    matcher_owners_of_name(&matcher, name, managers_judge_name(name).kind, &owners);
+    matcher_remove(&matcher, pattern);
+    return owners.count > 0;
+}
 
 /* The definition, by trying every way. */
 static bool matches_somehow(const char *pattern, const char *name)
@@ -50,6 +60,51 @@ TEST(a_glob_matches_as_its_definition_says)
         matches += expected;
     }
     assert_in_range(matches, ROUNDS, 19 * ROUNDS);
+}
+
+TEST(patterns_that_share_a_matcher_match_as_each_does_alone_while_others_come_and_go)
+{
+    static const char *const parts[] = {"a", "b", "ab", "**", "*", "a*", "?"};
+    struct matcher matcher = {0};
+    char *patterns[20] = {0};
+    size_t matches = 0;
+
+    for (int round = 0; round < 5 * ROUNDS; round++) {
+        char **changed = &patterns[random_below(COUNT_OF(patterns))];
+        AUTO_FREE char *typed = random_path(parts, COUNT_OF(parts), 4);
+        AUTO_FREE char *name = random_path(parts, 3, 5);
+        AUTO_CLEAR struct vec owners = {0};
+        char *pattern = pattern_parse("/sys/fs/cgroup", *typed ? typed : "/", &(struct reason){""});
+        bool is_new = true;
+        size_t expected = 0;
+
+        if (*changed)
+            matcher_remove(&matcher, *changed);
+        free(*changed);
+        *changed = NULL;
+        for (size_t i = 0; i < COUNT_OF(patterns); i++)
+            is_new = is_new && (!patterns[i] || strcmp(patterns[i], pattern) != 0);
+        if (is_new)
+            matcher_add(&matcher, *changed = pattern, pattern);
+        else
+            free(pattern);
+        matcher_owners_of_name(&matcher, *name ? name : "/", MANAGED_NONE, &owners);
+        for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+            const bool is_match = patterns[i] && matches_somehow(patterns[i], name);
+
+            assert_int_equal(vec_has(&owners, patterns[i]), is_match);
+            expected += is_match;
+        }
+        assert_int_equal(owners.count, expected);
+        matches += expected;
+    }
+    assert_true(matches > ROUNDS);
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (patterns[i])
+            matcher_remove(&matcher, patterns[i]);
+        free(patterns[i]);
+    }
+    assert_null(matcher.root);
 }
 
 /* Trying every way would take 10^58 steps. */
@@ -116,6 +171,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_glob_matches_as_its_definition_says),
+        cmocka_unit_test(patterns_that_share_a_matcher_match_as_each_does_alone_while_others_come_and_go),
         cmocka_unit_test(many_double_stars_end),
         cmocka_unit_test(a_cgroup_is_at_most_one_thing_and_a_service_has_none_inside),
     };

@@ -51,7 +51,7 @@ TEST(a_slow_store_returns_after_one_more_descriptor_and_is_applied_whole_later)
 
     const uint64_t start = fake_now;
     enable("uvwx");
-    assert_in_range(fake_now - start, SECOND, 1100 * MILLISECOND + 3 * call_time);
+    assert_in_range(fake_now - start, 500 * MILLISECOND, 600 * MILLISECOND + 3 * call_time);
     assert_non_null(strstr(state_of('x'), "still being opened"));
     assert_true(total_of('u') < 0);
 
@@ -200,7 +200,7 @@ static void attach_and_outlive_a_process(void)
     char *word = alloc_format("%d", child);
     reconcile_begin_request(collector);
 
-    const int error = collector_attach(collector, word, true, &why);
+    const int error = collector_attach(collector, word, ASKER_STORE, true, NULL, &why);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     free(word);
@@ -220,10 +220,10 @@ TEST(processes_that_have_ended_leave_no_memory_after_two_minutes)
             attach_and_outlive_a_process();
         fake_now += 119 * SECOND;
         assert_int_equal(reconcile_idle(collector), fake_now + SECOND);
-        assert_int_equal(collector->targets.ended.count, 100);
+        assert_int_equal(collector->targets.pools[POOL_HOST].ended_count, 100);
         fake_now += SECOND;
         assert_int_equal(reconcile_idle(collector), NEVER);
-        assert_int_equal(collector->targets.ended.count, 0);
+        assert_int_equal(collector->targets.pools[POOL_HOST].ended_count, 0);
         if (round == 0)
             after_first_round = __sanitizer_get_current_allocated_bytes();
         assert_int_equal(__sanitizer_get_current_allocated_bytes(), after_first_round);

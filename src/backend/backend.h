@@ -8,13 +8,24 @@
 
 #include "backend/evsel.h"
 
+/* What reads the machine's counters beside the agent, and so must know which there are. */
+struct group_reader {
+    bool needs_clocks; /* a clock in each group that takes turns */
+    /*
+     * The counters of these perf_groups that have `members` take the place of the CPU's earlier ones. Returns
+     * -EINPROGRESS, and changes nothing, if time runs out.
+     */
+    int (*take)(struct group_reader *reader, int cpu, const struct vec *groups, struct reason *why);
+};
+
 /* What all counter sets share. */
 struct backend_env {
     struct host *host;
-    uint64_t generation; /* a reading of this round is fresh enough; raise it to have all read again */
+    uint64_t generation; /* a reading of this generation is fresh enough; raise it to have all read again */
     int rings_fd;        /* the epoll set of all ring buffers */
-    struct bpf *bpf;     /* to lend the machine's counters to, or NULL */
-    bool is_held;        /* the cores' PMU is left to other tools */
+    struct group_reader *reader;  /* or NULL */
+    bool is_held;                 /* the cores' PMU is left to other tools */
+    struct cpu_list stopped_cpus; /* as reads have found them, for stat/reconcile.c to repair */
     /* To be asked before each descriptor. At a no, return -EINPROGRESS and go on at the next call. */
     bool (*has_time)(const struct backend_env *env);
 };
@@ -27,6 +38,22 @@ struct difference {
     /* Of an instantaneous event, in place of `value`. Below 0, a kernel counter has none. */
     const long double *latest;
 };
+
+/* Time that was measured for less than this part of its length is no basis for an estimate. */
+#define LEAST_SHARE 1000
+
+static inline bool difference_is_measured(struct difference difference)
+{
+    return difference.running >= difference.enabled || difference.running > difference.enabled / LEAST_SHARE;
+}
+
+/* Of one that is measured: what all of its time would have counted. */
+static inline double difference_scale(struct difference difference)
+{
+    if (difference.running >= difference.enabled)
+        return difference.value;
+    return difference.value * ((double)difference.enabled / (double)difference.running);
+}
 
 /* One back end's counters for one target, and on one CPU if the back end is `per_cpu`. */
 struct counter_set {
@@ -70,7 +97,7 @@ struct backend {
     /*
      * Opens and closes descriptors until the set counts its part of `wanted`, or nothing if that is NULL. It
      * reports a counter before closing it. What cannot be opened does not stop the rest, and gives the error;
-     * that is -ECANCELED if another try would give a false count.
+     * that is -ECANCELED if another try would give a false count. After -EINPROGRESS it is called again.
      */
     int (*update)(struct counter_set *set, const struct evlist *wanted, struct reason *why);
 
@@ -81,15 +108,11 @@ struct backend {
 };
 
 extern const struct backend perf_cpu_backend;
-extern const struct backend perf_thread_backend;
 extern const struct backend papi_eventset_backend;
 extern const struct backend papi_component_backend;
 
-/* For sets of those back ends that have a state: how long a group of several counters has not run, */
+/* For a set of perf_cpu_backend that has a state: how long a group of several counters has not run. */
 uint64_t perf_cpu_stalled(struct counter_set *set, const struct group *wanted);
-uint64_t perf_thread_stalled(struct counter_set *set, const struct group *wanted, bool *has_grown);
-/* and how many descriptors an event holds. */
-size_t perf_thread_descriptors(const struct counter_set *set, const struct evsel *evsel);
 
 static inline bool backend_has_time(const struct backend_env *env)
 {

@@ -19,7 +19,9 @@ struct evsel {
     size_t slot;                    /* small, for tables kept elsewhere */
     bool on;
     bool leased;             /* on only because it was fetched, or for connected clients */
+    bool is_private;         /* on only for connected clients, so only controllers see it */
     bool is_stored;          /* a store to papi.control.enable has turned it on */
+    bool has_been_shown;     /* it has been on for all readers, so its coverage is listed */
     size_t clients;          /* that keep it on while they are connected */
     uint64_t last_fetch;     /* by a controller, or 0 */
     uint64_t counting_since; /* with no break, or 0 */

@@ -4,7 +4,7 @@
  */
 #include <fcntl.h>
 
-#include "backend/bpf_blocks.h"
+#include "backend/backend.h"
 #include "backend/perf_group.h"
 
 /* Which counters count one event. */
@@ -270,18 +270,18 @@ static int open_groups(struct counter_set *set, const struct evlist *wanted, str
     return result;
 }
 
-/* Where BPF gets no running times, a clock in the group measures them. */
+/* Where the reader gets no running times, a clock in the group measures them. */
 static void keep_clock(const struct counter_set *set, struct perf_group *group)
 {
-    const struct bpf *bpf = set->env->bpf;
+    const struct group_reader *reader = set->env->reader;
     bool needs_clock = false;
 
     if (!group->leader || encoding_is_software(&group->leader->encoding))
         return;
     vec_for_each (const struct counter, counter, &group->counters)
         if (counter->members.count > 0 && operand_takes_turns(member_operand(counter->members.items[0])))
-            needs_clock = bpf && bpf->programs->needs_clocks;
-    /* If this fails, lending the group says so. */
+            needs_clock = reader && reader->needs_clocks;
+    /* If this fails, the reader says so. */
     if (needs_clock && !perf_group_find(group, &perf_clock) &&
         perf_group_add(group, &perf_clock, set->cpu, NO_CGROUP) == 0)
         perf_group_start(group);
@@ -291,24 +291,24 @@ static void keep_clock(const struct counter_set *set, struct perf_group *group)
         clock->users = needs_clock;
 }
 
-/* The old counters and the new are both open now, so BPF can go from one to the other with no gap. */
-static int lend(const struct counter_set *set, struct reason *why)
+/* The old counters and the new are both open now, so the reader can go from one to the other with no gap. */
+static int tell_reader(const struct counter_set *set, struct reason *why)
 {
     const struct state *state = set->state;
-    struct bpf *bpf = set->env->bpf;
+    struct group_reader *reader = set->env->reader;
 
     table_for_each (const struct binding, binding, &state->bindings) {
         const struct event *event = binding->evsel->event;
 
         for (size_t i = 0;
-             bpf && is_complete(binding) && event_follows_tasks(event) && i < event->operand_count; i++)
+             reader && is_complete(binding) && event_follows_tasks(event) && i < event->operand_count; i++)
             if (binding->operands[i].counter)
                 vec_append(&binding->operands[i].counter->members, &binding->evsel->members[i]);
     }
     vec_for_each (struct perf_group, group, &state->groups)
         keep_clock(set, group);
 
-    const int error = bpf ? bpf_blocks_lend(bpf, set->cpu, &state->groups, why) : 0;
+    const int error = reader ? reader->take(reader, set->cpu, &state->groups, why) : 0;
     vec_for_each (const struct perf_group, group, &state->groups)
         vec_for_each (struct counter, counter, &group->counters)
             vec_clear(&counter->members);
@@ -357,8 +357,8 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
     if (error == -EINPROGRESS)
         return error;
 
-    const int lend_error = set->cgroup ? 0 : lend(set, error < 0 ? &(struct reason){""} : why);
-    if (lend_error == -EINPROGRESS || close_unused(set) < 0)
+    const int reader_error = set->cgroup ? 0 : tell_reader(set, error < 0 ? &(struct reason){""} : why);
+    if (reader_error == -EINPROGRESS || close_unused(set) < 0)
         return -EINPROGRESS;
 
     if (state->groups.count == 0) {
@@ -367,7 +367,7 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
         free(state);
         set->state = NULL;
     }
-    return error < 0 ? error : lend_error;
+    return error < 0 ? error : reader_error;
 }
 
 const struct backend perf_cpu_backend = {

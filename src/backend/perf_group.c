@@ -28,7 +28,7 @@ void perf_group_remove(struct perf_group *group, struct counter *counter)
         group->leader = NULL;
     group->stalled = 0;
     vec_remove(&group->counters, counter);
-    if (counter->is_lent)
+    if (counter->had_reader)
         perf_sys_enable(counter->fd, false);
     perf_sys_close(counter->fd);
     free(counter);

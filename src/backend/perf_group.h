@@ -9,8 +9,8 @@ struct counter {
     int fd;
     size_t users;
     uint64_t value;
-    struct vec members; /* that BPF is to count with it; only while it is being lent */
-    bool is_lent;       /* it has been, so the kernel may keep it for a while after it is closed */
+    struct vec members; /* that it counts; only while a group_reader takes it */
+    bool had_reader;    /* so the kernel may keep it for a while after it is closed */
 };
 
 struct perf_group {

@@ -59,23 +59,24 @@ void events_list_on(const char *scope, struct vec *names)
         vec_append(names, alloc_text(instance->name));
 }
 
-/* The sentence for an event that is on and does not count, or NULL. */
-static char *trouble_of(const char *name)
+static struct state state_of_event(const char *name)
 {
-    const struct metric *state = source_is_archive() ? NULL : source_need("papi.event.state");
-    const int id = state ? pmLookupInDom(state->desc.indom, name) : -1;
+    AUTO_CLEAR struct vec metrics = {0};
 
-    if (id < 0)
-        return NULL;
+    if (source_is_archive())
+        return (struct state){0};
 
-    AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(state));
-    AUTO_FREE char *text = source_text(result, state, id);
-    return text && !text_after(text, WORD_COUNTING) ? alloc_text(text) : NULL;
+    const int id = pmLookupInDom(source_need("papi.event.state_code")->desc.indom, name);
+    const struct state_metrics of_events = state_open("papi.event.state_code", "papi.event.state", &metrics);
+    AUTO_FREE_RESULT pmResult *result = id < 0 ? NULL : source_fetch(&metrics);
+    return state_read(result, of_events, id);
 }
 
-char *events_why_none(const char *event, const char *target_state, const char *otherwise)
+char *events_why_none(const char *event, const struct state *of_target, const char *otherwise)
 {
-    char *trouble = trouble_of(event);
+    AUTO_CLEAR_STATE struct state own = state_of_event(event);
 
-    return trouble ? trouble : alloc_text(state_tells_of_trouble(target_state) ? target_state : otherwise);
+    if (own.is_known && own.code != STATE_COUNTING)
+        return alloc_text(state_words(&own));
+    return alloc_text(state_is_trouble(of_target->code) ? state_words(of_target) : otherwise);
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cli/source.h"
+#include "cli/state.h"
 
 /* Names of the same hardware event, the best first. They end with NULL. */
 extern const char *const events_instructions[];
@@ -19,6 +19,5 @@ int events_try_enable(const char *list, struct reason *why);
 void events_list_own(struct vec *names);
 /* Appends those that are on, or that the archives describe below that scope. It starts none. */
 void events_list_on(const char *scope, struct vec *names);
-/* Why a target has no value: by the event's state, or else by its own, which may be NULL. The caller frees
- * it. */
-char *events_why_none(const char *event, const char *target_state, const char *otherwise);
+/* Why a target has no value: by the event's state, or else by its own. */
+char *events_why_none(const char *event, const struct state *of_target, const char *otherwise);

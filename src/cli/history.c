@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/events.h"
+#include "cli/texts.h"
 
 /* Of one total: what it had before the agent's last started from 0, and its latest sample. */
 struct run {
@@ -23,11 +24,11 @@ const struct metric *history_open(struct history *history, struct vec *metrics)
 
         if (!metric)
             continue;
-        totals_add(&history->totals, name, metric);
         vec_append(&history->runs, ALLOC(struct run, .latest = NAN));
         vec_append(metrics, metric);
+        totals_open_coverage(totals_add(&history->totals, name, metric), "cgroup", metrics);
     }
-    vec_append(metrics, history->of_state = source_find("papi.attached.cgroups"));
+    history->of_state = state_open("papi.attached.cgroup_code", "papi.attached.cgroups", metrics);
     vec_append(metrics, history->of_measured = source_find("papi.attached.cgroup_measured"));
     vec_append(metrics, history->of_start = source_find("papi.attached.cgroup_start"));
     vec_append(metrics, history->of_elapsed = source_find("papi.attached.cgroup_elapsed"));
@@ -106,15 +107,16 @@ void history_take(struct history *history, const pmResult *result)
 {
     const double time = source_seconds(&result->timestamp);
     AUTO_FREE char *measured = source_text(result, history->of_measured, history->instance);
-    char *state = source_text(result, history->of_state, history->instance);
-    bool has_cgroup = state != NULL;
+    const struct state state = state_read(result, history->of_state, history->instance);
+    bool has_cgroup = state.is_known;
 
     take_times(history, result, time);
     vec_for_each (struct total, total, &history->totals.all)
         has_cgroup = take_total(history, total, history->runs.items[total_index], result, time) || has_cgroup;
-    totals_take_measured(&history->totals, measured);
-    if (state) {
-        free(history->state);
+    if (!totals_take_coverage(&history->totals, result, history->instance) && measured)
+        texts_take_measured(&history->totals, measured);
+    if (state.is_known) {
+        state_clear(&history->state);
         history->state = state;
     }
     if (has_cgroup && !history->has_samples && isnan(history->run_start))
@@ -147,7 +149,7 @@ void history_finish(struct history *history)
         total->enabled = run->earlier_enabled;
         if (isnan(total->value) && !source_is_archive())
             total->why_none =
-                events_why_none(total->event, history->state, "it was not on while the job ran");
+                events_why_none(total->event, &history->state, "it was not on while the job ran");
     }
     vec_filter(&history->totals.all, keep_if_known, NULL);
 }
@@ -156,5 +158,5 @@ void history_clear(struct history *history)
 {
     totals_clear(&history->totals);
     vec_free_items(&history->runs);
-    free(history->state);
+    state_clear(&history->state);
 }

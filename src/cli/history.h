@@ -4,20 +4,22 @@
  */
 #pragma once
 
+#include "cli/state.h"
 #include "cli/totals.h"
 
 /* Zeroed, it has taken no sample. */
 struct history {
     struct totals totals;
     int instance;
-    char *state;  /* at the last sample, or NULL */
-    double start; /* times of day, in seconds; from the samples, if the agent's are not there */
+    struct state state; /* at the last sample */
+    double start;       /* times of day, in seconds; from the samples, if the agent's are not there */
     double end;
     bool has_samples;
     bool was_restarted;
 
-    struct metric *of_state, *of_measured, *of_start, *of_elapsed; /* each may be NULL */
-    struct vec runs;                                               /* for each total */
+    struct state_metrics of_state;
+    struct metric *of_measured, *of_start, *of_elapsed; /* each may be NULL */
+    struct vec runs;                                    /* for each total */
     double last_time;      /* of the last sample, whether or not it had the cgroup */
     double grew_at;        /* the last sample that showed it alive since the one before */
     long double run_start; /* the agent's, since its totals last started from 0 */

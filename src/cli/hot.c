@@ -23,7 +23,8 @@ enum {
 struct hot {
     struct profile profile;
     int instance; /* of the threshold */
-    struct metric *records, *count, *throttled, *state;
+    struct metric *records, *count, *throttled;
+    struct state_metrics state;
     struct metric *pid, *command, *address; /* in a record */
     struct vec metrics;
 };
@@ -111,7 +112,8 @@ static void prepare(struct hot *hot, const struct command *command)
     vec_append(&hot->metrics, hot->records = source_need("papi.overflow.records"));
     vec_append(&hot->metrics, hot->count = source_need("papi.overflow.count"));
     vec_append(&hot->metrics, hot->throttled = source_need("papi.overflow.throttled"));
-    vec_append(&hot->metrics, hot->state = source_need("papi.overflow.state"));
+    hot->state =
+        state_open(source_need("papi.overflow.state_code")->name, "papi.overflow.state", &hot->metrics);
     hot->pid = source_need("papi.overflow.param.pid");
     hot->command = source_need("papi.overflow.param.command");
     hot->address = source_need("papi.overflow.param.address");
@@ -134,13 +136,13 @@ static void take_record(void *context, const pmResult *record)
 
 static void note_state(const struct hot *hot, const pmResult *result, char **trouble)
 {
-    AUTO_FREE char *state = source_text(result, hot->state, hot->instance);
+    AUTO_CLEAR_STATE struct state state = state_read(result, hot->state, hot->instance);
 
-    if (!state)
+    if (!state.is_known)
         output_fail("a controller has removed the threshold of %s", hot->profile.event);
-    if (!*trouble && strcmp(state, WORD_RECORDING) != 0 && !text_after(state, WORD_THROTTLED) &&
-        !strstr(state, WORDS_OPENING))
-        *trouble = alloc_format("Not all of the time was recorded: %s", state);
+    if (!*trouble && state.code != STATE_COUNTING && state.code != STATE_THROTTLED &&
+        state.code != STATE_OPENING)
+        *trouble = alloc_format("Not all of the time was recorded: %s", state_words(&state));
 }
 
 /* Returns whether Ctrl-C has come. A handler for it would break off a request that libpcp is waiting for. */
@@ -158,13 +160,13 @@ static void record(struct hot *hot, double seconds)
 {
     AUTO_FREE_RESULT pmResult *first = source_fetch(&hot->metrics);
     AUTO_FREE_RESULT pmResult *last = NULL;
-    AUTO_FREE char *state = source_text(first, hot->state, hot->instance);
+    AUTO_CLEAR_STATE struct state state = state_read(first, hot->state, hot->instance);
     const uint64_t end = clock_now() + (uint64_t)(seconds * SECOND);
     char *trouble = NULL;
     bool is_interrupted;
 
-    if (state && (text_after(state, WORD_HELD) || text_after(state, WORD_PAUSED)))
-        output_fail("%s cannot be recorded now: it is %s", hot->profile.event, state);
+    if (state.code == STATE_HELD || state.code == STATE_PAUSED)
+        output_fail("%s cannot be recorded now: it is %s", hot->profile.event, state_words(&state));
     do {
         is_interrupted = wait_for_records();
         source_free_result(&last);

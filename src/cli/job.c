@@ -39,6 +39,12 @@ static bool is_job(const char *name, const char *id, const char *word)
     return id && (strcmp(id, word) == 0 || strcmp(strrchr(name, '/') + 1, word) == 0);
 }
 
+/* Any user can give a cgroup of their own a job's name. */
+static bool is_delegated(const struct instance *cgroup)
+{
+    return source_first_number(source_find("papi.attached.cgroup_delegated"), cgroup->id) > 0;
+}
+
 static void find_cgroup(struct job *job, const struct metric *of_cgroups, const char *word)
 {
     AUTO_FREE_ITEMS struct vec cgroups = {0};
@@ -50,7 +56,8 @@ static void find_cgroup(struct job *job, const struct metric *of_cgroups, const 
         AUTO_FREE char *id = managers_job(cgroup->name);
 
         has_sluids = has_sluids || (id && !isdigit((unsigned char)*id));
-        if (!(*word == '/' ? is_path(cgroup->name, word) : is_job(cgroup->name, id, word)))
+        if (!(*word == '/' ? is_path(cgroup->name, word)
+                           : is_job(cgroup->name, id, word) && !is_delegated(cgroup)))
             continue;
         if (job->cgroup && strcmp(job->cgroup, cgroup->name) != 0)
             output_fail("%s could be %s or %s; give the path", reason_quote(word).text, job->cgroup,
@@ -76,7 +83,7 @@ static void find_cgroup(struct job *job, const struct metric *of_cgroups, const 
 
 static bool is_running(const struct job *job)
 {
-    return job->history.state && !text_after(job->history.state, WORD_REMOVED);
+    return job->history.state.is_known && !state_has_ended(job->history.state.code);
 }
 
 static bool take_sample(struct job *job, const struct vec *metrics)
@@ -121,8 +128,8 @@ static void add_notes(struct job *job)
                           "whether all of it was counted.");
     if (history->totals.all.count == 0)
         vec_append(notes, "No event was counted for it; enable some.");
-    if (state_tells_of_trouble(history->state))
-        vec_append(notes, history->state);
+    if (state_is_trouble(history->state.code))
+        vec_append(notes, state_words(&history->state));
     if (!source_is_archive() && !is_running(job) && node_has_events(&job->node))
         vec_append(notes,
                    "Only an archive has the node's energy and memory traffic for a job that has ended.");
@@ -156,7 +163,7 @@ static void print_json(const struct job *job)
     json_open(&json, NULL, '{');
     json_text(&json, "cgroup", job->cgroup);
     json_number(&json, "start", isnan(history->totals.elapsed) ? NAN : history->start);
-    json_text(&json, "state", history->state);
+    json_text(&json, "state", state_words(&history->state));
     totals_print_json(&history->totals, &json);
     answers_print_json(&history->totals, &json);
     node_print_json(&job->node, history->start, history->end, &json);

@@ -43,7 +43,9 @@ static void print_entry(struct listing *listing, const char *name, const char *t
 static void list_groups(struct listing *listing)
 {
     const struct metric *metric = source_need("papi.available.groups");
+    const struct metric *size = source_need("papi.available.group_size");
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
+    AUTO_FREE_RESULT pmResult *sizes = source_fetch(&VEC_OF(size));
     AUTO_FREE_ITEMS struct vec groups = {0};
 
     source_instances(metric, false, &groups);
@@ -52,8 +54,7 @@ static void list_groups(struct listing *listing)
 
         if (!text || source_find("papi.system.%s", group->name))
             continue;
-        /* A list of events has no space, and a reason has. */
-        if (!strchr(text, ' ') && matches(listing->word, group->name, ""))
+        if (source_number(sizes, size, group->id) > 0 && matches(listing->word, group->name, ""))
             print_entry(listing, group->name, text);
         else if (listing->word && strcasecmp(listing->word, group->name) == 0)
             reason_set(&listing->refusal, 0, "nothing of %s counts here: %s", group->name, text);
@@ -80,9 +81,9 @@ static void list_events(struct listing *listing)
             print_entry(listing, name, summary);
     }
 
-    /* An event that is not listed still has a name, and its help says if it cannot count. */
+    /* An event that is not listed still has a name, and its help says why if it cannot count. */
     AUTO_FREE char *summary = listing->word && listing->count == 0 ? summary_of(listing->word) : NULL;
-    if (summary && strstr(summary, " " WORDS_NOT_HERE))
+    if (summary && source_has_label(source_find("papi.system.%s", listing->word), LABEL_UNSUPPORTED))
         reason_set(&listing->refusal, 0, "%s", summary);
     else if (summary)
         print_entry(listing, listing->word, summary);

@@ -121,6 +121,22 @@ struct metric *source_need(const char *name)
     return metric;
 }
 
+bool source_has_label(const struct metric *metric, const char *name)
+{
+    pmLabelSet *set = NULL;
+    const int count = pmGetItemLabels(metric->desc.pmid, &set);
+    bool has = false;
+
+    check(count);
+    if (count <= 0)
+        return false;
+    for (const pmLabel *label = set->labels; label < set->labels + set->nlabels; label++)
+        has = has ||
+              (label->namelen == strlen(name) && memcmp(set->json + label->name, name, label->namelen) == 0);
+    pmFreeLabelSets(set, count);
+    return has;
+}
+
 static void take_name(const char *name, void *names)
 {
     vec_append(names, alloc_text(name));
@@ -256,6 +272,25 @@ void source_each_record(const pmResult *result, const struct metric *metric,
     }
     if (count > 0)
         pmFreeEventResult(records);
+}
+
+long double source_first_number(const struct metric *metric, int instance)
+{
+    const int own_context = pmWhichContext();
+    const int context = metric && source_is_archive() ? pmNewContext(context_type, context_name) : -1;
+    long double number = NAN;
+
+    for (bool goes_on = metric != NULL; goes_on;) {
+        AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
+
+        number = source_number(result, metric, instance);
+        goes_on = result && isnan(number) && source_is_archive();
+    }
+    if (context >= 0) {
+        pmDestroyContext(context);
+        pmUseContext(own_context);
+    }
+    return number;
 }
 
 char *source_fetch_text(const char *name)

@@ -36,6 +36,7 @@ void source_need_this_machine(void);
 /* A metric lasts as long as the program. The first returns NULL if the source lacks it. */
 struct metric *source_find(const char *format, ...) __attribute__((format(printf, 1, 2)));
 struct metric *source_need(const char *name);
+bool source_has_label(const struct metric *metric, const char *name);
 /* Appends a copy of each name below that one, without it. */
 void source_list_below(const char *name, struct vec *names);
 /* Appends those that there are now, or else all that the archives have, for the caller to free. */
@@ -63,6 +64,8 @@ char *source_text(const pmResult *result, const struct metric *metric, int insta
 /* For the first instance of a metric of event records. */
 void source_each_record(const pmResult *result, const struct metric *metric,
                         void (*take)(void *context, const pmResult *record), void *context);
+/* The value now, or the first in the archives, where the next fetch stays as it was. */
+long double source_first_number(const struct metric *metric, int instance);
 /* Fetches a text that must have a value. The caller frees it. */
 char *source_fetch_text(const char *name);
 

@@ -13,8 +13,7 @@
 struct stat_run {
     struct totals totals;
     struct vec metrics;
-    struct metric *state;
-    struct metric *measured;
+    struct state_metrics state;
     struct metric *times[2]; /* the machine's, running and enabled */
     struct reason left_out;  /* why the default events lack the hardware's */
 };
@@ -41,9 +40,11 @@ static void enable_events(const struct command *command, struct stat_run *run)
             output_fail("the agent no longer has the event %s", name);
         total->is_of_machine = !own;
         vec_append(&run->metrics, total->metric);
+        if (own)
+            totals_open_coverage(total, "process", &run->metrics);
     }
-    vec_append(&run->metrics, run->state = source_need("papi.attached.processes"));
-    vec_append(&run->metrics, run->measured = source_need("papi.attached.process_measured"));
+    run->state =
+        state_open(source_need("papi.attached.process_code")->name, "papi.attached.processes", &run->metrics);
     vec_append(&run->metrics, run->times[0] = source_need("papi.event.time_running"));
     vec_append(&run->metrics, run->times[1] = source_need("papi.event.time_enabled"));
 }
@@ -53,9 +54,9 @@ static int check_same_process(const struct stat_run *run, pid_t pid, struct reas
 {
     AUTO_FREE char *seen = NULL;
     AUTO_FREE char *escaped = command_name_of(pid);
+    AUTO_FREE char *expected = alloc_format("%06d %s", pid, escaped ? escaped : "");
 
-    if (escaped && pmNameInDom(run->state->desc.indom, pid, &seen) >= 0 && strchr(seen, ' ') &&
-        strcmp(strchr(seen, ' ') + 1, escaped) == 0)
+    if (escaped && pmNameInDom(run->state.code->desc.indom, pid, &seen) >= 0 && strcmp(seen, expected) == 0)
         return 0;
     return reason_set(why, -ESRCH,
                       "the agent does not see this program's PIDs; run it in the agent's PID namespace");
@@ -68,7 +69,7 @@ static int attach(const struct stat_run *run, pid_t pid, struct reason *why)
 
     if (error < 0 && error != -ESRCH)
         return error;
-    source_only_instance(run->state, pid);
+    source_only_instance(run->state.code, pid);
     return check_same_process(run, pid, why);
 }
 
@@ -76,9 +77,8 @@ static pmResult *fetch_when_open(const struct stat_run *run, pid_t pid)
 {
     for (const uint64_t end = clock_now() + OPENING_LIMIT;; usleep(10000)) {
         pmResult *result = source_fetch(&run->metrics);
-        AUTO_FREE char *state = source_text(result, run->state, pid);
 
-        if (!state || !strstr(state, WORDS_OPENING) || clock_now() > end)
+        if (source_number(result, run->state.code, pid) != STATE_OPENING || clock_now() > end)
             return result;
         pmFreeResult(result);
     }
@@ -106,17 +106,16 @@ static void take_machine_total(const struct stat_run *run, struct total *total, 
 
 static void take_totals(struct stat_run *run, pid_t pid, const pmResult *before, const pmResult *after)
 {
-    AUTO_FREE char *measured = source_text(after, run->measured, pid);
-    AUTO_FREE char *state = source_text(after, run->state, pid);
+    AUTO_CLEAR_STATE struct state state = state_read(after, run->state, pid);
 
-    totals_take_measured(&run->totals, measured);
+    totals_take_coverage(&run->totals, after, pid);
     vec_for_each (struct total, total, &run->totals.all) {
         if (total->is_of_machine)
             take_machine_total(run, total, before, after);
         else
             total->value = source_number(after, total->metric, pid);
         if (isnan(total->value))
-            total->why_none = events_why_none(total->event, state,
+            total->why_none = events_why_none(total->event, &state,
                                               "it was turned off, or has no value for one process here");
     }
 }

@@ -14,9 +14,9 @@ static double growth(const struct top *top, const struct metric *metric, int id,
     const long double last = source_number(after, metric, id);
 
     if (isnan(first)) {
-        AUTO_FREE char *state = source_text(before, top->state, id);
+        AUTO_CLEAR_STATE struct state state = state_read(before, top->state, id);
 
-        return state ? NAN : (double)last;
+        return state.is_known ? NAN : (double)last;
     }
     return (double)(last >= first ? last - first : last);
 }
@@ -58,9 +58,15 @@ static char *find_trouble(const struct top *top, const struct vec *instances, co
         if (!isnan(source_number(after, top->metrics.items[0], instance->id)))
             continue;
 
-        AUTO_FREE char *state = source_text(after, top->state, instance->id);
-        if (state && !text_after(state, WORD_EXITED) && !text_after(state, WORD_REMOVED))
-            return alloc_format("%s has no value: %s", instance->name, state);
+        AUTO_CLEAR_STATE struct state state = state_read(after, top->state, instance->id);
+        if (!state.is_known || state_has_ended(state.code))
+            continue;
+
+        AUTO_FREE_RESULT pmResult *texts =
+            state.text || source_is_archive() ? NULL : source_fetch(&VEC_OF(top->state.text));
+        if (texts)
+            state.text = source_text(texts, top->state.text, instance->id);
+        return alloc_format("%s has no value: %s", instance->name, state_words(&state));
     }
     return NULL;
 }

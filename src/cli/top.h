@@ -3,6 +3,7 @@
 
 #include <sys/ioctl.h>
 
+#include "cli/state.h"
 #include "cli/verbs.h"
 
 enum {
@@ -13,10 +14,10 @@ struct top {
     const struct command *command;
     const char *scope;
     struct vec events;  /* the names of the columns; the first sorts */
-    struct vec metrics; /* theirs, and then the next three, which may be NULL */
+    struct vec metrics; /* theirs, and then the next, which may be NULL */
     struct metric *instructions;
     struct metric *cycles;
-    struct metric *state;
+    struct state_metrics state;
     struct reason no_ipc;
 };
 

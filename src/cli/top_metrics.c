@@ -56,7 +56,7 @@ static void attach_cgroups(const struct top *top)
          list++) {
         AUTO_FREE_ITEMS struct vec cgroups = {0};
 
-        source_instances(top->state, false, &cgroups);
+        source_instances(top->state.text, false, &cgroups);
         if (cgroups.count == 0)
             source_store("papi.client.attach", *list);
     }
@@ -69,6 +69,8 @@ static void choose_events(struct top *top)
     const char *list = top->command->events ? top->command->events : "task-clock";
     const int error = source_is_archive() ? PM_ERR_PERMISSION : events_try_enable(list, &why);
 
+    if (source_is_archive() && !top->command->cgroups)
+        reason_set(&why, 0, "%s; the pmlogconf group hwpapi/processes records every process", why.text);
     if (error == PM_ERR_PERMISSION) {
         events_list_on(top->scope, &names);
         choose_among(top, &names, why.text);
@@ -91,8 +93,15 @@ static void choose_events(struct top *top)
 
 void top_choose_metrics(struct top *top)
 {
+    AUTO_CLEAR struct vec of_state = {0};
+
     top->scope = top->command->cgroups ? "papi.cgroup" : "papi.perproc";
-    top->state = source_find(top->command->cgroups ? "papi.attached.cgroups" : "papi.attached.perproc");
+    top->state = top->command->cgroups
+                     ? state_open("papi.attached.cgroup_code", "papi.attached.cgroups", &of_state)
+                     : state_open("papi.attached.perproc_code", "papi.attached.perproc", &of_state);
+    /* The agent is asked for thousands of sentences only when one is needed. */
+    if (top->state.code && !source_is_archive())
+        vec_remove(&of_state, top->state.text);
     choose_events(top);
     if (top->events.count == 0 || top->events.count > COLUMN_LIMIT)
         output_fail("-e names %zu events, and top shows 1 to %d", top->events.count, COLUMN_LIMIT);
@@ -105,5 +114,5 @@ void top_choose_metrics(struct top *top)
     }
     vec_append(&top->metrics, top->instructions);
     vec_append(&top->metrics, top->cycles);
-    vec_append(&top->metrics, top->state);
+    vec_append_all(&top->metrics, &of_state);
 }

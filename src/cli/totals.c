@@ -20,23 +20,33 @@ struct total *totals_find(const struct totals *totals, const char *event)
     return NULL;
 }
 
-void totals_take_measured(struct totals *totals, const char *measured)
+void totals_open_coverage(struct total *total, const char *scope, struct vec *metrics)
 {
-    AUTO_FREE char *copy = alloc_text(measured ? measured : "");
-    AUTO_CLEAR struct vec words = {0};
+    vec_append(metrics,
+               total->of_enabled = source_find("papi.coverage.%s.time_enabled.%s", scope, total->event));
+    vec_append(metrics,
+               total->of_running = source_find("papi.coverage.%s.time_running.%s", scope, total->event));
+    vec_append(metrics, total->of_lacks = source_find("papi.coverage.%s.lacks.%s", scope, total->event));
+}
 
-    text_split(copy, &words);
-    vec_for_each (char, word, &words) {
-        char *rest = word;
-        struct total *total = totals_find(totals, strsep(&rest, "="));
-        const char *running = rest ? strsep(&rest, "/") : NULL;
-        const char *enabled = rest ? strsep(&rest, ":") : NULL;
+bool totals_take_coverage(struct totals *totals, const pmResult *result, int instance)
+{
+    bool has_any = false;
 
-        totals->is_late = totals->is_late || (!running && strcmp(word, "late") == 0);
-        if (total && enabled && text_to_u64(running, &total->running) &&
-            text_to_u64(enabled, &total->enabled))
-            total->is_partial = total->is_partial || rest;
+    vec_for_each (struct total, total, &totals->all) {
+        const long double enabled = source_number(result, total->of_enabled, instance);
+        const long double running = source_number(result, total->of_running, instance);
+        const long double lacks = source_number(result, total->of_lacks, instance);
+
+        if (isnan(enabled + running + lacks))
+            continue;
+        has_any = true;
+        total->enabled = (uint64_t)enabled;
+        total->running = (uint64_t)running;
+        total->is_partial = total->is_partial || (unsigned int)lacks & LACKS_STRETCH;
+        totals->is_late = totals->is_late || (unsigned int)lacks & LACKS_START;
     }
+    return has_any;
 }
 
 void totals_clear(struct totals *totals)

@@ -93,7 +93,7 @@ static int grant_each(struct parser *parser, char *value, enum role role, struct
 
     text_split(value, &names);
     vec_for_each (const char, name, &names)
-        if (grants_add(&parser->config->grants, name, role, why) < 0)
+        if (grants_add(&parser->config->grants, name, role, parser->line, why) < 0)
             config_report(parser->config, parser->problems, parser->line, why->text);
     return 0;
 }
@@ -138,39 +138,48 @@ static const struct key {
     const char *section;
     const char *name;
     int (*apply)(struct parser *parser, char *value, struct reason *why);
-    bool repeats;
-    bool is_free_name; /* under [events], where configs have used it */
+    bool takes_lists; /* on as many lines as it has */
 } keys[] = {
-    {"agent", "engine", set_engine, false, false},
-    {"agent", "auto_enable", set_auto_enable, false, false},
-    {"agent", "multiplex", set_multiplex, false, false},
-    {"agent", "remember", set_remember, false, true},
-    {"agent", "cpus", set_cpus, false, true},
-    {"agent", "attribution", set_attribution, false, true},
-    {"access", "read", add_readers, true, false},
-    {"access", "control", add_controllers, true, false},
-    {"start", "events", add_start_events, true, false},
-    {"start", "attach", add_start_targets, true, false},
+    {"agent", "engine", set_engine, false},       {"agent", "auto_enable", set_auto_enable, false},
+    {"agent", "multiplex", set_multiplex, false}, {"agent", "remember", set_remember, false},
+    {"agent", "cpus", set_cpus, false},           {"agent", "attribution", set_attribution, false},
+    {"access", "read", add_readers, true},        {"access", "control", add_controllers, true},
+    {"start", "events", add_start_events, true},  {"start", "attach", add_start_targets, true},
 };
+
+static const struct key *find_key(const char *name)
+{
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
+        if (strcasecmp(key->name, name) == 0)
+            return key;
+    return NULL;
+}
+
+char *config_explain_definition(const struct definition *definition, const char *refusal)
+{
+    const struct key *key = find_key(definition->name);
+
+    return key ? alloc_format("%s belongs under [%s]; as a name for events, %s", key->name, key->section,
+                              refusal)
+               : alloc_text(refusal);
+}
 
 static int apply_key(struct parser *parser, const char *section, const char *name, char *value,
                      struct reason *why)
 {
-    const size_t count = COUNT_OF(keys);
-    size_t index = 0;
+    const struct key *key = find_key(name);
 
-    while (index < count && strcasecmp(keys[index].name, name) != 0)
-        index++;
-    if ((index == count || keys[index].is_free_name) && strcmp(section, "events") == 0)
+    /* Any name is free there, but a misplaced list such as read = all could pass for a group. */
+    if (!(key && key->takes_lists) && strcmp(section, "events") == 0)
         return definitions_add(&parser->config->definitions, name, value, parser->line, why);
-    if (index == count)
+    if (!key)
         return reason_set(why, -EINVAL,
                           "%s is not a key; [agent] has engine, auto_enable, multiplex, remember, cpus and "
                           "attribution, [access] has read and "
                           "control, [start] has events and attach, and other names go under [events]",
                           reason_quote(name).text);
 
-    const struct key *key = &keys[index];
+    const size_t index = (size_t)(key - keys);
     const char *first_value = table_get(&parser->first_values, index);
 
     if (strcasecmp(key->section, section) != 0)
@@ -180,7 +189,7 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
                           reason_quote(first_value).text);
 
     const int error = key->apply(parser, value, why);
-    if (error == 0 && !key->repeats && !first_value)
+    if (error == 0 && !key->takes_lists && !first_value)
         table_put(&parser->first_values, index, alloc_text(value));
     return error;
 }
@@ -230,7 +239,7 @@ void config_clear(struct config *config)
     definitions_clear(&config->definitions);
     vec_free_items(&config->start_events);
     vec_free_items(&config->start_targets);
-    vec_free_items(&config->grants);
+    grants_clear(&config->grants);
     free(config->fault);
     free(config->path);
 }

@@ -33,5 +33,7 @@ const char *config_name_attribution(enum attribution_choice choice);
 void config_read(struct config *config, const char *path, bool must_exist, struct vec *problems);
 void config_clear(struct config *config);
 
+/* The refusal of a faulty one, which may be a key in the wrong section. The caller frees it. */
+char *config_explain_definition(const struct definition *definition, const char *refusal);
 /* Appends "PATH line N: SENTENCE", up to a limit. */
 void config_report(const struct config *config, struct vec *problems, int line, const char *sentence);

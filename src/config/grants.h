@@ -1,7 +1,7 @@
 /* The config's [access]: who has which role. With no grants, only root has any. */
 #pragma once
 
-#include "util/util.h"
+#include "sys/accounts.h"
 
 /* Each may do all that the ones before it may. */
 enum role {
@@ -15,10 +15,24 @@ struct identity {
     bool has_gid;
     uint32_t uid;
     uint32_t gid;
+    struct credentials process;
 };
 
-/* `who` is a user, @group or, for readers, "all". The caller frees the items. */
-int grants_add(struct vec *grants, const char *who, enum role role, struct reason *why);
+/* `who` is a user, @group or, for readers, "all". The line is 0 for PCP's own account, which may have no
+ * role. */
+int grants_add(struct vec *grants, const char *who, enum role role, int line, struct reason *why);
+void grants_clear(struct vec *grants);
+
+/* Has the names that are not local looked up. Until then they mean what they did in `earlier`, or nobody. */
+void grants_look_up(const struct vec *grants, const struct vec *earlier);
+/* Takes the answers that have come, and appends a problem for each name that is missing. Returns whether any
+ * had. */
+bool grants_take_answers(const struct vec *grants, const char *path, struct vec *problems);
+/* The first name that has no answer yet, or NULL. */
+const char *grants_find_pending(const struct vec *grants);
+
 /* One line for each. */
 void grants_print(const struct vec *grants, FILE *out);
 enum role grants_role(const struct vec *grants, const struct identity *client);
+/* Whether it is pmproxy, or may be. */
+bool grants_is_proxy(const struct vec *grants, const struct identity *client);

@@ -163,7 +163,7 @@ bool catalog_is_free(const struct catalog *catalog, const char *name)
     const bool is_folder =
         tree_find(&catalog->by_name, folder, compare_prefix) || strcasecmp(name, "perf_raw") == 0;
 
-    /* A config may use the name pmu. The events in that folder then work, but are not listed. */
+    /* Only some hosts have this folder, and one config serves them all. */
     return (!is_folder || strcasecmp(folder, NAME_OF_PMUS) == 0) && !catalog_find(catalog, name);
 }
 
@@ -286,10 +286,7 @@ void catalog_replace(struct catalog *catalog, const struct event *event, struct 
 
 void catalog_list_impliable(const struct catalog *catalog, struct vec *events)
 {
-    /* Scripts may have enabled it as topdown_retiring, which is the portable counter's name. */
-    const struct event *retiring = catalog_find(catalog, NAME_OF_PMUS "cpu.topdown_retiring");
-
     vec_for_each (const struct event, event, &catalog->events)
-        if (!event->refusal && (event->preset >= 0 || event->is_portable || event == retiring))
+        if (!event->refusal && (event->preset >= 0 || event->is_portable))
             vec_append(events, event);
 }

@@ -124,7 +124,6 @@ static void fill(struct event *counter, const struct vec *kinds, struct catalog 
         sum->refusal = alloc_text(why.text);
     sum->from_kernel = true;
     sum->is_portable = counter->is_portable;
-    sum->is_fallback = counter->preset >= 0;
     catalog_replace(catalog, counter, sum);
 }
 

@@ -26,7 +26,7 @@ struct event *event_copy(const struct event *event, const char *name)
     *copy = *event;
     copy->index = EVENT_UNKEPT;
     copy->preset = -1;
-    copy->is_alias = copy->is_replacement = copy->is_portable = copy->is_fallback = copy->listed = false;
+    copy->is_alias = copy->is_replacement = copy->is_portable = copy->listed = false;
     copy->same_as = NULL;
     copy->name = alloc_text(name);
     copy->spelling = alloc_text(event->spelling);
@@ -189,7 +189,7 @@ bool event_follows_tasks(const struct event *event)
 int event_check(const struct event *event, struct reason *why)
 {
     if (event->refusal)
-        return reason_set(why, -EOPNOTSUPP, "%s " WORDS_NOT_HERE ": %s", event->name, event->refusal);
+        return reason_set(why, -EOPNOTSUPP, "%s cannot be counted here: %s", event->name, event->refusal);
     return 0;
 }
 

@@ -84,7 +84,6 @@ struct event {
     bool from_kernel; /* libpfm4 and PAPI have no name for it */
     bool instant;
     bool is_portable;   /* one of the agent's own names that mean the same on every CPU */
-    bool is_fallback;   /* a preset that PAPI's table lacks, or that only a CPU's file gives */
     bool is_core_wide;  /* it is true only when the threads of a core are added up */
     enum number number; /* of its values */
     char *unit_name;    /* or NULL */

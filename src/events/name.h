@@ -12,8 +12,6 @@ enum {
 #define NAME_MASK_JOINT "__"
 
 #define NAME_OF_PMUS "pmu."
-/* For fnmatch() with FNM_EXTMATCH: the folders that have a metric for each event. */
-#define NAME_OF_SCOPES "papi.@(system|percpu|persocket|pernode|process|perproc|cgroup)"
 
 /* Always a legal name. The caller frees it. */
 char *name_from_spelling(const char *spelling);

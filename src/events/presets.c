@@ -128,7 +128,6 @@ static struct event *widest(const PAPI_event_info_t *info, const struct host *ho
         info, own->refusal ? own->refusal : "PAPI defines it for only some of this machine's cores", host);
     const bool wider = online_kind_count(generic, host) > online_kind_count(own, host);
 
-    generic->is_fallback = own->refusal != NULL;
     event_free(wider ? own : generic);
     return wider ? generic : own;
 }

@@ -159,31 +159,16 @@ static size_t choose(struct definitions *definitions, struct definition *definit
     return alternatives->all.count;
 }
 
-static bool has_fallback(const struct selection *selection)
+static void add_other_alternatives(struct definitions *definitions, struct definition *group,
+                                   const struct alternatives *alternatives, size_t winner)
 {
-    vec_for_each (const struct event, event, &selection->events)
-        if (event->is_fallback)
-            return true;
-    return false;
-}
+    for (size_t i = winner + 1; i < alternatives->all.count; i++) {
+        AUTO_CLEAR_SELECTION struct selection other = {0};
 
-/*
- * Adds the alternatives after the winner to a built-in group. Scripts count on the events that a group has
- * without the fallbacks for presets, so it goes on until an alternative needs none.
- */
-static void add_later(struct definitions *definitions, struct definition *group,
-                      const struct alternatives *alternatives, size_t winner)
-{
-    bool goes_on = group->takes_all || has_fallback(&group->selection);
-
-    for (size_t i = winner + 1; i < alternatives->all.count && goes_on; i++) {
-        AUTO_CLEAR_SELECTION struct selection later = {0};
-
-        if (try_list(definitions, alternatives->all.items[i], &later, &(struct reason){""}) < 0)
+        if (try_list(definitions, alternatives->all.items[i], &other, &(struct reason){""}) < 0)
             continue;
-        vec_for_each (const struct event, event, &later.events)
+        vec_for_each (const struct event, event, &other.events)
             vec_include(&group->selection.events, event);
-        goes_on = group->takes_all || has_fallback(&later);
     }
 }
 
@@ -203,8 +188,8 @@ static void resolve(struct definitions *definitions, struct definition *definiti
 
         if (definition->is_alias)
             alias_add(definitions, definition, alias);
-        else if (definition->line == 0)
-            add_later(definitions, definition, &alternatives, winner);
+        else if (definition->takes_all)
+            add_other_alternatives(definitions, definition, &alternatives, winner);
     }
     definition->stage = DEFINITION_RESOLVED;
     alternatives_clear(&alternatives);

@@ -11,14 +11,15 @@
 #include "events/synonyms.h"
 #include "events/sysfs.h"
 #include "events/terms.h"
+#include "util/scopes.h"
 
 static const struct event *find_word(struct lookup *lookup, const char *word);
 
 static const char *after_scope(const char *word)
 {
-    if (fnmatch(NAME_OF_SCOPES ".*", word, FNM_EXTMATCH | FNM_CASEFOLD) != 0)
-        return word;
-    return strchr(strchr(word, '.') + 1, '.') + 1;
+    const enum scope scope = scope_of_name(word);
+
+    return scope == SCOPE_COUNT ? word : word + strlen(scope_prefix(scope));
 }
 
 /* A name, a full metric name and PAPI's spelling all come out as the name. */
@@ -252,7 +253,7 @@ int word_lookup(struct catalog *catalog, const char *word, const struct event **
     else if (synonyms_is_of_tool(word))
         reason_set(&lookup.detail, 0, "perf measures it itself, and the kernel has no such counter");
     return reason_set(why, lookup.error, "%s %s%s%s", reason_quote(word).text,
-                      lookup.error == -ENOENT ? "is not an event" : WORDS_NOT_HERE,
+                      lookup.error == -ENOENT ? "is not an event" : "cannot be counted here",
                       *lookup.detail.text ? ": " : "", lookup.detail.text);
 }
 
@@ -270,7 +271,7 @@ int word_match(struct catalog *catalog, const char *glob, size_t limit, struct v
         return reason_set(why, -EINVAL, "%s takes the list past its limit of %d events",
                           reason_quote(glob).text, LIST_LIMIT);
     if (error < 0)
-        return reason_set(why, error, "%s " WORDS_NOT_HERE ": %s", reason_quote(glob).text, why->text);
+        return reason_set(why, error, "%s cannot be counted here: %s", reason_quote(glob).text, why->text);
     return made.count > 0 ? 0 : reason_set(why, -ENOENT, "%s matches no tracepoint", reason_quote(glob).text);
 }
 

@@ -11,9 +11,17 @@ struct client *access_client(struct access *access, int context)
     return client ? client : table_put(&access->clients, slot, alloc_array(1, sizeof(*client)));
 }
 
+/* At once, as the process that has connected may leave the connection to a child. */
+static void note_process(struct client *client, pid_t pid)
+{
+    free(client->identity.process.groups);
+    client->identity.process = accounts_of_process(pid);
+}
+
 void access_note_attribute(struct access *access, int context, int attribute, const char *value)
 {
     struct client *client = access_client(access, context);
+    uint32_t pid;
 
     if (!value)
         return;
@@ -21,6 +29,8 @@ void access_note_attribute(struct access *access, int context, int attribute, co
         client->identity.has_uid = text_to_u32(value, &client->identity.uid);
     else if (attribute == PMDA_ATTR_GROUPID)
         client->identity.has_gid = text_to_u32(value, &client->identity.gid);
+    else if (attribute == PMDA_ATTR_PROCESSID && text_to_u32(value, &pid) && pid <= INT32_MAX)
+        note_process(client, (pid_t)pid);
     client->has_role = false;
 }
 
@@ -31,6 +41,7 @@ void access_forget(struct access *access, int context)
     vec_clear(&client->events);
     vec_free_items(&client->targets);
     vec_clear(&client->thresholds);
+    free(client->identity.process.groups);
     *client = (struct client){0};
 }
 
@@ -40,9 +51,17 @@ enum role access_role(struct access *access, int context)
 
     if (client->has_role)
         return client->role;
-    if (access->local)
-        client->identity =
-            (struct identity){.has_uid = true, .uid = getuid(), .has_gid = true, .gid = getgid()};
+    if (access->local) {
+        client->identity = (struct identity){true, true, getuid(), getgid(), client->identity.process};
+        note_process(client, getpid());
+    }
+    if (!client->identity.process.is_known && !access->has_warned &&
+        grants_is_proxy(access->grants, &client->identity)) {
+        pmNotifyErr(LOG_WARNING,
+                    "a client with uid %u counts as anyone, as /proc does not show whether it is pmproxy",
+                    client->identity.uid);
+        access->has_warned = true;
+    }
     client->role = grants_role(access->grants, &client->identity);
     client->has_role = true;
     return client->role;

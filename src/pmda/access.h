@@ -29,6 +29,7 @@ struct client {
 struct access {
     const struct vec *grants;
     struct table clients; /* by pmcd's context number */
+    bool has_warned;      /* that a client of PCP's account could not be told from pmproxy */
     bool local;           /* the agent is loaded into its only client */
 };
 

@@ -5,9 +5,9 @@
 #include "events/components.h"
 #include "events/cpu_files.h"
 #include "events/gather.h"
-#include "stat/attribution.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
+#include "target/choice.h"
 
 void agent_read_config(const struct agent *agent, struct config *config, struct vec *problems)
 {
@@ -21,17 +21,20 @@ void agent_read_config(const struct agent *agent, struct config *config, struct 
                       "none of these CPUs is online, so all are counted");
         config->cpus = (struct cpu_list){0};
     }
-    if (!config->names_readers) {
-        pmGetUsername(&pcp_account);
-        grants_add(&config->grants, pcp_account, ROLE_READER, &(struct reason){""});
-    }
+    pmGetUsername(&pcp_account);
+    grants_add(&config->grants, pcp_account, config->names_readers ? ROLE_ANYONE : ROLE_READER, 0,
+               &(struct reason){""});
 }
 
 void agent_report_definitions(struct agent *agent)
 {
-    vec_for_each (const struct definition, definition, &agent->config.definitions.all)
-        if (definition->faulty && definition->line > 0)
-            config_report(&agent->config, &agent->problems, definition->line, definition->refusal);
+    vec_for_each (const struct definition, definition, &agent->config.definitions.all) {
+        if (!definition->faulty || definition->line == 0)
+            continue;
+
+        AUTO_FREE char *sentence = config_explain_definition(definition, definition->refusal);
+        config_report(&agent->config, &agent->problems, definition->line, sentence);
+    }
 }
 
 static void read_catalog(struct agent *agent)
@@ -63,6 +66,7 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
 
     struct agent *agent = ALLOC(struct agent, .domain = domain, .config_path = config_path, .host = host);
     agent_read_config(agent, &agent->config, &agent->problems);
+    grants_look_up(&agent->config.grants, &(struct vec){0});
     if (agent->config.cpus.end > 0)
         host_restrict(host, &agent->config.cpus);
     read_catalog(agent);
@@ -76,29 +80,31 @@ int agent_open(struct agent **opened, unsigned int domain, const char *config_pa
 
     if (collector_check_engine(agent->collector, why) < 0)
         vec_append(&agent->lasting_problems, alloc_text(why->text));
-    if (agent->config.attribution == ATTRIBUTION_BPF && !attribution_can_use_bpf(agent->collector))
-        vec_append(&agent->lasting_problems,
-                   alloc_format("nothing can be attached: the config has attribution = bpf, but %s",
-                                agent->collector->attribution.why_not.text));
+    if (choice_check(&agent->collector->targets, why) < 0)
+        vec_append(&agent->lasting_problems, alloc_text(why->text));
     text_append_copies(&agent->problems, &agent->lasting_problems);
     agent_report_definitions(agent);
     *opened = agent;
     return 0;
 }
 
+static void drop_tree(struct agent *agent, pmdaNameSpace **tree)
+{
+    if (*tree)
+        pmdaTreeRelease(*tree);
+    *tree = NULL;
+    agent->names_changed = true;
+}
+
 void agent_note_new_names(struct agent *agent)
 {
-    if (agent->tree)
-        pmdaTreeRelease(agent->tree);
-    agent->tree = NULL;
-    agent->names_changed = true;
+    drop_tree(agent, &agent->tree);
+    drop_tree(agent, &agent->coverage_tree);
 }
 
 void agent_close(struct agent *agent)
 {
-    if (agent->tree)
-        pmdaTreeRelease(agent->tree);
-    indoms_clear(&agent->indoms);
+    agent_note_new_names(agent);
     if (agent->serves)
         metrics_save_ids(agent->metrics, &(struct vec){0}, true);
     reconcile_close_all(agent->collector);
@@ -107,13 +113,27 @@ void agent_close(struct agent *agent)
     catalog_free(agent->catalog);
     host_close(agent->host);
     access_clear(&agent->access);
-    attachments_clear(&agent->attachments);
+    steps_clear(&agent->start);
     remember_clear(&agent->remember);
     vec_free_items(&agent->lasting_problems);
     vec_free_items(&agent->problems);
     config_clear(&agent->config);
     free(agent->help);
+    free(agent->result);
     free(agent);
+}
+
+static void publish_coverage(struct agent *agent)
+{
+    if (agent->published_version == agent->collector->version)
+        return;
+    agent->published_version = agent->collector->version;
+    vec_for_each (struct evsel, evsel, &agent->collector->evlist.evsels) {
+        if (evsel->has_been_shown || evsel->leased || !event_follows_tasks(evsel->event))
+            continue;
+        evsel->has_been_shown = true;
+        drop_tree(agent, &agent->coverage_tree);
+    }
 }
 
 void agent_publish(struct agent *agent, const struct vec *events)
@@ -129,6 +149,7 @@ void agent_publish(struct agent *agent, const struct vec *events)
             agent_note_new_names(agent);
         }
     }
+    publish_coverage(agent);
     if (agent->serves)
         metrics_save_ids(agent->metrics, &unlisted, false);
 }
@@ -165,15 +186,6 @@ int agent_enable(struct agent *agent, const char *text, bool is_stored, struct r
     return error < 0 ? error : agent_enable_selection(agent, &selection, is_stored, why);
 }
 
-int agent_attach(struct agent *agent, const char *text, enum attach_cause cause, struct reason *why)
-{
-    const int error = collector_attach(agent->collector, text, cause == ATTACH_STORED, why);
-
-    if (error == 0)
-        attachments_add(&agent->attachments, agent->collector, text, cause != ATTACH_CONFIGURED);
-    return error;
-}
-
 int agent_set_thresholds(struct agent *agent, const struct vec *events, const uint64_t *periods,
                          bool is_stored, struct reason *why)
 {
@@ -190,10 +202,27 @@ int agent_set_thresholds(struct agent *agent, const struct vec *events, const ui
     return 0;
 }
 
+static void take_accounts(struct agent *agent)
+{
+    if (grants_take_answers(&agent->config.grants, agent->config.path, &agent->problems))
+        access_forget_roles(&agent->access);
+}
+
+enum role agent_meet_client(struct agent *agent, int context)
+{
+    take_accounts(agent);
+
+    const enum role role = access_role(&agent->access, context);
+    agent->client = access_client(&agent->access, context);
+    agent->collector->to_controller = role == ROLE_CONTROLLER;
+    return role;
+}
+
 void agent_take_changes(struct agent *agent)
 {
     struct vec *ended = &agent->collector->holds.ended;
 
+    take_accounts(agent);
     for (; agent->logged_problems < agent->problems.count; agent->logged_problems++)
         pmNotifyErr(LOG_WARNING, "%s", (const char *)agent->problems.items[agent->logged_problems]);
     vec_for_each (const char, sentence, ended)

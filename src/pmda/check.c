@@ -1,10 +1,10 @@
 #include "events/cpu_files.h"
 #include "pmda/agent.h"
 #include "stat/aggr.h"
-#include "stat/attribution.h"
 #include "stat/limits.h"
 #include "stat/problems.h"
 #include "stat/reconcile.h"
+#include "target/choice.h"
 
 /* In this time the kernel gives a turn to dozens of groups. */
 #define TRIAL (250 * MILLISECOND)
@@ -20,7 +20,7 @@ static void print_settings(const struct agent *agent)
     printf("engine = %s\nauto_enable = %u\nmultiplex = %s\nremember = %s\n",
            agent->config.uses_eventsets ? "eventset" : "perf", agent->config.lease_seconds,
            agent->config.multiplex ? "yes" : "no", agent->config.remembers ? "yes" : "no");
-    attribution_describe(agent->collector, &why);
+    choice_describe(&agent->collector->targets, &why);
     printf("attribution = %s (%s)\n", config_name_attribution(agent->config.attribution), why.text);
     if (agent->config.cpus.end > 0) {
         AUTO_FREE char *cpus = cpu_list_text(&agent->config.cpus);
@@ -71,22 +71,26 @@ static void print_events(struct agent *agent)
              : "The set needs no multiplexing");
 }
 
-static void print_targets(const struct collector *collector)
+static void print_targets(struct targets *targets)
 {
-    const struct targets *targets = &collector->targets;
+    const bool has_processes = targets->perproc_asker != ASKER_NOBODY;
+    AUTO_CLEAR struct vec matches = {0}; /* a rule, for each cgroup that it matches */
 
-    if (targets->patterns.count + targets->live.count > 0 || collector->perproc.is_on)
+    if (targets->rules.all.count + targets->live_processes > 0 || has_processes)
         puts("\nAttached at start");
-    if (collector->perproc.is_on)
+    if (has_processes)
         puts("  all processes");
-    vec_for_each (const char, pattern, &targets->patterns) {
-        size_t matches = 0;
+    targets_for_each (target, targets)
+        if (target->kind == TARGET_CGROUP)
+            cgroup_tree_owners(targets->cgroups, target->cgroup, &matches);
+    vec_for_each (const struct rule, rule, &targets->rules.all) {
+        size_t count = 0;
 
-        vec_for_each (const struct target, target, &targets->live)
-            matches += target->kind == TARGET_CGROUP && pattern_matches(pattern, target->name);
-        printf("  %s: %zu cgroups now\n", reason_quote(pattern).text, matches);
+        vec_for_each (const struct rule, match, &matches)
+            count += match == rule;
+        printf("  %s: %zu cgroups now\n", reason_quote(rule->pattern).text, count);
     }
-    vec_for_each (const struct target, target, &targets->live)
+    targets_for_each (target, targets)
         if (target->kind == TARGET_PROCESS)
             printf("  process %d: %s\n", target->id, target->name);
 }
@@ -100,11 +104,15 @@ int check_config(unsigned int domain, const char *config_path)
         fprintf(stderr, "%s\n", why.text);
         return EXIT_FAILURE;
     }
+    while (grants_find_pending(&agent->config.grants)) {
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND}, NULL);
+        grants_take_answers(&agent->config.grants, agent->config.path, &agent->problems);
+    }
     print_settings(agent);
     print_definitions(agent);
-    start_counting(agent, NEVER);
+    start_trial(agent);
     print_events(agent);
-    print_targets(agent->collector);
+    print_targets(&agent->collector->targets);
     problems_list(agent->collector, &agent->problems);
 
     fflush(stdout);

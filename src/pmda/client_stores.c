@@ -2,7 +2,7 @@
 
 #include "events/gather.h"
 #include "events/list.h"
-#include "stat/attach.h"
+#include "target/attach.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
@@ -60,9 +60,7 @@ int client_attach(struct agent *agent, struct client *client, const char *text, 
         return reason_set(why, -ENOSPC, "one client may attach %d words for itself; use papi.control.attach",
                           CLIENT_TARGET_LIMIT);
 
-    const int error = collector_attach(agent->collector, text, true, why);
-    if (error == 0)
-        attach_spell(&agent->collector->targets, text, &words);
+    const int error = collector_attach(agent->collector, text, ASKER_CLIENT, true, &words, why);
     vec_for_each (const char, word, &words)
         if (!has_word(&client->targets, word))
             vec_append(&client->targets, alloc_text(word));
@@ -93,7 +91,7 @@ static bool is_target_wanted(const struct agent *agent, const char *word)
     table_for_each (const struct client, client, &agent->access.clients)
         if (has_word(&client->targets, word))
             return true;
-    return attachments_have(&agent->attachments, word);
+    return attach_asker_of(&agent->collector->targets, word) > ASKER_CLIENT;
 }
 
 static bool is_threshold_wanted(const struct agent *agent, const struct threshold *threshold)

@@ -5,8 +5,7 @@
 #include "pmda/client_stores.h"
 #include "pmda/idle.h"
 #include "pmda/requests.h"
-#include "stat/attribution.h"
-#include "stat/reconcile.h"
+#include "target/choice.h"
 
 /* Several of PCP's callbacks have no parameter that could lead to it. */
 static struct agent *agent;
@@ -17,9 +16,10 @@ static int on_fetch(int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
     return fetch_metrics(agent, count, pmids, result, ext);
 }
 
-static int on_value(UNUSED pmdaMetric *metric, unsigned int instance, pmAtomValue *value)
+/* pmdaFetch() is used only to tell of new names. */
+static int on_value(UNUSED pmdaMetric *metric, UNUSED unsigned int instance, UNUSED pmAtomValue *value)
 {
-    return fetch_value(agent, instance, value);
+    return PMDA_FETCH_NOVALUES;
 }
 
 static int on_store(pmdaResult *result, pmdaExt *ext)
@@ -41,41 +41,29 @@ static int on_desc(pmID pmid, pmDesc *desc, UNUSED pmdaExt *ext)
     return fetch_describe(agent, pmid, desc);
 }
 
-/* Brings an instance domain up to date, if the client may see it. Some tell what runs and what is counted. */
+/* Catches up, if the client may see the instance domain. Some tell what runs and what is counted. */
 static int open_indom(pmInDom indom, bool lists_all, const pmdaExt *ext)
 {
     const unsigned int serial = pmInDom_serial(indom);
-    const bool is_reader = access_role(&agent->access, ext->e_context) >= ROLE_READER;
+    const bool is_reader = agent_meet_client(agent, ext->e_context) >= ROLE_READER;
 
     /* libpcp_pmda would log it. */
     if (serial >= INDOM_COUNT || indom != indoms_id(agent->domain, (enum indom)serial))
         return PM_ERR_INDOM;
     if (!is_reader && serial != INDOM_CPU && serial != INDOM_SOCKET && serial != INDOM_NODE)
         return serial == INDOM_COMPONENT || serial == INDOM_DEFINITION ? 0 : PM_ERR_PERMISSION;
-    reconcile_begin_request(agent->collector);
+    start_begin_request(agent);
     if (serial == INDOM_PROCESS && lists_all)
         targets_rename(&agent->collector->targets);
-    indoms_refresh(agent);
-    if (serial == INDOM_PERPROC)
-        indoms_refresh_perproc(agent);
     return 0;
 }
 
 static int on_instance(pmInDom indom, int instance, char *name, pmInResult **result, pmdaExt *ext)
 {
-    char padded[16];
-    uint32_t pid;
     const int error = open_indom(indom, !name && instance == (int)PM_IN_NULL, ext);
 
-    if (error < 0)
-        return error;
-    /* As for proc.*, a PID alone names its instance. */
-    if (name && (pmInDom_serial(indom) == INDOM_PROCESS || pmInDom_serial(indom) == INDOM_PERPROC) &&
-        text_to_u32(name, &pid)) {
-        pmsprintf(padded, sizeof(padded), "%06u", pid);
-        name = padded;
-    }
-    return pmdaInstance(indom, instance, name, result, ext);
+    return error < 0 ? error
+                     : indoms_answer(agent, (enum indom)pmInDom_serial(indom), instance, name, result, ext);
 }
 
 /* A help file given with -h overrides the built-in text. */
@@ -97,10 +85,10 @@ static int on_name(pmID pmid, char ***names, UNUSED pmdaExt *ext)
     return names_of_pmid(agent, pmid, names);
 }
 
-static int on_children(const char *name, int traverse, char ***names, int **statuses, UNUSED pmdaExt *ext)
+static int on_children(const char *name, int traverse, char ***names, int **statuses, pmdaExt *ext)
 {
     metrics_trim(agent->metrics);
-    return names_below(agent, name, traverse, names, statuses);
+    return names_below(agent, agent_meet_client(agent, ext->e_context), name, traverse, names, statuses);
 }
 
 static int on_attribute(int context, int attribute, const char *value, UNUSED int length, UNUSED pmdaExt *ext)
@@ -117,21 +105,22 @@ static void on_end_context(int context)
 
 static int on_label(int id, int type, pmLabelSet **labels, pmdaExt *ext)
 {
-    if (type == PM_LABEL_INSTANCES && open_indom((pmInDom)id, true, ext) < 0)
-        return 0;
+    if (type == PM_LABEL_INSTANCES)
+        return open_indom((pmInDom)id, true, ext) < 0
+                   ? 0
+                   : labels_of_indom(agent, (enum indom)pmInDom_serial((pmInDom)id), labels, ext);
     if (type == PM_LABEL_ITEM)
         labels_of_metric(agent, (pmID)id, labels);
     return pmdaLabel(id, type, labels, ext);
 }
 
-static int on_instance_label(pmInDom indom, unsigned int instance, pmLabelSet **labels)
+static int on_instance_label(pmInDom indom, UNUSED unsigned int instance, pmLabelSet **labels)
 {
-    return labels_of_instance(agent, indom, instance, labels);
+    return labels_of_instance(agent, indom, labels);
 }
 
 static void on_done(void)
 {
-    records_release(agent);
     idle_until_request(&idle, agent);
 }
 
@@ -161,13 +150,15 @@ int dispatch_start(pmdaInterface *dispatch, const char *config_path, bool is_dae
     pmdaSetFetchCallBack(dispatch, on_value);
     pmdaSetLabelCallBack(dispatch, on_instance_label);
     pmdaSetEndContextCallBack(dispatch, on_end_context);
+    for (pmInDom serial = 0; serial < INDOM_COUNT; serial++)
+        agent->indoms.table[serial].it_indom = serial;
     pmdaInit(dispatch, agent->indoms.table, INDOM_COUNT, NULL, 0);
     return dispatch->status;
 }
 
 bool dispatch_can_use_bpf(void)
 {
-    return attribution_can_use_bpf(agent->collector);
+    return choice_can_use_bpf(&agent->collector->targets);
 }
 
 void dispatch_serve(pmdaInterface *dispatch, int signal_fd)
@@ -175,11 +166,11 @@ void dispatch_serve(pmdaInterface *dispatch, int signal_fd)
     idle = (struct idle){
         .request_fd = __pmdaInFd(dispatch), .signal_fd = signal_fd, .hotplug_fd = -1, .resume_fd = -1};
     dispatch->version.seven.store = on_store_in_daemon;
+    pmdaSetResultCallBack(dispatch, fetch_free_result);
     pmdaSetDoneCallBack(dispatch, on_done);
     on_done();
     pmdaMain(dispatch);
 
-    records_release(agent);
     agent_close(agent);
     agent = NULL;
 }

@@ -1,205 +1,266 @@
 #include <math.h>
 
-#include "pmda/client_stores.h"
+#include "pmda/lease.h"
 #include "pmda/requests.h"
+#include "pmda/values.h"
 #include "stat/aggr.h"
-#include "stat/control.h"
+#include "stat/coverage.h"
 #include "stat/reconcile.h"
 
-/* pminfo fetches a whole subtree in batches. The last may be small, and must start no event either. */
-#define BATCH_GAP SECOND
+/* Of one answer. pmcd and the agent take about half a second and 50 MB for that much. */
+#define ANSWER_BYTE_LIMIT (VALUE_BYTES << 20)
 
-/* In one fetch. pmcd and the agent take about a second and 100 MB for that many. */
 enum {
-    VALUE_LIMIT = 1 << 20
+    VALUES_BETWEEN_LOOKS = 256
 };
 
-/* Returns why the events that are off did not start, or 0. */
-static int auto_enable(struct agent *agent, struct client *client, const struct vec *fetched)
+/* One of the metrics of a fetch. */
+struct wanted {
+    pmDesc desc;
+    const struct fixed_metric *fixed; /* or else `metric` */
+    struct metric metric;
+    const struct instances *instances;
+    pmValueSet **place; /* in the result */
+};
+
+struct fetch {
+    struct agent *agent;
+    const pmProfile *profile;
+    int start_error; /* why the events that are off did not start, or 0 */
+    size_t bytes_left;
+};
+
+static bool resolve(struct agent *agent, pmID pmid, struct wanted *wanted)
 {
-    AUTO_CLEAR struct vec events = {0};
-    struct reason why;
-    int error = -E2BIG;
-
-    /* What a client has enabled for itself must not outlast it. */
-    vec_for_each (const struct event, event, fetched)
-        if (!client_has_event(agent, client, event))
-            vec_append(&events, event);
-    collector_renew(agent->collector, &events);
-    if (clock_now() >= client->starts_none_until)
-        error = collector_lease(agent->collector, &events, &why);
-    else if (events.count <= LEASE_LIMIT)
-        return 0;
-
-    if (error != -E2BIG)
-        return error;
-    client->starts_none_until = clock_now() + BATCH_GAP;
-    return 0;
-}
-
-/* What a PMID stands for, and whether the client that fetches gets values. */
-static struct fetched resolve(struct agent *agent, pmID pmid)
-{
-    struct fetched fetched = {.metric = metrics_by_pmid(agent->metrics, pmid)};
-
-    fetched.fixed = fetched.metric.event ? NULL : fixed_by_pmid(agent, pmid);
-    if (!fetched.fixed && !fetched.metric.event)
-        fetched.error = PM_ERR_PMID;
-    else if (agent->client && agent->client->role < (fetched.fixed ? fetched.fixed->readers : ROLE_READER))
-        fetched.error = PM_ERR_PERMISSION;
-    else
-        fetched.has_values = fetched.fixed || evsels_find_on(&agent->collector->evsels, fetched.metric.event);
-    return fetched;
-}
-
-/* An event that cannot count here is no error, or derived metrics would report one at each sample. */
-static int explain_absence(struct fetched fetched, int start_error)
-{
-    return fetched.error < 0 || fetched.has_values || fetched.metric.event->refusal ? fetched.error
-                                                                                    : start_error;
-}
-
-/* Appends the events that the metrics are of, unless the catalog has no more room for them. */
-static void keep_events(struct agent *agent, int count, const pmID *pmids, struct vec *events)
-{
-    const size_t limit =
-        agent->client->role == ROLE_CONTROLLER ? CATALOG_CONTROLLER_LIMIT : CATALOG_READER_LIMIT;
-    struct reason why;
-
-    for (int i = 0; i < count; i++) {
-        const struct metric metric = metrics_by_pmid(agent->metrics, pmids[i]);
-        const struct event *event = metric.event;
-
-        /* pcp htop fetches all its columns, shown or not. That must not take the PMU for nothing. */
-        if (metric.scope == SCOPE_PERPROC && !agent->collector->perproc.is_on)
-            continue;
-        if (event && !event->refusal && catalog_keep(agent->catalog, event, limit, &why) == 0)
-            vec_append(events, event);
-    }
+    wanted->metric = metrics_by_pmid(agent->metrics, pmid);
+    wanted->fixed = wanted->metric.event ? NULL : fixed_by_pmid(agent, pmid);
+    if (!wanted->fixed && !wanted->metric.event)
+        return false;
+    wanted->desc = wanted->fixed ? fixed_desc(agent, wanted->fixed) : metrics_desc(wanted->metric, pmid);
+    return true;
 }
 
 int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc)
 {
-    const struct fetched fetched = agent->fetched = resolve(agent, pmid);
+    struct wanted wanted;
 
-    if (fetched.error == PM_ERR_PMID)
+    if (!resolve(agent, pmid, &wanted))
         return PM_ERR_PMID;
-    *desc = fetched.fixed ? fixed_desc(agent, fetched.fixed) : metrics_desc(fetched.metric, pmid);
-    /* pmdaFetch() would go through every instance, to find no value for any. */
-    if (agent->client && !fetched.has_values)
-        desc->indom = PM_INDOM_NULL;
+    *desc = wanted.desc;
     return 0;
 }
 
-static bool needs_fresh_perproc(struct agent *agent, pmID pmid)
+/* Returns 1 if it can have values, or else 0 or an error. */
+static int check(const struct fetch *fetch, pmID pmid, struct wanted *wanted)
 {
-    if (agent->indoms.perproc_version == agent->collector->perproc.version)
+    struct agent *agent = fetch->agent;
+
+    if (!resolve(agent, pmid, wanted))
+        return PM_ERR_PMID;
+    if (agent->client->role < (wanted->fixed ? wanted->fixed->readers : ROLE_READER))
+        return PM_ERR_PERMISSION;
+    if (wanted->fixed || evsels_find_on(&agent->collector->evsels, wanted->metric.event))
+        return 1;
+    /* An event that cannot count here is no error, or derived metrics would report one at each sample. */
+    return wanted->metric.event->refusal ? 0 : fetch->start_error;
+}
+
+static bool read_total(struct collector *collector, struct metric metric, struct instance instance,
+                       long double *number)
+{
+    switch (scopes[metric.scope].indom) {
+    case INDOM_NONE:
+        return aggr_system(collector, metric.event, number);
+    case INDOM_CPU:
+        return aggr_cpu(collector, metric.event, instance.id, number);
+    case INDOM_SOCKET:
+        return aggr_socket(collector, metric.event, instance.id, number);
+    case INDOM_NODE:
+        return aggr_node(collector, metric.event, instance.id, number);
+    default:
+        return aggr_target(collector, metric.event, instance.object, number);
+    }
+}
+
+static bool read_value(struct collector *collector, const struct wanted *wanted, struct instance instance,
+                       pmAtomValue *value)
+{
+    const enum measure measure = scopes[wanted->metric.scope].measure;
+    struct coverage coverage;
+    long double number;
+
+    if (measure != MEASURE_TOTAL) {
+        if (!coverage_of(collector, wanted->metric.event, instance.object, &coverage))
+            return false;
+        if (measure == MEASURE_LACKS)
+            value->ul = coverage.lacks;
+        else
+            value->ull = measure == MEASURE_ENABLED ? coverage.enabled : coverage.running;
+        return true;
+    }
+    if (!read_total(collector, wanted->metric, instance, &number))
         return false;
-
-    const struct fetched fetched = resolve(agent, pmid);
-    return fetched.fixed ? fetched.fixed->indom == INDOM_PERPROC : fetched.metric.scope == SCOPE_PERPROC;
+    if (wanted->desc.type == PM_TYPE_DOUBLE)
+        value->d = (double)number;
+    else if (wanted->desc.type == PM_TYPE_64)
+        value->ll = (int64_t)number;
+    else
+        value->ull = (uint64_t)(number < 0x1p64L ? number : fmodl(number, 0x1p64L));
+    return true;
 }
 
-/* Does all that a reader's fetch needs first. Returns why the events that are off did not start, or 0. */
-static int prepare(struct agent *agent, int count, const pmID *pmids)
+static int add_value(struct agent *agent, const struct wanted *wanted, struct instance instance,
+                     struct values *values)
 {
-    AUTO_CLEAR struct vec events = {0};
+    pmAtomValue value;
+    const int count = wanted->fixed ? status_value(agent, wanted->fixed, instance.object, &value)
+                                    : read_value(agent->collector, wanted, instance, &value);
 
-    reconcile_begin_request(agent->collector);
-    keep_events(agent, count, pmids, &events);
+    if (count <= 0)
+        return count;
 
-    const int error = agent->client->role == ROLE_CONTROLLER ? auto_enable(agent, agent->client, &events) : 0;
-    agent_publish(agent, &events);
-    indoms_refresh(agent);
-    for (int i = 0; i < count; i++)
-        if (needs_fresh_perproc(agent, pmids[i]))
-            indoms_refresh_perproc(agent);
-    return error;
+    const bool fits = values_add(values, instance.id, value);
+    if (values->type == PM_TYPE_STRING)
+        free(value.cp);
+    return fits ? 0 : PM_ERR_TOOBIG;
 }
 
-static bool is_too_big(struct agent *agent, int count, const pmID *pmids)
+/* Returns the bytes that it takes of the answer. An instance with no value has taken time, and so counts too.
+ */
+static size_t fill(struct fetch *fetch, const struct wanted *wanted)
 {
-    size_t values = 0;
-    size_t largest = 1;
-    pmDesc desc;
+    struct agent *agent = fetch->agent;
+    const struct instances *instances = wanted->instances;
+    /* Records that have been taken cannot be put back. */
+    const size_t room = wanted->desc.type == PM_TYPE_EVENT ? SIZE_MAX : fetch->bytes_left;
+    const size_t least = instances->count * VALUE_BYTES;
+    int error = least > room ? PM_ERR_TOOBIG : 0;
+    struct values values = values_start(wanted->desc.pmid, wanted->desc.type,
+                                        error < 0 ? 0 : instances->count, agent->is_daemon);
 
-    for (enum indom indom = 0; indom < INDOM_COUNT; indom++)
-        largest = MAX(largest, (size_t)agent->indoms.table[indom].it_numinst);
-    for (int i = 0; i < count && (size_t)count * largest > VALUE_LIMIT; i++)
-        if (fetch_describe(agent, pmids[i], &desc) == 0 && desc.indom != PM_INDOM_NULL)
-            values += (size_t)agent->indoms.table[pmInDom_serial(desc.indom)].it_numinst;
-    return values > VALUE_LIMIT;
+    for (size_t i = 0; i < instances->count && error == 0; i++) {
+        error = add_value(agent, wanted, instances->all[i], &values);
+        if (values.bytes > room ||
+            ((i + 1) % VALUES_BETWEEN_LOOKS == 0 && reconcile_is_overdue(agent->collector)))
+            error = PM_ERR_TOOBIG;
+    }
+    *wanted->place = values.set;
+    if (error == 0)
+        return MAX(values.bytes, least);
+    values_free(values.set, agent->is_daemon);
+    *wanted->place = values_none(wanted->desc.pmid, error);
+    return 0;
+}
+
+/* A metric that is named again is not worked out again. */
+static void copy(const struct fetch *fetch, const struct wanted *wanted, const pmValueSet *first,
+                 size_t bytes)
+{
+    if (first->numval <= 0 || bytes > fetch->bytes_left) {
+        *wanted->place = values_none(first->pmid, first->numval <= 0 ? first->numval : PM_ERR_TOOBIG);
+        return;
+    }
+
+    struct values values =
+        values_start(first->pmid, wanted->desc.type, (size_t)first->numval, fetch->agent->is_daemon);
+    values_add_all(&values, first);
+    *wanted->place = values.set;
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+    const struct wanted *left = a;
+    const struct wanted *right = b;
+
+    if (left->instances->count != right->instances->count)
+        return left->instances->count < right->instances->count ? -1 : 1;
+    return (left->desc.pmid > right->desc.pmid) - (left->desc.pmid < right->desc.pmid);
+}
+
+/* The smallest come first, so that only the largest go without. */
+static void fill_by_size(struct fetch *fetch, struct wanted *all, size_t count)
+{
+    const pmValueSet *first = NULL;
+    size_t bytes = 0;
+
+    qsort(all, count, sizeof(*all), compare_sizes);
+    for (const struct wanted *wanted = all; wanted < all + count; wanted++) {
+        if (first && first->pmid == wanted->desc.pmid) {
+            copy(fetch, wanted, first, bytes);
+        } else {
+            bytes = fill(fetch, wanted);
+            first = *wanted->place;
+        }
+        if ((*wanted->place)->numval > 0 || *wanted->place == first)
+            fetch->bytes_left -= MIN(bytes, fetch->bytes_left);
+    }
+}
+
+static void fill_all(struct fetch *fetch, int count, const pmID *pmids, pmValueSet **sets)
+{
+    AUTO_FREE struct wanted *larger = alloc_resize(NULL, (size_t)count + 1, sizeof(*larger));
+    size_t larger_count = 0;
+
+    for (int i = 0; i < count; i++) {
+        struct wanted wanted = {.place = &sets[i]};
+        const int status = check(fetch, pmids[i], &wanted);
+
+        if (status <= 0) {
+            sets[i] = values_none(pmids[i], status);
+            continue;
+        }
+
+        const enum indom indom = wanted.fixed ? wanted.fixed->indom : scopes[wanted.metric.scope].indom;
+        wanted.instances = indoms_select(fetch->agent, indom, fetch->profile);
+        if (wanted.fixed || indom != INDOM_NONE)
+            larger[larger_count++] = wanted;
+        else
+            fill(fetch, &wanted);
+    }
+    fill_by_size(fetch, larger, larger_count);
+}
+
+/* Only pmdaFetch() knows how the answer's time tells pmcd of new names. */
+static void announce_names(const struct agent *agent, pmdaResult *result, pmdaExt *ext)
+{
+    pmID pmid = fixed_desc(agent, &fixed_metrics[PARAM_CPU]).pmid;
+    pmdaResult *empty;
+
+    pmdaExtSetFlags(ext, PMDA_EXT_NAMES_CHANGE);
+    if (pmdaFetch(1, &pmid, &empty, ext) < 0)
+        return;
+    result->timestamp = empty->timestamp;
+    free(empty->vset[0]);
 }
 
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
-    const enum role role = access_role(&agent->access, ext->e_context);
+    const enum role role = agent_meet_client(agent, ext->e_context);
     const pmID records = fixed_desc(agent, &fixed_metrics[OVERFLOW_RECORDS]).pmid;
+    struct fetch fetch = {.agent = agent, .profile = ext->e_prof, .bytes_left = ANSWER_BYTE_LIMIT};
 
-    agent->client = access_client(&agent->access, ext->e_context);
-    records_release(agent);
-
-    const int start_error = role >= ROLE_READER ? prepare(agent, count, pmids) : 0;
+    if (role >= ROLE_READER) {
+        start_begin_request(agent);
+        fetch.start_error = lease_for_fetch(agent, agent->client, count, pmids);
+    }
+    *result = agent->result =
+        alloc_resize(agent->result, 1, sizeof(pmdaResult) + (size_t)count * sizeof(pmValueSet *));
+    **result = (pmdaResult){.numpmid = count};
     if (agent->names_changed)
-        pmdaExtSetFlags(ext, PMDA_EXT_NAMES_CHANGE);
+        announce_names(agent, *result, ext);
     agent->names_changed = false;
+
     reconcile_begin_reading(agent->collector);
-
-    /* Errors go in afterwards: pmdaFetch() would log them for each instance, and skip an empty domain. */
-    const int error = is_too_big(agent, count, pmids) ? PM_ERR_TOOBIG : pmdaFetch(count, pmids, result, ext);
-    for (int i = 0; i < count && error >= 0; i++) {
-        if ((*result)->vset[i]->numval == 0)
-            (*result)->vset[i]->numval = explain_absence(resolve(agent, pmids[i]), start_error);
-        if (pmids[i] == records)
-            agent->client->follows_records = true;
-    }
-    agent->client = NULL;
-    return error;
+    fill_all(&fetch, count, pmids, (*result)->vset);
+    for (int i = 0; i < count; i++)
+        agent->client->follows_records = agent->client->follows_records || pmids[i] == records;
+    records_release(agent);
+    indoms_release(&agent->indoms);
+    return 0;
 }
 
-static bool read_instance(struct agent *agent, struct metric metric, unsigned int instance,
-                          long double *number)
+void fetch_free_result(pmdaResult *result)
 {
-    struct collector *collector = agent->collector;
-
-    switch (metric.scope) {
-    case SCOPE_SYSTEM:
-        return aggr_system(collector, metric.event, number);
-    case SCOPE_PERCPU:
-        return aggr_cpu(collector, metric.event, (int)instance, number);
-    case SCOPE_PERSOCKET:
-        return aggr_socket(collector, metric.event, (int)instance, number);
-    case SCOPE_PERNODE:
-        return aggr_node(collector, metric.event, (int)instance, number);
-    case SCOPE_PROCESS:
-        return aggr_target(collector, metric.event, indoms_find(&agent->indoms, INDOM_PROCESS, instance),
-                           number);
-    case SCOPE_PERPROC:
-        return aggr_target(collector, metric.event, indoms_find(&agent->indoms, INDOM_PERPROC, instance),
-                           number);
-    default:
-        return aggr_target(collector, metric.event, indoms_find(&agent->indoms, INDOM_CGROUP, instance),
-                           number);
-    }
-}
-
-int fetch_value(struct agent *agent, unsigned int instance, pmAtomValue *value)
-{
-    const struct metric metric = agent->fetched.metric;
-    long double number;
-
-    if (!agent->fetched.has_values)
-        return PMDA_FETCH_NOVALUES;
-    if (agent->fetched.fixed)
-        return status_value(agent, agent->fetched.fixed, instance, value);
-    if (!read_instance(agent, metric, instance, &number))
-        return PMDA_FETCH_NOVALUES;
-
-    if (metrics_type(metric.event) == PM_TYPE_DOUBLE)
-        value->d = (double)number;
-    else if (metrics_type(metric.event) == PM_TYPE_64)
-        value->ll = (int64_t)number;
-    else
-        value->ull = (uint64_t)(number < 0x1p64L ? number : fmodl(number, 0x1p64L));
-    return PMDA_FETCH_STATIC;
+    for (pmValueSet **set = result->vset; set < result->vset + result->numpmid; set++)
+        values_free(*set, true);
 }

@@ -29,14 +29,17 @@
     X(AVAILABLE_COMPONENTS, "available.components", 2, 2, STRING, COMPONENT, DISCRETE, NO_UNITS, ANYONE)     \
     X(AVAILABLE_GROUPS, "available.groups", 2, 3, STRING, DEFINITION, DISCRETE, NO_UNITS, ANYONE)            \
     X(AVAILABLE_ATTRIBUTION, "available.attribution", 2, 4, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)        \
+    X(AVAILABLE_GROUP_SIZE, "available.group_size", 2, 5, U32, DEFINITION, DISCRETE, COUNT, ANYONE)          \
     X(EVENT_STATE, "event.state", 3, 0, STRING, EVENT, INSTANT, NO_UNITS, READER)                            \
     X(EVENT_TIME_ENABLED, "event.time_enabled", 3, 1, U64, EVENT, COUNTER, NANOSECONDS, READER)              \
     X(EVENT_TIME_RUNNING, "event.time_running", 3, 2, U64, EVENT, COUNTER, NANOSECONDS, READER)              \
+    X(EVENT_CODE, "event.state_code", 3, 3, U32, EVENT, INSTANT, NO_UNITS, READER)                           \
     X(OVERFLOW_COUNT, "overflow.count", 4, 0, U64, THRESHOLD, COUNTER, COUNT, READER)                        \
     X(OVERFLOW_LOST, "overflow.lost", 4, 1, U64, THRESHOLD, COUNTER, COUNT, READER)                          \
     X(OVERFLOW_RECORDS, "overflow.records", 4, 2, EVENT, THRESHOLD, INSTANT, NO_UNITS, CONTROLLER)           \
     X(OVERFLOW_THROTTLED, "overflow.throttled", 4, 3, U64, THRESHOLD, COUNTER, COUNT, READER)                \
     X(OVERFLOW_STATE, "overflow.state", 4, 4, STRING, THRESHOLD, INSTANT, NO_UNITS, READER)                  \
+    X(OVERFLOW_CODE, "overflow.state_code", 4, 5, U32, THRESHOLD, INSTANT, NO_UNITS, READER)                 \
     X(PARAM_EVENT, "overflow.param.event", 4, 10, STRING, NONE, INSTANT, NO_UNITS, ANYONE)                   \
     X(PARAM_CPU, "overflow.param.cpu", 4, 11, U32, NONE, INSTANT, NO_UNITS, ANYONE)                          \
     X(PARAM_PID, "overflow.param.pid", 4, 12, U32, NONE, INSTANT, NO_UNITS, ANYONE)                          \
@@ -49,6 +52,10 @@
     X(CGROUP_MEASURED, "attached.cgroup_measured", 5, 5, STRING, CGROUP, INSTANT, NO_UNITS, READER)          \
     X(CGROUP_START, "attached.cgroup_start", 5, 6, U64, CGROUP, DISCRETE, NANOSECONDS, READER)               \
     X(CGROUP_ELAPSED, "attached.cgroup_elapsed", 5, 7, U64, CGROUP, COUNTER, NANOSECONDS, READER)            \
+    X(PROCESS_CODE, "attached.process_code", 5, 8, U32, PROCESS, INSTANT, NO_UNITS, READER)                  \
+    X(CGROUP_CODE, "attached.cgroup_code", 5, 9, U32, CGROUP, INSTANT, NO_UNITS, READER)                     \
+    X(PERPROC_CODE, "attached.perproc_code", 5, 10, U32, PERPROC, INSTANT, NO_UNITS, READER)                 \
+    X(CGROUP_DELEGATED, "attached.cgroup_delegated", 5, 11, U32, CGROUP, DISCRETE, NO_UNITS, READER)         \
     X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, READER)
 
 #define FIXED_CONSTANT(constant, ...) constant,

@@ -18,7 +18,7 @@ static char *find_built_in(const char *name, bool one_line)
 
 static const char *describe_scope(struct metric metric)
 {
-    static const char *const of_cpus[SCOPE_COUNT] = {
+    static const char *const of_cpus[] = {
         "for all processes, summed over the CPUs",
         "for all processes, on each CPU",
         "for each attached process, with its threads and descendants",
@@ -27,6 +27,7 @@ static const char *describe_scope(struct metric metric)
         "for all processes, summed over the CPUs of each NUMA node",
         "for every process, with its threads and without its children, while processes is attached",
     };
+    _Static_assert(COUNT_OF(of_cpus) == SCOPE_PROCESS_ENABLED, "each scope of totals needs its words");
     static const char *const of_boxes[SCOPE_COUNT] = {
         [SCOPE_SYSTEM] = "summed over the sockets",
         [SCOPE_PERCPU] = "for each socket, on the CPU that reads it",
@@ -94,6 +95,23 @@ static char *describe_event(const struct agent *agent, struct metric metric, boo
     return text;
 }
 
+static char *describe_coverage(struct metric metric, bool one_line)
+{
+    static const char *const texts[][2] = {
+        [MEASURE_ENABLED] = {"The target's time on the CPUs while the event was on",
+                             "It is summed over the CPUs."},
+        [MEASURE_RUNNING] = {"The part of time_enabled in which the event was measured",
+                             "The total is an estimate where this is less than time_enabled."},
+        [MEASURE_LACKS] =
+            {"What the target's total of the event lacks",
+             "0 for nothing. 1 is added if the event was off, paused or held, or had no counters,\n"
+             "for some of the target's life; and 2 if the target had run before it was counted."},
+    };
+    const char *const *text = texts[scopes[metric.scope].measure];
+
+    return one_line ? alloc_text(text[0]) : alloc_format("%s\n%s\n", text[0], text[1]);
+}
+
 static char *describe(struct agent *agent, unsigned int id, int type)
 {
     const bool one_line = type & PM_TEXT_ONELINE;
@@ -110,6 +128,8 @@ static char *describe(struct agent *agent, unsigned int id, int type)
         return find_built_in(fixed->name, one_line);
 
     const struct metric metric = metrics_by_pmid(agent->metrics, id);
+    if (metric.event && scopes[metric.scope].measure != MEASURE_TOTAL)
+        return describe_coverage(metric, one_line);
     return metric.event ? describe_event(agent, metric, one_line) : NULL;
 }
 

@@ -8,6 +8,10 @@
 #include "stat/reconcile.h"
 #include "sys/hotplug.h"
 
+enum {
+    OWN_COUNT = 4 /* of the descriptors that it watches */
+};
+
 static void replace(int *fd, int with)
 {
     if (*fd >= 0)
@@ -58,11 +62,12 @@ static void take_signal(const struct idle *idle, struct agent *agent)
 /* Does a little of what is due, and returns when to call it again. */
 static uint64_t work(struct agent *agent)
 {
-    const bool has_lines = start_counting(agent, clock_now() + MILLISECOND);
     const uint64_t deadline = reconcile_idle(agent->collector);
+    const bool had_steps = agent->start.steps.count > 0;
 
+    start_work(agent);
     agent_take_changes(agent);
-    return has_lines ? 0 : deadline;
+    return had_steps ? 0 : deadline;
 }
 
 void idle_until_request(struct idle *idle, struct agent *agent)
@@ -76,10 +81,14 @@ void idle_until_request(struct idle *idle, struct agent *agent)
         follow_hotplug(idle, collector);
         reconcile_watch(collector, fds);
 
-        struct pollfd watched[] = {{idle->request_fd, POLLIN, 0}, {idle->hotplug_fd, POLLIN, 0},
-                                   {idle->resume_fd, POLLIN, 0},  {idle->signal_fd, POLLIN, 0},
-                                   {fds[0], POLLIN, 0},           {fds[1], POLLIN, 0},
-                                   {fds[2], POLLIN, 0},           {fds[3], POLLIN, 0}};
+        /* A reload waits until all that was stored is back. */
+        struct pollfd watched[OWN_COUNT + RECONCILE_WATCH_COUNT] = {
+            {idle->request_fd, POLLIN, 0},
+            {idle->hotplug_fd, POLLIN, 0},
+            {idle->resume_fd, POLLIN, 0},
+            {agent->start.remembered.count > 0 ? -1 : idle->signal_fd, POLLIN, 0}};
+        for (size_t i = 0; i < RECONCILE_WATCH_COUNT; i++)
+            watched[OWN_COUNT + i] = (struct pollfd){fds[i], POLLIN, 0};
         if (poll(watched, COUNT_OF(watched), milliseconds_until(deadline)) < 0 && errno != EINTR)
             return;
         if (watched[1].revents)

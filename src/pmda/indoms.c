@@ -4,186 +4,261 @@
 #include "pmda/agent.h"
 #include "stat/problems.h"
 
-struct instance {
-    int instance;
-    size_t place;
-};
-
-void *indoms_find(struct indoms *indoms, enum indom indom, unsigned int instance)
+static void make_room(struct instances *instances, size_t count)
 {
-    const struct instance key = {.instance = (int)(instance & INT32_MAX)};
+    instances->all = alloc_resize(NULL, count + 1, sizeof(*instances->all));
+}
 
-    if (indom == INDOM_NONE)
-        return NULL;
+static void add(struct instances *instances, uint32_t id, const void *object)
+{
+    instances->all[instances->count++] = (struct instance){(int)(id & INT32_MAX), (void *)object};
+}
 
-    /* A fetch asks in the order of the table, which saves a search for each of thousands. */
-    const struct vec *objects = &indoms->objects[indom];
-    if (indoms->next >= objects->count || indoms->table[indom].it_set[indoms->next].i_inst != key.instance) {
-        const struct instance *entry = tree_find(&indoms->entries[indom], &key, tree_by_number);
+/* An id that is taken gives way to the next. */
+static void add_hashed(struct instances *instances, void **taken, const char *name, const void *object)
+{
+    struct instance *added = &instances->all[instances->count];
 
-        if (!entry)
-            return NULL;
-        indoms->next = entry->place;
+    add(instances, text_hash(name), object);
+    while (tree_add(taken, added, tree_by_number) != added)
+        added->id = (int)(((uint32_t)added->id + 1) & INT32_MAX);
+}
+
+static void list_by_hash(const struct agent *agent, enum indom indom, struct instances *instances)
+{
+    const struct vec *definitions = &agent->config.definitions.all;
+    void *taken = NULL;
+
+    if (indom == INDOM_COMPONENT) {
+        make_room(instances, (size_t)components_count());
+        for (int index = 0; index < components_count(); index++)
+            add_hashed(instances, &taken, components_name(index), components_name(index));
+    } else {
+        make_room(instances, definitions->count);
+        vec_for_each (const struct definition, definition, definitions)
+            add_hashed(instances, &taken, definition->name, definition);
     }
-    return objects->items[indoms->next++];
+    tree_clear(&taken);
 }
 
-/* Empties it, with room for `capacity` instances. */
-static void restart(struct indoms *indoms, enum indom indom, size_t capacity)
+static void list_places(const struct host *host, enum indom indom, struct instances *instances)
 {
-    pmdaIndom *table = &indoms->table[indom];
+    make_room(instances, (size_t)host_online(host)->end);
+    cpu_list_for_each (cpu, host_online(host)) {
+        const struct cpu_place *place = host_place(host, cpu);
+        const int id = indom == INDOM_CPU ? cpu : indom == INDOM_SOCKET ? place->socket : place->node;
+        bool is_new = id >= 0;
 
-    while (table->it_numinst > 0)
-        free(table->it_set[--table->it_numinst].i_name);
-    table->it_set = alloc_resize(table->it_set, capacity, sizeof(*table->it_set));
-    tdestroy(indoms->entries[indom], free);
-    indoms->entries[indom] = NULL;
-    vec_clear(&indoms->objects[indom]);
-}
-
-/* Takes over the name. An id that is taken, as a hash may be, gives way to the next. */
-static void add(struct indoms *indoms, enum indom indom, uint32_t id, char *name, const void *object)
-{
-    pmdaIndom *table = &indoms->table[indom];
-    struct instance *entry = alloc_array(1, sizeof(*entry));
-
-    do
-        *entry = (struct instance){(int)(id++ & INT32_MAX), (size_t)table->it_numinst};
-    while (tree_add(&indoms->entries[indom], entry, tree_by_number) != entry);
-    table->it_set[table->it_numinst].i_inst = entry->instance;
-    table->it_set[table->it_numinst++].i_name = name;
-    vec_append(&indoms->objects[indom], object);
-}
-
-void indoms_init(struct agent *agent)
-{
-    struct indoms *indoms = &agent->indoms;
-
-    for (pmInDom serial = 0; serial < INDOM_COUNT; serial++)
-        indoms->table[serial].it_indom = serial;
-
-    restart(indoms, INDOM_COMPONENT, (size_t)components_count());
-    for (int index = 0; index < components_count(); index++) {
-        const char *name = components_name(index);
-
-        add(indoms, INDOM_COMPONENT, text_hash(name), alloc_text(name), name);
+        for (size_t i = 0; i < instances->count && indom != INDOM_CPU; i++)
+            is_new = is_new && instances->all[i].id != id;
+        if (is_new)
+            add(instances, (uint32_t)id, NULL);
     }
-    indoms_refresh_definitions(agent);
 }
 
-void indoms_refresh_definitions(struct agent *agent)
+static void list_events(const struct agent *agent, struct instances *instances)
 {
-    struct indoms *indoms = &agent->indoms;
+    AUTO_CLEAR struct vec evsels = {0};
 
-    restart(indoms, INDOM_DEFINITION, agent->config.definitions.all.count);
-    vec_for_each (const struct definition, definition, &agent->config.definitions.all)
-        add(indoms, INDOM_DEFINITION, text_hash(definition->name), alloc_text(definition->name), definition);
+    collector_list_shown(agent->collector, &evsels);
+    make_room(instances, evsels.count);
+    vec_for_each (const struct evsel, evsel, &evsels)
+        add(instances, metrics_event_id(agent->metrics, evsel->named), evsel->named);
+}
+
+static void list_thresholds(const struct agent *agent, struct instances *instances)
+{
+    make_room(instances, agent->collector->thresholds.count);
+    vec_for_each (const struct threshold, threshold, &agent->collector->thresholds)
+        if (collector_shows_threshold(agent->collector, threshold))
+            add(instances, metrics_event_id(agent->metrics, threshold->event), threshold);
 }
 
 /* Those of the config come first, and so keep their numbers. */
-static void refresh_problems(struct agent *agent)
+static void list_problems(struct agent *agent, struct instances *instances)
 {
-    struct indoms *indoms = &agent->indoms;
+    const char *pending = grants_find_pending(&agent->config.grants);
+    struct vec *problems = &agent->indoms.problems;
     AUTO_CLEAR struct vec of_counters = {0};
 
-    vec_free_items(&indoms->problems);
-    text_append_copies(&indoms->problems, &agent->problems);
+    text_append_copies(problems, &agent->problems);
+    if (pending)
+        vec_append(problems,
+                   alloc_format("%s under [access] is still being looked up; is the directory server down?",
+                                reason_quote(pending).text));
+    if (agent->start.steps.count > 0)
+        vec_append(problems,
+                   alloc_text("the agent is still applying [start] or what was stored; fetch again"));
     if (agent->remember.trouble)
-        vec_append(&indoms->problems, alloc_text(agent->remember.trouble));
+        vec_append(problems, alloc_text(agent->remember.trouble));
     problems_list(agent->collector, &of_counters);
-    vec_append_all(&indoms->problems, &of_counters);
-    restart(indoms, INDOM_PROBLEM, indoms->problems.count);
-    vec_for_each (const char, problem, &indoms->problems)
-        add(indoms, INDOM_PROBLEM, (uint32_t)problem_index + 1, alloc_format("problem%zu", problem_index + 1),
-            problem);
+    vec_append_all(problems, &of_counters);
+    make_room(instances, problems->count);
+    vec_for_each (const char, problem, problems)
+        add(instances, (uint32_t)problem_index + 1, problem);
 }
 
-static void add_once(struct indoms *indoms, enum indom indom, const char *word, int number)
+static enum target_kind kind_of(enum indom indom)
 {
-    if (number >= 0 &&
-        !tree_find(&indoms->entries[indom], &(struct instance){.instance = number}, tree_by_number))
-        add(indoms, indom, (uint32_t)number, alloc_format("%s%d", word, number), NULL);
+    return indom == INDOM_PROCESS ? TARGET_PROCESS : indom == INDOM_CGROUP ? TARGET_CGROUP : TARGET_PERPROC;
 }
 
-static void refresh_counted(struct agent *agent)
+static void add_target(void *instances, const struct target *target)
 {
-    struct indoms *indoms = &agent->indoms;
-    const struct cpu_list *online = host_online(agent->host);
-    const struct vec *thresholds = &agent->collector->thresholds;
-    AUTO_CLEAR struct vec evsels = {0};
-
-    restart(indoms, INDOM_CPU, (size_t)online->end);
-    restart(indoms, INDOM_SOCKET, (size_t)online->end);
-    restart(indoms, INDOM_NODE, (size_t)online->end);
-    cpu_list_for_each (cpu, online) {
-        add_once(indoms, INDOM_CPU, "cpu", cpu);
-        add_once(indoms, INDOM_SOCKET, "socket", host_place(agent->host, cpu)->socket);
-        add_once(indoms, INDOM_NODE, "node", host_place(agent->host, cpu)->node);
-    }
-
-    evlist_list(&agent->collector->evlist, &evsels);
-    restart(indoms, INDOM_EVENT, evsels.count);
-    vec_for_each (const struct evsel, evsel, &evsels)
-        add(indoms, INDOM_EVENT, metrics_event_id(agent->metrics, evsel->named),
-            alloc_text(evsel->named->name), evsel->event);
-
-    restart(indoms, INDOM_THRESHOLD, thresholds->count);
-    vec_for_each (const struct threshold, threshold, thresholds)
-        add(indoms, INDOM_THRESHOLD, metrics_event_id(agent->metrics, threshold->event),
-            alloc_text(threshold->event->name), threshold);
+    add(instances, (uint32_t)target->id, target);
 }
 
-static void add_targets(struct indoms *indoms, const struct vec *targets)
+static void list_targets(const struct collector *collector, enum indom indom, struct instances *instances)
 {
-    vec_for_each (const struct target, target, targets) {
-        if (target->is_hidden)
-            continue;
-        if (target->kind != TARGET_CGROUP)
-            add(indoms, target->kind == TARGET_PROCESS ? INDOM_PROCESS : INDOM_PERPROC, (uint32_t)target->id,
-                alloc_format("%06d %s", target->id, target->name), target);
-        else
-            add(indoms, INDOM_CGROUP, (uint32_t)target->id, alloc_text(target->name), target);
-    }
+    make_room(instances, targets_count_at_most(&collector->targets, kind_of(indom)));
+    targets_visit(&collector->targets, kind_of(indom), collector->to_controller, add_target, instances);
 }
 
-void indoms_refresh(struct agent *agent)
+static void list(struct agent *agent, enum indom indom, struct instances *instances)
 {
-    struct indoms *indoms = &agent->indoms;
-    const struct targets *targets = &agent->collector->targets;
-
-    if (indoms->collector_version != agent->collector->version)
-        refresh_counted(agent);
-    if (indoms->problems_version != agent->collector->problems_version)
-        refresh_problems(agent);
-    if (indoms->targets_version != targets->version) {
-        restart(indoms, INDOM_PROCESS, targets->live.count + targets->ended.count);
-        restart(indoms, INDOM_CGROUP, targets->live.count + targets->ended.count);
-        add_targets(indoms, &targets->live);
-        add_targets(indoms, &targets->ended);
-    }
-    indoms->collector_version = agent->collector->version;
-    indoms->problems_version = agent->collector->problems_version;
-    indoms->targets_version = targets->version;
+    if (indom == INDOM_COMPONENT || indom == INDOM_DEFINITION)
+        list_by_hash(agent, indom, instances);
+    else if (indom == INDOM_EVENT)
+        list_events(agent, instances);
+    else if (indom == INDOM_THRESHOLD)
+        list_thresholds(agent, instances);
+    else if (indom == INDOM_PROBLEM)
+        list_problems(agent, instances);
+    else if (indoms_is_of_targets(indom))
+        list_targets(agent->collector, indom, instances);
+    else
+        list_places(agent->host, indom, instances);
 }
 
-void indoms_refresh_perproc(struct agent *agent)
+static int compare_ints(const void *a, const void *b)
 {
-    const struct perproc *perproc = &agent->collector->perproc;
-    AUTO_CLEAR struct vec targets = {0};
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+}
 
-    if (agent->indoms.perproc_version == perproc->version)
+/* libpcp would go through the whole profile for each instance of each metric. */
+static void apply_profile(struct instances *instances, pmInDom indom, const pmProfile *profile)
+{
+    const pmInDomProfile *own = NULL;
+    size_t kept = 0;
+
+    for (int i = 0; i < profile->profile_len && !own; i++)
+        own = profile->profile[i].indom == indom ? &profile->profile[i] : NULL;
+
+    /* The instances that it lists are the exceptions to its state. */
+    const bool includes = (own ? own->state : profile->state) == PM_PROFILE_INCLUDE;
+    const size_t count = own && own->instances_len > 0 ? (size_t)own->instances_len : 0;
+    if (count == 0) {
+        instances->count = includes ? instances->count : 0;
         return;
-    perproc_list(perproc, &targets);
-    restart(&agent->indoms, INDOM_PERPROC, targets.count);
-    add_targets(&agent->indoms, &targets);
-    agent->indoms.perproc_version = perproc->version;
+    }
+
+    AUTO_FREE int *exceptions = memcpy(alloc_array(count, sizeof(int)), own->instances, count * sizeof(int));
+    qsort(exceptions, count, sizeof(int), compare_ints);
+    for (size_t i = 0; i < instances->count; i++)
+        if (includes == !bsearch(&instances->all[i].id, exceptions, count, sizeof(int), compare_ints))
+            instances->all[kept++] = instances->all[i];
+    instances->count = kept;
 }
 
-void indoms_clear(struct indoms *indoms)
+const struct instances *indoms_select(struct agent *agent, enum indom indom, const pmProfile *profile)
 {
-    vec_free_items(&indoms->problems);
+    static struct instance only = {(int)PM_IN_NULL, NULL};
+    static const struct instances singular = {&only, 1, true};
+
+    if (indom == INDOM_NONE)
+        return &singular;
+
+    struct instances *instances = &agent->indoms.selected[indom];
+    if (instances->is_listed)
+        return instances;
+    instances->is_listed = true;
+    list(agent, indom, instances);
+    if (profile)
+        apply_profile(instances, indoms_id(agent->domain, indom), profile);
+    return instances;
+}
+
+void indoms_release(struct indoms *indoms)
+{
     for (enum indom indom = 0; indom < INDOM_COUNT; indom++) {
-        restart(indoms, indom, 0);
-        free(indoms->table[indom].it_set);
+        free(indoms->selected[indom].all);
+        indoms->selected[indom] = (struct instances){0};
     }
+    vec_free_items(&indoms->problems);
+}
+
+static char *name_instance(enum indom indom, struct instance instance)
+{
+    const struct target *target = instance.object;
+
+    switch (indom) {
+    case INDOM_CPU:
+        return alloc_format("cpu%d", instance.id);
+    case INDOM_SOCKET:
+        return alloc_format("socket%d", instance.id);
+    case INDOM_NODE:
+        return alloc_format("node%d", instance.id);
+    case INDOM_PROBLEM:
+        return alloc_format("problem%d", instance.id);
+    case INDOM_COMPONENT:
+        return alloc_text(instance.object);
+    case INDOM_EVENT:
+        return alloc_text(((const struct event *)instance.object)->name);
+    case INDOM_DEFINITION:
+        return alloc_text(((const struct definition *)instance.object)->name);
+    case INDOM_THRESHOLD:
+        return alloc_text(((const struct threshold *)instance.object)->event->name);
+    case INDOM_CGROUP:
+        return alloc_text(target->name);
+    default:
+        return alloc_format("%06d %s", target->id, target->name);
+    }
+}
+
+/* Clients ask for thousands one by one, so this does not list them all. */
+static void select_one_target(struct agent *agent, enum indom indom, int id, const char *name)
+{
+    const struct targets *targets = &agent->collector->targets;
+    struct instances *instances = &agent->indoms.selected[indom];
+    const long number = name ? strtol(name, NULL, 10) : id;
+    const struct target *target = NULL;
+
+    if (name && indom == INDOM_CGROUP)
+        target = targets_find_by_path(targets, name);
+    else if (number >= 0 && number <= INT32_MAX)
+        target = targets_find(targets, kind_of(indom), (int)number);
+    instances->is_listed = true;
+    make_room(instances, 1);
+    if (target && targets_is_shown(targets, target, agent->collector->to_controller))
+        add_target(instances, target);
+}
+
+int indoms_answer(struct agent *agent, enum indom indom, int instance, char *name, pmInResult **result,
+                  pmdaExt *ext)
+{
+    pmdaIndom *table = &agent->indoms.table[indom];
+    AUTO_FREE_ITEMS struct vec names = {0};
+    char padded[16];
+    uint32_t pid;
+
+    if (indoms_is_of_targets(indom) && (name || instance != (int)PM_IN_NULL))
+        select_one_target(agent, indom, instance, name);
+    /* As for proc.*, a PID alone names its instance. */
+    if (name && (indom == INDOM_PROCESS || indom == INDOM_PERPROC) && text_to_u32(name, &pid)) {
+        pmsprintf(padded, sizeof(padded), "%06u", pid);
+        name = padded;
+    }
+
+    const struct instances *instances = indoms_select(agent, indom, NULL);
+    AUTO_FREE pmdaInstid *set = alloc_array(instances->count + 1, sizeof(*set));
+    for (size_t i = 0; i < instances->count; i++) {
+        set[i] = (pmdaInstid){instances->all[i].id, name_instance(indom, instances->all[i])};
+        vec_append(&names, set[i].i_name);
+    }
+    *table = (pmdaIndom){table->it_indom, (int)instances->count, set};
+
+    const int error = pmdaInstance(table->it_indom, instance, name, result, ext);
+    *table = (pmdaIndom){.it_indom = table->it_indom};
+    indoms_release(&agent->indoms);
+    return error;
 }

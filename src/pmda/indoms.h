@@ -3,7 +3,7 @@
 
 #include "pmda/pcp.h"
 
-/* With what gives the instance id, and what indoms_find() returns. */
+/* With what gives the instance id, and what an instance stands for. */
 enum indom {
     INDOM_NONE = -1,
     INDOM_CPU = 0,        /* its number; NULL */
@@ -20,16 +20,22 @@ enum indom {
     INDOM_COUNT,
 };
 
+struct instance {
+    int id;
+    void *object;
+};
+
+struct instances {
+    struct instance *all;
+    size_t count;
+    bool is_listed;
+};
+
+/* Nothing is kept from one request to the next, as each client sees other instances. Zeroed, it is empty. */
 struct indoms {
-    pmdaIndom table[INDOM_COUNT];
-    void *entries[INDOM_COUNT];      /* trees, by instance id */
-    struct vec objects[INDOM_COUNT]; /* in the order of the table */
-    size_t next;                     /* the place after the last that was found there */
-    uint64_t collector_version;
-    uint64_t targets_version;
-    uint64_t perproc_version;
-    uint64_t problems_version;
-    struct vec problems; /* copies */
+    struct instances selected[INDOM_COUNT];
+    struct vec problems;
+    pmdaIndom table[INDOM_COUNT]; /* filled only while libpcp_pmda answers from it */
 };
 
 struct agent;
@@ -39,15 +45,16 @@ static inline pmInDom indoms_id(unsigned int domain, enum indom indom)
     return indom == INDOM_NONE ? PM_INDOM_NULL : pmInDom_build(domain, (unsigned int)indom);
 }
 
-/* Once the agent has started. */
-void indoms_init(struct agent *agent);
-/* After a reload. */
-void indoms_refresh_definitions(struct agent *agent);
-/* Brings them up to date with the counters, except for INDOM_PERPROC. */
-void indoms_refresh(struct agent *agent);
-/* That one is large and always changing, so only a request that uses it pays for this. */
-void indoms_refresh_perproc(struct agent *agent);
-void indoms_clear(struct indoms *indoms);
+static inline bool indoms_is_of_targets(enum indom indom)
+{
+    return indom == INDOM_PROCESS || indom == INDOM_CGROUP || indom == INDOM_PERPROC;
+}
 
-/* What an instance stands for, as of the last refresh. */
-void *indoms_find(struct indoms *indoms, enum indom indom, unsigned int instance);
+/* Those that the request's client may see, and that its profile selects. The profile may be NULL. */
+const struct instances *indoms_select(struct agent *agent, enum indom indom, const pmProfile *profile);
+/* At the end of each request that has called that. */
+void indoms_release(struct indoms *indoms);
+
+/* As pmdaInstance(). */
+int indoms_answer(struct agent *agent, enum indom indom, int instance, char *name, pmInResult **result,
+                  pmdaExt *ext);

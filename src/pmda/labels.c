@@ -1,59 +1,91 @@
 #include "pmda/requests.h"
 #include "util/managers.h"
 
-/* pmdaAddLabels() takes JSON as it comes. */
-static char *escape_json(const char *text)
-{
-    char *escaped = alloc_array(strlen(text) + 1, sizeof("\\u0000"));
-    char *out = escaped;
+enum {
+    /* Thousands of processes can share a path of some kB, so the long ones of an answer have a limit. */
+    LONG_NAME_BYTES = 256,
+    LONG_NAMES_BYTE_LIMIT = 8 << 20,
+};
 
+/* pmdaAddLabels() takes JSON as it comes, and parses all that it has at each call. */
+struct json {
+    FILE *out;
+    char *text;
+    size_t size;
+};
+
+static void add_name(struct json *json, const char *name)
+{
+    const char *before = json->out ? "," : "{";
+
+    if (!json->out)
+        json->out = alloc_checked(open_memstream(&json->text, &json->size));
+    fprintf(json->out, "%s\"%s\":", before, name);
+}
+
+static void add_text(struct json *json, const char *name, const char *text)
+{
+    add_name(json, name);
+    putc_unlocked('"', json->out);
     for (; *text; text++) {
         const unsigned char byte = (unsigned char)*text;
 
         if (byte == '"' || byte == '\\')
-            out += sprintf(out, "\\%c", byte);
+            fprintf(json->out, "\\%c", byte);
         else if (byte < ' ' || byte > '~')
-            out += sprintf(out, "\\u%04x", byte);
+            fprintf(json->out, "\\u%04x", byte);
         else
-            *out++ = *text;
+            putc_unlocked(byte, json->out);
     }
-    return escaped;
+    putc_unlocked('"', json->out);
 }
 
-static int add_text(pmLabelSet **labels, const char *name, const char *text)
+static void add_known(struct json *json, const char *name, int value)
 {
-    AUTO_FREE char *escaped = escape_json(text);
-
-    return pmdaAddLabels(labels, "{\"%s\":\"%s\"}", name, escaped) > 0;
+    if (value < 0)
+        return;
+    add_name(json, name);
+    fprintf(json->out, "%d", value);
 }
 
-static int add_known(pmLabelSet **labels, const char *name, int value)
+static int finish(struct json *json, pmLabelSet **labels)
 {
-    return value >= 0 && pmdaAddLabels(labels, "{\"%s\":%d}", name, value) > 0;
+    if (!json->out)
+        return 0;
+    fclose(json->out);
+
+    AUTO_FREE char *text = alloc_checked(json->text);
+    return pmdaAddLabels(labels, "%s}", text) > 0;
 }
 
 void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels)
 {
-    const struct event *event = metrics_by_pmid(agent->metrics, pmid).event;
+    const struct metric metric = metrics_by_pmid(agent->metrics, pmid);
+    const struct event *event = metric.event;
+    struct json json = {0};
 
-    if (event)
-        add_text(labels, "event", event->spelling);
-    if (event && event->unit_name)
-        add_text(labels, "units", event->unit_name);
+    if (!event)
+        return;
+    add_text(&json, "event", event->spelling);
+    if (event->unit_name && scopes[metric.scope].measure == MEASURE_TOTAL)
+        add_text(&json, "units", event->unit_name);
+    if (event->refusal)
+        add_known(&json, LABEL_UNSUPPORTED, 1);
+    finish(&json, labels);
 }
 
-static int add_place(const struct host *host, int cpu, pmLabelSet **labels)
+static void add_place(struct json *json, const struct host *host, int cpu)
 {
     const struct cpu_place place = *host_place(host, cpu);
-    int count = add_known(labels, "cpu", cpu);
 
-    count += add_known(labels, "core", place.core);
-    count += add_known(labels, "socket", place.socket);
-    return count + add_known(labels, "node", place.node);
+    add_known(json, "cpu", cpu);
+    add_known(json, "core", place.core);
+    add_known(json, "socket", place.socket);
+    add_known(json, "node", place.node);
 }
 
 /* A node has the label of its socket, unless it is on several. */
-static int add_node(const struct host *host, int node, pmLabelSet **labels)
+static void add_node(struct json *json, const struct host *host, int node)
 {
     int socket = -1;
     bool is_one = true;
@@ -64,53 +96,89 @@ static int add_node(const struct host *host, int node, pmLabelSet **labels)
         is_one = is_one && (socket < 0 || socket == host_place(host, cpu)->socket);
         socket = host_place(host, cpu)->socket;
     }
-
-    const int count = add_known(labels, "node", node);
-    return count + add_known(labels, "socket", is_one ? socket : -1);
+    add_known(json, "node", node);
+    add_known(json, "socket", is_one ? socket : -1);
 }
 
-static int add_cgroup(const char *name, pmLabelSet **labels)
+static bool has_room_for(struct labelling *labelling, size_t length)
+{
+    if (length <= LONG_NAME_BYTES)
+        return true;
+    if (labelling->long_name_bytes + length > LONG_NAMES_BYTE_LIMIT)
+        return false;
+    labelling->long_name_bytes += length;
+    return true;
+}
+
+static void add_cgroup(struct json *json, struct labelling *labelling, const struct target *target)
 {
     static const struct {
         const char *label;
         char *(*find)(const char *name);
-    } managed[] = {{"unit", managers_unit},
-                   {"container", managers_container},
-                   {"pod", managers_pod},
-                   {"job", managers_job}};
-    int count = add_text(labels, "cgroup", name);
+        bool is_the_hosts; /* so that no user can pass for it */
+    } managed[] = {{"unit", managers_unit, true},
+                   {"container", managers_container, false},
+                   {"pod", managers_pod, false},
+                   {"job", managers_job, true}};
 
+    if (has_room_for(labelling, strlen(target->name)))
+        add_text(json, "cgroup", target->name);
     for (size_t i = 0; i < COUNT_OF(managed); i++) {
-        AUTO_FREE char *value = managed[i].find(name);
+        AUTO_FREE char *value =
+            managed[i].is_the_hosts && target->standing.is_delegated ? NULL : managed[i].find(target->name);
 
-        count += value && add_text(labels, managed[i].label, value);
+        if (value)
+            add_text(json, managed[i].label, value);
     }
-    return count;
 }
 
-static int add_process(const struct target *target, pmLabelSet **labels)
+static void add_process(struct json *json, struct labelling *labelling, const struct target *target)
 {
-    const char *cgroup =
-        target->kind == TARGET_PERPROC ? ((const struct perproc_entry *)target)->cgroup : NULL;
-    int count = add_known(labels, "pid", target->id);
+    AUTO_FREE char *cgroup = target->cgroup && has_room_for(labelling, target->cgroup->length)
+                                 ? cgroup_name(target->cgroup)
+                                 : NULL;
 
-    count += add_text(labels, "command", target->name);
-    return count + (cgroup && add_text(labels, "cgroup", cgroup));
+    add_known(json, "pid", target->id);
+    add_text(json, "command", target->name);
+    if (cgroup)
+        add_text(json, "cgroup", cgroup);
 }
 
-int labels_of_instance(struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels)
+int labels_of_instance(struct agent *agent, pmInDom indom, pmLabelSet **labels)
 {
-    const unsigned int serial = pmInDom_serial(indom);
+    const enum indom serial = (enum indom)pmInDom_serial(indom);
+    const struct instance instance = agent->indoms.selected[serial].all[agent->labelling.next++];
+    struct json json = {0};
 
     if (serial == INDOM_CPU)
-        return add_place(agent->host, (int)instance, labels);
-    if (serial == INDOM_SOCKET)
-        return add_known(labels, "socket", (int)instance);
-    if (serial == INDOM_NODE)
-        return add_node(agent->host, (int)instance, labels);
-    if (serial != INDOM_PROCESS && serial != INDOM_CGROUP && serial != INDOM_PERPROC)
-        return 0;
+        add_place(&json, agent->host, instance.id);
+    else if (serial == INDOM_SOCKET)
+        add_known(&json, "socket", instance.id);
+    else if (serial == INDOM_NODE)
+        add_node(&json, agent->host, instance.id);
+    else if (serial == INDOM_CGROUP)
+        add_cgroup(&json, &agent->labelling, instance.object);
+    else if (indoms_is_of_targets(serial))
+        add_process(&json, &agent->labelling, instance.object);
+    return finish(&json, labels);
+}
 
-    const struct target *target = indoms_find(&agent->indoms, (enum indom)serial, instance);
-    return target->kind == TARGET_CGROUP ? add_cgroup(target->name, labels) : add_process(target, labels);
+int labels_of_indom(struct agent *agent, enum indom indom, pmLabelSet **labels, pmdaExt *ext)
+{
+    pmProfile *profile = ext->e_prof;
+    const struct instances *instances = indoms_select(agent, indom, profile);
+    AUTO_FREE pmdaInstid *set = alloc_array(instances->count + 1, sizeof(*set));
+    pmdaIndom *table = &agent->indoms.table[indom];
+
+    for (size_t i = 0; i < instances->count; i++)
+        set[i].i_inst = instances->all[i].id;
+    *table = (pmdaIndom){table->it_indom, (int)instances->count, set};
+    agent->labelling = (struct labelling){0};
+    ext->e_prof = NULL;
+
+    const int count = pmdaLabel((int)table->it_indom, PM_LABEL_INSTANCES, labels, ext);
+    ext->e_prof = profile;
+    *table = (pmdaIndom){.it_indom = table->it_indom};
+    indoms_release(&agent->indoms);
+    return count;
 }

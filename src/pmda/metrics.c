@@ -2,33 +2,23 @@
 
 #include "events/lookup.h"
 #include "pmda/ids.h"
-#include "pmda/indoms.h"
-
-/* No event has a colon in its name. */
-#define SECOND_ID "scopes:"
 
 enum {
     ITEM_BITS = 10,
     CLUSTER_BITS = 12,
-    SCOPE_BITS = 2,
-    SCOPES_PER_ID = 1 << SCOPE_BITS,
     RECENT_COUNT = 2048,
     /* A preset's item is PAPI's index of it. */
     FIRST_PRESET_ID = FIRST_EVENT_CLUSTER >> SCOPE_BITS << ITEM_BITS,
 };
 
-static const struct {
-    const char *prefix;
-    enum indom indom;
-} scopes[SCOPE_COUNT] = {
-    {"papi.system.", INDOM_NONE},     {"papi.percpu.", INDOM_CPU},       {"papi.process.", INDOM_PROCESS},
-    {"papi.cgroup.", INDOM_CGROUP},   {"papi.persocket.", INDOM_SOCKET}, {"papi.pernode.", INDOM_NODE},
-    {"papi.perproc.", INDOM_PERPROC},
-};
+/* No event has a colon in its name. The id file holds these. */
+static const char *const id_prefixes[] = {"", "scopes:", "coverage.process:", "coverage.cgroup:"};
+_Static_assert(COUNT_OF(id_prefixes) == ID_KIND_COUNT, "each kind of id needs a prefix");
 
 struct recent {
     uint32_t id;
-    struct metric first; /* of that id */
+    enum id_kind kind;
+    const struct event *event; /* or NULL */
 };
 
 struct metrics {
@@ -57,17 +47,24 @@ static int compare_claims(const void *a, const void *b)
     return strcmp(left->name, right->name);
 }
 
-static char *name_second_id(const struct event *event)
+static char *name_id(const struct event *event, enum id_kind kind)
 {
-    return alloc_format(SECOND_ID "%s", event->name);
+    return alloc_format("%s%s", id_prefixes[kind], event->name);
 }
 
-static void keep_second_id(struct metrics *metrics, const struct event *event)
+static void keep_id(struct metrics *metrics, const struct event *event, enum id_kind kind)
 {
-    AUTO_FREE char *name = name_second_id(event);
+    AUTO_FREE char *name = name_id(event, kind);
 
-    if (metrics_has_scope(event, SCOPE_PERSOCKET))
+    if ((kind != ID_OWN || event->preset < 0) && scopes_have(scopes_find(kind, 0), event))
         ids_keep(metrics->ids, name);
+}
+
+static void keep_ids(struct metrics *metrics, const struct vec *events, enum id_kind kind)
+{
+    vec_for_each (const struct event, event, events)
+        if (event)
+            keep_id(metrics, event, kind);
 }
 
 struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const char *ids_path)
@@ -75,28 +72,29 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
     struct metrics *metrics =
         ALLOC(struct metrics, .catalog = catalog, .domain = domain, .ids = ids_load(ids_path));
     AUTO_CLEAR struct vec hashed = {0};
+    AUTO_CLEAR struct vec portable = {0};
 
     vec_for_each (const struct event, event, &catalog->events) {
         if (event->preset >= 0)
             table_put(&metrics->presets, (size_t)event->preset, event);
-        else if (!event->is_portable)
-            vec_append(&hashed, event);
+        else
+            vec_append(event->is_portable ? &portable : &hashed, event);
     }
 
     /* Sorted, so that collisions come out the same on every host of a model, and after the file is lost. */
     vec_sort(&hashed, compare_claims);
-    vec_for_each (const struct event, event, &hashed)
-        ids_keep(metrics->ids, event->name);
-    table_for_each (const struct event, event, &metrics->presets)
-        keep_second_id(metrics, event);
-    vec_for_each (const struct event, event, &hashed)
-        keep_second_id(metrics, event);
-    /* Last, so that they move no id that an archive has. */
-    vec_for_each (const struct event, event, &catalog->events) {
-        if (event->is_portable) {
-            ids_keep(metrics->ids, event->name);
-            keep_second_id(metrics, event);
-        }
+    keep_ids(metrics, &hashed, ID_OWN);
+    keep_ids(metrics, &metrics->presets.slots, ID_SECOND);
+    keep_ids(metrics, &hashed, ID_SECOND);
+    /* These come later, so that they move no id that an archive has. */
+    vec_for_each (const struct event, event, &portable) {
+        keep_id(metrics, event, ID_OWN);
+        keep_id(metrics, event, ID_SECOND);
+    }
+    for (enum id_kind kind = ID_SECOND + 1; kind < ID_KIND_COUNT; kind++) {
+        keep_ids(metrics, &metrics->presets.slots, kind);
+        keep_ids(metrics, &portable, kind);
+        keep_ids(metrics, &hashed, kind);
     }
     return metrics;
 }
@@ -113,31 +111,30 @@ uint32_t metrics_event_id(struct metrics *metrics, const struct event *event)
     return event->preset >= 0 ? FIRST_PRESET_ID + (uint32_t)event->preset : ids_of(metrics->ids, event->name);
 }
 
-static struct metric first_metric_of(struct metrics *metrics, uint32_t id)
+static struct recent look_up_id(struct metrics *metrics, uint32_t id)
 {
     if (id < IDS_FIRST)
-        return (struct metric){
-            id < FIRST_PRESET_ID ? NULL : table_get(&metrics->presets, id - FIRST_PRESET_ID), 0};
+        return (struct recent){
+            id, ID_OWN, id < FIRST_PRESET_ID ? NULL : table_get(&metrics->presets, id - FIRST_PRESET_ID)};
 
     /* A logger that outlives the agent asks for a modified event by its PMID alone. */
     const char *name = ids_name(metrics->ids, id);
-    const char *of_second = name ? text_after(name, SECOND_ID) : NULL;
-    const struct event *event = name ? lookup_metric(metrics->catalog, of_second ? of_second : name) : NULL;
-    if (of_second)
-        return (struct metric){event, (enum scope)SCOPES_PER_ID};
-    return (struct metric){event && event->preset < 0 ? event : NULL, 0};
+    enum id_kind kind = ID_KIND_COUNT - 1;
+    if (!name)
+        return (struct recent){0};
+    while (!text_after(name, id_prefixes[kind]))
+        kind--;
+
+    const struct event *event = lookup_metric(metrics->catalog, text_after(name, id_prefixes[kind]));
+    return (struct recent){id, kind, event && (kind != ID_OWN || event->preset < 0) ? event : NULL};
 }
 
 void metrics_save_ids(struct metrics *metrics, const struct vec *events, bool must_try)
 {
     struct reason why;
 
-    vec_for_each (const struct event, event, events) {
-        if (event->preset < 0)
-            ids_keep(metrics->ids, event->name);
-        keep_second_id(metrics, event);
-    }
-
+    for (enum id_kind kind = 0; kind < ID_KIND_COUNT; kind++)
+        keep_ids(metrics, events, kind);
     if (!must_try && metrics->next_save_at > 0 && clock_now() < metrics->next_save_at)
         return;
 
@@ -151,9 +148,11 @@ void metrics_save_ids(struct metrics *metrics, const struct vec *events, bool mu
     metrics->has_warned = error < 0;
 }
 
-static void forget_id(struct metrics *metrics, const char *name)
+static void forget_id(struct metrics *metrics, const struct event *event, enum id_kind kind)
 {
-    metrics->recent[ids_of(metrics->ids, name) % RECENT_COUNT].first.event = NULL;
+    AUTO_FREE char *name = name_id(event, kind);
+
+    metrics->recent[ids_of(metrics->ids, name) % RECENT_COUNT].event = NULL;
     ids_forget(metrics->ids, name);
 }
 
@@ -165,35 +164,24 @@ void metrics_forget_events(struct metrics *metrics)
 void metrics_trim(struct metrics *metrics)
 {
     for (struct event *event; (event = catalog_evict(metrics->catalog));) {
-        AUTO_FREE char *second = name_second_id(event);
-
-        forget_id(metrics, event->name);
-        forget_id(metrics, second);
+        for (enum id_kind kind = 0; kind < ID_KIND_COUNT; kind++)
+            forget_id(metrics, event, kind);
         event_free(event);
     }
 }
 
-bool metrics_has_scope(const struct event *event, enum scope scope)
-{
-    if (scope == SCOPE_PROCESS || scope == SCOPE_CGROUP || scope == SCOPE_PERPROC)
-        return event_follows_tasks(event) || event->is_core_wide;
-    return scope == SCOPE_SYSTEM || (scope < SCOPE_COUNT && event->origin != ORIGIN_COMPONENT);
-}
-
 static struct metric metric_of(const struct event *event, enum scope scope)
 {
-    return (struct metric){event && metrics_has_scope(event, scope) ? event : NULL, scope};
+    return (struct metric){event && scopes_have(scope, event) ? event : NULL, scope};
 }
 
 struct metric metrics_by_name(struct metrics *metrics, const char *name)
 {
-    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
-        const size_t length = strlen(scopes[scope].prefix);
+    const enum scope scope = scope_of_name(name);
 
-        if (strncmp(name, scopes[scope].prefix, length) == 0)
-            return metric_of(lookup_metric(metrics->catalog, name + length), scope);
-    }
-    return (struct metric){0};
+    if (scope == SCOPE_COUNT || strncmp(name, scope_prefix(scope), strlen(scope_prefix(scope))) != 0)
+        return (struct metric){0};
+    return metric_of(lookup_metric(metrics->catalog, name + strlen(scope_prefix(scope))), scope);
 }
 
 struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid)
@@ -205,26 +193,27 @@ struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid)
 
     if (pmid >> (ITEM_BITS + CLUSTER_BITS) != metrics->domain)
         return (struct metric){0};
-    if (!recent->first.event || recent->id != id)
-        *recent = (struct recent){id, first_metric_of(metrics, id)};
-    return metric_of(recent->first.event, recent->first.scope + cluster % SCOPES_PER_ID);
+    if (!recent->event || recent->id != id)
+        *recent = look_up_id(metrics, id);
+    return metric_of(recent->event, scopes_find(recent->kind, cluster % SCOPES_PER_ID));
 }
 
 char *metrics_name(struct metric metric)
 {
-    return alloc_format("%s%s", scopes[metric.scope].prefix, metric.event->name);
+    return alloc_format("%s%s", scope_prefix(metric.scope), metric.event->name);
 }
 
 pmID metrics_pmid(struct metrics *metrics, struct metric metric)
 {
-    AUTO_FREE char *second = (int)metric.scope >= SCOPES_PER_ID ? name_second_id(metric.event) : NULL;
-    const uint32_t id = second ? ids_of(metrics->ids, second) : metrics_event_id(metrics, metric.event);
+    const struct scope_row *scope = &scopes[metric.scope];
+    AUTO_FREE char *name = scope->id_kind == ID_OWN ? NULL : name_id(metric.event, scope->id_kind);
+    const uint32_t id = name ? ids_of(metrics->ids, name) : metrics_event_id(metrics, metric.event);
 
-    return pmID_build(metrics->domain, id >> ITEM_BITS << SCOPE_BITS | metric.scope % SCOPES_PER_ID,
+    return pmID_build(metrics->domain, id >> ITEM_BITS << SCOPE_BITS | scope->place,
                       id & ((1U << ITEM_BITS) - 1));
 }
 
-int metrics_type(const struct event *event)
+static int type_of(const struct event *event)
 {
     if (event->number == NUMBER_REAL)
         return PM_TYPE_DOUBLE;
@@ -242,11 +231,16 @@ pmDesc metrics_desc(struct metric metric, pmID pmid)
         [UNIT_SECONDS] = {.dimTime = 1, .scaleTime = PM_TIME_SEC},
         [UNIT_OTHER] = {0},
     };
+    const pmInDom indom = indoms_id(pmID_domain(pmid), scopes[metric.scope].indom);
 
+    if (scopes[metric.scope].measure == MEASURE_LACKS)
+        return (pmDesc){pmid, PM_TYPE_U32, indom, PM_SEM_INSTANT, units[UNIT_OTHER]};
+    if (scopes[metric.scope].measure != MEASURE_TOTAL)
+        return (pmDesc){pmid, PM_TYPE_U64, indom, PM_SEM_COUNTER, units[UNIT_NANOSECONDS]};
     return (pmDesc){
         .pmid = pmid,
-        .type = metrics_type(metric.event),
-        .indom = indoms_id(pmID_domain(pmid), scopes[metric.scope].indom),
+        .type = type_of(metric.event),
+        .indom = indom,
         .sem = metric.event->instant ? PM_SEM_INSTANT : PM_SEM_COUNTER,
         .units = units[metric.event->unit],
     };

@@ -4,23 +4,12 @@
  * An event has a 20-bit id. The low 10 bits are the PMID's item, and the high 10, followed by the 2 bits of
  * the scope, are its cluster. Archives hold PMIDs, so this cannot change.
  *
- * The scopes past those four have a second id, which comes from the name with a prefix.
+ * The scopes past those four have further ids, which come from the name with a prefix.
  */
 #pragma once
 
 #include "events/catalog.h"
-#include "pmda/pcp.h"
-
-enum scope {
-    SCOPE_SYSTEM = 0,
-    SCOPE_PERCPU = 1,
-    SCOPE_PROCESS = 2,
-    SCOPE_CGROUP = 3,
-    SCOPE_PERSOCKET = 4,
-    SCOPE_PERNODE = 5,
-    SCOPE_PERPROC = 6,
-    SCOPE_COUNT,
-};
+#include "pmda/scopes.h"
 
 /* Those below are for the fixed metrics. */
 #define FIRST_EVENT_CLUSTER 8U
@@ -46,12 +35,9 @@ void metrics_forget_events(struct metrics *metrics);
 /* Drops the oldest events that were only looked up. Call it while nothing points to one. */
 void metrics_trim(struct metrics *metrics);
 
-bool metrics_has_scope(const struct event *event, enum scope scope);
 struct metric metrics_by_name(struct metrics *metrics, const char *name);
 struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid);
 /* The caller frees it. */
 char *metrics_name(struct metric metric);
 pmID metrics_pmid(struct metrics *metrics, struct metric metric);
-/* One of PM_TYPE_U64, PM_TYPE_64 and PM_TYPE_DOUBLE. */
-int metrics_type(const struct event *event);
 pmDesc metrics_desc(struct metric metric, pmID pmid);

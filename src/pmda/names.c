@@ -1,6 +1,3 @@
-#include <fnmatch.h>
-
-#include "events/name.h"
 #include "pmda/requests.h"
 
 /* pmdaTreeInsert() puts each name first, so this order lists them by the alphabet. */
@@ -9,15 +6,32 @@ static int compare_backwards(const void *a, const void *b)
     return strcmp((*(const struct event *const *)b)->name, (*(const struct event *const *)a)->name);
 }
 
-static void insert_event(struct agent *agent, const struct event *event)
+/* A leaf cannot be a folder too. The events in that folder then work, but are not listed. */
+static bool is_below_leaf(const struct catalog *catalog, const struct event *event)
 {
-    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
-        const struct metric metric = {event, scope};
-        AUTO_FREE char *name = metrics_name(metric);
+    const char *dot = strchr(event->name, '.');
+    AUTO_FREE char *folder = dot ? alloc_format("%.*s", (int)(dot - event->name), event->name) : NULL;
 
-        if (metrics_has_scope(event, scope))
-            pmdaTreeInsert(agent->tree, metrics_pmid(agent->metrics, metric), name);
+    return folder && catalog_find(catalog, folder);
+}
+
+/* The totals of the events, or else their coverage. */
+static void insert_events(struct agent *agent, pmdaNameSpace *tree, struct vec *events, bool totals)
+{
+    vec_sort(events, compare_backwards);
+    vec_for_each (const struct event, event, events) {
+        if (is_below_leaf(agent->catalog, event))
+            continue;
+        for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
+            if ((scopes[scope].measure == MEASURE_TOTAL) != totals || !scopes_have(scope, event))
+                continue;
+
+            const struct metric metric = {event, scope};
+            AUTO_FREE char *name = metrics_name(metric);
+            pmdaTreeInsert(tree, metrics_pmid(agent->metrics, metric), name);
+        }
     }
+    pmdaTreeRebuildHash(tree, pmdaTreeSize(tree));
 }
 
 static pmdaNameSpace *listed_tree(struct agent *agent)
@@ -29,18 +43,26 @@ static pmdaNameSpace *listed_tree(struct agent *agent)
 
     for (const struct fixed_metric *fixed = fixed_metrics; fixed < fixed_metrics + FIXED_COUNT; fixed++)
         pmdaTreeInsert(agent->tree, fixed_desc(agent, fixed).pmid, fixed->name);
-
-    /* A leaf cannot be a folder too, and a config's alias keeps its name. */
-    const bool hides_pmus = catalog_find(agent->catalog, "pmu") != NULL;
     vec_for_each (const struct event, event, &agent->catalog->events)
-        if (event->listed && !(hides_pmus && text_after(event->name, NAME_OF_PMUS)))
+        if (event->listed)
             vec_append(&listed, event);
-    vec_sort(&listed, compare_backwards);
-    vec_for_each (const struct event, event, &listed)
-        insert_event(agent, event);
-
-    pmdaTreeRebuildHash(agent->tree, pmdaTreeSize(agent->tree));
+    insert_events(agent, agent->tree, &listed, true);
     return agent->tree;
+}
+
+/* With every event it would double the names, and pmlogger fails above about 16,000. NULL if it is empty. */
+static pmdaNameSpace *coverage_tree(struct agent *agent)
+{
+    AUTO_CLEAR struct vec events = {0};
+
+    if (agent->coverage_tree)
+        return agent->coverage_tree;
+    table_for_each (const struct evsel, evsel, &agent->collector->evsels.by_slot)
+        if (evsel->has_been_shown && !evsel->named->is_retired)
+            vec_append(&events, evsel->named);
+    if (events.count > 0 && pmdaTreeCreate(&agent->coverage_tree) >= 0)
+        insert_events(agent, agent->coverage_tree, &events, false);
+    return agent->coverage_tree;
 }
 
 int names_to_pmid(struct agent *agent, const char *name, pmID *pmid)
@@ -71,19 +93,23 @@ int names_of_pmid(struct agent *agent, pmID pmid, char ***names)
     return metric.event ? list_one_name(metric, names) : pmdaTreeName(listed_tree(agent), pmid, names);
 }
 
-int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses)
+int names_below(struct agent *agent, enum role role, const char *name, int traverse, char ***names,
+                int **statuses)
 {
     *names = NULL;
     *statuses = NULL;
 
-    const int count = pmdaTreeChildren(listed_tree(agent), name, traverse, names, statuses);
+    /* Only readers may know which events are on. */
+    pmdaNameSpace *tree =
+        role >= ROLE_READER && text_after(name, "papi.coverage") ? coverage_tree(agent) : listed_tree(agent);
+    const int count = tree ? pmdaTreeChildren(tree, name, traverse, names, statuses) : PM_ERR_NAME;
     if (count != PM_ERR_NAME)
         return count;
 
     const struct metric unlisted = metrics_by_name(agent->metrics, name);
     /* The pmns file has these folders, so they exist even with nothing in them. */
     if (!unlisted.event)
-        return fnmatch(NAME_OF_SCOPES, name, FNM_EXTMATCH) == 0 ? 0 : PM_ERR_NAME;
+        return scopes_is_folder(name) ? 0 : PM_ERR_NAME;
     if (!traverse)
         return 0;
     *statuses = ALLOC(int, PMNS_LEAF_STATUS);

@@ -78,7 +78,7 @@ int records_fetch(struct agent *agent, const struct threshold *threshold, pmAtom
     struct cursor *cursor = cursor_of(agent, threshold);
 
     if (cursor->next == threshold->taken)
-        return PMDA_FETCH_NOVALUES;
+        return 0;
 
     const int array = pmdaEventNewArray();
     if (array < 0)
@@ -90,7 +90,7 @@ int records_fetch(struct agent *agent, const struct threshold *threshold, pmAtom
         return error;
     cursor->next = threshold->taken;
     value->vbp = (pmValueBlock *)pmdaEventGetAddr(array);
-    return PMDA_FETCH_STATIC;
+    return 1;
 }
 
 void records_release(struct agent *agent)

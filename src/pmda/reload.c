@@ -40,8 +40,11 @@ static int check_resolved(const struct config *next, const struct definitions *r
     vec_for_each (const struct definition, parsed, &next->definitions.all) {
         const struct definition *definition = definitions_by_name(resolved, parsed->name);
 
-        if (definition->broken)
-            return refuse_line(next, parsed->line, definition->refusal, why);
+        if (!definition->broken)
+            continue;
+
+        AUTO_FREE char *sentence = config_explain_definition(definition, definition->refusal);
+        return refuse_line(next, parsed->line, sentence, why);
     }
     return 0;
 }
@@ -168,6 +171,7 @@ static void take_config(struct agent *agent, struct config *next)
 
     if (next->lease_seconds != old.lease_seconds)
         agent->collector->settings.lease_seconds = next->lease_seconds;
+    grants_look_up(&next->grants, &old.grants);
     agent->config = *next;
     agent->config.cpu_files = old.cpu_files;
     old.cpu_files = next->cpu_files;
@@ -181,7 +185,6 @@ static void take_config(struct agent *agent, struct config *next)
     }
     *next = old;
     agent_report_definitions(agent);
-    indoms_refresh_definitions(agent);
     access_forget_roles(&agent->access);
 }
 

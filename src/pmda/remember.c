@@ -2,6 +2,7 @@
 
 #include "config/state_file.h"
 #include "pmda/agent.h"
+#include "target/attach.h"
 
 static void print_settings(const struct agent *agent, FILE *out)
 {
@@ -34,15 +35,16 @@ static void print_events(const struct collector *collector, FILE *out)
 
 static void print_targets(const struct agent *agent, FILE *out)
 {
-    vec_for_each (const struct attachment, attachment, &agent->attachments.all) {
-        uint32_t pid;
-        const struct target *target = text_to_u32(attachment->word, &pid)
-                                          ? targets_find(&agent->collector->targets, TARGET_PROCESS, (int)pid)
-                                          : NULL;
+    const struct targets *targets = &agent->collector->targets;
+    AUTO_FREE_ITEMS struct vec words = {0};
 
-        if (attachment->is_stored)
-            state_file_print(out, STATE_TARGET, attachment->word, target ? target->process->start_time : 0,
-                             0);
+    attach_list(targets, ASKER_STORE, &words);
+    vec_for_each (const char, word, &words) {
+        uint32_t pid;
+        const struct target *target =
+            text_to_u32(word, &pid) ? targets_find(targets, TARGET_PROCESS, (int)pid) : NULL;
+
+        state_file_print(out, STATE_TARGET, word, target ? target->start_time : 0, 0);
     }
 }
 
@@ -81,9 +83,9 @@ void remember_save(struct agent *agent)
     struct remember *remember = &agent->remember;
     struct reason why;
 
-    attachments_prune(&agent->attachments, agent->collector);
     remember->signature = signature_of(agent->collector);
-    if (!remember->path)
+    /* The file has more than has been restored yet. */
+    if (!remember->path || agent->start.remembered.count > 0)
         return;
 
     AUTO_FREE char *lines = agent->config.remembers ? print_state(agent) : alloc_text("");
@@ -94,7 +96,6 @@ void remember_save(struct agent *agent)
     if (has_failed && !remember->trouble)
         pmNotifyErr(LOG_WARNING, "%s", why.text);
     remember->retry_at = remember->trouble ? clock_now() + SECOND : 0;
-    agent->collector->problems_version += has_failed || remember->trouble;
     free(remember->saved);
     free(remember->trouble);
     remember->saved = has_failed ? NULL : alloc_text(lines);

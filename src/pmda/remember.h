@@ -14,12 +14,6 @@ struct remember {
     uint64_t signature; /* of what can end with no store, as of the last save */
 };
 
-/* Each adds a problem for an entry that cannot apply. */
-void restore_holds_and_settings(struct agent *agent, const struct vec *entries);
-/* With the thresholds. */
-void restore_events(struct agent *agent, const struct vec *entries);
-void restore_targets(struct agent *agent, const struct vec *entries);
-
 /* After a store or a reload. It writes only if something has changed. */
 void remember_save(struct agent *agent);
 /* Between requests: saves if a process or a hold has ended, or the last save failed. */

@@ -4,15 +4,14 @@
 #include "pmda/fixed.h"
 
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext);
-/* libpcp_pmda has no table of our metrics, so it also asks this during a fetch. */
+/* The daemon's, after it has been sent. */
+void fetch_free_result(pmdaResult *result);
 int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc);
-/* For pmdaFetch(): one instance of the metric that it had described last. */
-int fetch_value(struct agent *agent, unsigned int instance, pmAtomValue *value);
 
-int status_value(struct agent *agent, const struct fixed_metric *metric, unsigned int instance,
-                 pmAtomValue *value);
+/* These return 1 if there is a value. `object` is what the instance stands for. The caller frees a string. */
+int status_value(struct agent *agent, const struct fixed_metric *metric, void *object, pmAtomValue *value);
 int records_fetch(struct agent *agent, const struct threshold *threshold, pmAtomValue *value);
-/* Frees the records that the last fetch handed to libpcp_pmda. */
+/* Frees the values that this has given. */
 void records_release(struct agent *agent);
 
 int store_metrics(struct agent *agent, const pmdaResult *result, int context);
@@ -21,10 +20,13 @@ void store_reload_at_signal(struct agent *agent);
 
 int names_to_pmid(struct agent *agent, const char *name, pmID *pmid);
 int names_of_pmid(struct agent *agent, pmID pmid, char ***names);
-int names_below(struct agent *agent, const char *name, int traverse, char ***names, int **statuses);
+int names_below(struct agent *agent, enum role role, const char *name, int traverse, char ***names,
+                int **statuses);
 
 int help_text(struct agent *agent, unsigned int id, int type, char **text);
 
 void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels);
-/* Returns how many it added. */
-int labels_of_instance(struct agent *agent, pmInDom indom, unsigned int instance, pmLabelSet **labels);
+/* As pmdaLabel() for PM_LABEL_INSTANCES, */
+int labels_of_indom(struct agent *agent, enum indom indom, pmLabelSet **labels, pmdaExt *ext);
+/* which calls this for each in turn. Returns whether it has added any. */
+int labels_of_instance(struct agent *agent, pmInDom indom, pmLabelSet **labels);

@@ -1,4 +1,5 @@
-/* At start: applies the entries of the state file, as the stores did. */
+#include "pmda/restore.h"
+
 #include "config/problem.h"
 #include "config/state_file.h"
 #include "events/lookup.h"
@@ -15,14 +16,13 @@ static void report(struct agent *agent, const struct state_entry *entry, const s
     problem_report(&agent->problems, agent->remember.path, entry->line, sentence);
 }
 
-static void restore_each(struct agent *agent, const struct vec *entries, enum state_kind kind,
+static void restore_each(struct agent *agent, enum state_kind kind,
                          int (*restore)(struct agent *agent, const struct state_entry *entry,
                                         struct reason *why))
 {
     struct reason why;
 
-    reconcile_begin_request(agent->collector);
-    vec_for_each (const struct state_entry, entry, entries)
+    vec_for_each (const struct state_entry, entry, &agent->start.remembered)
         if (entry->kind == kind && restore(agent, entry, &why) < 0)
             report(agent, entry, &why);
 }
@@ -44,17 +44,21 @@ static int check_process(const struct state_entry *entry, struct reason *why)
 
 static int restore_hold(struct agent *agent, const struct state_entry *entry, struct reason *why)
 {
+    const int error = check_process(entry, why);
+
+    return error < 0 ? error : holds_add(&agent->collector->holds, entry->name, &agent->collector->env, why);
+}
+
+/* Where the search for its cgroup is not over, it ends by itself afterwards. */
+static int restore_wait(struct agent *agent, const struct state_entry *entry, struct reason *why)
+{
     struct holds *holds = &agent->collector->holds;
-    int error = check_process(entry, why);
+    struct hold *hold = holds_find(holds, entry->name);
 
-    if (error == 0)
-        error = collector_hold(agent->collector, entry->name, why);
-
-    struct hold *hold = error == 0 ? holds_find(holds, entry->name) : NULL;
     if (!hold || hold->waits_until == 0)
-        return error;
+        return 0;
     hold->waits_until = MIN(hold->waits_until, entry->numbers[1]);
-    if (hold->waits_until > clock_now())
+    if (hold->waits_until > clock_now() || !holds_have_seen_all(holds))
         return 0;
     collector_release(agent->collector, entry->name, why);
     return reason_set(why, -ENOENT, "its cgroup is gone");
@@ -97,11 +101,13 @@ static int restore_no_multiplex(struct agent *agent, const struct state_entry *e
     return collector_set_multiplex(agent->collector, false, why);
 }
 
-void restore_holds_and_settings(struct agent *agent, const struct vec *entries)
+void restore_holds_and_settings(struct agent *agent, UNUSED const struct step *step)
 {
-    restore_each(agent, entries, STATE_HOLD, restore_hold);
-    restore_each(agent, entries, STATE_BEGAN, restore_began);
-    restore_each(agent, entries, STATE_SETTING, restore_setting);
+    restore_each(agent, STATE_HOLD, restore_hold);
+    reconcile_apply_holds(agent->collector);
+    restore_each(agent, STATE_HOLD, restore_wait);
+    restore_each(agent, STATE_BEGAN, restore_began);
+    restore_each(agent, STATE_SETTING, restore_setting);
 }
 
 static int find_event(struct agent *agent, const struct state_entry *entry, const struct event **event,
@@ -153,32 +159,7 @@ static bool restore_all_events(struct agent *agent, const struct vec *entries, s
     }
     table_clear(&groups);
     table_clear(&braces);
-    reconcile_begin_request(agent->collector);
     return agent_enable_selection(agent, &selection, true, &why) == 0;
-}
-
-static int restore_target(struct agent *agent, const struct state_entry *entry, struct reason *why)
-{
-    const int error = check_process(entry, why);
-
-    return error < 0 ? error : agent_attach(agent, entry->name, ATTACH_RESTORED, why);
-}
-
-static bool restore_all_targets(struct agent *agent, const struct vec *entries, struct vec *left_out)
-{
-    AUTO_CLEAR struct vec words = {0};
-    struct reason why;
-
-    vec_for_each (const struct state_entry, entry, entries) {
-        if (entry->kind == STATE_TARGET && check_process(entry, &why) < 0)
-            vec_append(left_out, entry);
-        else if (entry->kind == STATE_TARGET)
-            vec_append(&words, entry->name);
-    }
-
-    AUTO_FREE char *list = text_join(&words, " ");
-    reconcile_begin_request(agent->collector);
-    return words.count == 0 || agent_attach(agent, list, ATTACH_RESTORED, &why) == 0;
 }
 
 static int restore_threshold(struct agent *agent, const struct state_entry *entry, struct reason *why)
@@ -193,20 +174,69 @@ static int restore_threshold(struct agent *agent, const struct state_entry *entr
     return agent_set_thresholds(agent, &VEC_OF(event), entry->numbers, true, why);
 }
 
-void restore_events(struct agent *agent, const struct vec *entries)
+static void restore_entry(struct agent *agent, const struct step *step)
 {
-    AUTO_CLEAR struct vec left_out = {0};
+    const struct state_entry *entry = step->item;
+    int (*const restore)(struct agent *, const struct state_entry *, struct reason *) =
+        entry->kind == STATE_EVENT       ? restore_event
+        : entry->kind == STATE_THRESHOLD ? restore_threshold
+                                         : restore_no_multiplex;
+    struct reason why;
 
-    restore_each(agent, restore_all_events(agent, entries, &left_out) ? &left_out : entries, STATE_EVENT,
-                 restore_event);
-    restore_each(agent, entries, STATE_THRESHOLD, restore_threshold);
-    restore_each(agent, entries, STATE_SETTING, restore_no_multiplex);
+    if (restore(agent, entry, &why) < 0)
+        report(agent, entry, &why);
 }
 
-void restore_targets(struct agent *agent, const struct vec *entries)
+static void push_each(struct agent *agent, const struct vec *entries, enum state_kind kind)
 {
+    for (size_t i = entries->count; i-- > 0;)
+        if (((const struct state_entry *)entries->items[i])->kind == kind)
+            steps_push(&agent->start, (struct step){.take = restore_entry, .item = entries->items[i]});
+}
+
+void restore_events(struct agent *agent, UNUSED const struct step *step)
+{
+    const struct vec *entries = &agent->start.remembered;
     AUTO_CLEAR struct vec left_out = {0};
 
-    restore_each(agent, restore_all_targets(agent, entries, &left_out) ? &left_out : entries, STATE_TARGET,
-                 restore_target);
+    push_each(agent, entries, STATE_SETTING);
+    push_each(agent, entries, STATE_THRESHOLD);
+    push_each(agent, restore_all_events(agent, entries, &left_out) ? &left_out : entries, STATE_EVENT);
+}
+
+/* A list that is refused is halved, so that one bad word among thousands takes few steps. */
+static void attach_some(struct agent *agent, const struct step *step)
+{
+    const struct state_entry *const *entries = (const struct state_entry *const *)agent->start.targets.items;
+    const size_t middle = (step->first + step->end) / 2;
+    AUTO_CLEAR struct vec words = {0};
+    struct reason why;
+
+    for (size_t i = step->first; i < step->end; i++)
+        vec_append(&words, entries[i]->name);
+
+    AUTO_FREE char *list = text_join(&words, " ");
+    if (collector_attach(agent->collector, list, ASKER_STORE, false, NULL, &why) == 0)
+        return;
+    if (words.count == 1) {
+        report(agent, entries[step->first], &why);
+        return;
+    }
+    steps_push(&agent->start, (struct step){attach_some, NULL, middle, step->end});
+    steps_push(&agent->start, (struct step){attach_some, NULL, step->first, middle});
+}
+
+void restore_targets(struct agent *agent, UNUSED const struct step *step)
+{
+    struct vec *targets = &agent->start.targets;
+    struct reason why;
+
+    vec_for_each (const struct state_entry, entry, &agent->start.remembered) {
+        if (entry->kind == STATE_TARGET && check_process(entry, &why) < 0)
+            report(agent, entry, &why);
+        else if (entry->kind == STATE_TARGET)
+            vec_append(targets, entry);
+    }
+    if (targets->count > 0)
+        attach_some(agent, &(struct step){.end = targets->count});
 }

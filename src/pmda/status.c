@@ -4,16 +4,16 @@
 #include "events/components.h"
 #include "pmda/requests.h"
 #include "stat/aggr.h"
-#include "stat/attach.h"
-#include "stat/attribution.h"
 #include "stat/coverage.h"
+#include "target/attach.h"
+#include "target/choice.h"
 
 static char *list_enabled(const struct collector *collector)
 {
     AUTO_CLEAR struct vec evsels = {0};
     AUTO_CLEAR struct vec names = {0};
 
-    evlist_list(&collector->evlist, &evsels);
+    collector_list_shown(collector, &evsels);
     vec_for_each (const struct evsel, evsel, &evsels)
         if (!evsel->leased)
             vec_append(&names, evsel->named->name);
@@ -41,10 +41,14 @@ static char *describe_status(struct collector *collector)
     AUTO_CLEAR struct vec evsels = {0};
     AUTO_FREE_ITEMS struct vec parts = {0};
 
-    vec_append(&parts, alloc_format("Papi is %s, has multiplexing %s",
-                                    collector_running(collector) ? "running" : idle,
-                                    collector->settings.multiplex ? "enabled" : "disabled"));
-    evlist_list(&collector->evlist, &evsels);
+    collector_list_shown(collector, &evsels);
+
+    bool is_on = evsels.count > 0;
+    vec_for_each (const struct threshold, threshold, &collector->thresholds)
+        is_on = is_on || collector_shows_threshold(collector, threshold);
+    vec_append(&parts,
+               alloc_format("Papi is %s, has multiplexing %s", is_on && !collector->paused ? "running" : idle,
+                            collector->settings.multiplex ? "enabled" : "disabled"));
     vec_for_each (const struct evsel, evsel, &evsels)
         vec_append(&parts, describe_total(collector, evsel));
     return text_join(&parts, ", ");
@@ -54,7 +58,7 @@ static char *list_attached(const struct collector *collector)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
 
-    attach_list(&collector->targets, collector->perproc.is_on, &words);
+    attach_list(&collector->targets, collector->to_controller ? ASKER_CLIENT : ASKER_CONFIG, &words);
     return text_join(&words, ",");
 }
 
@@ -64,7 +68,7 @@ static char *list_thresholds(const struct collector *collector, const struct vec
     AUTO_FREE_ITEMS struct vec words = {0};
 
     vec_for_each (const struct threshold, threshold, &collector->thresholds)
-        if (!only || vec_has(only, threshold->event))
+        if (only ? vec_has(only, threshold->event) : collector_shows_threshold(collector, threshold))
             vec_append(&words, alloc_format("%s=%" PRIu64, threshold->event->name, threshold->period));
     return text_join(&words, ",");
 }
@@ -89,11 +93,19 @@ static char *describe_component(struct collector *collector, int component)
     return alloc_text(trouble ? trouble : "active");
 }
 
-/* `object` is what the instance stands for. */
+static enum state_code state_of(struct collector *collector, enum indom indom, void *object,
+                                struct reason *words)
+{
+    if (indom == INDOM_EVENT)
+        return aggr_event_state(collector, object, words);
+    return indom == INDOM_THRESHOLD ? aggr_threshold_state(collector, object, words)
+                                    : aggr_target_state(collector, object, words);
+}
+
 static char *text_of(struct agent *agent, enum fixed id, void *object)
 {
     struct collector *collector = agent->collector;
-    struct reason state = {""};
+    struct reason state;
 
     switch (id) {
     case CONTROL_ENABLE:
@@ -126,32 +138,27 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
     case AVAILABLE_GROUPS:
         return definition_describe(object);
     case AVAILABLE_ATTRIBUTION:
-        attribution_describe(collector, &state);
+        choice_describe(&collector->targets, &state);
         break;
     case EVENT_STATE:
-        aggr_event_state(collector, object, &state);
-        break;
     case OVERFLOW_STATE:
-        if (!collector->paused && collector_hold_threshold(collector, object))
-            holds_describe(&collector->holds, &state);
-        else
-            threshold_describe(object, &state);
-        break;
     case ATTACHED_PROCESSES:
     case ATTACHED_PERPROC:
     case ATTACHED_CGROUPS:
-        aggr_target_state(collector, object, &state);
+        state_of(collector, fixed_metrics[id].indom, object, &state);
         break;
     default:
-        break;
+        return alloc_text("");
     }
     return alloc_text(state.text);
 }
 
-static uint64_t number_of(struct agent *agent, enum fixed id, const void *object)
+static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
 {
     struct collector *collector = agent->collector;
     const struct threshold *threshold = object;
+    const struct definition *definition = object;
+    struct reason unused;
 
     switch (id) {
     case CONTROL_AUTO_ENABLE:
@@ -164,6 +171,18 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
         return holds_age(&collector->holds, clock_now()) / SECOND;
     case AVAILABLE_COUNTERS:
         return catalog_usable_counters(agent->catalog);
+    case AVAILABLE_GROUP_SIZE:
+        if (definition->refusal)
+            return 0;
+        return definition->is_alias ? 1 : definition->selection.events.count;
+    case EVENT_CODE:
+    case OVERFLOW_CODE:
+    case PROCESS_CODE:
+    case CGROUP_CODE:
+    case PERPROC_CODE:
+        return state_of(collector, fixed_metrics[id].indom, object, &unused);
+    case CGROUP_DELEGATED:
+        return ((const struct target *)object)->standing.is_delegated;
     case EVENT_TIME_ENABLED:
         return aggr_times(collector, object).enabled;
     case EVENT_TIME_RUNNING:
@@ -179,22 +198,17 @@ static uint64_t number_of(struct agent *agent, enum fixed id, const void *object
     case CGROUP_ELAPSED:
         return target_elapsed(object);
     case ATTACHED_MISSED:
-        return collector->targets.missed + collector->perproc.missed;
+        return collector->targets.missed;
     default:
         abort();
     }
 }
 
-int status_value(struct agent *agent, const struct fixed_metric *metric, unsigned int instance,
-                 pmAtomValue *value)
+int status_value(struct agent *agent, const struct fixed_metric *metric, void *object, pmAtomValue *value)
 {
-    void *object = indoms_find(&agent->indoms, metric->indom, instance);
-
-    /* The parameters have values only inside a record. Many copies of a long text could outlast pmcd. */
-    if ((metric->id >= PARAM_EVENT && metric->id <= PARAM_ADDRESS) ||
-        (metric->indom == INDOM_NONE && metric->type == PM_TYPE_STRING &&
-         !backend_has_time(&agent->collector->env)))
-        return PMDA_FETCH_NOVALUES;
+    /* The parameters have values only inside a record. */
+    if (metric->id >= PARAM_EVENT && metric->id <= PARAM_ADDRESS)
+        return 0;
     if (metric->id == OVERFLOW_RECORDS)
         return records_fetch(agent, object, value);
     if (metric->type == PM_TYPE_STRING)
@@ -203,5 +217,5 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, unsigne
         value->ul = (uint32_t)number_of(agent, metric->id, object);
     else
         value->ull = number_of(agent, metric->id, object);
-    return metric->type == PM_TYPE_STRING ? PMDA_FETCH_DYNAMIC : PMDA_FETCH_STATIC;
+    return 1;
 }

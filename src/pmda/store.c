@@ -75,7 +75,7 @@ static int store_control(struct agent *agent, struct client *client, enum fixed 
     case CONTROL_DISABLE:
         return store_disable(agent, value.cp, why);
     case CONTROL_ATTACH:
-        return agent_attach(agent, value.cp, ATTACH_STORED, why);
+        return collector_attach(collector, value.cp, ASKER_STORE, true, NULL, why);
     case CONTROL_DETACH:
         return collector_detach(collector, value.cp, false, why);
     case CONTROL_OVERFLOW:
@@ -162,7 +162,10 @@ static int apply(struct agent *agent, struct client *client, const struct store 
         return reason_set(why, PM_ERR_BADSTORE, "%s takes one value of type %s", metric->name,
                           pmTypeStr(metric->type));
 
-    reconcile_begin_request(agent->collector);
+    start_begin_request(agent);
+    if (agent->start.remembered.count > 0)
+        return reason_set(why, -EAGAIN,
+                          "the agent is still restoring what was stored before its restart; try again");
     /* A process that has exited must not leave its place to a new one with its PID. */
     agent_take_changes(agent);
 
@@ -182,8 +185,8 @@ static void finish(struct agent *agent, const char *failure)
 
 int store_metrics(struct agent *agent, const pmdaResult *result, int context)
 {
-    const bool may_store = access_role(&agent->access, context) == ROLE_CONTROLLER;
-    struct client *client = access_client(&agent->access, context);
+    const bool may_store = agent_meet_client(agent, context) == ROLE_CONTROLLER;
+    struct client *client = agent->client;
     const struct store store = read_store(agent, result);
     const char *name = store.metric ? store.metric->name : "a counter";
     struct reason why;

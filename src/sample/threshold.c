@@ -229,9 +229,9 @@ bool threshold_drain(struct threshold *threshold, uint64_t now)
     return took;
 }
 
-void threshold_describe(const struct threshold *threshold, struct reason *words)
+enum state_code threshold_describe(const struct threshold *threshold, struct reason *words)
 {
-    const char *trouble = threshold->sets.pending ? "its counters are " WORDS_OPENING : NULL;
+    const char *trouble = NULL;
     struct reading sum = {0};
 
     table_for_each (const struct counter_set, set, &threshold->sets.by_cpu) {
@@ -244,17 +244,19 @@ void threshold_describe(const struct threshold *threshold, struct reason *words)
         trouble = set->error_text ? set->error_text : trouble;
     }
     if (!threshold->sets.wanted)
-        reason_set(words, 0, WORD_PAUSED);
-    else if (trouble)
-        reason_set(words, 0, "%s", trouble);
-    else if (threshold->throttled)
-        reason_set(words, 0,
-                   WORD_THROTTLED
-                   ": more than %d overflows a second on a CPU, or %d in all; raise the threshold",
-                   CPU_RATE_LIMIT, RATE_LIMIT);
-    else if (sum.running < sum.enabled - sum.enabled / 100)
-        reason_set(words, 0, WORD_RECORDING " for %" PRIu64 "%% of the time, as it shares the PMU",
-                   sum.running / (sum.enabled / 100 + 1));
-    else
-        reason_set(words, 0, WORD_RECORDING);
+        return STATE_SAY(words, STATE_PAUSED, WORD_PAUSED);
+    if (trouble)
+        return STATE_SAY(words, STATE_FAILED, "%s", trouble);
+    if (threshold->sets.pending)
+        return STATE_SAY(words, STATE_OPENING, "its counters are still being opened");
+    if (threshold->throttled)
+        return STATE_SAY(words, STATE_THROTTLED,
+                         WORD_THROTTLED
+                         ": more than %d overflows a second on a CPU, or %d in all; raise the threshold",
+                         CPU_RATE_LIMIT, RATE_LIMIT);
+    if (sum.running < sum.enabled - sum.enabled / 100)
+        return STATE_SAY(words, STATE_IN_PART,
+                         WORD_RECORDING " for %" PRIu64 "%% of the time, as it shares the PMU",
+                         sum.running / (sum.enabled / 100 + 1));
+    return STATE_SAY(words, STATE_COUNTING, WORD_RECORDING);
 }

@@ -51,4 +51,4 @@ struct overflow_record *threshold_record(const struct threshold *threshold, uint
 /* Returns whether there was anything to take. */
 bool threshold_drain(struct threshold *threshold, uint64_t now);
 /* "recording", "paused", or what keeps records from being made. */
-void threshold_describe(const struct threshold *threshold, struct reason *words);
+enum state_code threshold_describe(const struct threshold *threshold, struct reason *words);

@@ -1,5 +1,6 @@
 #include "stat/aggr.h"
 
+#include "stat/ending.h"
 #include "stat/read.h"
 
 /* After this time on the PMU, a count of 0 is worth a remark. */
@@ -24,19 +25,7 @@ static const struct evsel *find_running(const struct collector *collector, const
 {
     const struct evsel *evsel = evsels_find(&collector->evsels, event);
 
-    return evsel && evsel->counting_since > 0 ? evsel : NULL;
-}
-
-/* Whole numbers stay whole, so that a sum is that of its instances. */
-static long double value_of(const struct count *count, const struct event *event)
-{
-    long double latest = 0;
-
-    if (event->instant) {
-        count_latest(count, event, &latest);
-        return latest;
-    }
-    return (long double)count->total.value + (event->number == NUMBER_REAL ? count->total.fraction : 0);
+    return evsel && evsel->counting_since > 0 && collector_shows(collector, evsel) ? evsel : NULL;
 }
 
 /* A counter of 64 bits wraps, and stays exact. */
@@ -47,18 +36,21 @@ static long double add(long double sum, long double value, const struct event *e
 }
 
 /* A CPU keeps its part of a counter when it goes offline, or another reads its box. */
-static const struct count *find_former(struct collector *collector, const struct evsel *evsel, int cpu)
+static long double former_part(struct collector *collector, const struct evsel *evsel, int cpu)
 {
     struct count *count = evsel->event->instant ? NULL : counts_find(&collector->counts, cpu, evsel);
+    long double value = 0;
 
-    if (count)
+    if (count) {
         count_settle(count, evsel->event);
-    return count;
+        count_value(count, evsel->event, &value);
+    }
+    return value;
 }
 
 /* The area's count would be short with any CPU missing. Each is read even so, for its times. */
-static bool read_area(struct collector *collector, const struct evsel *evsel, struct area area,
-                      long double *sum, struct reason *why)
+static enum state_code read_area(struct collector *collector, const struct evsel *evsel, struct area area,
+                                 long double *sum, struct reason *why)
 {
     const struct host *host = collector->env.host;
     const struct event *event = evsel->event;
@@ -66,25 +58,27 @@ static bool read_area(struct collector *collector, const struct evsel *evsel, st
     const bool is_component = event->origin == ORIGIN_COMPONENT;
     const int end = is_component ? 1 : MAX(host_online(host)->end, (int)collector->counts.by_cpu.slots.count);
     size_t read = 0;
-    size_t failed = 0;
+    enum state_code state = STATE_COUNTING;
     struct reason later;
 
     *sum = 0;
     for (int cpu = 0; cpu < end; cpu++) {
+        long double value = 0;
+
         if (!is_in(host, cpu, area))
             continue;
 
         const bool covers = is_component || event_covers(event, host, cpu);
-        const struct count *count = covers ? read_cpu(collector, sets, evsel, cpu, failed > 0 ? &later : why)
-                                           : find_former(collector, evsel, cpu);
+        if (!covers)
+            value = former_part(collector, evsel, cpu);
+        else if (state == STATE_COUNTING)
+            state = read_cpu(collector, sets, evsel, cpu, &value, why);
+        else
+            read_cpu(collector, sets, evsel, cpu, &value, &later);
         read += covers;
-        failed += covers && !count;
-        if (count)
-            *sum = add(*sum, value_of(count, event), event);
+        *sum = add(*sum, value, event);
     }
-    if (read == 0)
-        reason_set(why, 0, "no online CPU has this event");
-    return read > 0 && failed == 0;
+    return read > 0 ? state : STATE_SAY(why, STATE_FAILED, "no online CPU has this event");
 }
 
 static bool sum_area(struct collector *collector, const struct event *event, struct area area,
@@ -93,7 +87,7 @@ static bool sum_area(struct collector *collector, const struct event *event, str
     const struct evsel *evsel = find_running(collector, event);
     struct reason why;
 
-    return evsel && read_area(collector, evsel, area, value, &why);
+    return evsel && read_area(collector, evsel, area, value, &why) == STATE_COUNTING;
 }
 
 bool aggr_system(struct collector *collector, const struct event *event, long double *value)
@@ -118,11 +112,8 @@ bool aggr_cpu(struct collector *collector, const struct event *event, int cpu, l
 
     if (!evsel || event->is_core_wide || !event_covers(evsel->event, collector->env.host, cpu))
         return false;
-
-    const struct count *count =
-        read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, &why);
-    *value = count ? value_of(count, evsel->event) : 0;
-    return count != NULL;
+    return read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, value, &why) ==
+           STATE_COUNTING;
 }
 
 struct reading aggr_times(struct collector *collector, const struct event *event)
@@ -157,28 +148,37 @@ static bool may_be_filtered(struct collector *collector, const struct evsel *evs
     return aggr_times(collector, evsel->event).running >= LONG_AT_ZERO && host_may_have_hypervisor();
 }
 
-void aggr_event_state(struct collector *collector, const struct event *event, struct reason *state)
+enum state_code aggr_event_state(struct collector *collector, const struct event *event, struct reason *state)
 {
     const struct evsel *evsel = find_running(collector, event);
     long double unused;
 
     if (collector->paused)
-        reason_set(state, 0, WORD_PAUSED);
-    else if (!evsel)
-        holds_describe(&collector->holds, state);
-    else if (read_area(collector, evsel, machine, &unused, state))
-        reason_set(state, 0, WORD_COUNTING "%s%s",
-                   event_leaves_out_guests(evsel->event) ? ", with guests left out" : "",
-                   may_be_filtered(collector, evsel) ? ", but it has stayed at 0 while cycles ran; in a "
-                                                       "virtual machine the hypervisor may filter it out"
-                                                     : "");
+        return STATE_SAY(state, STATE_PAUSED, WORD_PAUSED);
+    if (!evsel)
+        return holds_describe(&collector->holds, state);
+
+    const enum state_code code = read_area(collector, evsel, machine, &unused, state);
+    if (code != STATE_COUNTING)
+        return code;
+    return STATE_SAY(state, code, WORD_COUNTING "%s%s",
+                     event_leaves_out_guests(evsel->event) ? ", with guests left out" : "",
+                     may_be_filtered(collector, evsel) ? ", but it has stayed at 0 while cycles ran; in a "
+                                                         "virtual machine the hypervisor may filter it out"
+                                                       : "");
+}
+
+enum state_code aggr_threshold_state(const struct collector *collector, const struct threshold *threshold,
+                                     struct reason *state)
+{
+    if (!collector->paused && collector_hold_threshold(collector, threshold))
+        return holds_describe(&collector->holds, state);
+    return threshold_describe(threshold, state);
 }
 
 static bool should_have_value(const struct target *target, const struct evsel *evsel)
 {
-    const struct count *count = target->is_live ? NULL : counts_find(&target->counts, 0, evsel);
-
-    return event_follows_tasks(evsel->event) && (target->is_live || (count && count->is_final));
+    return event_follows_tasks(evsel->event) && (target->is_live || ending_is_final(target, evsel));
 }
 
 bool aggr_target(struct collector *collector, const struct event *event, struct target *target,
@@ -187,47 +187,57 @@ bool aggr_target(struct collector *collector, const struct event *event, struct 
     const struct evsel *evsel = find_running(collector, event);
     struct reason why;
 
-    if (!evsel || !should_have_value(target, evsel))
-        return false;
-
-    const struct count *count = read_target(collector, target, evsel, &why);
-    *value = count ? value_of(count, evsel->event) : 0;
-    return count != NULL;
+    return evsel && should_have_value(target, evsel) &&
+           read_target(collector, target, evsel, value, &why) == STATE_COUNTING;
 }
 
-void aggr_target_state(struct collector *collector, struct target *target, struct reason *state)
+/* As if it were live. */
+static enum state_code judge_events(struct collector *collector, struct target *target, struct reason *state)
 {
-    const char *ending = target->kind == TARGET_CGROUP ? WORD_REMOVED : WORD_EXITED;
-    const char *remark =
-        target->start == START_MISSED ? ", but its start was missed: it ran before it was counted" : "";
-    const char *fine = collector->paused ? WORD_PAUSED : "no CPU event is on";
     bool has_values = false;
     bool is_held = false;
+    long double unused;
 
-    if (!target->is_live && target->end_trouble) {
-        reason_set(state, 0, "%s with no final count: %s%s", ending, target->end_trouble,
-                   *remark ? ", so its start was missed" : "");
-        return;
-    }
+    if (collector->paused)
+        return STATE_SAY(state, STATE_PAUSED, WORD_PAUSED);
     vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
-        if (collector->paused || !should_have_value(target, evsel))
+        if (!should_have_value(target, evsel) || !collector_shows(collector, evsel))
             continue;
         is_held = is_held || backend_holds_back(&collector->env, evsel);
         if (backend_holds_back(&collector->env, evsel))
             continue;
         has_values = true;
-        if (read_target(collector, target, evsel, state))
-            continue;
-        reason_set(state, 0, "%s%s%s: %s", target->is_live ? "" : ending,
-                   target->is_live ? "" : " with no final count: ", evsel->named->name, state->text);
-        return;
+
+        const enum state_code code = read_target(collector, target, evsel, &unused, state);
+        if (code != STATE_COUNTING)
+            return STATE_SAY(state, code, "%s: %s", evsel->named->name, state->text);
     }
+    if (is_held && has_values)
+        return STATE_SAY(state, STATE_IN_PART,
+                         WORD_COUNTING ", except for hardware events, as the PMU is held");
     if (is_held)
-        fine =
-            has_values ? WORD_COUNTING ", except for hardware events, as the PMU is held" : "the PMU is held";
-    else if (has_values)
-        fine = WORD_COUNTING;
-    reason_set(state, 0, "%s%s", target->is_live ? fine : ending, remark);
+        return STATE_SAY(state, STATE_HELD, "the PMU is held");
+    return has_values ? STATE_SAY(state, STATE_COUNTING, WORD_COUNTING)
+                      : STATE_SAY(state, STATE_IDLE, "no CPU event is on");
+}
+
+enum state_code aggr_target_state(struct collector *collector, struct target *target, struct reason *state)
+{
+    const char *ending = target->kind == TARGET_CGROUP ? WORD_REMOVED : WORD_EXITED;
+    const char *remark =
+        target->start == START_MISSED ? ", but its start was missed: it ran before it was counted" : "";
+
+    if (ending_trouble(target))
+        return STATE_SAY(state, STATE_ENDED_SHORT, "%s with no final count: %s%s", ending,
+                         ending_trouble(target), *remark ? ", so its start was missed" : "");
+
+    const enum state_code code = judge_events(collector, target, state);
+    if (target->is_live)
+        return state_is_trouble(code) || !*remark ? code
+                                                  : STATE_SAY(state, code, "%s%s", state->text, remark);
+    if (state_is_trouble(code))
+        return STATE_SAY(state, STATE_ENDED_SHORT, "%s with no final count: %s", ending, state->text);
+    return STATE_SAY(state, STATE_ENDED, "%s%s", ending, remark);
 }
 
 int aggr_check_component(struct collector *collector, int component, struct reason *why)
@@ -248,12 +258,13 @@ static uint64_t time_off_pmu(struct collector *collector, int cpu)
 {
     struct reason why;
     uint64_t sum = 0;
+    long double unused;
 
     collector->env.generation++;
     vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         if (evsel->event->origin != ORIGIN_CORE)
             continue;
-        read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, &why);
+        read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, &unused, &why);
 
         const struct reading times = count_times(counts_get(&collector->counts, cpu, evsel), evsel->event);
         sum += times.enabled - times.running;

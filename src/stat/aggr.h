@@ -17,8 +17,11 @@ bool aggr_target(struct collector *collector, const struct event *event, struct 
 struct reading aggr_times(struct collector *collector, const struct event *event);
 
 /* "counting", perhaps with a remark; "paused", "held by ...", that a target has ended, or what is wrong. */
-void aggr_event_state(struct collector *collector, const struct event *event, struct reason *state);
-void aggr_target_state(struct collector *collector, struct target *target, struct reason *state);
+enum state_code aggr_event_state(struct collector *collector, const struct event *event,
+                                 struct reason *state);
+enum state_code aggr_target_state(struct collector *collector, struct target *target, struct reason *state);
+enum state_code aggr_threshold_state(const struct collector *collector, const struct threshold *threshold,
+                                     struct reason *state);
 /* Returns an error if a PAPI component's EventSet does not work. */
 int aggr_check_component(struct collector *collector, int component, struct reason *why);
 

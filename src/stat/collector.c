@@ -3,8 +3,11 @@
 #include <sys/epoll.h>
 
 #include "events/components.h"
+#include "stat/ending.h"
+#include "stat/totals.h"
+#include "target/choice.h"
 
-/* For news of CPUs and cgroups, and for a folder and a file that are open for a moment. */
+/* For changes of CPUs and cgroups, and for a folder and a file that are open for a moment. */
 enum {
     SPARE_DESCRIPTORS = 5
 };
@@ -24,6 +27,17 @@ static void add_machine_sets(struct collector *collector, const struct backend *
     vec_append(&collector->machine, sets);
 }
 
+void collector_zero_target(struct collector *collector, struct target *target)
+{
+    ending_drop(collector, target);
+    totals_free(target);
+}
+
+static void free_totals(void *collector, struct target *target)
+{
+    collector_zero_target(collector, target);
+}
+
 struct collector *collector_new(const struct backend *engine, struct host *host,
                                 struct collector_settings settings)
 {
@@ -34,15 +48,21 @@ struct collector *collector_new(const struct backend *engine, struct host *host,
 
     collector->env =
         (struct backend_env){.host = host, .generation = 1, .rings_fd = epoll_create1(EPOLL_CLOEXEC)};
-    collector->version = collector->problems_version = 1;
+    collector->version = 1;
+    collector->to_controller = true;
     collector->settings = settings;
-    collector->counts.per_cpu = true;
     add_machine_sets(collector, engine, 1U << ORIGIN_CORE | (engine == &perf_cpu_backend ? perf_only : 0), 0);
     if (engine != &perf_cpu_backend)
         add_machine_sets(collector, &perf_cpu_backend, perf_only, 0);
     for (int component = 0; component < components_count(); component++)
         add_machine_sets(collector, &papi_component_backend, 1U << ORIGIN_COMPONENT, component);
-    targets_init(&collector->targets, &collector->env, &collector->evlist, &collector->paused);
+    collector->targets =
+        (struct targets){.env = &collector->env,
+                         .evlist = &collector->evlist,
+                         .machine = collector->machine.items[0],
+                         .keeper = {totals_report, ending_drop, ending_note, free_totals, collector}};
+    targets_init(&collector->targets);
+    choice_init(&collector->targets, settings.attribution);
 
     file_list_folders("/proc/self/fd", &descriptors);
     collector->other_descriptors = descriptors.count + SPARE_DESCRIPTORS;
@@ -62,10 +82,9 @@ void collector_free(struct collector *collector)
     vec_free_items(&collector->machine);
     vec_clear(&collector->impliable);
     counts_clear(&collector->counts);
-    table_free_items(&collector->lent_read_in);
     tracepoint_refs_clear(&collector->tracepoint_refs);
     evlist_clear(&collector->evlist);
-    evlist_clear(&collector->of_processes);
+    table_clear(&collector->evsels.by_slot);
     table_free_items(&collector->evsels.by_index);
     free(collector);
 }
@@ -80,20 +99,20 @@ struct sets *collector_machine_sets(const struct collector *collector, const str
 
 void collector_all_sets(struct collector *collector, struct vec *all)
 {
-    struct targets *targets = &collector->targets;
-
     vec_append_all(all, &collector->machine);
     vec_for_each (struct threshold, threshold, &collector->removed_thresholds)
         vec_append(all, &threshold->sets);
     vec_for_each (struct threshold, threshold, &collector->thresholds)
         vec_append(all, &threshold->sets);
-    vec_append(all, &targets->tree.records.sets);
-    /* The newest first: they are the ones that are counting nothing yet. */
-    for (size_t i = targets->live.count; i-- > 0;)
-        vec_append(all, &((struct target *)targets->live.items[i])->sets);
-    vec_for_each (struct target, target, &targets->ended)
-        if (target->sets.pending)
-            vec_append(all, &target->sets);
+    attributions_for_each (attribution, &collector->targets)
+        attribution->ops->list_sets(attribution, all);
+}
+
+void collector_list_shown(const struct collector *collector, struct vec *evsels)
+{
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels)
+        if (!evsel->implied_by && collector_shows(collector, evsel))
+            vec_append(evsels, evsel);
 }
 
 bool collector_running(const struct collector *collector)
@@ -113,6 +132,11 @@ bool collector_hold_threshold(const struct collector *collector, const struct th
 {
     return collector->env.is_held && threshold->event->origin == ORIGIN_CORE &&
            operand_takes_turns(&threshold->event->operands[0]);
+}
+
+bool collector_has_lease(const struct collector *collector, const struct evsel *evsel, uint64_t now)
+{
+    return evsel->last_fetch > 0 && evsel->last_fetch + collector->settings.lease_seconds * SECOND > now;
 }
 
 uint64_t collector_lease_end(const struct collector *collector, const struct evsel *evsel)

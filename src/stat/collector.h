@@ -7,16 +7,10 @@
 
 #include "backend/tracepoint_refs.h"
 #include "sample/threshold.h"
+#include "stat/counts.h"
 #include "stat/evlist.h"
 #include "stat/holds.h"
-#include "stat/perproc.h"
-#include "stat/targets.h"
-
-enum attribution_choice {
-    ATTRIBUTION_AUTO,
-    ATTRIBUTION_BPF,
-    ATTRIBUTION_PERF,
-};
+#include "target/targets.h"
 
 struct collector_settings {
     uint32_t lease_seconds; /* how long a fetched event stays on; 0: a fetch starts nothing */
@@ -24,26 +18,10 @@ struct collector_settings {
     enum attribution_choice attribution;
 };
 
-/* Only attribution.c changes it. */
-struct attribution {
-    bool is_known; /* whether BPF can be used */
-    bool can_use_bpf;
-    bool needs_clocks;
-    struct reason why_not;
-    /* As far as the programs' numbers have been taken in. */
-    uint64_t cgroups_missed;
-    uint64_t lineages_lost;
-};
-
-/* Descriptors that the events take, on all CPUs. */
-struct cost {
-    size_t of_machine;
-    size_t of_cgroup;
-};
-
 /* Only reconcile.c uses it. */
 struct reconcile {
     uint64_t deadline;
+    uint64_t opens_until; /* a change is checked until the deadline, and carried out until then */
     bool pending;
     uint64_t retry_at;
     uint64_t retry_delay;
@@ -51,15 +29,17 @@ struct reconcile {
     uint64_t rings_quiet_until;
     uint64_t suspended;
     uint64_t stall_check_at;
-    uint64_t processes_version; /* of the evlist that their groups were made from */
+    uint64_t search_at; /* the earliest next search for cgroups that were missed */
+    uint64_t search_delay;
+    bool lacks_room; /* for some target */
 };
 
 struct collector {
     struct backend_env env; /* first, so that has_time() can find the deadline */
     struct reconcile reconcile;
-    uint64_t request;          /* the number of the one under way */
-    uint64_t version;          /* of the events that are on, the thresholds and the online CPUs */
-    uint64_t problems_version; /* of what problems_list() gives */
+    uint64_t request;   /* the number of the one under way */
+    uint64_t version;   /* of the events that are on, the thresholds and the online CPUs */
+    bool to_controller; /* it is a controller's, who also sees what clients have turned on for themselves */
 
     struct collector_settings settings;
     bool paused;
@@ -67,25 +47,19 @@ struct collector {
     struct vec impliable; /* events; see implied.h */
     struct evsels evsels;
     struct evlist evlist;
-    struct evlist of_processes; /* the same in their groups, while there are any */
     struct cost cost;
     size_t other_descriptors; /* that are not counters, or may be needed for a moment */
 
     struct counts counts; /* the machine's */
     struct vec machine;   /* its struct sets; the first has the chosen engine */
     struct targets targets;
-    struct perproc perproc;
-    struct attribution attribution;
+    void *endings; /* ending.c's */
     struct vec thresholds;
     struct vec removed_thresholds; /* until they are closed */
     uint64_t last_serial;
     struct tracepoint_refs tracepoint_refs;
 
-    /* What a read has seen, for reconcile.c to repair. */
-    struct cpu_list stopped_cpus;
-    bool is_starved;
-
-    struct table lent_read_in; /* by slot: the last round in which the counters lent to BPF worked */
+    bool is_starved; /* as a read has seen, for reconcile.c to repair */
 };
 
 /* `engine` counts the events of the cores. */
@@ -98,10 +72,28 @@ void collector_free(struct collector *collector);
 struct sets *collector_machine_sets(const struct collector *collector, const struct event *event);
 /* Appends every struct sets: the machine's first, then those of thresholds and of targets. */
 void collector_all_sets(struct collector *collector, struct vec *all);
+/* Appends the evsels that the request's client sees as on. */
+void collector_list_shown(const struct collector *collector, struct vec *evsels);
 /* Whether any kernel counter should be open. */
 bool collector_running(const struct collector *collector);
 struct threshold *collector_find_threshold(const struct collector *collector, const struct event *event);
 /* Whether a hold keeps the threshold from recording. */
 bool collector_hold_threshold(const struct collector *collector, const struct threshold *threshold);
+/* Zeroes a target's totals. */
+void collector_zero_target(struct collector *collector, struct target *target);
+/* Whether a controller has fetched it within the time of a lease. */
+bool collector_has_lease(const struct collector *collector, const struct evsel *evsel, uint64_t now);
 /* NEVER for an event that has no lease, or that a client keeps on. */
 uint64_t collector_lease_end(const struct collector *collector, const struct evsel *evsel);
+
+/* Whether the request's client may know that the event is on. */
+static inline bool collector_shows(const struct collector *collector, const struct evsel *evsel)
+{
+    return collector->to_controller || !evsel->is_private;
+}
+
+static inline bool collector_shows_threshold(const struct collector *collector,
+                                             const struct threshold *threshold)
+{
+    return collector->to_controller || threshold->is_stored;
+}

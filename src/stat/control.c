@@ -1,13 +1,12 @@
 #include "stat/control.h"
 
-#include "backend/bpf_blocks.h"
 #include "stat/aggr.h"
-#include "stat/attribution.h"
 #include "stat/implied.h"
 #include "stat/limits.h"
 #include "stat/reconcile.h"
 #include "stat/schedule.h"
-#include "stat/sets.h"
+#include "backend/sets.h"
+#include "target/detach.h"
 
 /* A group with more events than this fits no PMU. */
 enum {
@@ -149,7 +148,7 @@ static int start_events(struct collector *collector, const struct selection *sel
         const size_t named = evsels.count - causes.count;
 
         vec_for_each (struct evsel, evsel, &evsels) {
-            evsel->leased = leased;
+            evsel->leased = evsel->is_private = leased;
             evsel->is_stored = evsel->is_stored && evsel->on;
             evsel->last_fetch = 0;
             evsel->implied_by = evsel_index < named ? NULL : causes.items[evsel_index - named];
@@ -196,18 +195,20 @@ static void remove_threshold(struct collector *collector, struct threshold *thre
     vec_append(&collector->removed_thresholds, threshold);
 }
 
-static void zero_targets(const struct vec *targets)
+static void zero_targets(struct collector *collector, const struct target_list *list)
 {
-    vec_for_each (struct target, target, targets) {
-        sets_discard(&target->sets);
-        counts_clear(&target->counts);
+    struct target *target;
+
+    TAILQ_FOREACH (target, list, link) {
+        collector_zero_target(collector, target);
         target->start = START_SEEN;
+        target->has_gap = false;
     }
 }
 
 void collector_reset(struct collector *collector)
 {
-    AUTO_CLEAR struct vec processes = {0};
+    struct targets *targets = &collector->targets;
 
     while (collector->thresholds.count > 0)
         remove_threshold(collector, collector->thresholds.items[0]);
@@ -218,13 +219,13 @@ void collector_reset(struct collector *collector)
     vec_for_each (struct sets, sets, &collector->machine)
         sets_discard(sets);
     counts_clear(&collector->counts);
-    zero_targets(&collector->targets.live);
-    zero_targets(&collector->targets.ended);
-    perproc_list(&collector->perproc, &processes);
-    zero_targets(&processes);
-    if (collector->env.bpf)
-        bpf_blocks_discard(collector->env.bpf);
-    collector->targets.missed = collector->perproc.missed = 0;
+    attributions_for_each (attribution, targets)
+        attribution->ops->discard(attribution);
+    for (const struct pool *pool = targets->pools; pool < targets->pools + POOL_COUNT; pool++) {
+        zero_targets(collector, &pool->live);
+        zero_targets(collector, &pool->ended);
+    }
+    targets->missed = 0;
     reconcile_apply(collector, false);
 }
 
@@ -256,7 +257,7 @@ void collector_set_paused(struct collector *collector, bool paused)
     if (collector->paused == paused)
         return;
     /* No records tell of the processes in between. If this fails, opening their counters says so. */
-    process_tree_scan(&collector->targets.tree, &why);
+    targets_survey(&collector->targets, &why);
     collector->paused = paused;
     if (!paused)
         vec_for_each (struct evsel, evsel, &collector->evlist.evsels)
@@ -280,53 +281,41 @@ int collector_release(struct collector *collector, const char *list, struct reas
     return error;
 }
 
-static int prepare_attach(struct collector *collector, struct attach_plan *plan, const char *list,
-                          struct reason *why)
+static int attach(struct collector *collector, struct attach_plan *plan, const char *list, struct reason *why)
 {
-    int error = *list ? attribution_load(collector, why) : 0;
+    int error = attach_prepare(plan, &collector->targets, list, why);
 
     if (error < 0)
         return error;
-    reconcile_begin_change(collector);
-    /* What was counted before is not theirs. */
-    attribution_read_all(collector);
-    error = attach_prepare(plan, &collector->targets, list, why);
-    if (error == 0)
-        error =
-            limits_check(collector, (struct proposal){&collector->evlist, &collector->thresholds, plan}, why);
-    if (error == 0)
-        error = attach_join_lineages(plan, &collector->targets, why);
-    if (error == 0 && plan->has_all_processes)
-        error = attribution_start_perproc(collector, why);
-    return error;
+    /* Getting an attribution ready cannot be cut short. */
+    if (plan->is_strict)
+        reconcile_begin_change(collector);
+    else
+        reconcile_begin_step(collector);
+    error = attach_find(plan, &collector->targets, why);
+    if (error < 0)
+        return error;
+    error = limits_check(collector, (struct proposal){&collector->evlist, &collector->thresholds, plan}, why);
+    return error < 0 ? error : attach_commit(plan, &collector->targets, why);
 }
 
-int collector_attach(struct collector *collector, const char *list, bool must_exist, struct reason *why)
+int collector_attach(struct collector *collector, const char *list, enum asker asker, bool is_strict,
+                     struct vec *words, struct reason *why)
 {
-    const struct sets *cores = collector->machine.items[0];
-    struct attach_plan plan = {.must_exist = must_exist,
-                               .counts_cgroups = cores->model.backend == &perf_cpu_backend};
-    const int error = prepare_attach(collector, &plan, list, why);
+    struct attach_plan plan = {.asker = asker, .is_strict = is_strict};
+    const int error = attach(collector, &plan, list, why);
 
-    if (error < 0)
-        attach_cancel(&plan, &collector->targets);
-    else
-        attach_commit(&plan, &collector->targets);
-    attribution_apply(collector);
+    if (error == 0 && words)
+        text_append_copies(words, &plan.words);
+    attach_finish(&plan, &collector->targets);
     reconcile_apply(collector, true);
     return error;
 }
 
 int collector_detach(struct collector *collector, const char *list, bool exact, struct reason *why)
 {
-    bool all_processes = collector->perproc.is_on;
+    const int error = detach_list(&collector->targets, list, exact, why);
 
-    attribution_read_all(collector);
-
-    const int error = attach_remove(&collector->targets, list, exact, &all_processes, why);
-    if (!all_processes)
-        perproc_stop(&collector->perproc, collector->env.bpf);
-    attribution_apply(collector);
     reconcile_apply(collector, true);
     return error;
 }

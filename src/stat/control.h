@@ -29,8 +29,12 @@ void collector_set_paused(struct collector *collector, bool paused);
 int collector_hold(struct collector *collector, const char *list, struct reason *why);
 int collector_release(struct collector *collector, const char *list, struct reason *why);
 
-/* The list is as users type it: PIDs, cgroup paths or globs, and words. */
-int collector_attach(struct collector *collector, const char *list, bool must_exist, struct reason *why);
+/*
+ * The list is as users type it: PIDs, cgroup paths or globs, and words. For `is_strict`, see struct
+ * attach_plan. Unless `words` is NULL, it gets a copy of each as attach_list() spells it.
+ */
+int collector_attach(struct collector *collector, const char *list, enum asker asker, bool is_strict,
+                     struct vec *words, struct reason *why);
 /* Unless it is `exact`, a glob also takes away the paths and globs that it matches. */
 int collector_detach(struct collector *collector, const char *list, bool exact, struct reason *why);
 /* A period for each event; 0 removes its threshold. */

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-/* Time that was measured for less than this part of its length is no basis for an estimate. */
-#define LEAST_SHARE 1000
 /* Two clients may fetch within one turn of the kernel's rotation, and the second needs a value too. */
 #define STALE_AFTER (100 * MILLISECOND)
 
@@ -27,10 +25,31 @@ static size_t scaler_count(const struct event *event)
     return MAX(event->operand_count, 1);
 }
 
+struct count *count_new(const struct evsel *evsel)
+{
+    struct count *count =
+        alloc_array(1, sizeof(*count) + scaler_count(evsel->event) * sizeof(*count->scalers));
+
+    count->started_in = evsel->started_in;
+    return count;
+}
+
+void count_follow(struct count *count, const struct evsel *evsel)
+{
+    if (count->started_in == evsel->started_in)
+        return;
+    count_settle(count, evsel->event);
+    for (size_t i = 0; i < scaler_count(evsel->event); i++)
+        count->scalers[i] = (struct scaler){.enabled = count->scalers[i].enabled,
+                                            .running = count->scalers[i].running,
+                                            .latest = count->scalers[i].latest,
+                                            .fell = count->scalers[i].fell};
+    count->started_in = evsel->started_in;
+}
+
 struct count *counts_find(const struct counts *counts, int cpu, const struct evsel *evsel)
 {
-    const struct table *by_slot =
-        counts->per_cpu ? table_get(&counts->by_cpu, (size_t)MAX(cpu, 0)) : &counts->by_slot;
+    const struct table *by_slot = table_get(&counts->by_cpu, (size_t)MAX(cpu, 0));
 
     return by_slot ? table_get(by_slot, evsel->slot) : NULL;
 }
@@ -38,13 +57,11 @@ struct count *counts_find(const struct counts *counts, int cpu, const struct evs
 static struct count *add_count(struct counts *counts, int cpu, const struct evsel *evsel)
 {
     const size_t index = (size_t)MAX(cpu, 0);
-    struct table *by_slot = counts->per_cpu ? table_get(&counts->by_cpu, index) : &counts->by_slot;
+    struct table *by_slot = table_get(&counts->by_cpu, index);
 
     if (!by_slot)
         by_slot = table_put(&counts->by_cpu, index, alloc_array(1, sizeof(*by_slot)));
-    return table_put(
-        by_slot, evsel->slot,
-        alloc_array(1, sizeof(struct count) + scaler_count(evsel->event) * sizeof(struct scaler)));
+    return table_put(by_slot, evsel->slot, count_new(evsel));
 }
 
 struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evsel)
@@ -52,24 +69,13 @@ struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evs
     struct count *count = counts_find(counts, cpu, evsel);
 
     if (!count)
-        count = add_count(counts, cpu, evsel);
-    if (count->started_in == evsel->started_in)
-        return count;
-
-    /* What is measured after a pause says nothing of the time before it. */
-    count_settle(count, evsel->event);
-    for (size_t i = 0; i < scaler_count(evsel->event); i++)
-        count->scalers[i] = (struct scaler){.enabled = count->scalers[i].enabled,
-                                            .running = count->scalers[i].running,
-                                            .latest = count->scalers[i].latest};
-    count->started_in = evsel->started_in;
+        return add_count(counts, cpu, evsel);
+    count_follow(count, evsel);
     return count;
 }
 
-void counts_add(struct counts *counts, int cpu, const struct evsel *evsel, size_t operand,
-                struct difference difference)
+void count_add(struct count *count, const struct evsel *evsel, size_t operand, struct difference difference)
 {
-    struct count *count = counts_get(counts, cpu, evsel);
     struct scaler *scaler = &count->scalers[operand];
     const uint64_t enabled = difference.enabled;
     const uint64_t running = MIN(enabled, difference.running);
@@ -82,13 +88,10 @@ void counts_add(struct counts *counts, int cpu, const struct evsel *evsel, size_
     }
     if (evsel->event->origin == ORIGIN_COMPONENT) {
         /* A known counter that falls has been reset, as when a network interface is made anew. */
-        count->fell = count->fell || (difference.value < 0 && evsel->event->quirks.kind_is_guessed);
+        scaler->fell = scaler->fell || (difference.value < 0 && evsel->event->quirks.kind_is_guessed);
         total_add(&count->total, MAX(difference.value, 0));
-    } else if (running == enabled) {
-        scaler->measured += difference.value;
-        scaler->measured_time += enabled;
-    } else if (running > enabled / LEAST_SHARE) {
-        scaler->measured += difference.value * ((double)enabled / (double)running);
+    } else if (difference_is_measured(difference)) {
+        scaler->measured += difference_scale(difference);
         scaler->measured_time += enabled;
     } else {
         scaler->unmeasured_time += enabled;
@@ -99,7 +102,7 @@ void counts_report(const struct counter_set *set, const struct evsel *evsel, siz
                    struct difference difference)
 {
     if (!set->discard)
-        counts_add(set->owner, set->cpu, evsel, operand, difference);
+        count_add(counts_get(set->owner, set->cpu, evsel), evsel, operand, difference);
 }
 
 static bool lacks_measure(const struct scaler *scaler)
@@ -116,8 +119,7 @@ static bool must_wait(const struct count *count, const struct event *event)
     return false;
 }
 
-/* No later turn will tell of a target's last moments, so the one before has to. */
-static void estimate_end(struct count *count, const struct event *event)
+void count_estimate_end(struct count *count, const struct event *event)
 {
     for (size_t i = 0; i < event->operand_count; i++) {
         struct scaler *scaler = &count->scalers[i];
@@ -132,9 +134,6 @@ static void estimate_end(struct count *count, const struct event *event)
 
 enum count_state count_settle(struct count *count, const struct event *event)
 {
-    if (count->is_final)
-        estimate_end(count, event);
-
     const bool waits = event->operand_count > 1 && must_wait(count, event);
     enum count_state state = COUNT_CURRENT;
     double sum = 0;
@@ -165,8 +164,13 @@ enum count_state count_settle(struct count *count, const struct event *event)
     return state;
 }
 
-bool count_latest(const struct count *count, const struct event *event, long double *value)
+bool count_value(const struct count *count, const struct event *event, long double *value)
 {
+    /* Whole numbers stay whole, so that a sum is that of its instances. */
+    if (!event->instant) {
+        *value = (long double)count->total.value + (event->number == NUMBER_REAL ? count->total.fraction : 0);
+        return true;
+    }
     *value = event->origin == ORIGIN_COMPONENT ? count->scalers[0].latest : 0;
     for (size_t i = 0; i < event->operand_count; i++) {
         if (count->scalers[i].latest < 0)
@@ -192,19 +196,9 @@ struct reading count_times(const struct count *count, const struct event *event)
     return times;
 }
 
-void counts_set_final(struct counts *counts, bool is_final)
-{
-    table_for_each (struct count, count, &counts->by_slot) {
-        count->is_final = is_final;
-        count->is_whole = false;
-    }
-}
-
 void counts_clear(struct counts *counts)
 {
-    if (counts->per_cpu) {
-        table_for_each (struct table, by_slot, &counts->by_cpu)
-            table_free_items(by_slot);
-    }
+    table_for_each (struct table, by_slot, &counts->by_cpu)
+        table_free_items(by_slot);
     table_free_items(&counts->by_cpu);
 }

@@ -1,5 +1,6 @@
 /*
- * The totals of one target. Nothing else keeps any, so closing a counter loses nothing.
+ * The total of one event, and the machine's on each CPU. No back end keeps any, so closing a counter loses
+ * nothing.
  *
  * Each reported interval is scaled by its own share of time on the PMU. Scaling the lifetime total instead
  * would rewrite the past at every read, and so move counters backwards.
@@ -21,6 +22,7 @@ struct scaler {
     uint64_t measured_time;
     uint64_t unmeasured_time; /* with too little of the PMU to tell anything */
     bool has_run;
+    bool fell;          /* a component's event, which was only guessed to be a counter */
     float rate;         /* in a nanosecond, when it was last added to the total */
     long double latest; /* of an instantaneous event */
     uint64_t enabled;
@@ -30,9 +32,6 @@ struct scaler {
 struct count {
     struct total total;
     uint64_t started_in;
-    bool is_final; /* it was counting when its target ended */
-    bool is_whole; /* and had been since the target began */
-    bool fell;     /* a component's event, which was only guessed to be a counter */
     struct scaler scalers[];
 };
 
@@ -44,30 +43,29 @@ enum count_state {
 
 /* Zeroed, it is empty. */
 struct counts {
-    bool per_cpu; /* or else all CPUs and threads add to one count */
-    union {
-        struct table by_cpu; /* a table by slot for each */
-        struct table by_slot;
-    };
+    struct table by_cpu; /* a table by slot for each */
 };
 
 void total_add(struct total *total, double count);
 
-void counts_add(struct counts *counts, int cpu, const struct evsel *evsel, size_t operand,
-                struct difference difference);
 /* The `report` of a counter set whose owner is a struct counts. */
 void counts_report(const struct counter_set *set, const struct evsel *evsel, size_t operand,
                    struct difference difference);
 struct count *counts_get(struct counts *counts, int cpu, const struct evsel *evsel);
 /* NULL if nothing was ever reported. */
 struct count *counts_find(const struct counts *counts, int cpu, const struct evsel *evsel);
-/* Of counts that are not `per_cpu`. */
-void counts_set_final(struct counts *counts, bool is_final);
 void counts_clear(struct counts *counts);
 
+/* The caller frees it. */
+struct count *count_new(const struct evsel *evsel);
+/* Before each use: what is measured after a pause says nothing of the time before it. */
+void count_follow(struct count *count, const struct evsel *evsel);
+void count_add(struct count *count, const struct evsel *evsel, size_t operand, struct difference difference);
+/* No later turn will tell of a target's last moments, so the one before has to. */
+void count_estimate_end(struct count *count, const struct event *event);
 /* Adds what was reported to the total. Time that was not measured is estimated from the time that was. */
 enum count_state count_settle(struct count *count, const struct event *event);
-/* Of an instantaneous event. False if the kernel says that a reading is not valid. */
-bool count_latest(const struct count *count, const struct event *event, long double *value);
+/* The total, or the latest reading. False if the kernel says that a reading is not valid. */
+bool count_value(const struct count *count, const struct event *event, long double *value);
 /* The times of the operand that was measured least, of those that count there; `value` is 0. */
 struct reading count_times(const struct count *count, const struct event *event);

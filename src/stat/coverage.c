@@ -3,25 +3,49 @@
 #include <inttypes.h>
 
 #include "stat/aggr.h"
+#include "stat/ending.h"
+#include "stat/totals.h"
+
+static bool is_late(const struct target *target)
+{
+    return target->ran_before || target->start == START_MISSED;
+}
+
+bool coverage_of(struct collector *collector, const struct event *event, struct target *target,
+                 struct coverage *coverage)
+{
+    const struct evsel *evsel = evsels_find_on(&collector->evsels, event);
+    long double unused;
+
+    if (!evsel || !event_follows_tasks(evsel->event) || !collector_shows(collector, evsel))
+        return false;
+    aggr_target(collector, event, target, &unused);
+
+    const struct reading times = totals_times(target, evsel);
+    *coverage = (struct coverage){times.enabled, times.running, 0};
+    if (!ending_is_whole(target, evsel))
+        coverage->lacks |= LACKS_STRETCH;
+    if (is_late(target))
+        coverage->lacks |= LACKS_START;
+    return true;
+}
 
 char *coverage_describe(struct collector *collector, struct target *target)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
-    long double unused;
+    struct coverage coverage;
 
-    if (target->ran_before || target->start == START_MISSED)
+    if (is_late(target))
         vec_append(&words, alloc_text("late"));
     vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
-        if (!event_follows_tasks(evsel->event))
+        if (!coverage_of(collector, evsel->event, target, &coverage))
             continue;
-        aggr_target(collector, evsel->event, target, &unused);
 
-        const struct count *count = counts_find(&target->counts, 0, evsel);
-        const struct reading times = count ? count_times(count, evsel->event) : (struct reading){0};
-        const bool is_whole = target->is_live ? target_is_covered(target, evsel) : count && count->is_whole;
-        if (!is_whole || times.running < times.enabled)
-            vec_append(&words, alloc_format("%s=%" PRIu64 "/%" PRIu64 "%s", evsel->named->name, times.running,
-                                            times.enabled, is_whole ? "" : ":partial"));
+        const bool is_partial = coverage.lacks & LACKS_STRETCH;
+        if (is_partial || coverage.running < coverage.enabled)
+            vec_append(&words,
+                       alloc_format("%s=%" PRIu64 "/%" PRIu64 "%s", evsel->named->name, coverage.running,
+                                    coverage.enabled, is_partial ? ":partial" : ""));
     }
     return text_join(&words, ",");
 }

@@ -3,5 +3,14 @@
 
 #include "stat/collector.h"
 
+struct coverage {
+    uint64_t enabled;   /* the time for which the target ran while the event was on */
+    uint64_t running;   /* the part of that in which it was measured */
+    unsigned int lacks; /* of enum lack */
+};
+
+/* False unless the event is on, and is one for targets. */
+bool coverage_of(struct collector *collector, const struct event *event, struct target *target,
+                 struct coverage *coverage);
 /* As "late,TOT_INS=50/100,TOT_CYC=70/70:partial"; the help text has the format. The caller frees it. */
 char *coverage_describe(struct collector *collector, struct target *target);

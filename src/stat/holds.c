@@ -1,13 +1,12 @@
 #include "stat/holds.h"
 
-#include <limits.h>
 #include <sys/epoll.h>
 
-#include "stat/target.h"
+#include "sys/pidfd.h"
 
 enum {
     HOLD_NAME_LIMIT = 256,
-    NEWS_AT_ONCE = 64,
+    EXITS_AT_ONCE = 64,
 };
 
 struct hold *holds_find(const struct holds *holds, const char *name)
@@ -21,7 +20,9 @@ struct hold *holds_find(const struct holds *holds, const char *name)
 static void remove_hold(struct holds *holds, struct hold *hold)
 {
     vec_remove(&holds->all, hold);
-    target_close_pidfd(&hold->pidfd, holds->epoll_fd);
+    pidfd_unwatch(&hold->pidfd, holds->epoll_fd);
+    if (*hold->name == '/')
+        matcher_remove(&holds->matcher, hold->name);
     free(hold->name);
     free(hold);
 }
@@ -33,7 +34,7 @@ static void close_unused(struct holds *holds)
         if (*hold->name == '/')
             return;
     if (holds->cgroups)
-        cgroups_close(holds->cgroups);
+        cgroup_inotify_close(holds->cgroups);
     holds->cgroups = NULL;
     if (holds->all.count == 0)
         close(holds->epoll_fd);
@@ -50,7 +51,7 @@ static char *name_of(const struct holds *holds, const char *word, struct reason 
     uint32_t pid;
 
     if (*word == '/' && holds->cgroups)
-        return pattern_parse(holds->cgroups->root, word, why);
+        return pattern_parse(holds->cgroups->tree->folder, word, why);
     if (text_to_u32(word, &pid))
         return alloc_format("%u", pid);
     if (*word != '/' && strlen(word) > 3 * (size_t)HOLD_NAME_LIMIT) {
@@ -70,33 +71,39 @@ static char *name_of(const struct holds *holds, const char *word, struct reason 
     return NULL;
 }
 
+static void take_match(void *holds, struct cgroup *cgroup, const struct vec *matching)
+{
+    vec_for_each (struct hold, hold, matching) {
+        if (hold->witness)
+            continue;
+        hold->witness = cgroup;
+        hold->waits_until = 0;
+        cgroup->target = holds;
+    }
+}
+
+static void take_removal(void *context, struct cgroup *cgroup)
+{
+    struct holds *holds = context;
+
+    if (!cgroup->target)
+        return;
+    vec_for_each (struct hold, hold, &holds->all) {
+        if (hold->witness == cgroup) {
+            hold->witness = NULL;
+            holds->needs_walk = true;
+        }
+    }
+}
+
 static int open_cgroups(struct holds *holds, struct reason *why)
 {
     if (holds->cgroups)
         return 0;
-
-    const int error = cgroups_open(&holds->cgroups, true, why);
-    return error < 0 ? error : cgroups_join_epoll(holds->cgroups, holds->epoll_fd, why);
-}
-
-/* Returns how many cgroups match now, or an error. */
-static int count_cgroups(const struct holds *holds, const struct hold *hold)
-{
-    AUTO_FREE_ITEMS struct vec names = {0};
-    const int error = cgroups_find(holds->cgroups, hold->name, &names);
-
-    return error < 0 ? error : (int)names.count;
-}
-
-static int watch_cgroups(const struct holds *holds, struct hold *hold, struct reason *why)
-{
-    const int count = count_cgroups(holds, hold);
-
-    if (count < 0)
-        return reason_set(why, count, "the agent cannot watch %s (%s)", reason_quote(hold->name).text,
-                          strerror(-count));
-    hold->waits_until = count > 0 ? 0 : clock_now() + HOLD_WAIT;
-    return 0;
+    /* Or else any user could keep the PMU from counting, with a folder named like a job's. */
+    holds->matcher.spares_delegated = true;
+    return cgroup_inotify_open(
+        &holds->cgroups, (struct cgroup_listener){&holds->matcher, take_match, take_removal, holds}, why);
 }
 
 static int watch_process(const struct holds *holds, struct hold *hold, struct reason *why)
@@ -104,7 +111,7 @@ static int watch_process(const struct holds *holds, struct hold *hold, struct re
     struct process_stat stat;
     uint32_t pid;
     const int fd = text_to_u32(hold->name, &pid) && pid > 0 && pid <= INT32_MAX
-                       ? target_open_pidfd((pid_t)pid, &stat, holds->epoll_fd)
+                       ? pidfd_watch((pid_t)pid, &stat, holds->epoll_fd)
                        : -ESRCH;
 
     if (fd == -ESRCH || fd == -EINVAL || fd == -ENOENT)
@@ -134,8 +141,11 @@ static int add_hold(struct holds *holds, const char *word, struct reason *why)
 
     struct hold *hold = ALLOC(struct hold, .name = alloc_text(name), .pidfd = -1, .began = clock_now());
     vec_append(&holds->all, hold);
-    if (*name == '/')
-        return watch_cgroups(holds, hold, why);
+    if (*name == '/') {
+        matcher_add(&holds->matcher, hold->name, hold);
+        hold->waits_until = hold->began + HOLD_WAIT;
+        holds->needs_walk = true;
+    }
     return is_number(name) ? watch_process(holds, hold, why) : 0;
 }
 
@@ -202,62 +212,75 @@ static void end_hold(struct holds *holds, struct hold *hold, const char *cause)
     remove_hold(holds, hold);
 }
 
-static void take_cgroup_news(struct holds *holds)
+bool holds_look(struct holds *holds, const struct backend_env *env)
 {
-    AUTO_CLEAR struct vec watching = {0};
-    AUTO_CLEAR struct vec patterns = {0};
-    AUTO_FREE_ITEMS struct vec names = {0};
+    if (!holds->cgroups)
+        return true;
 
-    vec_for_each (const struct hold, hold, &holds->all) {
-        if (*hold->name == '/') {
-            vec_append(&watching, hold);
-            vec_append(&patterns, hold->name);
+    struct cgroup_tree *tree = holds->cgroups->tree;
+    bool has_more;
+    do {
+        has_more = cgroup_inotify_step(holds->cgroups);
+        if (holds->needs_walk && cgroup_walk_is_done(tree)) {
+            holds->needs_walk = false;
+            cgroup_walk_restart(tree);
         }
-    }
+        cgroup_walk_step(tree);
+        has_more = has_more || holds->needs_walk || !cgroup_walk_is_done(tree);
+    } while (has_more && backend_has_time(env));
+    cgroup_walk_rest(tree);
+    return !has_more;
+}
 
-    const bool lost_news = cgroups_drain(holds->cgroups, &patterns, &names) < 0;
-    vec_for_each (struct hold, hold, &watching) {
-        bool has_changes = false;
+bool holds_have_seen_all(const struct holds *holds)
+{
+    return holds->cgroups && !holds->needs_walk && cgroup_walk_is_done(holds->cgroups->tree) &&
+           holds->cgroups->tree->error == 0;
+}
 
-        for (size_t i = 0; i < names.count && !has_changes; i++)
-            has_changes = pattern_matches(hold->name, names.items[i]);
-        if (has_changes)
-            hold->waits_until = 0;
-        if ((has_changes || lost_news) && hold->waits_until == 0 && count_cgroups(holds, hold) == 0)
-            end_hold(holds, hold, "its cgroup is gone");
+static void end_exited(struct holds *holds)
+{
+    struct epoll_event exits[EXITS_AT_ONCE];
+    const int count = epoll_wait(holds->epoll_fd, exits, EXITS_AT_ONCE, 0);
+
+    for (int i = 0; i < count; i++) {
+        AUTO_FREE char *pid = alloc_format("%d", exits[i].data.fd);
+
+        end_hold(holds, holds_find(holds, pid), "its process has exited");
     }
 }
 
-uint64_t holds_expire(struct holds *holds, uint64_t now)
+uint64_t holds_expire(struct holds *holds, const struct backend_env *env, uint64_t now)
 {
-    struct epoll_event change[NEWS_AT_ONCE];
     AUTO_CLEAR struct vec all = {0};
-    uint64_t next = NEVER;
 
     if (holds->all.count == 0)
         return NEVER;
+    end_exited(holds);
 
-    const int count = epoll_wait(holds->epoll_fd, change, NEWS_AT_ONCE, 0);
-    for (int i = 0; i < count; i++) {
-        AUTO_FREE char *pid = alloc_format("%d", change[i].data.fd);
-
-        if (change[i].data.fd == 0)
-            take_cgroup_news(holds);
-        else
-            end_hold(holds, holds_find(holds, pid), "its process has exited");
-    }
-
-    vec_append_all(&all, &holds->all);
+    const bool is_done = holds_look(holds, env);
+    uint64_t next = is_done ? NEVER : now;
+    if (is_done && holds_have_seen_all(holds))
+        vec_append_all(&all, &holds->all);
     vec_for_each (struct hold, hold, &all) {
+        if (*hold->name != '/' || hold->witness)
+            continue;
         if (hold->waits_until > now)
             next = MIN(next, hold->waits_until);
-        else if (hold->waits_until > 0 && count_cgroups(holds, hold) > 0)
-            hold->waits_until = 0;
-        else if (hold->waits_until > 0)
-            end_hold(holds, hold, "no such cgroup was made in 60 s");
+        else
+            end_hold(holds, hold,
+                     hold->waits_until > 0 ? "no such cgroup was made in 60 s" : "its cgroup is gone");
     }
     close_unused(holds);
     return next;
+}
+
+void holds_list_problems(const struct holds *holds, struct vec *sentences)
+{
+    if (holds->cgroups && holds->cgroups->tree->error < 0)
+        vec_append(sentences, alloc_format("a hold may outlast its cgroup, as the agent cannot watch all "
+                                           "cgroups (%s); release it by its name",
+                                           strerror(-holds->cgroups->tree->error)));
 }
 
 uint64_t holds_age(const struct holds *holds, uint64_t now)
@@ -269,14 +292,13 @@ uint64_t holds_age(const struct holds *holds, uint64_t now)
     return now - began;
 }
 
-void holds_describe(const struct holds *holds, struct reason *words)
+enum state_code holds_describe(const struct holds *holds, struct reason *words)
 {
     const char *first = ((const struct hold *)holds->all.items[0])->name;
 
     if (holds->all.count == 1)
-        reason_set(words, 0, WORD_HELD " by %.500s", first);
-    else
-        reason_set(words, 0, WORD_HELD " by %.500s and %zu more", first, holds->all.count - 1);
+        return STATE_SAY(words, STATE_HELD, WORD_HELD " by %.500s", first);
+    return STATE_SAY(words, STATE_HELD, WORD_HELD " by %.500s and %zu more", first, holds->all.count - 1);
 }
 
 void holds_clear(struct holds *holds)

@@ -1,7 +1,5 @@
 #include "stat/limits.h"
 
-#include "stat/schedule.h"
-
 /* On which the member takes a counter; all counted ones for NULL. */
 static size_t count_cpus(const struct member *member, const struct host *host)
 {
@@ -38,21 +36,19 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
     return cost;
 }
 
-/* What a process has open stays as it is, however many threads have inherited it since. */
 static size_t cost_of_target(const struct target *target, const struct evlist *evlist, struct cost cost)
 {
-    const struct counter_set *set = table_get(&target->sets.by_cpu, 0);
-    size_t sum = 0;
+    return target->attribution->ops->cost(target, evlist, cost);
+}
 
-    if (target->uses_bpf)
-        return 0;
-    if (!target->process)
-        return cost.of_cgroup;
-    vec_for_each (const struct evsel, evsel, &evlist->evsels) {
-        const size_t open = set && set->state && !set->reopen ? perf_thread_descriptors(set, evsel) : 0;
+static struct overhead overhead_of(const struct collector *collector)
+{
+    struct overhead sum = {0};
 
-        if (event_follows_tasks(evsel->event))
-            sum += open > 0 ? open : evsel->event->operand_count * target->process->threads;
+    attributions_for_each (attribution, &collector->targets) {
+        const struct overhead overhead = attribution->ops->overhead(attribution);
+
+        sum = (struct overhead){sum.descriptors + overhead.descriptors, sum.copies + overhead.copies};
     }
     return sum;
 }
@@ -63,19 +59,22 @@ static size_t cost_of_machine(const struct collector *collector, struct cost cos
     return cost.of_machine + thresholds->count * count_cpus(NULL, collector->env.host);
 }
 
-/* Each process has a pidfd. Without BPF, together they have a ring on each CPU. */
-static int check_cost(const struct collector *collector, size_t cost, size_t new_processes, size_t limit)
+/* The descriptors that are left for counters. Each process has a pidfd. */
+static size_t find_room(const struct collector *collector)
 {
-    const size_t processes = collector->targets.live_processes + new_processes;
-    const bool has_rings = processes > 0 && !collector->targets.processes_use_bpf;
-    const size_t rings = has_rings ? (size_t)host_online(collector->env.host)->end : 0;
+    const size_t limit = perf_sys_descriptor_limit();
     const size_t of_holds = collector->holds.all.count > 0 ? collector->holds.all.count + 2 : 0;
-    const size_t others =
-        collector->other_descriptors + of_holds + (collector->env.bpf ? PROGRAMS_DESCRIPTORS : 0);
+    const size_t others = collector->other_descriptors + of_holds + collector->targets.live_processes +
+                          overhead_of(collector).descriptors;
 
+    return limit - MIN(limit, others);
+}
+
+static int check_cost(size_t cost, size_t new_processes, size_t room)
+{
     if (cost > COUNTER_LIMIT)
         return -ENOSPC;
-    return cost + processes + rings + others > limit ? -EMFILE : 0;
+    return cost + new_processes > room ? -EMFILE : 0;
 }
 
 int limits_explain(int error, struct reason *why)
@@ -88,59 +87,84 @@ int limits_explain(int error, struct reason *why)
                       COUNTER_LIMIT);
 }
 
+/* The cgroups that users have made give way, so they count for nothing. */
 static size_t cost_with_targets(const struct collector *collector, struct proposal proposal, struct cost cost)
 {
     size_t sum = cost_of_machine(collector, cost, proposal.thresholds);
 
-    vec_for_each (const struct target, target, &collector->targets.live)
-        sum += target->has_room ? cost_of_target(target, proposal.evlist, cost) : 0;
+    targets_for_each (target, &collector->targets)
+        if (target->no_room == 0 && !target->standing.is_delegated)
+            sum += cost_of_target(target, proposal.evlist, cost);
     return sum;
 }
 
 static int check_descriptors(const struct collector *collector, struct proposal proposal, struct reason *why)
 {
     const struct attach_plan *plan = proposal.plan ? proposal.plan : &(struct attach_plan){0};
-    const size_t limit = perf_sys_descriptor_limit();
+    const size_t room = find_room(collector);
     const struct cost cost = limits_cost(proposal.evlist, collector->env.host);
     size_t sum = cost_with_targets(collector, proposal, cost);
+    size_t new_processes = 0;
 
     vec_for_each (const struct target, target, &plan->processes) {
+        if (target->is_live)
+            continue;
         sum += cost_of_target(target, proposal.evlist, cost);
 
-        const int error = check_cost(collector, sum, target_index + 1, limit);
+        const int error = check_cost(sum, ++new_processes, room);
         if (error == 0)
             continue;
         limits_explain(error, why);
         return reason_set(why, error, "process %d: %s", target->id, why->text);
     }
-    sum += collector->env.bpf ? 0 : plan->cgroups.count * cost.of_cgroup;
+    if (plan->new_cgroups > 0)
+        sum += plan->new_cgroups * collector->targets.of_cgroups->ops->cost(NULL, proposal.evlist, cost);
 
     /* A store that asks for no more is never refused. */
-    const int error = check_cost(collector, sum, plan->processes.count, limit);
+    const int error = check_cost(sum, new_processes, room);
     if (error == 0 || sum <= cost_with_targets(collector, limits_present(collector), collector->cost))
         return 0;
     return limits_explain(error, why);
 }
 
-void limits_give_room(struct collector *collector)
+static void list_by_claim(const struct targets *targets, struct vec *in_order)
 {
-    const size_t limit = perf_sys_descriptor_limit();
-    size_t sum = cost_of_machine(collector, collector->cost, &collector->thresholds);
-    AUTO_CLEAR struct vec in_order = {0};
+    struct target *target;
 
-    for (int has_room = 1; has_room >= 0; has_room--)
-        vec_for_each (struct target, target, &collector->targets.live)
-            if (target->has_room == has_room)
-                vec_append(&in_order, target);
+    for (enum pool_name pool = 0; pool < POOL_PERPROC; pool++)
+        for (int had_room = 1; had_room >= 0; had_room--)
+            TAILQ_FOREACH (target, &targets->pools[pool].live, link)
+                if (target->had_room == had_room)
+                    vec_append(in_order, target);
+}
+
+bool limits_give_room(struct collector *collector)
+{
+    AUTO_CLEAR struct vec in_order = {0};
+    bool lacks_room = false;
+
+    /* No target has counters of its own. */
+    if (overhead_of(collector).copies == 0)
+        return false;
+
+    const size_t room = find_room(collector);
+    size_t sum = cost_of_machine(collector, collector->cost, &collector->thresholds);
+    list_by_claim(&collector->targets, &in_order);
     vec_for_each (struct target, target, &in_order) {
         const size_t cost = cost_of_target(target, &collector->evlist, collector->cost);
-        const int error = cost > 0 ? check_cost(collector, sum + cost, 0, limit) : 0;
 
-        target->has_room = error == 0;
-        sum += target->has_room ? cost : 0;
-        collector->targets.missed += error < 0 && target->kind == TARGET_CGROUP && target->no_room == 0;
-        target->no_room = error < 0 ? error : target->no_room;
+        target->no_room = cost > 0 ? check_cost(sum + cost, 0, room) : 0;
+        target->had_room = target->no_room == 0;
+        if (target->had_room) {
+            sum += cost;
+            continue;
+        }
+        collector->targets.missed += target->kind == TARGET_CGROUP && !target->was_missed;
+        target->was_missed = lacks_room = true;
+        /* Of one that is new, its start will tell. */
+        target->has_gap = target->has_gap || target->start != START_UNKNOWN;
     }
+    return lacks_room;
 }
 
 /* Appends the encodings of the core's counters that the machine and the thresholds take on that CPU. */
@@ -149,7 +173,7 @@ static size_t collect_encodings(const struct host *host, struct proposal proposa
 {
     vec_for_each (const struct group, group, &proposal.evlist->groups)
         if (member_is_of_core_pmu(group->members.items[0]))
-            schedule_encodings_on(host, &group->members, cpu, encodings);
+            group_encodings_on(host, &group->members, cpu, encodings);
 
     const size_t of_machine = encodings->count;
     vec_for_each (const struct threshold, threshold, proposal.thresholds) {
@@ -163,12 +187,7 @@ static size_t collect_encodings(const struct host *host, struct proposal proposa
 
 int limits_check_fit(const struct collector *collector, struct proposal proposal, struct reason *why)
 {
-    const struct targets *targets = &collector->targets;
-    const struct attach_plan *plan = proposal.plan ? proposal.plan : &(struct attach_plan){0};
-    /* Beside the machine, one cgroup and one process may be running with counters of their own. */
-    const size_t copies =
-        (size_t)(!collector->env.bpf && targets->patterns.count + plan->patterns.count > 0) +
-        (!targets->processes_use_bpf && targets->live_processes + plan->processes.count > 0);
+    const size_t copies = overhead_of(collector).copies;
     AUTO_CLEAR struct vec encodings = {0};
     struct cpu_list cpus;
     int error = 0;
@@ -180,7 +199,7 @@ int limits_check_fit(const struct collector *collector, struct proposal proposal
         const size_t of_machine = collect_encodings(collector->env.host, proposal, cpu, &encodings);
         for (size_t i = 0; i < of_machine * copies; i++)
             vec_append(&encodings, encodings.items[i % of_machine]);
-        error = encodings.count > 0 ? schedule_try_core_group(&encodings, cpu) : 0;
+        error = encodings.count > 0 ? group_try_on_core(&encodings, cpu) : 0;
         if (error == -EINVAL || error == -ENOSPC || error == -E2BIG)
             error =
                 reason_set(why, -ENOSPC,
@@ -226,9 +245,8 @@ static int check_free_counters(const struct collector *collector, struct proposa
 
 int limits_check(struct collector *collector, struct proposal proposal, struct reason *why)
 {
-    const bool needs_threads =
-        proposal.plan ? proposal.plan->processes.count > 0 : proposal.evlist != &collector->evlist;
-    int error = needs_threads ? process_tree_scan(&collector->targets.tree, why) : 0;
+    /* What new events cost depends on how many threads each process has now. */
+    int error = proposal.evlist != &collector->evlist ? targets_survey(&collector->targets, why) : 0;
 
     if (error == 0)
         error = check_descriptors(collector, proposal, why);

@@ -1,7 +1,7 @@
 /* What can be known before a counter is opened: whether there are descriptors for it, and room on the PMU. */
 #pragma once
 
-#include "stat/attach.h"
+#include "target/attach.h"
 #include "stat/collector.h"
 
 enum {
@@ -29,7 +29,10 @@ int limits_check(struct collector *collector, struct proposal proposal, struct r
 int limits_check_fit(const struct collector *collector, struct proposal proposal, struct reason *why);
 int limits_explain_crowded(int cpu, struct reason *why);
 
-/* Sets `has_room` of each live target. The machine comes first, then the targets that have room already. */
-void limits_give_room(struct collector *collector);
+/*
+ * Sets `no_room` of each live target, and returns whether any has none. The machine comes first, then the
+ * host's targets, then the cgroups that users have made; and of each, those that have room already.
+ */
+bool limits_give_room(struct collector *collector);
 /* For a target's `no_room`. */
 int limits_explain(int error, struct reason *why);

@@ -1,7 +1,8 @@
 #include "stat/problems.h"
 
 #include "stat/limits.h"
-#include "stat/sets.h"
+#include "backend/sets.h"
+#include "target/rules.h"
 
 enum {
     PROBLEM_LIMIT = 100
@@ -13,39 +14,43 @@ static void add_problem(const struct sets *sets, struct vec *sentences)
         vec_append(sentences, alloc_text(sets_find_failed(sets)->error_text));
 }
 
+static void add_target(const struct target *target, struct vec *sentences)
+{
+    const char *cause = target->attribution->ops->trouble(target);
+    struct reason why;
+
+    if (target->no_room < 0) {
+        limits_explain(target->no_room, &why);
+        cause = why.text;
+    }
+    if (cause)
+        vec_append(sentences, target->kind == TARGET_PROCESS
+                                  ? alloc_format("process %d: %s", target->id, cause)
+                                  : alloc_format("cgroup %s: %s", reason_quote(target->name).text, cause));
+}
+
 void problems_list(struct collector *collector, struct vec *sentences)
 {
-    struct reason why;
+    const struct targets *targets = &collector->targets;
+    const enum asker least = collector->to_controller ? ASKER_CLIENT : ASKER_CONFIG;
+    AUTO_CLEAR struct vec of_targets = {0};
 
     vec_for_each (const struct sets, sets, &collector->machine)
         add_problem(sets, sentences);
     vec_for_each (const struct threshold, threshold, &collector->thresholds)
-        add_problem(&threshold->sets, sentences);
-    add_problem(&collector->targets.tree.records.sets, sentences);
-    if (collector->targets.needs_search)
-        vec_append(sentences,
-                   alloc_format("some cgroups that match are not attached: there are %d targets, or "
-                                "%s; detach some",
-                                TARGET_LIMIT,
-                                collector->env.bpf ? "the machine has more cgroups than BPF has rows"
-                                                   : "the agent is out of inotify watches"));
-    if (collector->perproc.lacks_some)
-        vec_append(sentences,
-                   alloc_format("papi.perproc lacks some processes, as there were more than %d at once; "
-                                "attach processes again to count those that still run",
-                                PROCESS_ROWS - 1));
-    vec_for_each (const struct target, target, &collector->targets.live) {
-        const struct counter_set *failed = sets_find_failed(&target->sets);
-
-        if (sentences->count >= PROBLEM_LIMIT || (target->has_room && !failed && !target->trouble))
-            continue;
-        if (!target->has_room)
-            limits_explain(target->no_room, &why);
-
-        const char *cause = failed ? failed->error_text : target->trouble;
-        cause = target->has_room ? cause : why.text;
-        vec_append(sentences, target->process
-                                  ? alloc_format("process %d: %s", target->id, cause)
-                                  : alloc_format("cgroup %s: %s", reason_quote(target->name).text, cause));
-    }
+        if (collector_shows_threshold(collector, threshold))
+            add_problem(&threshold->sets, sentences);
+    attributions_for_each (attribution, targets)
+        attribution->ops->list_sets(attribution, &of_targets);
+    /* One that reports counts is told of with its target. */
+    vec_for_each (const struct sets, sets, &of_targets)
+        if (!sets->model.report)
+            add_problem(sets, sentences);
+    holds_list_problems(&collector->holds, sentences);
+    rules_list_problems(targets, sentences);
+    if (targets->perproc_trouble && targets->perproc_asker >= least)
+        vec_append(sentences, alloc_text(targets->perproc_trouble));
+    targets_for_each (target, targets)
+        if (sentences->count < PROBLEM_LIMIT && targets_is_shown(targets, target, collector->to_controller))
+            add_target(target, sentences);
 }

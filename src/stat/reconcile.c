@@ -3,20 +3,24 @@
 #include <malloc.h>
 #include <sys/epoll.h>
 
-#include "stat/aggr.h"
-#include "stat/attribution.h"
+#include "backend/sets.h"
 #include "stat/limits.h"
-#include "stat/process_groups.h"
-#include "stat/sets.h"
 #include "stat/stalls.h"
-#include "stat/watch.h"
 #include "sys/hotplug.h"
+#include "target/detach.h"
+#include "target/rules.h"
 
-/* pmcd drops an agent that takes 5 s over a request. A fetch can use all four of these. */
+/*
+ * pmcd drops an agent that takes 5 s over a request, and serves no other client meanwhile. A request catches
+ * up, and then has a change checked and carried out; the longer time is for a check, which fails when it runs
+ * out. A fetch then reads, and puts its answer together.
+ */
 #define IDLE_BUDGET (10 * MILLISECOND)
 #define CATCH_UP_BUDGET (100 * MILLISECOND)
-#define CHANGE_BUDGET SECOND
+#define OPEN_BUDGET (500 * MILLISECOND)
+#define CHECK_BUDGET (800 * MILLISECOND)
 #define READ_BUDGET (2500 * MILLISECOND)
+#define ANSWER_BUDGET (500 * MILLISECOND)
 
 /* What the kernel or another program frees is not announced. */
 #define LONGEST_RETRY_DELAY (8 * SECOND)
@@ -37,47 +41,26 @@ void reconcile_start(struct collector *collector)
     hotplug_was_suspended(&collector->reconcile.suspended);
 }
 
-static const struct evlist *wanted_of(const struct collector *collector, const struct counter_set *model)
-{
-    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels)
-        if (evsel->counting_since > 0 && backend_takes(model, evsel->event))
-            return model->process ? &collector->of_processes : &collector->evlist;
-    return NULL;
-}
-
 static void decide_wanted(struct collector *collector)
 {
-    const struct evlist *of_processes = NULL;
-
-    if (collector->targets.tree.processes.count > 0 &&
-        collector->reconcile.processes_version != collector->version) {
-        process_groups_make(&collector->of_processes, &collector->evlist, &collector->env);
-        collector->reconcile.processes_version = collector->version;
-    }
-    limits_give_room(collector);
+    collector->reconcile.lacks_room = limits_give_room(collector);
     vec_for_each (struct sets, sets, &collector->machine)
-        sets_want(sets, wanted_of(collector, &sets->model));
+        sets_want(sets, sets_have_work(sets, &collector->evlist) ? &collector->evlist : NULL);
     vec_for_each (struct threshold, threshold, &collector->thresholds)
         sets_want(&threshold->sets, collector->paused || collector_hold_threshold(collector, threshold)
                                         ? NULL
                                         : &collector->evlist);
-    vec_for_each (struct target, target, &collector->targets.live) {
-        sets_want(&target->sets,
-                  target->has_room && !target->uses_bpf ? wanted_of(collector, &target->sets.model) : NULL);
-        of_processes = target->process && target->sets.wanted ? target->sets.wanted : of_processes;
-    }
-    sets_want(&collector->targets.tree.records.sets, of_processes);
+    attributions_for_each (attribution, &collector->targets)
+        attribution->ops->plan(attribution, collector->version);
     collector->targets.has_changed = false;
     collector->reconcile.pending = true;
 }
 
 /* Returns whether another try could help anything. With `marks`, it has those sets updated. */
-static bool find_failures(struct collector *collector, const struct vec *all, bool marks)
+static bool find_failures(const struct collector *collector, const struct vec *all, bool marks)
 {
-    bool can_help = collector->targets.needs_search;
+    bool can_help = collector->reconcile.lacks_room;
 
-    vec_for_each (const struct target, target, &collector->targets.live)
-        can_help = can_help || !target->has_room;
     vec_for_each (struct sets, sets, all) {
         table_for_each (struct counter_set, set, &sets->by_cpu) {
             if (set->error == 0 || set->error == -ECANCELED)
@@ -90,6 +73,11 @@ static bool find_failures(struct collector *collector, const struct vec *all, bo
     return can_help;
 }
 
+static uint64_t longer_delay(uint64_t delay)
+{
+    return MIN(MAX(2 * delay, SECOND), LONGEST_RETRY_DELAY);
+}
+
 static void retry(struct collector *collector)
 {
     struct reconcile *reconcile = &collector->reconcile;
@@ -99,12 +87,10 @@ static void retry(struct collector *collector)
     find_failures(collector, &all, true);
     /* A process that had no room may have fewer threads by now. */
     if (reconcile->retry_delay > 0)
-        process_tree_scan(&collector->targets.tree, &(struct reason){""});
-    if (collector->targets.needs_search)
-        watch_search(&collector->targets);
+        targets_survey(&collector->targets, &(struct reason){""});
     decide_wanted(collector);
     reconcile->retry_at = NEVER;
-    reconcile->retry_delay = MIN(MAX(2 * reconcile->retry_delay, SECOND), LONGEST_RETRY_DELAY);
+    reconcile->retry_delay = longer_delay(reconcile->retry_delay);
 }
 
 static void free_removed_thresholds(struct collector *collector)
@@ -116,6 +102,14 @@ static void free_removed_thresholds(struct collector *collector)
     collector->removed_thresholds.count = 0;
     /* Their backlogs, and the arrays that took them to clients, lay between blocks that stay. */
     malloc_trim(0);
+}
+
+static bool is_machine_ready(const struct collector *collector)
+{
+    vec_for_each (const struct sets, sets, &collector->machine)
+        if (sets->pending)
+            return false;
+    return true;
 }
 
 /* The first retry after a change comes at once, as the change may have freed what another set lacked. */
@@ -130,12 +124,12 @@ static void update_all(struct collector *collector)
     collector_all_sets(collector, &all);
     reconcile->pending = false;
     vec_for_each (struct sets, sets, &all)
-        reconcile->pending = reconcile->pending || (sets->pending && !sets_update(sets));
-    vec_for_each (struct target, target, &collector->targets.live)
-        if (target->start == START_UNKNOWN && target->has_room && !target->sets.pending)
-            target_check_start(target);
+        if (sets->pending && !sets_update(sets))
+            reconcile->pending = true;
+    attributions_for_each (attribution, &collector->targets)
+        if (is_machine_ready(collector) && attribution->ops->settle(attribution))
+            reconcile->pending = true;
     collector->env.generation++;
-    collector->problems_version++;
 
     if (!reconcile->pending) {
         reconcile->retry_at =
@@ -145,21 +139,64 @@ static void update_all(struct collector *collector)
     }
 }
 
+/* Leaves half of the time that is left, so that no kind of work keeps another waiting. Returns the old
+ * deadline. */
+static uint64_t share_time(struct collector *collector)
+{
+    struct reconcile *reconcile = &collector->reconcile;
+    const uint64_t deadline = reconcile->deadline;
+    const uint64_t end = MIN(deadline, reconcile->opens_until);
+    const uint64_t now = clock_now();
+
+    reconcile->deadline = end > now ? now + (end - now) / 2 : end;
+    return deadline;
+}
+
+static void take_changes(struct collector *collector)
+{
+    if (!collector->targets.has_changed)
+        return;
+    collector->reconcile.retry_delay = 0;
+    decide_wanted(collector);
+}
+
+static bool has_work(const struct collector *collector)
+{
+    const struct reconcile *reconcile = &collector->reconcile;
+
+    return reconcile->pending || collector->targets.has_changed || rules_have_work(&collector->targets) ||
+           (reconcile->retry_at != NEVER && reconcile->retry_at <= clock_now());
+}
+
 static void run(struct collector *collector)
 {
     struct reconcile *reconcile = &collector->reconcile;
 
-    if (collector->targets.has_changed) {
-        reconcile->retry_delay = 0;
-        decide_wanted(collector);
-    }
-    while ((reconcile->pending || reconcile->retry_at != NEVER) && has_time(&collector->env)) {
-        if (!reconcile->pending && reconcile->retry_at > clock_now())
-            return;
-        if (!reconcile->pending)
+    take_changes(collector);
+    while (has_work(collector) && has_time(&collector->env)) {
+        if (!reconcile->pending && reconcile->retry_at <= clock_now())
             retry(collector);
-        update_all(collector);
+        /* A cgroup that began before the machine's counters are open would lack that time. */
+        if (is_machine_ready(collector) && rules_have_work(&collector->targets)) {
+            const uint64_t deadline = share_time(collector);
+
+            rules_work(&collector->targets);
+            reconcile->deadline = deadline;
+            take_changes(collector);
+        }
+        if (reconcile->pending)
+            update_all(collector);
+        take_changes(collector);
     }
+}
+
+static void run_change(struct collector *collector)
+{
+    const uint64_t deadline = collector->reconcile.deadline;
+
+    collector->reconcile.deadline = MIN(deadline, collector->reconcile.opens_until);
+    run(collector);
+    collector->reconcile.deadline = deadline;
 }
 
 static void note_what_counts(struct collector *collector)
@@ -193,9 +230,11 @@ static const struct cpu_list no_cpus;
 
 void reconcile_apply(struct collector *collector, bool only_targets)
 {
-    if (!only_targets)
+    if (only_targets)
+        targets_trim(&collector->targets);
+    else
         note_change(collector, &no_cpus);
-    run(collector);
+    run_change(collector);
 }
 
 static void follow_holds(struct collector *collector)
@@ -203,7 +242,7 @@ static void follow_holds(struct collector *collector)
     if (collector->env.is_held == (collector->holds.all.count > 0))
         return;
     /* As at a pause, no records may tell of the processes in between. */
-    process_tree_scan(&collector->targets.tree, &(struct reason){""});
+    targets_survey(&collector->targets, &(struct reason){""});
     collector->env.is_held = !collector->env.is_held;
     collector->request++;
     vec_for_each (struct evsel, evsel, &collector->evlist.evsels)
@@ -214,8 +253,12 @@ static void follow_holds(struct collector *collector)
 
 void reconcile_apply_holds(struct collector *collector)
 {
+    const uint64_t deadline = share_time(collector);
+
+    holds_look(&collector->holds, &collector->env);
+    collector->reconcile.deadline = deadline;
     follow_holds(collector);
-    run(collector);
+    run_change(collector);
 }
 
 void reconcile_note_cpus(struct collector *collector, const struct cpu_list *cpus)
@@ -233,12 +276,6 @@ static void split_stalled_groups(struct collector *collector)
     collector->reconcile.stall_check_at = stalls.check_again_at;
     if (stalls.of_machine)
         note_change(collector, &no_cpus);
-    vec_for_each (struct target, target, &collector->targets.live) {
-        if (stalls.of_processes && target->process) {
-            sets_mark(&target->sets);
-            collector->reconcile.pending = true;
-        }
-    }
 }
 
 /* Returns when the next lease ends. */
@@ -251,6 +288,8 @@ static uint64_t end_leases(struct collector *collector, uint64_t now)
         const uint64_t end = collector_lease_end(collector, evsel);
 
         evsel->on = end > now;
+        evsel->is_private =
+            evsel->leased && evsel->clients > 0 && !collector_has_lease(collector, evsel, now);
         has_ended = has_ended || !evsel->on;
         next = evsel->on ? MIN(next, end) : next;
     }
@@ -291,39 +330,81 @@ static uint64_t mark_due_components(struct collector *collector, uint64_t now)
     return next;
 }
 
-/* Returns when something is due again. */
-static uint64_t catch_up(struct collector *collector, uint64_t now)
+/* Has the cgroups listed again where some were missed. Returns when that is due. */
+static uint64_t search_again(struct collector *collector, uint64_t now)
 {
     struct reconcile *reconcile = &collector->reconcile;
+    struct cgroup_tree *const trees[] = {collector->targets.cgroups,
+                                         collector->holds.cgroups ? collector->holds.cgroups->tree : NULL};
+    const bool is_due = reconcile->search_at <= now;
+    bool is_wanted = false;
 
-    if (collector->stopped_cpus.end > 0) {
-        reconcile_note_cpus(collector, &collector->stopped_cpus);
-        collector->stopped_cpus = no_cpus;
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        if (!trees[i] || !cgroup_walk_should_search(trees[i]) || !cgroup_walk_is_done(trees[i]))
+            continue;
+        is_wanted = true;
+        if (is_due)
+            cgroup_walk_search(trees[i]);
     }
-    attribution_take_changes(collector);
-    watch_drain(&collector->targets);
+    if (!is_wanted || !is_due)
+        return is_wanted ? reconcile->search_at : NEVER;
+    if (reconcile->search_at + LONGEST_RETRY_DELAY < now)
+        reconcile->search_delay = 0;
+    reconcile->search_delay = longer_delay(reconcile->search_delay);
+    reconcile->search_at = now + reconcile->search_delay;
+    return now;
+}
 
-    const uint64_t for_holds = holds_expire(&collector->holds, now);
+static void allow(struct collector *collector, uint64_t from, uint64_t budget)
+{
+    collector->reconcile.deadline = collector->reconcile.opens_until = from + budget;
+}
+
+static uint64_t sooner(uint64_t a, uint64_t b)
+{
+    return MIN(a, b);
+}
+
+/* Takes in what has happened. Returns when something is due again. */
+static uint64_t follow(struct collector *collector, uint64_t now, uint64_t budget)
+{
+    if (collector->env.stopped_cpus.end > 0) {
+        reconcile_note_cpus(collector, &collector->env.stopped_cpus);
+        collector->env.stopped_cpus = no_cpus;
+    }
+    allow(collector, now, budget / 4);
+
+    uint64_t next = holds_expire(&collector->holds, &collector->env, now);
+    allow(collector, now, budget / 2);
+    if (targets_follow(&collector->targets))
+        next = now;
+    targets_trim(&collector->targets);
     follow_holds(collector);
-
-    uint64_t next = end_leases(collector, now);
-    const uint64_t for_thresholds = drain_thresholds(collector, now);
+    next = sooner(next, end_leases(collector, now));
     mark_due_components(collector, now);
-    run(collector);
-    attribution_trim(collector);
+    return sooner(next, drain_thresholds(collector, now));
+}
 
+/* Returns when something is due again. */
+static uint64_t catch_up(struct collector *collector, uint64_t now, uint64_t budget)
+{
+    struct reconcile *reconcile = &collector->reconcile;
+    uint64_t next = follow(collector, now, budget);
+
+    /* However long that took, the counters get their half. */
+    if (has_work(collector))
+        allow(collector, MAX(clock_now(), now + budget / 2), budget / 2);
+    else
+        allow(collector, now, budget);
+    run(collector);
     if (!reconcile->pending && (collector->is_starved || reconcile->stall_check_at <= now))
         split_stalled_groups(collector);
     collector->is_starved = false;
 
-    const uint64_t for_components = mark_due_components(collector, now);
-    const uint64_t for_targets = targets_expire(&collector->targets, now);
-    const uint64_t for_processes = perproc_expire(&collector->perproc, now);
-    const uint64_t for_ended = MIN(for_targets, for_processes);
-    next = MIN(MIN(next, for_thresholds), MIN(for_components, for_ended));
-    next = MIN(MIN(next, for_holds), MIN(reconcile->retry_at, reconcile->stall_check_at));
-    return reconcile->pending || collector->targets.has_changed || collector->targets.tree.has_changes ? now
-                                                                                                       : next;
+    next = sooner(next, search_again(collector, now));
+    next = sooner(next, mark_due_components(collector, now));
+    next = sooner(next, targets_expire(&collector->targets, now));
+    return has_work(collector) ? now : sooner(next, sooner(reconcile->retry_at, reconcile->stall_check_at));
 }
 
 /* Returns when to release the next. It waits until the counters are closed, or it would not be the last. */
@@ -342,7 +423,7 @@ static uint64_t release_tracepoint(struct collector *collector, uint64_t now)
 void reconcile_check_suspend(struct collector *collector)
 {
     if (hotplug_was_suspended(&collector->reconcile.suspended))
-        cpu_list_fill(&collector->stopped_cpus);
+        cpu_list_fill(&collector->env.stopped_cpus);
 }
 
 void reconcile_begin_request(struct collector *collector)
@@ -350,17 +431,30 @@ void reconcile_begin_request(struct collector *collector)
     const uint64_t now = clock_now();
 
     collector->request++;
-    collector->reconcile.deadline = now + CATCH_UP_BUDGET;
     reconcile_check_suspend(collector);
     if (host_refresh(collector->env.host))
         note_change(collector, &no_cpus);
-    catch_up(collector, now);
-    collector->reconcile.deadline += CHANGE_BUDGET;
+    catch_up(collector, now, CATCH_UP_BUDGET);
+    reconcile_begin_change(collector);
 }
 
 void reconcile_begin_change(struct collector *collector)
 {
-    collector->reconcile.deadline = clock_now() + CHANGE_BUDGET;
+    const uint64_t now = clock_now();
+
+    collector->reconcile.deadline = now + CHECK_BUDGET;
+    collector->reconcile.opens_until = now + OPEN_BUDGET;
+}
+
+void reconcile_begin_step(struct collector *collector)
+{
+    collector->request++;
+    collector->reconcile.deadline = clock_now() + CHECK_BUDGET;
+}
+
+bool reconcile_has_time_for_step(const struct collector *collector)
+{
+    return clock_now() < collector->reconcile.opens_until;
 }
 
 void reconcile_begin_reading(struct collector *collector)
@@ -369,39 +463,51 @@ void reconcile_begin_reading(struct collector *collector)
     collector->reconcile.deadline = clock_now() + READ_BUDGET;
 }
 
+bool reconcile_is_overdue(const struct collector *collector)
+{
+    return clock_now() > collector->reconcile.deadline + ANSWER_BUDGET;
+}
+
 uint64_t reconcile_idle(struct collector *collector)
 {
     const uint64_t now = clock_now();
+    const uint64_t next = catch_up(collector, now, IDLE_BUDGET);
+    const uint64_t for_tracepoints = release_tracepoint(collector, now);
     struct epoll_event woken;
 
-    collector->reconcile.deadline = now + IDLE_BUDGET;
-
-    const uint64_t next = catch_up(collector, now);
-    const uint64_t for_tracepoints = release_tracepoint(collector, now);
     /* A ring reports that it is readable only once. This clears the reports of those just drained. */
     if (collector->thresholds.count > 0)
         epoll_wait(collector->env.rings_fd, &woken, 1, 0);
     return MIN(next, for_tracepoints);
 }
 
+void reconcile_finish(struct collector *collector)
+{
+    allow(collector, 0, NEVER);
+    run(collector);
+}
+
 void reconcile_watch(const struct collector *collector, int fds[RECONCILE_WATCH_COUNT])
 {
-    const struct targets *targets = &collector->targets;
-    const bool has_rings = collector->thresholds.count > 0 || targets->tree.records.sets.wanted;
+    const struct holds *holds = &collector->holds;
+    const bool takes_records =
+        collector_running(collector) && collector->reconcile.rings_quiet_until <= clock_now();
 
-    fds[0] = targets->live.count > 0 || targets->cgroups ? targets->epoll_fd : -1;
-    fds[1] =
-        has_rings && collector->reconcile.rings_quiet_until <= clock_now() ? collector->env.rings_fd : -1;
-    fds[2] = collector->env.bpf ? collector->env.bpf->programs->records_fd : -1;
-    fds[3] = collector->holds.all.count > 0 ? collector->holds.epoll_fd : -1;
+    *fds++ = collector->targets.live_processes > 0 ? collector->targets.epoll_fd : -1;
+    *fds++ = takes_records ? collector->env.rings_fd : -1;
+    *fds++ = holds->all.count > 0 ? holds->epoll_fd : -1;
+    *fds++ = holds->cgroups ? holds->cgroups->fd : -1;
+    attributions_for_each (attribution, &collector->targets)
+        *fds++ = attribution->wake_fd;
 }
 
 void reconcile_close_all(struct collector *collector)
 {
     AUTO_CLEAR struct vec all = {0};
 
-    collector->reconcile.deadline = NEVER;
-    attribution_unload(collector);
+    allow(collector, 0, NEVER);
+    detach_all(&collector->targets);
+    targets_trim(&collector->targets);
     collector_all_sets(collector, &all);
     vec_for_each (struct sets, sets, &all) {
         sets_want(sets, NULL);

@@ -7,7 +7,7 @@
 #include "stat/collector.h"
 
 enum {
-    RECONCILE_WATCH_COUNT = 4
+    RECONCILE_WATCH_COUNT = 4 + ATTRIBUTION_COUNT
 };
 
 /* Once, after collector_new(). */
@@ -19,8 +19,17 @@ void reconcile_close_all(struct collector *collector);
 void reconcile_begin_request(struct collector *collector);
 /* Starts that time anew, after a step that cannot be cut short. */
 void reconcile_begin_change(struct collector *collector);
+/*
+ * Before each step of a start, a restore or a reload. It is checked as a store is, and opens counters only in
+ * what is left of the request or of the idle time.
+ */
+void reconcile_begin_step(struct collector *collector);
+/* Whether anything is left of that. */
+bool reconcile_has_time_for_step(const struct collector *collector);
 /* Starts the time in which a fetch may read. */
 void reconcile_begin_reading(struct collector *collector);
+/* Whether the fetch is so far past that time that it must give up its other work too. */
+bool reconcile_is_overdue(const struct collector *collector);
 /* After a change of the targets, or else of the evlist, the thresholds or the pause. */
 void reconcile_apply(struct collector *collector, bool only_targets);
 /* After a change of the holds. */
@@ -32,5 +41,7 @@ void reconcile_note_cpus(struct collector *collector, const struct cpu_list *cpu
 
 /* Between requests: does a little of what is due. Returns the clock's time for the next call, or NEVER. */
 uint64_t reconcile_idle(struct collector *collector);
+/* For a trial: does all that is due, however long it takes. */
+void reconcile_finish(struct collector *collector);
 /* Descriptors, or -1, that call for reconcile_idle() when they are readable. */
 void reconcile_watch(const struct collector *collector, int fds[RECONCILE_WATCH_COUNT]);

@@ -14,39 +14,11 @@ struct schedule {
     uint64_t filling;               /* the id of the last group that was made for this store */
 };
 
-/* Members can share a group only if this is the same. */
-static uint32_t pmu_of(const struct member *member)
-{
-    const struct encoding *encoding = member_encoding(member);
-
-    if (encoding_is_software(encoding))
-        return PERF_TYPE_SOFTWARE;
-    return member_is_of_core_pmu(member) ? PERF_TYPE_HARDWARE : encoding->type;
-}
-
-void schedule_encodings_on(const struct host *host, const struct vec *members, int cpu, struct vec *encodings)
-{
-    vec_for_each (const struct member, member, members)
-        if (pmu_of(member) != PERF_TYPE_SOFTWARE && member_covers(member, host, cpu))
-            operand_include(member_operand(member), encodings);
-}
-
-int schedule_try_core_group(const struct vec *encodings, int cpu)
-{
-    AUTO_CLEAR struct vec all = {0};
-
-    vec_append_all(&all, encodings);
-    if (perf_sys_has_watchdog())
-        vec_append(&all, &perf_cycles);
-
-    return perf_try_group(&all, cpu);
-}
-
 /* It tries one CPU of each kind. Out of time, nothing fits, and so each counter takes its own turns. */
 static bool group_fits(const struct schedule *schedule, const struct vec *members)
 {
     const struct host *host = schedule->env->host;
-    const bool is_core = pmu_of(members->items[0]) == PERF_TYPE_HARDWARE;
+    const bool is_core = member_pmu(members->items[0]) == PERF_TYPE_HARDWARE;
     AUTO_CLEAR struct vec encodings = {0};
     uint32_t kinds_tried = 0;
     bool fits = backend_has_time(schedule->env);
@@ -55,10 +27,9 @@ static bool group_fits(const struct schedule *schedule, const struct vec *member
         if (!fits || (kinds_tried & host_kind_of(host, cpu)))
             continue;
         encodings.count = 0;
-        schedule_encodings_on(host, members, cpu, &encodings);
+        group_encodings_on(host, members, cpu, &encodings);
         if (encodings.count > 1)
-            fits =
-                (is_core ? schedule_try_core_group(&encodings, cpu) : perf_try_group(&encodings, cpu)) == 0;
+            fits = (is_core ? group_try_on_core(&encodings, cpu) : perf_try_group(&encodings, cpu)) == 0;
         if (is_core || encodings.count > 0)
             kinds_tried |= host_kind_of(host, cpu);
     }
@@ -101,7 +72,7 @@ static bool join(const struct schedule *schedule, struct group *group, const str
 {
     AUTO_CLEAR struct vec all = {0};
 
-    if (!group || pmu_of(group->members.items[0]) != pmu_of(members->items[0]))
+    if (!group || member_pmu(group->members.items[0]) != member_pmu(members->items[0]))
         return false;
     vec_append_all(&all, &group->members);
     vec_append_all(&all, members);
@@ -162,7 +133,7 @@ static bool place_with_neighbours(struct schedule *schedule, const struct vec *m
 static void append_members(const struct evsel *evsel, uint32_t pmu, struct vec *members)
 {
     for (size_t i = 0; i < evsel->event->operand_count; i++)
-        if (pmu_of(&evsel->members[i]) == pmu)
+        if (member_pmu(&evsel->members[i]) == pmu)
             vec_append(members, &evsel->members[i]);
 }
 
@@ -248,7 +219,7 @@ static int check_one_pmu(const struct vec *evsels, struct reason *why)
         if (evsel->event->origin == ORIGIN_COMPONENT)
             return reason_set(why, -EINVAL, "PAPI reads %s, so it is on no PMU; take it out of the braces",
                               evsel->event->name);
-        if (first && member && pmu_of(first) != pmu_of(member))
+        if (first && member && member_pmu(first) != member_pmu(member))
             return reason_set(
                 why, -EINVAL,
                 "%s and %s are on different PMUs, which the kernel cannot keep together; take one "
@@ -266,7 +237,7 @@ static bool place_whole(struct schedule *schedule, const struct vec *evsels)
 
     vec_for_each (const struct evsel, evsel, evsels) {
         for (size_t i = 0; i < evsel->event->operand_count; i++) {
-            const uint32_t pmu = pmu_of(&evsel->members[i]);
+            const uint32_t pmu = member_pmu(&evsel->members[i]);
 
             if (pmu == PERF_TYPE_SOFTWARE || vec_has(&done, &evsel->members[i]))
                 continue;
@@ -304,11 +275,11 @@ void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const stru
 
     vec_for_each (const struct evsel, evsel, evsels) {
         for (size_t i = 0; i < evsel->event->operand_count; i++) {
-            const uint32_t pmu = pmu_of(&evsel->members[i]);
+            const uint32_t pmu = member_pmu(&evsel->members[i]);
             bool is_done = false;
 
             vec_for_each (const struct member, first, &firsts)
-                is_done = is_done || pmu_of(first) == pmu;
+                is_done = is_done || member_pmu(first) == pmu;
             if (is_done)
                 continue;
             if (pmu == PERF_TYPE_HARDWARE)

@@ -15,9 +15,3 @@ void schedule_evsels(struct evlist *evlist, const struct vec *evsels, const stru
 /* Before that, for each pair of braces: keeps those evsels in one group from now on, or returns an error. */
 int schedule_braces(struct evlist *evlist, const struct vec *evsels, const struct backend_env *env,
                     struct reason *why);
-
-/* Adds the encodings of those members that take a counter of a PMU on that CPU, and first their leader. */
-void schedule_encodings_on(const struct host *host, const struct vec *members, int cpu,
-                           struct vec *encodings);
-/* Whether the kernel takes them as one group beside the NMI watchdog. Returns its error. */
-int schedule_try_core_group(const struct vec *encodings, int cpu);

@@ -2,18 +2,7 @@
 
 #include "stat/evlist.h"
 
-/* The kernel gives the next group a turn every 1 to 20 ms, and other tools' groups are in the queue too. */
-#define PATIENCE_PER_GROUP (25 * MILLISECOND)
 #define LEAST_PATIENCE (150 * MILLISECOND)
-
-static size_t count_core_groups(const struct evlist *evlist)
-{
-    size_t count = 0;
-
-    vec_for_each (const struct group, group, &evlist->groups)
-        count += member_is_of_core_pmu(group->members.items[0]);
-    return count;
-}
 
 uint64_t stalls_patience(const struct collector *collector)
 {
@@ -44,41 +33,17 @@ static void find_of_machine(struct collector *collector, struct vec *stalled)
     }
 }
 
-/* Returns whether one is waiting, though not for too long yet. */
-static bool find_of_processes(struct collector *collector, struct vec *stalled)
-{
-    /* A process's group runs only in those of its turns in which the machine's leave room. */
-    const size_t turns = count_core_groups(&collector->evlist) * count_core_groups(&collector->of_processes);
-    const uint64_t patience = MAX(stalls_patience(collector), MIN(turns * PATIENCE_PER_GROUP, SECOND));
-    bool is_waiting = false;
-
-    vec_for_each (const struct target, target, &collector->targets.live) {
-        struct counter_set *set = target->process ? table_get(&target->sets.by_cpu, 0) : NULL;
-
-        vec_for_each (const struct group, group, &collector->of_processes.groups) {
-            if (!set || !set->state || group->leader == &perf_dummy || group->spare)
-                continue;
-
-            bool has_grown = false;
-            if (perf_thread_stalled(set, group, &has_grown) >= patience)
-                vec_include(stalled, group);
-            else
-                is_waiting = is_waiting || has_grown;
-        }
-    }
-    return is_waiting;
-}
-
 struct stalls stalls_split(struct collector *collector)
 {
+    const uint64_t patience = stalls_patience(collector);
     AUTO_CLEAR struct vec of_machine = {0};
-    AUTO_CLEAR struct vec of_processes = {0};
+    bool is_waiting = false;
 
     find_of_machine(collector, &of_machine);
+    attributions_for_each (attribution, &collector->targets)
+        is_waiting = attribution->ops->split_stalled(attribution, patience) || is_waiting;
 
-    const bool is_waiting = find_of_processes(collector, &of_processes);
-    const uint64_t again_at = is_waiting ? clock_now() + stalls_patience(collector) : NEVER;
+    const uint64_t again_at = is_waiting ? clock_now() + patience : NEVER;
     return (struct stalls){split_all(&collector->evlist, &of_machine),
-                           split_all(&collector->of_processes, &of_processes),
                            backend_has_time(&collector->env) ? again_at : 0};
 }

@@ -8,9 +8,8 @@ uint64_t stalls_patience(const struct collector *collector);
 
 struct stalls {
     bool of_machine;         /* one of its groups was halved */
-    bool of_processes;       /* one of theirs was */
     uint64_t check_again_at; /* or NEVER */
 };
 
-/* Halves each group that has waited longer. */
+/* Halves each group that has waited longer, and has the attributions do so with theirs. */
 struct stalls stalls_split(struct collector *collector);

@@ -1,13 +1,10 @@
 /*
- * Paths and globs of cgroups, and the words for those of managers.h. They match names: paths below the cgroup
- * root, escaped as in escape.h.
+ * Paths and globs of cgroups, and the words for those of managers.h. They are escaped as in escape.h. In a
+ * glob, two stars between slashes stand for any number of folders, also none.
  */
 #pragma once
 
-#include "util/util.h"
-
-/* In a glob it stands for any number of folders, also none. */
-#define PATTERN_ANY_FOLDERS "/**/"
+#include "util/managers.h"
 
 /* Whether a user's word is meant for cgroups. */
 bool pattern_is_meant(const char *word);
@@ -15,7 +12,6 @@ bool pattern_is_meant(const char *word);
 char *pattern_parse(const char *root, const char *word, struct reason *why);
 /* Whether it can match more than one name. */
 bool pattern_is_glob(const char *pattern);
-bool pattern_is_word(const char *pattern);
-bool pattern_matches(const char *pattern, const char *name);
-/* For one folder of a name. */
-bool pattern_part_matches(const char *part, const char *folder);
+/* What a word stands for, or MANAGED_NONE for a path or glob. */
+enum managed pattern_word(const char *pattern);
+bool pattern_has_wildcard(const char *text);

@@ -47,29 +47,14 @@ uint64_t threads_ticks_now(void)
     return clock_since_boot() / (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
-static int append_ids(struct thread_ids *threads, const char *folder)
+int threads_of_process(struct thread_ids *threads, pid_t pid)
 {
+    AUTO_FREE char *folder = alloc_format("/proc/%d/task", pid);
     AUTO_FREE_ITEMS struct vec names = {0};
     const int error = file_list_folders(folder, &names);
 
     threads->ids = alloc_resize(threads->ids, threads->count + names.count, sizeof(*threads->ids));
     vec_for_each (const char, name, &names)
-        if (*name >= '1' && *name <= '9')
-            threads->ids[threads->count++] = (pid_t)strtol(name, NULL, 10);
-    return error;
-}
-
-int threads_of_process(struct thread_ids *threads, pid_t pid)
-{
-    char folder[32];
-
-    snprintf(folder, sizeof(folder), "/proc/%d/task", pid);
-
-    const int error = append_ids(threads, folder);
+        threads->ids[threads->count++] = (pid_t)strtol(name, NULL, 10);
     return error == -ENOENT || error == -ESRCH ? 0 : error;
-}
-
-int threads_of_all_processes(struct thread_ids *threads)
-{
-    return append_ids(threads, "/proc");
 }

@@ -32,5 +32,3 @@ uint64_t threads_ticks_now(void);
 
 /* Appends the threads of a process, or none if it is gone. */
 int threads_of_process(struct thread_ids *threads, pid_t pid);
-/* Appends the main thread of every process. */
-int threads_of_all_processes(struct thread_ids *threads);

@@ -70,6 +70,11 @@ long file_number(long if_missing, const char *folder, const char *name)
     return file_read(text, sizeof(text), "%s/%s", folder, name) == 0 ? strtol(text, NULL, 10) : if_missing;
 }
 
+static bool is_dots(const char *name)
+{
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
+
 static int list(const char *folder, bool of_folders, struct vec *names)
 {
     DIR *listing = opendir(folder);
@@ -77,8 +82,7 @@ static int list(const char *folder, bool of_folders, struct vec *names)
     if (!listing)
         return -errno;
     for (const struct dirent *entry; (errno = 0, entry = readdir(listing));)
-        if ((entry->d_type == DT_DIR || entry->d_type == DT_LNK) == of_folders &&
-            strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+        if ((entry->d_type == DT_DIR || entry->d_type == DT_LNK) == of_folders && !is_dots(entry->d_name))
             vec_append(names, alloc_text(entry->d_name));
 
     const int error = -errno;
@@ -94,4 +98,25 @@ int file_list_folders(const char *folder, struct vec *names)
 int file_list_files(const char *folder, struct vec *names)
 {
     return list(folder, false, names);
+}
+
+int file_list_some_folders(int folder, off_t *place, struct vec *names)
+{
+    /* The name of a cgroup can be as long as a path. */
+    _Alignas(struct dirent64) char buffer[2 * PATH_MAX];
+    const ssize_t length =
+        lseek(folder, *place, SEEK_SET) < 0 ? -1 : getdents64(folder, buffer, sizeof(buffer));
+
+    if (length < 0)
+        return -errno;
+    for (const char *at = buffer; at < buffer + length;) {
+        const struct dirent64 *entry = (const struct dirent64 *)at;
+        const char *name = at + offsetof(struct dirent64, d_name);
+
+        if (entry->d_type == DT_DIR && !is_dots(name))
+            vec_append(names, alloc_text(name));
+        *place = entry->d_off;
+        at += entry->d_reclen;
+    }
+    return length > 0;
 }

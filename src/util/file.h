@@ -19,3 +19,5 @@ long file_number(long if_missing, const char *folder, const char *name);
 /* Appends a copy of the name of each folder, or of each file, in the folder. */
 int file_list_folders(const char *folder, struct vec *names);
 int file_list_files(const char *folder, struct vec *names);
+/* The same for the next few folders from *place, which starts at 0. Returns 1 if there may be more. */
+int file_list_some_folders(int folder, off_t *place, struct vec *names);

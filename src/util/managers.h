@@ -3,12 +3,32 @@
 
 #include "util/util.h"
 
+enum managed {
+    MANAGED_NONE,
+    MANAGED_SERVICE,   /* that is not inside another unit or a container, so that none is counted twice */
+    MANAGED_CONTAINER, /* but not its monitor */
+    MANAGED_JOB,       /* of the host's Slurm, but not a step */
+    MANAGED_COUNT,
+};
+
+/* What the folders down to a cgroup say of it. Zeroed, it is the root's. */
+struct standing {
+    enum managed kind;
+    bool is_enclosed;  /* in a unit, a container or a guest, where services and jobs are not the host's */
+    bool encloses;     /* its children are */
+    bool is_delegated; /* it is a user's, so it is no service or job either */
+};
+
+/* Of the folder `part` in the folder `parent`, which is "" for the root. */
+struct standing managers_judge(struct standing above, const char *parent, const char *part,
+                               bool is_delegated);
+/* The same for a whole name. It cannot tell who made the folders. */
+struct standing managers_judge_name(const char *name);
+
 /* Each returns NULL for a cgroup that is something else. The caller frees the result. */
-/* A service that is not inside another unit or a container, so that none is counted twice. */
 char *managers_unit(const char *name);
-/* The id of a container, but not of its monitor. */
 char *managers_container(const char *name);
 /* Kubernetes' UID, or Podman's id, of the pod that a container is in. */
 char *managers_pod(const char *name);
-/* The id or SLUID of a Slurm job, but not of a step. */
+/* The id or SLUID. */
 char *managers_job(const char *name);

@@ -22,6 +22,17 @@ void tree_clear(void **root)
     *root = NULL;
 }
 
+static void append_in_order(const void *node, VISIT visit, void *items)
+{
+    if (visit == postorder || visit == leaf)
+        vec_append(items, *(void *const *)node);
+}
+
+void tree_list(const void *root, struct vec *items)
+{
+    twalk_r(root, append_in_order, items);
+}
+
 int tree_by_address(const void *a, const void *b)
 {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
@@ -45,6 +56,15 @@ int tree_by_name_in_any_case(const void *a, const void *b)
 int tree_by_number(const void *a, const void *b)
 {
     return *(const int *)a - *(const int *)b;
+}
+
+void *tree_of_addresses(const struct vec *items)
+{
+    void *tree = NULL;
+
+    vec_for_each (const void, item, items)
+        tree_add(&tree, item, tree_by_address);
+    return tree;
 }
 
 bool tree_lacks(void *item, void *root)

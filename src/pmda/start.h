@@ -1,0 +1,16 @@
+/* Applies the config's [start] and what the daemon remembers, in steps that go on between requests. */
+#pragma once
+
+#include "pmda/steps.h"
+
+/* Also saves the metric ids. The daemon returns when a request's time is over. */
+void start_serving(struct agent *agent, bool is_daemon);
+/* After a reload, likewise. */
+void start_again(struct agent *agent);
+/* For a trial: applies all of [start]. */
+void start_trial(struct agent *agent);
+
+/* Takes one step, and more while there is time. Returns whether any are left. */
+bool start_work(struct agent *agent);
+/* For a reader's or controller's request: reconcile_begin_request(), and then that. */
+void start_begin_request(struct agent *agent);

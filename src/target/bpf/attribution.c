@@ -1,0 +1,405 @@
+#include "target/bpf/attribution.h"
+
+#include <malloc.h>
+
+#include "backend/sets.h"
+#include "target/bpf/blocks.h"
+#include "target/bpf/cgroups.h"
+#include "target/bpf/lineages.h"
+#include "target/bpf/perproc.h"
+#include "target/bpf/rollup.h"
+
+#define LOST                                                                                                 \
+    "a descendant was not counted, as BPF follows at most 65536 processes; attach it again, or attach its "  \
+    "cgroup"
+_Static_assert(FOLLOWED_LIMIT == 65536, "as the sentence says");
+
+enum {
+    RECORDS_OF_A_STORM = 64,
+    /* Of a batch, between two looks at the clock. */
+    TAKEN_AT_ONCE = 16,
+};
+
+static struct bpf *bpf_of(const struct target *target)
+{
+    return (struct bpf *)target->attribution;
+}
+
+static int take_groups(struct group_reader *reader, int cpu, const struct vec *groups, struct reason *why)
+{
+    return bpf_blocks_take_groups((struct bpf *)((char *)reader - offsetof(struct bpf, reader)), cpu, groups,
+                                  why);
+}
+
+int bpf_attribution_load(struct attribution *attribution, struct reason *why)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+    const int error = bpf->programs ? 0 : programs_load(&bpf->programs, why);
+
+    if (error < 0)
+        return error;
+    attribution->wake_fd = bpf->programs->records_fd;
+    bpf->reader = (struct group_reader){bpf->programs->needs_clocks, take_groups};
+    bpf->env->reader = &bpf->reader;
+    return 0;
+}
+
+bool bpf_attribution_needs_clocks(const struct attribution *attribution)
+{
+    return ((const struct bpf *)attribution)->reader.needs_clocks;
+}
+
+static void unload(struct bpf *bpf)
+{
+    struct targets *targets = bpf->targets;
+
+    bpf_lineages_clear(bpf);
+    bpf_cgroups_close(bpf);
+    bpf_blocks_clear(bpf);
+    vec_free_items(&bpf->records);
+    table_free_items(&bpf->machine_read_in);
+    /* The machine's groups can then do without their clocks. */
+    if (bpf->programs->needs_clocks) {
+        sets_mark(targets->machine);
+        targets->has_changed = true;
+    }
+    programs_unload(bpf->programs);
+    *bpf = (struct bpf){
+        .attribution = bpf->attribution, .reader = bpf->reader, .targets = targets, .env = targets->env};
+    bpf->attribution.wake_fd = -1;
+    bpf->env->reader = NULL;
+    /* The entries of thousands of processes lay between blocks that stay. */
+    malloc_trim(0);
+}
+
+static int prepare(struct attribution *attribution, enum target_kind kind, struct reason *why)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+
+    if (kind == TARGET_PROCESS)
+        return 0;
+
+    /* Processes need the cgroups only for their labels. */
+    const int error = bpf_cgroups_open(bpf, why);
+    return kind == TARGET_PERPROC ? perproc_start(bpf, why) : error;
+}
+
+static int attach(struct attribution *attribution, const struct vec *processes, struct reason *why)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+    AUTO_CLEAR struct vec joining = {0};
+
+    /* What was counted before is not theirs. */
+    bpf->env->generation++;
+    bpf_lineages_read(bpf);
+    vec_for_each (struct target, target, processes) {
+        if (!target->state)
+            target->state = alloc_array(1, sizeof(struct bpf_target));
+        if (target->is_live && !((const struct bpf_target *)target->state)->is_lost)
+            continue;
+        if (target->is_live)
+            bpf_lineages_leave(bpf, target);
+        vec_append(&joining, target);
+    }
+    return joining.count > 0 ? bpf_lineages_join(bpf, &joining, why) : 0;
+}
+
+static void begin(struct target *target)
+{
+    struct bpf *bpf = bpf_of(target);
+    struct bpf_target *state = target->state;
+
+    if (target->kind == TARGET_PROCESS) {
+        bpf->live_processes += !state->is_counted;
+        *state = (struct bpf_target){.is_counted = true};
+    } else if (target->kind == TARGET_CGROUP) {
+        rollup_forget(bpf);
+        if (target->start == START_UNKNOWN)
+            target_check_start(target, bpf->targets->cgroups->folder);
+    }
+}
+
+static void flush(struct attribution *attribution)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+
+    bpf->env->generation++;
+    rollup_read(bpf);
+}
+
+static void discard(struct attribution *attribution)
+{
+    bpf_blocks_discard((struct bpf *)attribution);
+}
+
+/* The rows of the other kinds have been taken by then. */
+static void finish(struct target *target)
+{
+    if (target->kind == TARGET_PROCESS)
+        bpf_lineages_leave(bpf_of(target), target);
+}
+
+static void end(struct target *target)
+{
+    if (target->kind == TARGET_PROCESS) {
+        bpf_of(target)->live_processes--;
+        ((struct bpf_target *)target->state)->is_counted = false;
+    } else if (target->kind == TARGET_CGROUP) {
+        rollup_forget(bpf_of(target));
+    }
+}
+
+static bool release(struct target *target)
+{
+    free(target->state);
+    target->state = NULL;
+    return true;
+}
+
+static void destroy(struct attribution *attribution)
+{
+    free(attribution);
+}
+
+static const char *trouble(const struct target *target)
+{
+    return target->kind == TARGET_PROCESS && ((const struct bpf_target *)target->state)->is_lost ? LOST
+                                                                                                 : NULL;
+}
+
+static int check(const struct target *target, const struct evsel *evsel, struct reason *why)
+{
+    if (trouble(target))
+        return reason_set(why, -ENOSPC, "%s", trouble(target));
+    return bpf_blocks_check(bpf_of(target), target->kind == TARGET_PERPROC ? ROW_OF_PROCESS : ROW_OF_TARGET,
+                            evsel, why);
+}
+
+/* Only a read of the machine's counters shows that a CPU's have stopped. It is done once for all targets. */
+static int read_machine(struct bpf *bpf, const struct evsel *evsel, struct reason *why)
+{
+    const struct host *host = bpf->env->host;
+    uint64_t *generation = table_get(&bpf->machine_read_in, evsel->slot);
+
+    if (!generation)
+        generation = table_put(&bpf->machine_read_in, evsel->slot, ALLOC(uint64_t, 0));
+    if (*generation == bpf->env->generation)
+        return 0;
+    cpu_list_for_each (cpu, host_online(host)) {
+        const int error =
+            event_covers(evsel->event, host, cpu) ? sets_read(bpf->targets->machine, cpu, evsel, why) : 0;
+
+        if (error < 0)
+            return error;
+    }
+    *generation = bpf->env->generation;
+    return 0;
+}
+
+static int read_target(struct target *target, const struct evsel *evsel, struct reason *why)
+{
+    struct bpf *bpf = bpf_of(target);
+
+    if (!target->is_live)
+        return 0;
+
+    int error = read_machine(bpf, evsel, why);
+    if (error < 0)
+        return error;
+    error = check(target, evsel, why);
+    if (error < 0)
+        return error;
+
+    if (target->kind == TARGET_CGROUP)
+        rollup_read(bpf);
+    else if (target->kind == TARGET_PROCESS)
+        bpf_lineages_read(bpf);
+    else
+        perproc_read(bpf);
+    if (bpf->close_error < 0)
+        return reason_set(why, bpf->close_error, "BPF cannot read the counters (%s)",
+                          strerror(-bpf->close_error));
+    return 0;
+}
+
+static const char *explain_waiting(UNUSED const struct target *target)
+{
+    return NULL;
+}
+
+static void take_lost_lineages(struct bpf *bpf)
+{
+    const uint64_t count = bpf->programs->shared->lineages_lost;
+    AUTO_CLEAR struct vec lost = {0};
+
+    if (count == bpf->lineages_lost)
+        return;
+    bpf->targets->missed += count - bpf->lineages_lost;
+    bpf->lineages_lost = count;
+    bpf_lineages_list_lost(bpf, &lost);
+    vec_for_each (struct target, target, &lost)
+        ((struct bpf_target *)target->state)->is_lost = true;
+}
+
+static void begin_batch(struct bpf *bpf)
+{
+    /* The processes come first, so that the records have all the cgroups that they are in. */
+    bool must_close = perproc_find_changes(bpf);
+
+    bpf_cgroups_take_records(bpf, &bpf->records);
+    /* With this many, the record of a move may have found no room. */
+    must_close = must_close || bpf->records.count > RECORDS_OF_A_STORM;
+    vec_for_each (const struct record, record, &bpf->records)
+        must_close = must_close || record->type == RECORD_CGROUP_REMOVED || record->type == RECORD_TASK_MOVED;
+    if (must_close)
+        bpf_blocks_close_intervals(bpf);
+    bpf_cgroups_take_misses(bpf);
+    take_lost_lineages(bpf);
+}
+
+static void take_record(struct bpf *bpf, const struct record *record)
+{
+    if (record->type == RECORD_CGROUP_MADE) {
+        bpf_cgroups_add(bpf, record);
+    } else if (record->type == RECORD_CGROUP_REMOVED) {
+        bpf_cgroups_remove(bpf, record);
+    } else if (record->type == RECORD_PROCESS_RENAMED) {
+        struct target *target = targets_find(bpf->targets, TARGET_PROCESS, (int)record->id);
+
+        if (target && target->attribution == &bpf->attribution)
+            target_rename(target, record_name(record));
+    }
+}
+
+/* Returns false at the end of the batch. */
+static bool take_next(struct bpf *bpf)
+{
+    if (bpf->next_record < bpf->records.count) {
+        take_record(bpf, bpf->records.items[bpf->next_record++]);
+        return true;
+    }
+    vec_free_items(&bpf->records);
+    bpf->next_record = 0;
+    return perproc_take_change(bpf);
+}
+
+static bool is_in_batch(const struct bpf *bpf)
+{
+    return bpf->records.count + bpf->process_changes.count > 0;
+}
+
+static bool follow(struct attribution *attribution)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+
+    if (!bpf->programs)
+        return false;
+    /* What is left of the last batch, and then all that has happened until now. */
+    for (bool is_fresh = false; !is_fresh;) {
+        is_fresh = !is_in_batch(bpf);
+        if (is_fresh)
+            begin_batch(bpf);
+        for (size_t taken = 1; take_next(bpf); taken++)
+            if (taken % TAKEN_AT_ONCE == 0 && !backend_has_time(bpf->env))
+                return true;
+    }
+    return false;
+}
+
+/* A block's rows must be empty before it counts other events. Those that have no owner yet are in a batch. */
+static void reuse_blocks(struct bpf *bpf)
+{
+    if (!bpf_blocks_have_retired(bpf) || follow(&bpf->attribution))
+        return;
+    flush(&bpf->attribution);
+    bpf_lineages_read(bpf);
+    perproc_read(bpf);
+    bpf_blocks_reuse_retired(bpf);
+}
+
+static void trim(struct attribution *attribution)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+    const struct targets *targets = bpf->targets;
+
+    if (!bpf->programs)
+        return;
+    if (perproc_is_on(bpf) && targets->perproc_asker == ASKER_NOBODY)
+        perproc_stop(bpf);
+    attribution->has_processes = bpf->live_processes > 0;
+    attribution->has_cgroups = targets->rules.all.count > 0;
+    if (attribution->has_processes || attribution->has_cgroups || perproc_is_on(bpf)) {
+        bpf_lineages_trim(bpf);
+        reuse_blocks(bpf);
+    } else {
+        /* The last records may have the last name of a process. */
+        follow(attribution);
+        unload(bpf);
+    }
+}
+
+/* The programs tell of all that it needs. */
+static int survey(UNUSED struct attribution *attribution, UNUSED struct reason *why)
+{
+    return 0;
+}
+
+static void plan(struct attribution *attribution, UNUSED uint64_t version)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+
+    if (!bpf->programs)
+        return;
+    if (bpf->programs->shared->charges_cgroups != attribution->has_cgroups) {
+        bpf->programs->shared->charges_cgroups = attribution->has_cgroups;
+        bpf->charging_since = 0;
+        bpf_blocks_close_intervals(bpf);
+    }
+    bpf->kinds = (unsigned int)(attribution->has_cgroups || attribution->has_processes) << ROW_OF_TARGET |
+                 (unsigned int)perproc_is_on(bpf) << ROW_OF_PROCESS;
+    /* An update of the machine's sets hands their counters over. */
+    if (!bpf_blocks_serve_all(bpf))
+        sets_mark(bpf->targets->machine);
+}
+
+/* It opens no counter, so it has no sets, no groups and no cost. */
+static void list_sets(UNUSED struct attribution *attribution, UNUSED struct vec *all)
+{
+}
+
+static bool split_stalled(UNUSED struct attribution *attribution, UNUSED uint64_t patience)
+{
+    return false;
+}
+
+static size_t cost_of(UNUSED const struct target *target, UNUSED const struct evlist *evlist,
+                      UNUSED struct cost cost)
+{
+    return 0;
+}
+
+static bool settle(struct attribution *attribution)
+{
+    struct bpf *bpf = (struct bpf *)attribution;
+
+    if (bpf->programs && bpf->programs->shared->charges_cgroups && bpf->charging_since == 0)
+        bpf->charging_since = clock_now();
+    return false;
+}
+
+static struct overhead overhead(const struct attribution *attribution)
+{
+    return (struct overhead){((const struct bpf *)attribution)->programs ? PROGRAMS_DESCRIPTORS : 0, 0};
+}
+
+struct attribution *bpf_attribution_new(struct targets *targets)
+{
+    static const struct attribution_ops ops = {
+        prepare, attach,    begin,  flush,         discard, finish,          end,    release,
+        trim,    destroy,   check,  read_target,   trouble, explain_waiting, follow, survey,
+        plan,    list_sets, settle, split_stalled, cost_of, overhead};
+    struct bpf *bpf = ALLOC(struct bpf, .attribution = {&ops, targets, -1, false, false}, .targets = targets,
+                            .env = targets->env);
+
+    return &bpf->attribution;
+}

@@ -1,0 +1,71 @@
+/*
+ * What the files of this folder share. The programs read the machine's counters at each switch, and add to a
+ * row for each cgroup, lineage and process. The agent takes the sums out of the rows, and reports them to the
+ * targets.
+ */
+#pragma once
+
+#include "target/bpf/programs.h"
+#include "target/targets.h"
+
+/* From `programs` on, it is zeroed while the programs are not loaded. */
+struct bpf {
+    struct attribution attribution; /* first, so that it leads here */
+    struct group_reader reader;
+    struct targets *targets;
+    struct backend_env *env;
+    struct programs *programs;
+
+    /* attribution.c */
+    size_t live_processes;
+    struct vec records; /* the batch that is being taken in */
+    size_t next_record;
+    uint64_t lineages_lost;       /* as far as that has been taken in */
+    struct table machine_read_in; /* by slot: the last generation in which the machine's counters worked */
+
+    /* blocks.c */
+    unsigned int kinds; /* a bit for each kind of row that is in use */
+    struct vec blocks;
+    struct table by_cpu; /* of struct cpu_blocks */
+    struct table
+        counted_in;     /* by slot: for each kind of row, the generation in which all CPUs had the event */
+    uint64_t closed_in; /* the generation */
+    int close_error;    /* of that generation */
+
+    /* cgroups.c */
+    struct table cgroups; /* by row */
+    void *cgroups_by_id;
+    struct vec removed_cgroups[2]; /* in the last two batches of records */
+    struct vec unannounced;        /* records that the programs came too late to send */
+    uint64_t cgroups_missed[STOCK_PROCESS];
+    uint64_t charging_since; /* from when every new cgroup's row has all its counts, or 0 */
+    struct rollup *rollup;   /* NULL after a change of the cgroups or their targets */
+    uint64_t cgroups_read_in;
+
+    /* lineages.c */
+    struct vec lineages;
+    uint32_t last_lineage;
+    uint64_t lineages_read_in;
+
+    /* perproc.c */
+    struct table processes;     /* targets, by row */
+    struct vec process_changes; /* of the batch */
+    size_t next_change;
+    bool lacks_cgroups; /* of processes, as the walk had not come to them */
+    uint32_t last_epoch;
+    uint64_t changes_seen;
+    uint64_t misses_seen;
+    uint64_t processes_read_in;
+};
+
+/* The state of a target. A cgroup needs none. */
+struct bpf_target {
+    /* Of an attached process. */
+    bool is_counted; /* between begin() and end() */
+    bool is_lost;    /* a descendant has found no room */
+
+    /* Of one of papi.perproc. */
+    uint32_t version; /* of the process_info that it has seen */
+    uint64_t serial;
+    uint64_t cgroup_id;
+};

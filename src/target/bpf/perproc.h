@@ -1,0 +1,24 @@
+/* Every process by itself, while `processes` is attached. */
+#pragma once
+
+#include "target/bpf/bpf.h"
+
+static inline bool perproc_is_on(const struct bpf *bpf)
+{
+    return bpf->programs->shared->epoch != 0;
+}
+
+/* If it is on already, this finds those that had no room. */
+int perproc_start(struct bpf *bpf, struct reason *why);
+/* Forgets them all. */
+void perproc_stop(struct bpf *bpf);
+
+/* Begins a batch with a copy of what has changed. Returns whether a process has ended. */
+bool perproc_find_changes(struct bpf *bpf);
+/*
+ * Takes in one, once the batch's cgroups are known and the intervals of those that ended are closed. Returns
+ * false at the end of the batch.
+ */
+bool perproc_take_change(struct bpf *bpf);
+/* Reports what all have counted, once in a generation. */
+void perproc_read(struct bpf *bpf);

@@ -1,0 +1,131 @@
+/*
+ * What the agent and its BPF programs share.
+ *
+ * Each cgroup, process and lineage has a row, and each row has a struct block_counts for every block. A block
+ * is up to six counters of one group. The programs add to the rows, and the agent takes the sums out.
+ */
+#pragma once
+
+#include <linux/types.h>
+
+enum {
+    BLOCK_COUNTERS = 6,
+    /* The counters, and a clock that runs only while their group is on the PMU. */
+    BLOCK_DESCRIPTORS = BLOCK_COUNTERS + 1,
+    BLOCK_LIMIT = 512,
+    SHARED_CPU_LIMIT = 8192,
+
+    NO_ROW = 0,
+    /* The root has the idle task of every CPU, so it is spread over several cache lines. */
+    FIRST_ROOT_ROW = 1,
+    ROOT_ROWS = 64,
+    HOST_ROWS = 16384,
+    /* After those come the rows of the cgroups that users make, so that they can take none of the host's. */
+    TARGET_ROWS = HOST_ROWS + 8192,
+    PROCESS_ROWS = 32768,
+    /* Of processes that have a row or a lineage. */
+    FOLLOWED_LIMIT = 65536,
+
+    COMMAND_BYTES = 16,
+    /* The kernel lets the name of one cgroup be as long as a path. */
+    PART_BYTES = 4096,
+};
+
+enum row_kind {
+    ROW_OF_TARGET, /* a cgroup or a lineage */
+    ROW_OF_PROCESS,
+    ROW_KINDS,
+};
+
+/* Where a free row comes from. */
+enum row_stock {
+    STOCK_HOST,
+    STOCK_DELEGATED,
+    STOCK_PROCESS,
+    STOCK_COUNT,
+};
+
+#define STOCK_OF_TARGET_ROW(row) ((row) < HOST_ROWS ? STOCK_HOST : STOCK_DELEGATED)
+
+/* Lineages and cgroups share one map of rows. No cgroup's id has this bit. */
+#define LINEAGE_KEY(lineage) (1ULL << 63 | (lineage))
+
+struct block_counts {
+    __u64 enabled;
+    /*
+     * The part of that time that the group was off the PMU. Unlike the running time it stays 0 without
+     * multiplexing, so a row that is taken out halfway through an addition is still not scaled.
+     */
+    __u64 waiting;
+    __u64 values[BLOCK_COUNTERS];
+};
+
+struct block_layout {
+    __u32 block;
+    __u16 counters;
+    __u16 takes_turns;
+};
+
+/* The process that has a row. */
+struct process_info {
+    __u32 version;   /* 0 while the row is free; it grows after each change */
+    __u32 pid;       /* in the agent's namespace */
+    __u64 has_ended; /* its last version, once it has been reaped and has run for the last time */
+    __u64 serial;    /* which of two with one PID is the later */
+    __u64 cgroup;
+    char command[COMMAND_BYTES];
+};
+
+struct shared {
+    /* The agent writes these. */
+    __u32 follows_cgroups;
+    __u32 charges_cgroups;
+    __u32 has_lineages;
+    __u32 epoch; /* it differs each time that all processes are attached, and is 0 while they are not */
+    __u32 blocks_on[SHARED_CPU_LIMIT];
+    __u32 next_count;
+    struct block_layout next[BLOCK_LIMIT];
+
+    /* The programs write these. */
+    __u64 first_unused_row[STOCK_COUNT];
+    __u64 process_changes;
+    __u64 processes_missed;
+    __u64 cgroups_missed[STOCK_PROCESS]; /* by stock */
+    __u64 lineages_lost;
+};
+
+enum command {
+    COMMAND_START,          /* by the agent, so that its PID namespace is known */
+    COMMAND_CLOSE_INTERVAL, /* on each CPU */
+    COMMAND_TAKE_BLOCKS,    /* closes it too, and then goes on with `next` */
+};
+
+enum record_type {
+    RECORD_CGROUP_MADE,
+    RECORD_CGROUP_REMOVED,
+    RECORD_TASK_MOVED, /* to another cgroup, perhaps while it ran on another CPU */
+    RECORD_PROCESS_RENAMED,
+    RECORD_MANY_PROCESSES, /* only wakes the agent */
+};
+
+/* The name of a new cgroup's folder, or a process's new command, follows it. */
+struct record {
+    __u32 type;
+    __u32 row;
+    __u64 id; /* of the cgroup, or the PID */
+    __u64 parent;
+    __u64 time; /* at which a cgroup was made or removed; the agent may hear of it much later */
+};
+
+/* A lineage is the processes that count for the same attached ones. A child starts in its parent's. */
+struct membership {
+    __u32 lineage; /* or 0 */
+    __u32 is_attached;
+};
+
+struct listed_process {
+    __u32 pid;
+    __u32 parent;
+    __u32 lacks_row;
+    struct membership membership;
+};

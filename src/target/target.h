@@ -1,0 +1,75 @@
+/* One process or cgroup that has counts of its own. When it ends its counters close, and its totals stay. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "sys/cgroup_tree.h"
+#include "sys/threads.h"
+
+/* How long one stays after it has ended: long enough for a logger that samples once a minute. */
+#define TARGET_LINGER (120 * SECOND)
+
+enum target_kind {
+    TARGET_PROCESS,
+    TARGET_CGROUP,
+    TARGET_PERPROC, /* a process without its descendants */
+};
+
+/* Who asked for a PID, pattern or word. Each takes the place of those before it. */
+enum asker {
+    ASKER_NOBODY,
+    ASKER_CLIENT, /* for itself, so only controllers see it */
+    ASKER_CONFIG,
+    ASKER_STORE, /* so it is remembered */
+};
+
+/* Of a cgroup that was made after it was attached. */
+enum target_start {
+    START_SEEN,
+    START_UNKNOWN, /* until its counters are open */
+    START_MISSED,
+};
+
+/* What a fetch needs of each of thousands comes first, in one cache line. */
+struct target {
+    char *name; /* the command or the path, escaped */
+    TAILQ_ENTRY(target) link;
+    struct attribution *attribution;
+    struct totals *totals; /* stat/totals.c keeps them; NULL until it has any */
+    struct rule *rule;     /* that keeps a cgroup attached; NULL while another is being looked for */
+    int id;                /* the PID, or a hash of the cgroup's name */
+    enum target_kind kind;
+    int no_room; /* for its counters within the limits: the error, or 0 */
+    bool is_live;
+    bool is_hidden;  /* it was detached, or another process has its PID */
+    bool has_gap;    /* it lost its room for a while */
+    bool ran_before; /* a cgroup had run when it was attached */
+
+    bool had_room;
+    bool was_missed;
+    enum asker asker; /* of an attached process */
+    struct standing standing;
+    enum target_start start;
+    int pidfd;           /* while it is live, or -1 */
+    uint64_t start_time; /* of a process */
+    /* Its own while a cgroup is live, and the last that a process of papi.perproc was in; or NULL. */
+    struct cgroup *cgroup;
+    void *state; /* the attribution's */
+
+    uint64_t began_at;   /* when it first started, */
+    uint64_t began_on;   /* the same as a time of day, */
+    uint64_t resumed_at; /* and when it last did */
+    uint64_t elapsed;    /* while it was live before that */
+    uint64_t ended_at;   /* as the agent saw it */
+};
+
+/* It is not live yet. */
+struct target *target_new(enum target_kind kind, int id, struct attribution *attribution);
+
+/* The time for which it has been live. */
+uint64_t target_elapsed(const struct target *target);
+/* After its end, if it really ended earlier. */
+void target_backdate_end(struct target *target, uint64_t time);
+/* Once the counters of a cgroup with START_UNKNOWN are open. */
+void target_check_start(struct target *target, const char *root);
+void target_rename(struct target *target, const char *command);
