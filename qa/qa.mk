@@ -117,7 +117,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so hammer connection known_loop workload_no_pie)
+	reads_alone.so slow_nss.so crowd hammer connection known_loop workload_no_pie)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 

@@ -1,6 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
+# shellcheck source=qa/lib/prometheus.sh
+. "$SOURCE/qa/lib/prometheus.sh"
 
 # role_of PREFIX...: what a client may do whose commands start that way. Nothing that it tries stays on.
 role_of() {
@@ -79,7 +81,7 @@ assert_shut_out() {
 
 # bats test_tags=targets
 @test "with -U the agent keeps only CAP_PERFMON, and CAP_BPF if it uses that, and counts kernel mode" {
-    local kept=0000004000000000
+    local kept=0000004000000000 before
     (($(</proc/sys/kernel/perf_event_paranoid) < 3)) || skip "at paranoid 3 only root may count"
     # LeakSanitizer cannot inspect a process that has changed its user.
     AGENT_PRELUDE="export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0"
@@ -88,12 +90,14 @@ assert_shut_out() {
     assert_like "$(<"/proc/$AGENT_PID/status")" "*Uid:?$(id -u pcp)*CapPrm:?$kept*"
     assert_like "$("$BUILD/pmdapapi" --check)" "*($(value papi.available.attribution))*"
     control enable context-switches:k
-    count_during "${SWITCHES}__k" -- sleep 0.1
-    assert_between "${COUNTED[0]}" 1 1e9
+    before=$(kernel_count ctxt)
+    count_during "${SWITCHES}__k" -- "$BUILD/workload" switches "${CPUS[0]}" 10000
+    assert_between "${COUNTED[0]}" 10000 $(($(kernel_count ctxt) - before))
     uses_bpf || return 0
     control attach "processes $BASHPID"
-    count_during papi.process.perf.CONTEXT.SWITCHES__k -- sleep 0.1
-    assert_between "${COUNTED[0]}" 1 1e9
+    before=$(kernel_count ctxt)
+    count_during papi.process.perf.CONTEXT.SWITCHES__k -- "$BUILD/workload" switches "${CPUS[0]}" 10000
+    assert_between "${COUNTED[0]}" 10000 $(($(kernel_count ctxt) - before))
     assert_counts papi.perproc.perf.CONTEXT.SWITCHES__k $BASHPID
 }
 
@@ -119,4 +123,86 @@ assert_shut_out() {
     assert_equal "$("$BUILD/pry" local: indoms)" '0 1 2 3 4 5 7 8 9 '
     assert_equal "$("$BUILD/pry" "127.0.0.1:$PMCD_PORT" indoms)" '0 1 3 8 9 '
     assert_equal "$(cat "$WORK"/log/*.log)" "$log"
+}
+
+@test "no request waits for a directory server, and its names apply when it answers" {
+    printf '[access]\nread = far, gone, pcp\ncontrol = @%s\n' "$(id -gn daemon)" >"$CONFIG"
+    AGENT_PRELUDE="export SLOW_NSS=$WORK/answers LD_PRELOAD=$BUILD/slow_nss.so"
+    as_far() { setpriv --reuid 54321 --regid 54321 --clear-groups "$@"; }
+    as_far_member() { setpriv --reuid 54322 --regid 54322 --groups "$(id -g daemon)" "$@"; }
+    pmcd_start
+    control reload 1
+    assert_equal "$(role_of as_user pcp) $(role_of as_user daemon) $(role_of as_far_member) $(role_of as_far)" \
+        'reader controller controller nobody'
+    assert_like "$(value papi.control.problems)" "'far' under ?access? is still being looked up*"
+
+    touch "$WORK/answers"
+    is_missing() { assert_like "$(value papi.control.problems)" "*line 2: there is no user 'gone'"; }
+    eventually is_missing
+    rm "$WORK/answers"
+    control reload 1
+    assert_equal "$(role_of as_far)" reader
+    touch "$WORK/answers"
+}
+
+# proxy_reads METRIC [HOSTSPEC]: how many values an HTTP client gets, of a pmproxy that it tells to connect locally.
+proxy_reads() {
+    get -G "$PROXY/pmapi/fetch" --data-urlencode "hostspec=${2:-local:}" -d "names=$1" | jq '[.values[].instances[]?] | length'
+}
+
+@test "pmproxy is anyone, as root or as pcp and whatever its client claims, while pmlogger and pmie read" {
+    local users
+    printf '[access]\ncontrol = pcp\n[start]\nevents = page-faults\nattach = 1\n' >"$CONFIG"
+    AGENT_PRELUDE="export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0"
+    for users in root:root root:pcp pcp:pcp; do
+        pmcd_start -U "${users%:*}"
+        start_pmproxy "${users#*:}"
+        assert_equal "$(proxy_reads papi.available.version) $(proxy_reads "$FAULTS") $(proxy_reads papi.attached.processes)" '1 0 0'
+        assert_equal "$(proxy_reads "$FAULTS" "local:?processid=$$")$(proxy_reads "$FAULTS" "unix:$PMCD_SOCKET?userid=0")" 00
+        assert_like "$(echo "$FAULTS;" | as_user pcp pmie -v -t 0.1 -T 0.25 2>/dev/null)" '*: [0-9]*'
+        stop_pmproxy
+        pmcd_stop
+    done
+
+    printf '[access]\nread = all\n' >>"$CONFIG"
+    pmcd_start
+    start_pmproxy pcp
+    assert_equal "$(proxy_reads "$FAULTS")" 1
+    record archive "$FAULTS"
+    assert_like "$(pminfo -fa "$WORK/log/archive" "$FAULTS")" '* value [0-9]*'
+}
+
+@test "with hidepid, an agent that is not root still takes pmproxy for anyone, and pmlogger for a reader" {
+    printf '[start]\nevents = page-faults\n' >"$CONFIG"
+    AGENT_PRELUDE="export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0"
+    with_mounts 'mount -t proc -o hidepid=2 proc /proc'
+    pmcd_start -U pcp
+    start_pmproxy pcp
+    assert_equal "$(proxy_reads papi.available.version) $(proxy_reads papi.control.status)" '1 0'
+    assert_equal "$(role_of as_user pcp)" reader
+}
+
+# bats test_tags=targets
+@test "what a client turns on for itself, only controllers see" {
+    local own=(papi.system.perf.MINOR.FAULTS papi.{process,cgroup,perproc}.perf.CS papi.attached.{processes,cgroups,perproc}
+        papi.coverage.cgroup.lacks.perf.CS papi.overflow.count) words
+    need_cgroups
+    pmcd_start
+    words=("$PMCD_PID" "$CGROUP")
+    ! uses_bpf || words+=(processes)
+    control enable cs
+    as_reader() { as_user pcp pminfo -fl "${own[@]}" papi.control.{status,attach,overflow} papi.event.state | sed 's/: [0-9]*"/"/'; }
+    as_reader >"$WORK/before"
+
+    connect
+    assert_equal "$(ask papi.client.enable minor-faults)$(ask papi.client.attach "${words[*]}")$(ask papi.client.overflow cs=100000)" okokok
+    as_reader | diff "$WORK/before" -
+    assert_equal "$(as_user pcp "$(public pry)" local: indoms)" '0 1 2 3 8 9 '
+    assert_equal "$(pminfo -f papi.process.perf.CS papi.cgroup.perf.CS papi.overflow.count papi.event.state | grep -c ' value ')" 5
+
+    # What a store also wants is for all readers.
+    control attach "$CGROUP"
+    assert_equal "$(as_user pcp pminfo -f "${own[@]}" | grep -c ' value ')" 3
+    assert_equal "$(as_user pcp pminfo -f papi.attached.cgroup_measured papi.coverage.cgroup.lacks.perf.MINOR.FAULTS | grep -c 'MINOR.*=\|value [0-9]')" 0
+    disconnect
 }

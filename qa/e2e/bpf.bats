@@ -58,19 +58,20 @@ loaded() {
 }
 
 @test "the processes add up to the machine, those of a millisecond too, and their time to the machine's less idle" {
-    local metrics=(papi.{system,perproc}.perf.{PAGE.FAULTS,CPU.CLOCK}) cpu sums
+    local metrics=(papi.{system,perproc}.perf.{PAGE.FAULTS,CPU.CLOCK}) cpu sums before
     need_whole_machine
     start_all_processes
     control enable cpu-clock
     # No CPU is idle then.
     for cpu in "${CPUS[@]}"; do start_ready taskset -c "$cpu" "$BUILD/jobs" spin 1; done
+    before=$(kernel_count pgfault)
     pminfo -f "${metrics[@]}" >"$WORK/before"
     "$BUILD/jobs" short 1000 300
     pminfo -f "${metrics[@]}" >"$WORK/after"
     read -ra sums < <(awk '/^papi/ { metric = count[FILENAME]++ } /value [0-9]/ { sum[metric] += (FILENAME ~ /after$/ ? $NF : -$NF) }
         END { printf "%.0f %.0f %.0f %.0f\n", sum[0], sum[1], sum[2], sum[3] }' "$WORK"/{before,after})
     echo "# the processes have $(calculate "${sums[2]} / ${sums[0]}") of the machine's faults" >&3
-    assert_between "${sums[0]}" 300000 1e9
+    assert_between "${sums[0]}" 300000 $(($(kernel_count pgfault) - before))
     assert_near "${sums[2]}" "${sums[0]}" 1
     assert_near "${sums[3]}" "${sums[1]}" 1
     assert_equal "$(values $OF_EACH | awk '$4 == "jobs" && $2 >= 300 && $2 < 400' | wc -l)" 1000
@@ -316,7 +317,7 @@ assert_falls_back() {
 # Some kernels do not trace the switches away from init. This lasts long enough for it to wake by itself.
 # bats test_tags=once,soak
 @test "a process gets none of the calls of a stranger that shares its CPU" {
-    local cpu pid spinners=()
+    local cpu pid spinners=() start=$SECONDS
     with_tracefs
     pmcd_start
     need_bpf
@@ -329,6 +330,7 @@ assert_falls_back() {
     done
     control attach "${spinners[*]}"
     sleep 15
-    assert_between "$(value "papi.system.$CALLS")" 1e6 1e12
+    # A call takes at least 20 ns.
+    assert_between "$(value "papi.system.$CALLS")" 1e6 $((2 * (SECONDS + 1 - start) * 50000000))
     for pid in "${spinners[@]}"; do assert_equal "$(value "papi.process.$CALLS" "$pid")" 0; done
 }

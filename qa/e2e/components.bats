@@ -37,7 +37,7 @@ use_loopback() {
     sleep 1.1
     bytes+=("$(loopback_bytes)" "$(value "$metric")" "$(loopback_bytes)")
     echo "# the agent counts $((bytes[4] - bytes[1])) bytes, and /proc/net/dev $((bytes[3] - bytes[2]))" >&3
-    assert_between $((bytes[3] - bytes[2])) 100000 1e12
+    ((bytes[3] - bytes[2] >= 100000))
     assert_between $((bytes[4] - bytes[1])) $((bytes[3] - bytes[2])) $((bytes[5] - bytes[0]))
     assert_like "$(pminfo papi.percpu.net 2>&1)" '*Unknown metric name*'
 }
@@ -131,7 +131,8 @@ use_loopback() {
     # This component has four events and three counters.
     control enable example.EXAMPLE_CONSTANT
     assert_refused enable "$(pminfo papi.system.example)" 'No space left' 'PAPI cannot add example*'
-    assert_counts papi.system.example.EXAMPLE_CONSTANT
+    # A constant does not grow.
+    assert_value papi.system.example.EXAMPLE_CONSTANT 0
 }
 
 @test "another PAPI build changes no PMID" {
@@ -151,14 +152,17 @@ use_loopback() {
     metric=papi.system.net.lo.rx.$word
     strace -qq -e trace=/sleep -o "$WORK/calls" -p "$AGENT_PID" 3>&- &
     eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
+    at_start=$(loopback_bytes)
+    # PAPI's reading can be a second old.
+    sleep 1.1
     control enable "net:::lo:rx:$word"
     before=$(loopback_bytes)
     use_loopback
     before=$(($(loopback_bytes) - before))
     control enable "net:::lo:tx:$word"
-    eventually assert_counts "papi.system.net.lo.tx.$word"
+    eventually assert_has_number "papi.system.net.lo.tx.$word"
     sleep 1.1
-    assert_between "$(value "$metric")" "$before" 1e12
+    assert_between "$(value "$metric")" "$before" $(($(loopback_bytes) - at_start))
     kill $!
     wait $! || true
     assert_equal "$(<"$WORK/calls")" ''
@@ -180,7 +184,7 @@ use_loopback() {
     assert_like "$(value papi.control.problems)" 'PAPI cannot start*'
     rm "$WORK/PAPI_start"
     eventually assert_counts papi.system.$second
-    assert_between "$(value papi.system.$first)" 1 1e9
+    assert_counts papi.system.$first
     assert_value papi.control.problems ''
 }
 

@@ -53,7 +53,7 @@
 @test "the status line tells the state, the leases and the totals" {
     pmcd_start
     control enable page-faults
-    assert_counts "$SWITCHES"
+    assert_has_number "$SWITCHES"
     assert_like "$(value papi.control.status)" \
         'Papi is running, has multiplexing enabled, perf.PAGE.FAULTS(-1): [0-9]*, perf.CONTEXT.SWITCHES(1[0-2][0-9]): [0-9]*'
     assert_equal "$(value papi.control.enable)" perf.PAGE.FAULTS
@@ -65,6 +65,7 @@
 @test "an auto-enabled counter closes with no further request" {
     pmcd_start
     control auto_enable 2
+    assert_has_number "$FAULTS"
     assert_counts "$FAULTS"
     assert_equal "$(open_counters)" $((2 * ${#CPUS[@]}))
     eventually holds_no_counter
@@ -73,7 +74,7 @@
 @test "a store makes an auto-enabled counter stay" {
     pmcd_start
     control auto_enable 1
-    assert_counts "$FAULTS"
+    assert_has_number "$FAULTS"
     control enable page-faults
     sleep 1.5
     assert_like "$(value papi.control.status)" '*perf.PAGE.FAULTS(-1): [0-9]*'

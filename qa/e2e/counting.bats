@@ -26,7 +26,7 @@
     for metric in $(pminfo papi.system); do
         [[ $metric =~ ^papi(\.[A-Za-z][A-Za-z0-9_]*)+$ ]]
         control enable "$metric"
-        eventually assert_counts "$metric"
+        eventually assert_has_number "$metric"
         assert_like "$(pminfo -t "$metric")" "$metric \[?*\]"
         control disable "$metric"
     done
@@ -153,22 +153,22 @@ reads_for() {
     assert_refused enable "$(printf '%s ' {page,minor,major}-faults:{u,k} {context-switches,cpu-migrations}{,:u,:k})" \
         'Too many open files' '*out of file descriptors*'
     assert_equal "$(value papi.control.enable) $(open_counters)" "perf.PAGE.FAULTS $((2 * ${#CPUS[@]}))"
-    count_during "$FAULTS" -- "$BUILD/workload" faults "${CPUS[0]}" 10000
-    assert_between "${COUNTED[0]}" 10000 1e9
+    assert_counts_faults
 }
 
 @test "a CPU that sysfs no longer lists leaves, and returns with its total" {
     ((${#CPUS[@]} > 1)) || skip "it takes two CPUs"
-    local second=cpu${CPUS[1]} each=papi.percpu.perf.PAGE.FAULTS
+    local second=cpu${CPUS[1]} each=papi.percpu.perf.PAGE.FAULTS before
     fake_sysfs "${CPUS[0]},${CPUS[1]}"
     pmcd_start
+    before=$(kernel_count pgfault)
     control enable page-faults
     "$BUILD/workload" faults "${CPUS[1]}" 50000
     echo "${CPUS[0]}" >"$ONLINE_FILE"
     assert_equal "$(instances $each)" "cpu${CPUS[0]}"
-    assert_between "$(value "$FAULTS")" 50000 1e9
+    assert_between "$(value "$FAULTS")" 50000 $(($(kernel_count pgfault) - before))
     echo "${CPUS[0]},${CPUS[1]}" >"$ONLINE_FILE"
-    assert_between "$(value $each "$second")" 50000 1e9
+    assert_between "$(value $each "$second")" 50000 $(($(kernel_count pgfault) - before))
 }
 
 @test "pmlogger records as pcp, and pmval replays" {

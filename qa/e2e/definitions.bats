@@ -80,6 +80,7 @@ line 10: 'TWICE' is defined on line 9*line 11: 'page-fault' is not an event; the
     define "${definitions[@]}" "$(printf 'long = cs%4085sd9' '')"
     pmcd_start
     assert_equal "$(value papi.control.problems)$(value papi.available.groups long)" perf.CS,d9
+    control enable d999
     assert_counts papi.system.d999
     assert_equal "$(pminfo papi.system | grep -c '\.d[0-9]*$')" 1000
 }

@@ -24,14 +24,15 @@
 
 # bats test_tags=targets
 @test "Prometheus scrapes pmproxy, and sees a known count" {
-    local address
+    local address before
+    before=$(kernel_count pgfault)
     [[ -x $PROMETHEUS ]] || skip "there is no Prometheus; make check unpacks Debian's"
     need_cgroups
     mkdir -p "$CGROUP_FOLDER/"{'a\x2d"b',slurmstepd.scope/job_77}
     printf '[access]\nread = all\n[start]\nevents = page-faults\nattach = %s/a*, jobs\n' "$CGROUP" >"$CONFIG"
     pmcd_start
     start_pmproxy
-    address=127.0.0.1:$((PMCD_PORT + 20000))
+    address=127.0.0.1:$((PMCD_PORT + 2))
     printf 'scrape_configs:\n- job_name: pcp\n  scrape_interval: 1s\n  static_configs:\n  - targets: ["%s"]\n' "$PROXY" \
         >"$WORK/prometheus.yml"
     serve prometheus "$PROMETHEUS" --config.file="$WORK/prometheus.yml" --storage.tsdb.path="$WORK/tsdb" \
@@ -43,7 +44,8 @@
     has_scraped() { assert_equal "$(query up 'value[1]')" 1; }
     WAIT_SECONDS=20 eventually has_scraped
     assert_near "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' 'value[1]')" 100000 1
-    assert_between "$(query "papi_percpu_perf_PAGE_FAULTS{cpu=\"${CPUS[0]}\"}" 'value[1]')" 100000 1e9
+    assert_between "$(query "papi_percpu_perf_PAGE_FAULTS{cpu=\"${CPUS[0]}\"}" 'value[1]')" 100000 \
+        $(($(kernel_count pgfault) - before))
     assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job=""}' metric.instname)" "$CGROUP/"'a\x2d%22b'
     # Prometheus keeps the label job for itself.
     assert_equal "$(query 'papi_cgroup_perf_PAGE_FAULTS{exported_job="77"}' metric.job)" pcp
@@ -77,7 +79,7 @@
         record $host "$FAULTS" papi.percpu.perf.PAGE.FAULTS
         assert_clean_exit
     done
-    port=$((PMCD_PORT + 10000))
+    port=$((PMCD_PORT + 1))
     serve redis "$(redis_server)" --bind 127.0.0.1 --port $port --dir "$WORK" --save ''
     eventually redis-cli -p $port ping >/dev/null
     printf '[redis]\nenabled = true\nservers = 127.0.0.1:%s\n[pmseries]\nenabled = true\n' $port >"$WORK/pmseries.conf"

@@ -4,6 +4,9 @@
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
+# In a second, on one CPU. A fault takes at least 0.1 µs.
+MOST_FAULTS=1e7
+
 @test "every derived metric loads, and none is an error where its operands cannot count" {
     add_extras
     pmcd_start
@@ -58,8 +61,8 @@
     control attach "$CGROUP/* $FAMILY $!"
 
     assert_like "$(report stat)" '*ctxsw/s*faults/s*instr/s*IPC*br-MPKI*'
-    assert_between "$(report stat | awk 'END { print $4 }')" 1000 1e9
-    assert_between "$(report cpus | awk -v cpu="cpu${CPUS[0]}" '$2 == cpu { faults = $5 } END { print faults }')" 1000 1e9
+    assert_between "$(report stat | awk 'END { print $4 }')" 1000 "$MOST_FAULTS"
+    assert_between "$(report cpus | awk -v cpu="cpu${CPUS[0]}" '$2 == cpu { faults = $5 } END { print faults }')" 1000 "$MOST_FAULTS"
     assert_like "$(report cgroups)" "* $CGROUP/$pod *"
     assert_like "$(report cgroups busiest | tail -n11 | head -n2)" "*cgroup +( )CPUs*$CGROUP/busy +( )[01].[0-9][0-9] *"
     assert_like "$(report processes busiest | tail -n2 | head -n1)" "*$! workload +( )[01].[0-9][0-9] *"
@@ -82,6 +85,24 @@
     assert_equal "$(pmdumplog "$WORK/log/a" | sed -n 's/.*(\(papi.system.*\)): value.*/\1/p' | sort -u | xargs)" \
         "papi.system.perf.CS ${FAULTS}__u"
     assert_equal "$(grep -iE 'error|warning' "$WORK/log/pmlogger.log")" ''
+}
+
+@test "only the pmlogconf group hwpapi/processes archives every process, and it is off until chosen" {
+    add_extras
+    printf '[start]\nevents = page-faults\nattach = processes\n' >"$CONFIG"
+    pmcd_start
+    need_bpf
+    processes_in() {
+        PMLOGGER_LOCAL=1 pmlogger -U pcp -c "$WORK/log/config" -t 0.2 -s 2 -l "$WORK/log/pmlogger.log" "$WORK/log/$1" 3>&-
+        pmdumplog -a "$WORK/log/$1" | grep -c "$PMCD_PID pmcd" || true
+    }
+    pmlogconf -c "$WORK/log/config" </dev/null >/dev/null
+    assert_equal "$(processes_in default)" 0
+    assert_like "$(papi -a "$WORK/log/default" top 2>&1)" '*hwpapi/processes*'
+    sed -i 's|^#+ hwpapi/processes:n|#+ hwpapi/processes:y|' "$WORK/log/config"
+    pmlogconf -q "$WORK/log/config" </dev/null >/dev/null
+    (($(processes_in chosen) > 0))
+    assert_like "$(papi -a "$WORK/log/chosen" top)" '*PID*command*'
 }
 
 @test "the pmie rules are off by default, and load and stay quiet on a calm host" {
@@ -126,7 +147,7 @@
     keep_making_faults
     IFS=, read -ra row < <(dstat 1 --papi --papi-topdown --papi-misses --papi-memory --papi-power)
     cat "$WORK/dstat"
-    assert_between "${row[3]}" 1000 1e9
+    assert_between "${row[3]}" 1000 "$MOST_FAULTS"
     assert_equal "${row[*]:0:3}/${row[*]:5:12}" '  /40 20 10 30        '
     assert_near "${row[17]}" 800 0.1
     assert_equal "$(grep -ciE 'error|fail|invalid|unknown' "$WORK/dstat")" 0

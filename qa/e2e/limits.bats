@@ -130,7 +130,7 @@ count_states() {
 @test "memory goes back after a storm of overflows" {
     local memory
     pmcd_start
-    assert_counts papi.available.num_counters
+    assert_has_number papi.available.num_counters
     memory=$(resident_kb)
     control overflow page-faults=1,minor-faults=1,page-faults:u=1,minor-faults:u=1
     pmevent -t 0.2 papi.overflow.records >"$WORK/records" 2>&1 3>&- &

@@ -57,6 +57,7 @@ system.slice/sshd.socket
 system.slice/docker-$ID.scope/system.slice/cron.service
 docker/$ID/system.slice/cron.service
 lxc.payload.web/system.slice/cron.service
+lxc/101/ns/system.slice/cron.service
 END
 }
 
@@ -114,6 +115,8 @@ system.slice/node7_slurmstepd.scope/sBW1MARMVAEZ00/step_batch
 system.slice/node7_slurmstepd.scope/system
 system.slice/slurmd.service
 other/job_44
+lxc/101/ns/system.slice/slurmstepd.scope/job_45
+$USER_MANAGER/app.slice/slurmstepd.scope/job_46
 END
     (in_cgroup system.slice/slurmstepd.scope/job_42/step_0/user/task_0 "$BUILD/workload" faults "${CPUS[0]}" 100000)
     assert_near "$(value papi.cgroup.perf.PAGE.FAULTS "$CGROUP/system.slice/slurmstepd.scope/job_42")" 100000 1
@@ -129,4 +132,40 @@ END
     control detach "$CGROUP/**/job*"
     control attach "$CGROUP/a**/x $CGROUP/d/** $CGROUP/a/b/**/"
     assert_equal "$(found | xargs)" 'a/b a/b/c a/b/c/job3 ab/x d/e'
+}
+
+@test "what a user makes in a cgroup of their own is no job and no service, whatever its name" {
+    local real=system.slice/slurmstepd.scope/job_7 forged=(own/system.slice/{slurmstepd.scope/job_7,sshd.service})
+    start_counting
+    delegate own
+    mkdir -p "$CGROUP_FOLDER/$real"
+    as_nobody mkdir -p "$CGROUP_FOLDER/${forged[0]}"
+    control attach 'jobs services'
+    as_nobody mkdir -p "$CGROUP_FOLDER/${forged[1]}"
+    assert_equal "$(found)" "$real 7"
+
+    control attach "$CGROUP/own/**/job_* $CGROUP/own/*/*.service"
+    assert_equal "$(found | xargs)" "${forged[*]} $real 7"
+    assert_equal "$(value papi.attached.cgroup_delegated "$CGROUP/${forged[0]}") $(value papi.attached.cgroup_delegated "$CGROUP/$real")" '1 0'
+    assert_equal "$(papi job --json 7 | jq -r .cgroup)" "$CGROUP/$real"
+    record archive papi.cgroup papi.attached
+    assert_equal "$(papi -a "$WORK/log/archive" job --json 7 | jq -r .cgroup)" "$CGROUP/$real"
+
+    # Nor does it keep a job's hold, and so the PMU, after the job.
+    control hold '/**/job_7'
+    rmdir "$CGROUP_FOLDER/$real"
+    eventually assert_value papi.control.hold ''
+}
+
+@test "two cgroups whose names differ only after 255 bytes each have their own count" {
+    local stem
+    stem=$(printf 'n%.0s' {1..300})
+    start_counting
+    control attach "$CGROUP/*"
+    mkdir "$CGROUP_FOLDER/$stem"{1,2} 2>/dev/null || skip "this kernel takes no such name"
+    eventually assert_has_number papi.cgroup.perf.PAGE.FAULTS "$CGROUP/${stem}2"
+    (in_cgroup "${stem}1" "$BUILD/workload" faults "${CPUS[0]}" 20000)
+    (in_cgroup "${stem}2" "$BUILD/workload" faults "${CPUS[0]}" 50000)
+    assert_near "$(value papi.cgroup.perf.PAGE.FAULTS "$CGROUP/${stem}1")" 20000 2
+    assert_near "$(value papi.cgroup.perf.PAGE.FAULTS "$CGROUP/${stem}2")" 50000 1
 }

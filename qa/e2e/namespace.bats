@@ -46,7 +46,8 @@
     before=$(<"$IDS")
     as_user nobody pminfo -f papi.system.perf_raw.r{1..200} >/dev/null
     control enable page-faults:u
-    assert_like "$(diff <(echo "$before") "$IDS" | grep '^[<>]')" '> +([0-9]) perf.PAGE.FAULTS__u?> +([0-9]) scopes:perf.PAGE.FAULTS__u'
+    assert_like "$(diff <(echo "$before") "$IDS" | grep '^[<>]')" \
+        "$(printf '> +([0-9]) %sperf.PAGE.FAULTS__u\n' '' scopes: coverage.{process,cgroup}:)"
 }
 
 @test "a crash at any step of saving the ids loses none" {

@@ -89,11 +89,13 @@ assert_times() {
     assert_equal "$(instances papi.pernode.$event)" ''
     assert_like "$(pminfo -T papi.pernode.$event)" '*one box serves several nodes*'
 
+    start=${EPOCHREALTIME/./}
     before=$(value papi.persocket.$event)
     echo 1 >"$ONLINE_FILE"
     assert_equal "$(instances papi.percpu.$event)/$(instances papi.pernode.perf.CPU.CLOCK)" cpu1/node1
     sleep 0.2
-    assert_between "$(value papi.persocket.$event)" $((before + 200000000)) 1e20
+    assert_between "$(value papi.persocket.$event)" $((before + 200000000)) \
+        $((before + 2 * (${EPOCHREALTIME/./} - start) * 1000))
 }
 
 @test "an event with .snapshot is instantaneous, and a PMU that comes later is found" {

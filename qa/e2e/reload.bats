@@ -55,6 +55,7 @@ reload_with() {
     eventually grep -q "reload by SIGHUP: refused: .* line 1: 'nonsense'" "$AGENT_LOG"
 
     assert_equal "$(value papi.control.enable) $(value papi.control.auto_enable) $(value papi.control.problems)" 'perf.CS 120 '
+    control enable mine
     assert_counts papi.system.mine
     run ! pminfo papi.system.new
 }

@@ -32,7 +32,7 @@ controls() {
     control auto_enable 77
     control multiplex 0
     before=$(controls)
-    assert_counts papi.system.perf.MAJOR.FAULTS
+    assert_has_number papi.system.perf.MAJOR.FAULTS
     control pause 1
 
     crash_and_restart

@@ -19,10 +19,15 @@ control() {
         fail "$(cat "$WORK/pmstore.out") $(value papi.control.error)"
 }
 
+# The helpers that use this print its "Error: ...", so that a misspelt metric cannot pass for one with no value.
+pminfo_or_error() {
+    pminfo "$@" || echo "Error: pminfo $* failed"
+}
+
 # value METRIC [INSTANCE]: the value without its quotes, nothing if there is none, or pminfo's "Error: ...".
 # An instance goes by its id or its name.
 value() {
-    pminfo -f "$1" | instance=${2:-} awk '
+    pminfo_or_error -f "$1" | instance=${2:-} awk '
         /Error: / { print; exit }
         / value / && (ENVIRON["instance"] == "" || $2 == "[" ENVIRON["instance"] || $4 == "\"" ENVIRON["instance"] "\"]") {
             sub(/^ *(inst [^]]*] )?value "?/, ""); sub(/"$/, ""); print; exit
@@ -31,16 +36,16 @@ value() {
 
 # The instances that have a value, on one line.
 instances() {
-    pminfo -f "$1" | sed -n 's/^ *inst .* or "\([^"]*\)"] value.*/\1/p' | xargs
+    pminfo_or_error -f "$1" | sed -n '/^Error: /p; s/^ *inst .* or "\([^"]*\)"] value.*/\1/p' | xargs
 }
 
 # labels METRIC: those of each instance, as a line of JSON.
 labels() {
-    pminfo -l "$1" | sed -n 's/^ *inst [^]]*] labels //p'
+    pminfo_or_error -l "$1" | sed -n '/^Error: /p; s/^ *inst [^]]*] labels //p'
 }
 
 pmid() {
-    pminfo -m "$1" | sed 's/.* PMID: //'
+    pminfo_or_error -m "$1" | sed 's/.* PMID: //'
 }
 
 # count_during METRIC... -- COMMAND...: sets COUNTED to how much each value grows while the command runs.
@@ -49,13 +54,29 @@ count_during() {
     read -ra COUNTED <"$WORK/growth"
 }
 
+# count_around EVENT COMMAND...: sets AROUND to perf's count of the whole machine while the command runs.
+count_around() {
+    perf stat -a -x, -e "$1" -o "$WORK/around" -- "${@:2}"
+    AROUND=$(awk -F, '/^[0-9]/ { print $1 }' "$WORK/around")
+}
+
+# assert_counts_faults [COUNT]: papi.system has at least a workload's faults, and at most the machine's.
+assert_counts_faults() {
+    count_faults "${1:-10000}" papi.system.perf.PAGE.FAULTS
+    assert_between "${COUNTED[0]}" "${1:-10000}" "$MACHINE_FAULTS"
+}
+
 # count_faults COUNT METRIC...: count_during a process that makes that many page faults on the first CPU.
 # Whatever else runs makes some too, so it sets MACHINE_FAULTS to perf's count for the time around the fetches.
 count_faults() {
-    perf stat -a -x, -e page-faults -o "$WORK/around" -- \
-        "$BUILD/growth" "${@:2}" -- "$BUILD/workload" faults "${CPUS[0]:-0}" "$1" >"$WORK/growth"
+    count_around page-faults "$BUILD/growth" "${@:2}" -- "$BUILD/workload" faults "${CPUS[0]:-0}" "$1" >"$WORK/growth"
     read -ra COUNTED <"$WORK/growth"
-    MACHINE_FAULTS=$(awk -F, '/page-faults/ { print $1 }' "$WORK/around")
+    MACHINE_FAULTS=$AROUND
+}
+
+# The kernel's own count since it booted, of pgfault or of ctxt.
+kernel_count() {
+    awk -v name="$1" '$1 == name { print $2 }' /proc/vmstat /proc/stat
 }
 
 # Descriptors of kernel counters, leaders included.
@@ -90,7 +111,13 @@ assert_near() {
     assert_between "$1" "$(calculate "($2) * (1 - $3 / 100)")" "$(calculate "($2) * (1 + $3 / 100)")"
 }
 
+# assert_counts METRIC [INSTANCE]: it has counted something.
 assert_counts() {
+    assert_between "$(value "$@")" 1e-20 1e20
+}
+
+# The same for an event that need not have happened.
+assert_has_number() {
     assert_between "$(value "$@")" 0 1e20
 }
 
@@ -161,6 +188,21 @@ resident_kb() {
     awk '/^VmRSS:/ { print $2 }' "/proc/$AGENT_PID/status"
 }
 
+# The most that it has ever been.
+peak_kb() {
+    awk '/^VmHWM:/ { print $2 }' "/proc/$AGENT_PID/status"
+}
+
+# In seconds, since the agent started.
+cpu_time() {
+    awk '{ printf "%.3f", $1 / 1e9 }' "/proc/$AGENT_PID/schedstat"
+}
+
+# The start, and the search for cgroups, go on between requests.
+has_settled() {
+    ! pminfo_or_error -f papi.control.problems | grep -E 'still applying|still looking|Error' >/dev/null
+}
+
 # tracepoints COUNT: the first of the system calls, as the agent sees them.
 tracepoints() {
     local points=("/proc/$AGENT_PID/root/sys/kernel/tracing/events/syscalls/"sys_enter_*)
@@ -170,7 +212,7 @@ tracepoints() {
 
 # values METRIC: a line "ID VALUE NAME" for each instance that has a number.
 values() {
-    pminfo -f "$1" | sed -n 's/^ *inst \[\([0-9]*\) or "\(.*\)"] value \([0-9.]*\)$/\1 \3 \2/p'
+    pminfo_or_error -f "$1" | sed -n '/^Error: /p; s/^ *inst \[\([0-9]*\) or "\(.*\)"] value \([0-9.]*\)$/\1 \3 \2/p'
 }
 
 # The path of one. Debian's is redis-check-rdb under another name, in a package that would also start it.

@@ -32,24 +32,31 @@ pmcd_prepare() {
     } >"$WORK/pmns"
 }
 
-# pmcd_launch LINE: starts pmcd with LINE as the agent's entry in pmcd.conf.
-pmcd_launch() {
-    local tries
-    printf 'pmcd 2 dso pmcd_init %s\n%s\n' "$(pcp_setting PCP_PMDAS_DIR)/pmcd/pmda_pmcd.so" "$1" >"$WORK/pmcd.conf"
-    for ((tries = 0; tries < 5; tries++)); do
-        export PMCD_PORT=$((20000 + RANDOM % 10000))
-        LD_PRELOAD=${PMCD_PRELOAD:-} pmcd -f -A "${PMCD_OPTIONS[@]}" -U root ${PMCD_HOST:+-H "$PMCD_HOST"} -i 127.0.0.1 -p "$PMCD_PORT" -s "$PMCD_SOCKET" \
-            -c "$WORK/pmcd.conf" -n "$WORK/pmns" -l "$WORK/log/pmcd.log" -x /dev/stderr \
-            >"$WORK/log/pmcd.out" 2>&1 3>&- &
-        PMCD_PID=$!
-        while kill -0 "$PMCD_PID" 2>/dev/null; do
-            if [[ -S $PMCD_SOCKET ]] && pminfo -f pmcd.numagents ${1:+papi.available.version} >/dev/null 2>&1; then
-                return
-            fi
-            sleep 0.05
-        done
+# Sets PMCD_PORT. It and the next three, which are for other servers, are free, and below those that clients get.
+choose_port() {
+    local used
+    used=$(cat /proc/net/tcp /proc/net/tcp6 2>/dev/null || true)
+    PMCD_PORT=$((20000 + BASHPID % 2500 * 4))
+    while [[ $used =~ :($(printf '%04X|%04X|%04X|%04X' $((PMCD_PORT + 0)) $((PMCD_PORT + 1)) $((PMCD_PORT + 2)) $((PMCD_PORT + 3))))\  ]]; do
+        PMCD_PORT=$((PMCD_PORT + 4))
     done
-    cat "$WORK"/log/* >&2
+    export PMCD_PORT
+}
+
+# pmcd_launch LINE: starts pmcd with LINE as the agent's entry in pmcd.conf. The agent must answer its first request.
+pmcd_launch() {
+    local answer=
+    printf 'pmcd 2 dso pmcd_init %s\n%s\n' "$(pcp_setting PCP_PMDAS_DIR)/pmcd/pmda_pmcd.so" "$1" >"$WORK/pmcd.conf"
+    choose_port
+    rm -f "$PMCD_SOCKET"
+    LD_PRELOAD=${PMCD_PRELOAD:-} pmcd -f -A "${PMCD_OPTIONS[@]}" -U root ${PMCD_HOST:+-H "$PMCD_HOST"} -i 127.0.0.1 -p "$PMCD_PORT" -s "$PMCD_SOCKET" \
+        -c "$WORK/pmcd.conf" -n "$WORK/pmns" -l "$WORK/log/pmcd.log" -x /dev/stderr \
+        >"$WORK/log/pmcd.out" 2>&1 3>&- &
+    PMCD_PID=$!
+    # Until it listens.
+    while is_alive "$PMCD_PID" && ! grep -q " 00010000 .* $PMCD_SOCKET\$" /proc/net/unix; do sleep 0.01; done
+    answer=$(pminfo -f pmcd.numagents ${1:+papi.available.version} 2>&1) && [[ $answer != *Error:* ]] && return
+    cat - "$WORK"/log/* <<<"$answer" >&2
     return 1
 }
 

@@ -7,13 +7,21 @@ serve() {
     WAITING+=($!)
 }
 
+# start_pmproxy [USER]
 start_pmproxy() {
-    PROXY=127.0.0.1:$((PMCD_PORT + 10000))
+    PROXY=127.0.0.1:$((PMCD_PORT + 1))
     printf '[pmproxy]\nredis.enabled = false\nsecure.enabled = false\n' >"$WORK/pmproxy.conf"
     printf '[%s]\nenabled = false\n' redis keys discover pmseries pmsearch >>"$WORK/pmproxy.conf"
-    serve pmproxy pmproxy -f -A -U root -i 127.0.0.1 -p "${PROXY#*:}" -s "$WORK/run/pmproxy.socket" \
+    serve pmproxy pmproxy -f -A -U "${1:-root}" -i 127.0.0.1 -p "${PROXY#*:}" -s "$WORK/run/pmproxy.socket" \
         -c "$WORK/pmproxy.conf" -l "$WORK/log/pmproxy.log"
     eventually get "$PROXY/metrics?names=pmcd.numagents" >/dev/null
+}
+
+# It must be the last server that was started.
+stop_pmproxy() {
+    kill "${WAITING[-1]}"
+    wait "${WAITING[-1]}" || true
+    unset 'WAITING[-1]'
 }
 
 get() {

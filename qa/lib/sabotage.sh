@@ -38,5 +38,5 @@ sabotage() {
     undo
     # shellcheck disable=SC2034 # for the caller
     SABOTAGED="a failure at each of about $((step - 1)) system calls had $refusals of the stores refused"
-    assert_between $step 5 1e9
+    ((step >= 5)) || fail "the store made only $((step - 1)) calls that could fail"
 }

@@ -11,10 +11,12 @@ copy_source() {
 }
 
 assert_serves() {
+    local before
     pmcd_wait -t 10
     control enable page-faults
+    before=$(kernel_count pgfault)
     count_during papi.system.perf.PAGE.FAULTS -- "$BUILD/workload" faults 0 10000
-    assert_between "${COUNTED[0]}" 10000 1e9
+    assert_between "${COUNTED[0]}" 10000 $(($(kernel_count pgfault) - before))
 }
 
 is_installed() {

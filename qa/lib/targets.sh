@@ -24,6 +24,16 @@ in_cgroup() {
     exec "${@:2}"
 }
 
+# delegate NAME: makes that cgroup and gives it to the user nobody, as systemd gives a user theirs.
+delegate() {
+    mkdir -p "$CGROUP_FOLDER/$1"
+    chown nobody "$CGROUP_FOLDER/$1" "$CGROUP_FOLDER/$1"/cgroup.{procs,subtree_control,threads}
+}
+
+as_nobody() {
+    setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups "$@"
+}
+
 # start_family THREADS COMMAND...: starts a workload that waits with that many threads, and sets FAMILY.
 WAITING=()
 start_family() {

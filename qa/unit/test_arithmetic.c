@@ -5,7 +5,7 @@
 #include "events/alternatives.h"
 #include "events/formula.h"
 #include "events/sum.h"
-#include "stat/counts.h"
+#include "stat/totals.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 
@@ -136,38 +136,77 @@ TEST(a_total_follows_the_highest_sum_so_far)
 static struct operand only = {.weight = 1};
 static const struct event event = {.operand_count = 1, .operands = &only};
 static const struct evsel evsel = {.event = &event};
-static struct counts counts;
+static struct target target;
+static bool has_ended;
 
-static void report(int cpu, uint64_t value, uint64_t enabled, uint64_t running)
+static void report(uint64_t value, uint64_t enabled, uint64_t running)
 {
-    counts_report(&(struct counter_set){.cpu = cpu, .owner = &counts}, &evsel, 0,
-                  (struct difference){(double)value, enabled, running, NULL});
+    totals_report(&target, &evsel, 0, (struct difference){(double)value, enabled, running, NULL});
 }
 
 static void assert_count(enum count_state state, uint64_t total)
 {
-    struct count *count = counts_get(&counts, 0, &evsel);
+    long double value;
 
-    assert_int_equal(count_settle(count, &event), state);
-    assert_in_range(count->total.value, total > 0 ? total - 1 : 0, total);
+    assert_int_equal(totals_settle(&target, &evsel, has_ended, &value), state);
+    assert_in_range((uint64_t)value, total > 0 ? total - 1 : 0, total);
+}
+
+static void clear_target(void)
+{
+    totals_free(&target);
+    has_ended = false;
+}
+
+TEST(a_target_has_totals_only_of_what_it_counted_and_freezing_keeps_them)
+{
+    struct evsel evsels[50];
+    struct table by_slot = {0};
+
+    for (size_t slot = 0; slot < COUNT_OF(evsels); slot++)
+        memcpy(table_put(&by_slot, slot, &evsels[slot]), &(struct evsel){.event = &event, .slot = slot},
+               sizeof(*evsels));
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t truth[COUNT_OF(evsels)] = {0};
+        uint32_t counted = 0;
+        long double value;
+
+        for (uint64_t reports = 1 + random_below(100); reports > 0; reports--) {
+            const size_t slot = (size_t)random_below(COUNT_OF(evsels));
+            const uint64_t count = 1 + random_below(1ULL << 40);
+
+            counted += truth[slot] == 0;
+            truth[slot] += count;
+            totals_report(&target, &evsels[slot], 0, (struct difference){(double)count, 1, 1, NULL});
+        }
+        if (random_below(2))
+            totals_freeze(&target, &by_slot);
+        assert_int_equal(target.totals->count, counted);
+        for (size_t slot = 0; slot < COUNT_OF(evsels); slot++) {
+            assert_int_equal(totals_settle(&target, &evsels[slot], false, &value), COUNT_CURRENT);
+            assert_int_equal((uint64_t)value, truth[slot]);
+        }
+        clear_target();
+    }
+    table_clear(&by_slot);
 }
 
 /* Its operands take turns, and a fetch comes after each turn. */
 TEST(the_last_moments_of_a_target_are_estimated_from_those_before)
 {
-    report(0, 2 * MILLISECOND, 4 * MILLISECOND, MILLISECOND);
+    report(2 * MILLISECOND, 4 * MILLISECOND, MILLISECOND);
     assert_count(COUNT_CURRENT, 8 * MILLISECOND);
-    report(0, 0, 3 * MILLISECOND, 0);
+    report(0, 3 * MILLISECOND, 0);
     assert_count(COUNT_CURRENT, 8 * MILLISECOND);
-    count_estimate_end(counts_get(&counts, 0, &evsel), &event);
+    has_ended = true;
     assert_count(COUNT_CURRENT, 14 * MILLISECOND);
     assert_count(COUNT_CURRENT, 14 * MILLISECOND);
-    counts_clear(&counts);
+    clear_target();
 
-    report(0, 0, 3 * MILLISECOND, 0);
-    count_estimate_end(counts_get(&counts, 0, &evsel), &event);
+    report(0, 3 * MILLISECOND, 0);
+    has_ended = true;
     assert_count(COUNT_WAITING, 0);
-    counts_clear(&counts);
+    clear_target();
 }
 
 TEST(a_difference_waits_for_both_its_operands)
@@ -175,6 +214,7 @@ TEST(a_difference_waits_for_both_its_operands)
     struct operand both[] = {{.weight = 1}, {.weight = -1}};
     const struct event difference = {.operand_count = 2, .operands = both};
     const struct evsel its = {.event = &difference, .slot = 1};
+    struct counts counts = {0};
     const struct counter_set set = {.owner = &counts};
 
     for (uint64_t turn = 1; turn <= 100; turn++) {
@@ -198,32 +238,32 @@ TEST(each_interval_is_scaled_by_its_own_share)
         const uint64_t rate = random_below(5);
         const uint64_t running = 2 * MILLISECOND + random_below(998 * MILLISECOND);
 
-        report(0, rate * running, SECOND, running);
+        report(rate * running, SECOND, running);
         truth += rate * SECOND;
         if (random_below(2))
             assert_count(COUNT_CURRENT, truth);
     }
-    counts_clear(&counts);
+    clear_target();
 }
 
 TEST(an_interval_that_was_not_measured_gives_no_value_until_it_is)
 {
-    report(0, 0, MILLISECOND, 0);
+    report(0, MILLISECOND, 0);
     assert_count(COUNT_WAITING, 0);
-    report(0, 1, SECOND - MILLISECOND, 1);
+    report(1, SECOND - MILLISECOND, 1);
     assert_count(COUNT_STARVED, 0);
-    report(0, 100, SECOND, SECOND);
+    report(100, SECOND, SECOND);
     assert_count(COUNT_CURRENT, 200);
-    counts_clear(&counts);
+    clear_target();
 }
 
 TEST(a_short_visit_to_a_cpu_with_no_turn_is_estimated_from_the_others)
 {
     for (int cpu = 1; cpu <= 200; cpu++)
-        report(cpu, 0, MILLISECOND, 0);
-    report(0, 500, SECOND, SECOND / 2);
+        report(0, MILLISECOND, 0);
+    report(500, SECOND, SECOND / 2);
     assert_count(COUNT_CURRENT, 1200);
-    counts_clear(&counts);
+    clear_target();
 }
 
 int main(void)
@@ -234,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_sum_as_typed_has_the_value_of_its_text),
         cmocka_unit_test(any_text_is_a_sum_of_events_or_is_refused),
         cmocka_unit_test(the_last_moments_of_a_target_are_estimated_from_those_before),
+        cmocka_unit_test(a_target_has_totals_only_of_what_it_counted_and_freezing_keeps_them),
         cmocka_unit_test(a_difference_waits_for_both_its_operands),
         cmocka_unit_test(a_total_follows_the_highest_sum_so_far),
         cmocka_unit_test(each_interval_is_scaled_by_its_own_share),

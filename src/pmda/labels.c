@@ -55,7 +55,8 @@ static int finish(struct json *json, pmLabelSet **labels)
     fclose(json->out);
 
     AUTO_FREE char *text = alloc_checked(json->text);
-    return pmdaAddLabels(labels, "%s}", text) > 0;
+    const int count = pmdaAddLabels(labels, "%s}", text);
+    return MAX(count, 0);
 }
 
 void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels)

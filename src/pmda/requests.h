@@ -28,5 +28,5 @@ int help_text(struct agent *agent, unsigned int id, int type, char **text);
 void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels);
 /* As pmdaLabel() for PM_LABEL_INSTANCES, */
 int labels_of_indom(struct agent *agent, enum indom indom, pmLabelSet **labels, pmdaExt *ext);
-/* which calls this for each in turn. Returns whether it has added any. */
+/* which calls this for each in turn. Returns how many it has added. */
 int labels_of_instance(struct agent *agent, pmInDom indom, pmLabelSet **labels);

@@ -28,7 +28,7 @@ descriptors=$(open_counters)
 set_online 1 0
 assert_equal "$(instances $each)" 'cpu0 cpu2'
 assert_equal "$(open_counters)" $((descriptors * 2 / 3))
-assert_between "$(value $total)" $((${HIGHEST[$total]} + 200000000)) 1e20
+assert_between "$(value $total)" $((${HIGHEST[$total]} + 200000000)) $((${HIGHEST[$total]} + 400000000))
 set_online 1 1
 assert_between "$(value $each cpu1)" 4e8 4.2e8
 assert_no_fall $total

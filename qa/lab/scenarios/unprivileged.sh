@@ -8,5 +8,6 @@ elif ((PARANOID > 2)); then
 else
     control enable TOT_INS:k
     count_during papi.system.TOT_INS__k -- "$BUILD/workload" faults 0 10000
-    assert_between "${COUNTED[0]}" 1e7 1e10
+    # A fault takes some thousand instructions.
+    assert_between "${COUNTED[0]}" 1e7 1e8
 fi
