@@ -36,7 +36,7 @@ CLI_SOURCES := $(filter-out src/cli/elf_$(if $(filter yes,$(LIBDW)),none,libdw).
 .PHONY: all install deb rpm clean
 .DELETE_ON_ERROR:
 
-all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf pmlogrewrite.conf root)
+all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf pmlogconf.processes pmlogrewrite.conf root)
 
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
@@ -85,10 +85,11 @@ $(BUILD)/pcp-$(PCP_VERSION):
 	touch $@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
-# one of. The group hwpapi/processes has every process.
-$(BUILD)/pmlogconf: etc/pmlogconf.in $(BUILD)/derived.conf
+# one of.
+$(BUILD)/pmlogconf: OF_PROCESSES = -v
+$(BUILD)/pmlogconf $(BUILD)/pmlogconf.processes: $(BUILD)/%: etc/%.in $(BUILD)/derived.conf
 	cp $< $@
-	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep -v papi.perproc | tr '(' '\t' | tr -d ')' | sort -u >>$@
+	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep $(OF_PROCESSES) papi.perproc | tr '(' '\t' | tr -d ')' | sort -u >>$@
 
 $(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in
 	@mkdir -p $(@D)
@@ -108,6 +109,7 @@ install: all
 	rm -rf $(FOLDER)/etc
 	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
 	install -m 644 -D $(BUILD)/pmlogconf $(FOLDER)/etc/pmlogconf/hwpapi/counters
+	install -m 644 -D $(BUILD)/pmlogconf.processes $(FOLDER)/etc/pmlogconf/hwpapi/processes
 	install -m 644 -D $(BUILD)/pmlogrewrite.conf $(FOLDER)/etc/pmlogrewrite/hwpapi.conf
 	install -D -t $(FOLDER)/etc/slurm etc/slurm/*
 	for file in $$(find etc -type f ! -name '*.in' ! -name '*.awk' ! -path 'etc/slurm/*'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done

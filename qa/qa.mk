@@ -29,7 +29,7 @@ demo:
 for = $(if $(filter $(1),$(SUITES)),$(2))
 
 check: SUITES = unit e2e
-check-all: SUITES = unit e2e fuzz soak package sanitized cpus lab x86lab
+check-all: SUITES = unit e2e crowded fuzz soak package sanitized cpus lab x86lab
 check check-all:
 	@qa/packages check
 	@$(call for,fuzz,qa/packages fuzz)
@@ -69,6 +69,7 @@ soak:
 	@qa/packages demo
 	@$(MAKE) -s $(JOBS) all tools
 	@BUILD=$(abspath $(BUILD)) qa/soak $(REQUESTS)
+	@BUILD=$(abspath $(BUILD)) qa/scale
 
 lint:
 	@qa/packages lint

@@ -147,7 +147,7 @@ assert_shut_out() {
 
 # proxy_reads METRIC [HOSTSPEC]: how many values an HTTP client gets, of a pmproxy that it tells to connect locally.
 proxy_reads() {
-    get -G "$PROXY/pmapi/fetch" --data-urlencode "hostspec=${2:-local:}" -d "names=$1" | jq '[.values[].instances[]?] | length'
+    get -G "$PROXY/metrics" --data-urlencode "hostspec=${2:-local:}" -d "names=$1" | awk '/^papi/ { count++ } END { print count + 0 }'
 }
 
 @test "pmproxy is anyone, as root or as pcp and whatever its client claims, while pmlogger and pmie read" {
@@ -157,7 +157,7 @@ proxy_reads() {
     for users in root:root root:pcp pcp:pcp; do
         pmcd_start -U "${users%:*}"
         start_pmproxy "${users#*:}"
-        assert_equal "$(proxy_reads papi.available.version) $(proxy_reads "$FAULTS") $(proxy_reads papi.attached.processes)" '1 0 0'
+        assert_equal "$(proxy_reads papi.available.num_counters) $(proxy_reads "$FAULTS") $(proxy_reads papi.process.perf.PAGE.FAULTS)" '1 0 0'
         assert_equal "$(proxy_reads "$FAULTS" "local:?processid=$$")$(proxy_reads "$FAULTS" "unix:$PMCD_SOCKET?userid=0")" 00
         assert_like "$(echo "$FAULTS;" | as_user pcp pmie -v -t 0.1 -T 0.25 2>/dev/null)" '*: [0-9]*'
         stop_pmproxy
@@ -167,7 +167,7 @@ proxy_reads() {
     printf '[access]\nread = all\n' >>"$CONFIG"
     pmcd_start
     start_pmproxy pcp
-    assert_equal "$(proxy_reads "$FAULTS")" 1
+    assert_equal "$(proxy_reads "$FAULTS") $(proxy_reads papi.process.perf.PAGE.FAULTS)" '1 1'
     record archive "$FAULTS"
     assert_like "$(pminfo -fa "$WORK/log/archive" "$FAULTS")" '* value [0-9]*'
 }
@@ -178,7 +178,7 @@ proxy_reads() {
     with_mounts 'mount -t proc -o hidepid=2 proc /proc'
     pmcd_start -U pcp
     start_pmproxy pcp
-    assert_equal "$(proxy_reads papi.available.version) $(proxy_reads papi.control.status)" '1 0'
+    assert_equal "$(proxy_reads papi.available.num_counters) $(proxy_reads "$FAULTS")" '1 0'
     assert_equal "$(role_of as_user pcp)" reader
 }
 

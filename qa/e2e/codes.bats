@@ -30,26 +30,23 @@ codes() {
     assert_equal "$(value papi.available.group_size os) $(value papi.attached.processes)" '4 exited'
 }
 
-@test "coverage has a target's time on the CPUs, and tells what its total lacks" {
-    local of=papi.coverage.cgroup name
+@test "coverage tells what a target's total lacks, and is listed only for readers" {
+    local of=papi.coverage.cgroup
     need_cgroups
     mkdir "$CGROUP_FOLDER/old"
     (in_cgroup old true)
     pmcd_start
-    assert_equal "$(pminfo papi.coverage 2>/dev/null)" ''
+    assert_equal "$(pminfo papi.coverage)" papi.coverage
     control enable cpu-clock
     control attach "$CGROUP/*"
     mkdir "$CGROUP_FOLDER/new"
     eventually assert_has_number papi.cgroup.perf.CPU.CLOCK "$CGROUP/new"
-    (in_cgroup new "$BUILD/workload" faults "${CPUS[0]}" 100000)
-    for name in time_enabled time_running; do
-        assert_near "$(value $of.$name.perf.CPU.CLOCK "$CGROUP/new")" "$(value papi.cgroup.perf.CPU.CLOCK "$CGROUP/new")" 1
-    done
+    assert_equal "$(value $of.time_enabled.perf.CPU.CLOCK)$(value $of.time_running.perf.CPU.CLOCK)" ''
     control enable cs
     lacks() { echo "$(value "$of.lacks.$1" "$CGROUP/new") $(value "$of.lacks.$1" "$CGROUP/old")"; }
     assert_equal "$(lacks perf.CPU.CLOCK), $(lacks perf.CS)" '0 2, 1 3'
 
-    assert_equal "$(as_user pcp pminfo papi.coverage | wc -l) $(as_user nobody pminfo papi.coverage 2>/dev/null | wc -l)" '12 0'
+    assert_equal "$(as_user pcp pminfo papi.coverage | wc -l) $(as_user nobody pminfo papi.coverage)" '12 papi.coverage'
     assert_value papi.coverage.process.lacks.perf.PAGE.FAULTS ''
     assert_equal "$(instances papi.event.state)" 'perf.CPU.CLOCK perf.CS'
 }

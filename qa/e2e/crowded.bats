@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What any user or reader can do to a node, with pmcd's usual timeout. The bounds on time are of the agent's CPU.
-# bats file_tags=crowded
+# bats file_tags=crowded,once
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Prometheus and Redis, through PCP's own machinery.
-# bats file_tags=once
+# bats file_tags=once,beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 # shellcheck source=qa/lib/prometheus.sh

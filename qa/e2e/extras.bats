@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The derived metrics, views, reports and rules, in PCP's own tools.
-# bats file_tags=once
+# bats file_tags=once,beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
@@ -33,7 +33,7 @@ MOST_FAULTS=1e7
     add_extras
     pmcd_start
     control enable os
-    record archive "$(grep '^[[:space:]]' "$BUILD/pmlogconf")"
+    record archive "$(grep -h '^[[:space:]]' "$BUILD"/pmlogconf{,.processes})"
     for view in "$SOURCE"/etc/pmchart/*; do
         assert_draws "${view##*/}" -s 2 -v 2 -t 0.2
         assert_draws "${view##*/}" -a "$WORK/log/archive" -t 0.2
@@ -42,7 +42,7 @@ MOST_FAULTS=1e7
     assert_like "$(pmrep -a "$WORK/log/archive" -t 0.2 :papi-stat 2>&1)" ' *faults/s*IPC*'
 }
 
-# bats test_tags=targets
+# bats test_tags=targets,alone
 @test "pmrep runs each report, and the busiest cgroup and process come first" {
     local name pod
     need_cgroups

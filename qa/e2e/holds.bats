@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Who holds the PMU. The labs and the unit tests show what that does to hardware events.
+# bats file_tags=beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What the manual promises, apart from the commands that other tests run.
-# bats file_tags=once
+# bats file_tags=once,beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 PAGES=("$SOURCE"/{README.md,qa/README.md} "$SOURCE"/docs/*.{md,1})

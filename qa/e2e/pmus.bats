@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The PMUs of sysfs, sockets and nodes, and the key cpus. A made-up PMU of type 1 counts the kernel's software
 # events: 0 is the CPU's clock, and 2 page faults.
+# bats file_tags=beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 

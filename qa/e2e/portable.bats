@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The portable counters, on machines that no lab can be. The trees have the files that Linux's drivers make, and in
 # the fake kernel an event happens as often in a nanosecond as its config says.
+# bats file_tags=beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 

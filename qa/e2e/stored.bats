@@ -84,3 +84,36 @@ start_with_sensors() {
     diff <(pminfo -mda "$WORK/merged" "${SENSORS[@]:0:3}") <(pminfo -md "${SENSORS[@]:0:3}")
     assert_equal "$(pmval -r -U "$WORK/merged" papi.system.appio.OPEN_FDS | grep -cE '^[0-9:.]+ +[0-9]+ *$')" 10
 }
+
+# The agent of 10dbffd made the files in qa/data/10dbffd. Its aliases have the names of keys, and of a folder.
+start_as_10dbffd() {
+    STORED=$SOURCE/qa/data/10dbffd
+    need_cgroups
+    cp "$STORED/papi.conf" "$CONFIG"
+    cp "$STORED/ids" "$IDS"
+    # A state file is for one boot, and so is a process's start time.
+    sed "2s/[0-9a-f-]\{36\}/$(</proc/sys/kernel/random/boot_id)/; s/^target 1 [0-9]*/target 1 $(sed 's/.*) //' /proc/1/stat | cut -d' ' -f20)/" \
+        "$STORED/state" >"$STATE"
+    PMCD_HOST=stored pmcd_resume
+}
+
+@test "the config, ids and state file of 10dbffd apply whole, with the same PMIDs and descriptors" {
+    start_as_10dbffd
+    need_bpf
+    assert_value papi.control.problems ''
+    assert_equal "$(for name in enable attach overflow hold auto_enable; do value papi.control.$name; done | xargs)" \
+        'perf.PAGE.FAULTS,faults,remember,perf.CPU.MIGRATIONS,perf.PAGE.FAULTS__u,cpus 1,jobs,/stored/**/x*,processes perf.PAGE.FAULTS=1000000 upgrade 30'
+    assert_equal "$(value papi.available.groups attribution)" cpus,remember
+    diff "$STORED/descriptors" <(describe_metrics <"$STORED/descriptors")
+    diff "$STORED/ids" <(head -n "$(wc -l <"$STORED/ids")" "$IDS")
+}
+
+@test "an archive of 10dbffd gives the same reports of its jobs, also merged with a new one" {
+    local archive job
+    start_as_10dbffd
+    record new "$(sed -n 's/^\t//p' "$SOURCE/etc/pmlogconf.in")"
+    pmlogextract "$STORED/jobs" "$WORK/log/new" "$WORK/merged"
+    for archive in "$STORED/jobs" "$WORK/merged"; do
+        diff "$STORED/reports" <(for job in 1 2; do papi -a "$archive" job --json $job | jq -c .; done)
+    done
+}

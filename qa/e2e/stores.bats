@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Who stored what.
+# bats file_tags=beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 

@@ -51,7 +51,7 @@ assert_rates() {
 
 # As an init system does.
 mount_cgroups() {
-    mount -t cgroup2 none /sys/fs/cgroup
+    [[ -e /sys/fs/cgroup/cgroup.procs ]] || mount -t cgroup2 none /sys/fs/cgroup
     echo +pids >/sys/fs/cgroup/cgroup.subtree_control
     prepare_cgroups
 }

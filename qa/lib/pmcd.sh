@@ -55,7 +55,7 @@ pmcd_launch() {
     PMCD_PID=$!
     # Until it listens.
     while is_alive "$PMCD_PID" && ! grep -q " 00010000 .* $PMCD_SOCKET\$" /proc/net/unix; do sleep 0.01; done
-    answer=$(pminfo -f pmcd.numagents ${1:+papi.available.version} 2>&1) && [[ $answer != *Error:* ]] && return
+    answer=$(pminfo -f pmcd.numagents ${1:+"${FIRST_METRIC:-papi.available.version}"} 2>&1) && [[ $answer != *Error:* ]] && return
     cat - "$WORK"/log/* <<<"$answer" >&2
     return 1
 }

@@ -12,7 +12,7 @@ start_pmproxy() {
     PROXY=127.0.0.1:$((PMCD_PORT + 1))
     printf '[pmproxy]\nredis.enabled = false\nsecure.enabled = false\n' >"$WORK/pmproxy.conf"
     printf '[%s]\nenabled = false\n' redis keys discover pmseries pmsearch >>"$WORK/pmproxy.conf"
-    serve pmproxy pmproxy -f -A -U "${1:-root}" -i 127.0.0.1 -p "${PROXY#*:}" -s "$WORK/run/pmproxy.socket" \
+    serve pmproxy pmproxy -F -A -U "${1:-root}" -i 127.0.0.1 -p "${PROXY#*:}" -s "$WORK/run/pmproxy.socket" \
         -c "$WORK/pmproxy.conf" -l "$WORK/log/pmproxy.log"
     eventually get "$PROXY/metrics?names=pmcd.numagents" >/dev/null
 }

@@ -78,3 +78,12 @@ static inline bool evsel_is_of_core_pmu(const struct evsel *evsel)
             return true;
     return false;
 }
+
+/* With any of its operands. No other event's count is ever an estimate. */
+static inline bool evsel_takes_turns(const struct evsel *evsel)
+{
+    for (size_t i = 0; i < evsel->event->operand_count; i++)
+        if (operand_takes_turns(&evsel->event->operands[i]))
+            return true;
+    return false;
+}

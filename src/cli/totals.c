@@ -38,11 +38,13 @@ bool totals_take_coverage(struct totals *totals, const pmResult *result, int ins
         const long double running = source_number(result, total->of_running, instance);
         const long double lacks = source_number(result, total->of_lacks, instance);
 
-        if (isnan(enabled + running + lacks))
+        if (isnan(lacks))
             continue;
         has_any = true;
-        total->enabled = (uint64_t)enabled;
-        total->running = (uint64_t)running;
+        if (!isnan(enabled + running)) {
+            total->enabled = (uint64_t)enabled;
+            total->running = (uint64_t)running;
+        }
         total->is_partial = total->is_partial || (unsigned int)lacks & LACKS_STRETCH;
         totals->is_late = totals->is_late || (unsigned int)lacks & LACKS_START;
     }

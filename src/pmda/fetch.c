@@ -96,7 +96,7 @@ static bool read_value(struct collector *collector, const struct wanted *wanted,
             value->ul = coverage.lacks;
         else
             value->ull = measure == MEASURE_ENABLED ? coverage.enabled : coverage.running;
-        return true;
+        return measure == MEASURE_LACKS || coverage.has_times;
     }
     if (!read_total(collector, wanted->metric, instance, &number))
         return false;

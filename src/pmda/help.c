@@ -99,7 +99,8 @@ static char *describe_coverage(struct metric metric, bool one_line)
 {
     static const char *const texts[][2] = {
         [MEASURE_ENABLED] = {"The target's time on the CPUs while the event was on",
-                             "It is summed over the CPUs."},
+                             "It is summed over the CPUs. An event that never takes turns on a PMU has no "
+                             "value, and is exact."},
         [MEASURE_RUNNING] = {"The part of time_enabled in which the event was measured",
                              "The total is an estimate where this is less than time_enabled."},
         [MEASURE_LACKS] =

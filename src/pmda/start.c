@@ -148,7 +148,11 @@ void start_serving(struct agent *agent, bool is_daemon)
         agent->remember.path = alloc_format("%s/hwpapi.state", pmGetConfig("PCP_RUN_DIR"));
     if (is_daemon && agent->config.remembers)
         state_file_read(agent->remember.path, &agent->start.remembered, &agent->problems);
-    begin(agent);
+    /* pmcd's first request may be waiting already, and has its own time for the steps. */
+    if (is_daemon)
+        push_all(agent);
+    else
+        begin(agent);
 }
 
 void start_again(struct agent *agent)

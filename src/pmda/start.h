@@ -3,9 +3,9 @@
 
 #include "pmda/steps.h"
 
-/* Also saves the metric ids. The daemon returns when a request's time is over. */
+/* Also saves the metric ids. The daemon only lists the steps. */
 void start_serving(struct agent *agent, bool is_daemon);
-/* After a reload, likewise. */
+/* After a reload. The daemon returns when the request's time is over. */
 void start_again(struct agent *agent);
 /* For a trial: applies all of [start]. */
 void start_trial(struct agent *agent);

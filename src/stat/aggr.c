@@ -191,34 +191,50 @@ bool aggr_target(struct collector *collector, const struct event *event, struct 
            read_target(collector, target, evsel, value, &why) == STATE_COUNTING;
 }
 
+static const struct outlook *outlook_of(struct collector *collector)
+{
+    struct outlook *outlook = &collector->outlook;
+
+    if (outlook->generation == collector->env.generation)
+        return outlook;
+    vec_clear(&outlook->taking_turns);
+    *outlook = (struct outlook){.generation = collector->env.generation};
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
+        if (!event_follows_tasks(evsel->event) || !collector_shows(collector, evsel))
+            continue;
+        outlook->is_held = outlook->is_held || backend_holds_back(&collector->env, evsel);
+        outlook->has_values = outlook->has_values || evsel->counting_since > 0;
+        if (evsel->counting_since > 0 && evsel_takes_turns(evsel))
+            vec_append(&outlook->taking_turns, evsel);
+    }
+    return outlook;
+}
+
 /* As if it were live. */
 static enum state_code judge_events(struct collector *collector, struct target *target, struct reason *state)
 {
-    bool has_values = false;
-    bool is_held = false;
+    const struct outlook *outlook = outlook_of(collector);
     long double unused;
 
     if (collector->paused)
         return STATE_SAY(state, STATE_PAUSED, WORD_PAUSED);
-    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
-        if (!should_have_value(target, evsel) || !collector_shows(collector, evsel))
+
+    const bool reads_all = target->no_room == 0 && target->attribution->ops->reads_all(target);
+    vec_for_each (const struct evsel, evsel, reads_all ? &outlook->taking_turns : &collector->evlist.evsels) {
+        if (!find_running(collector, evsel->event) || !should_have_value(target, evsel))
             continue;
-        is_held = is_held || backend_holds_back(&collector->env, evsel);
-        if (backend_holds_back(&collector->env, evsel))
-            continue;
-        has_values = true;
 
         const enum state_code code = read_target(collector, target, evsel, &unused, state);
         if (code != STATE_COUNTING)
             return STATE_SAY(state, code, "%s: %s", evsel->named->name, state->text);
     }
-    if (is_held && has_values)
+    if (outlook->is_held && outlook->has_values)
         return STATE_SAY(state, STATE_IN_PART,
                          WORD_COUNTING ", except for hardware events, as the PMU is held");
-    if (is_held)
+    if (outlook->is_held)
         return STATE_SAY(state, STATE_HELD, "the PMU is held");
-    return has_values ? STATE_SAY(state, STATE_COUNTING, WORD_COUNTING)
-                      : STATE_SAY(state, STATE_IDLE, "no CPU event is on");
+    return outlook->has_values ? STATE_SAY(state, STATE_COUNTING, WORD_COUNTING)
+                               : STATE_SAY(state, STATE_IDLE, "no CPU event is on");
 }
 
 enum state_code aggr_target_state(struct collector *collector, struct target *target, struct reason *state)

@@ -34,6 +34,14 @@ struct reconcile {
     bool lacks_room; /* for some target */
 };
 
+/* Of the events for targets, as the request's client sees them. aggr.c works it out once in a generation. */
+struct outlook {
+    uint64_t generation;
+    bool has_values;
+    bool is_held;
+    struct vec taking_turns; /* evsels that count */
+};
+
 struct collector {
     struct backend_env env; /* first, so that has_time() can find the deadline */
     struct reconcile reconcile;
@@ -59,6 +67,7 @@ struct collector {
     uint64_t last_serial;
     struct tracepoint_refs tracepoint_refs;
 
+    struct outlook outlook;
     bool is_starved; /* as a read has seen, for reconcile.c to repair */
 };
 

@@ -22,7 +22,7 @@ bool coverage_of(struct collector *collector, const struct event *event, struct 
     aggr_target(collector, event, target, &unused);
 
     const struct reading times = totals_times(target, evsel);
-    *coverage = (struct coverage){times.enabled, times.running, 0};
+    *coverage = (struct coverage){times.enabled, times.running, evsel_takes_turns(evsel), 0};
     if (!ending_is_whole(target, evsel))
         coverage->lacks |= LACKS_STRETCH;
     if (is_late(target))

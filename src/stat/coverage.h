@@ -6,6 +6,7 @@
 struct coverage {
     uint64_t enabled;   /* the time for which the target ran while the event was on */
     uint64_t running;   /* the part of that in which it was measured */
+    bool has_times;     /* only an event that takes turns on a PMU has those two */
     unsigned int lacks; /* of enum lack */
 };
 

@@ -60,10 +60,6 @@ void totals_report(struct target *target, const struct evsel *evsel, size_t oper
 {
     const struct total_entry *entry = find(target->totals, evsel);
 
-    /* papi.perproc shows no times, and only a hardware event needs them for its estimates. */
-    if (!entry && target->kind == TARGET_PERPROC && difference.value == 0 &&
-        difference.running >= difference.enabled && !evsel_is_of_core_pmu(evsel))
-        return;
     if (!entry)
         entry = add(target, evsel);
     count_follow(entry->count, evsel);

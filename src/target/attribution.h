@@ -66,6 +66,11 @@ struct attribution_ops {
     int (*check)(const struct target *target, const struct evsel *evsel, struct reason *why);
     /* Reports what the event has counted for it, once in a generation. It opens nothing. */
     int (*read)(struct target *target, const struct evsel *evsel, struct reason *why);
+    /*
+     * Whether it can tell at once that read() would succeed for each event that counts. It has then reported
+     * those that take turns.
+     */
+    bool (*reads_all)(struct target *target);
     /* What keeps a live target from counting, or NULL. */
     const char *(*trouble)(const struct target *target);
     /* What to tell of a target whose counters get no time on the PMU, or NULL for what holds for the

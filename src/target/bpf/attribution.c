@@ -57,7 +57,7 @@ static void unload(struct bpf *bpf)
     bpf_cgroups_close(bpf);
     bpf_blocks_clear(bpf);
     vec_free_items(&bpf->records);
-    table_free_items(&bpf->machine_read_in);
+    table_free_items(&bpf->read_in);
     /* The machine's groups can then do without their clocks. */
     if (bpf->programs->needs_clocks) {
         sets_mark(targets->machine);
@@ -124,7 +124,7 @@ static void flush(struct attribution *attribution)
     struct bpf *bpf = (struct bpf *)attribution;
 
     bpf->env->generation++;
-    rollup_read(bpf);
+    rollup_read(bpf, NULL);
 }
 
 static void discard(struct attribution *attribution)
@@ -175,16 +175,11 @@ static int check(const struct target *target, const struct evsel *evsel, struct 
                             evsel, why);
 }
 
-/* Only a read of the machine's counters shows that a CPU's have stopped. It is done once for all targets. */
-static int read_machine(struct bpf *bpf, const struct evsel *evsel, struct reason *why)
+/* Only a read of the machine's counters shows that a CPU's have stopped. */
+static int read_machine(const struct bpf *bpf, const struct evsel *evsel, struct reason *why)
 {
     const struct host *host = bpf->env->host;
-    uint64_t *generation = table_get(&bpf->machine_read_in, evsel->slot);
 
-    if (!generation)
-        generation = table_put(&bpf->machine_read_in, evsel->slot, ALLOC(uint64_t, 0));
-    if (*generation == bpf->env->generation)
-        return 0;
     cpu_list_for_each (cpu, host_online(host)) {
         const int error =
             event_covers(evsel->event, host, cpu) ? sets_read(bpf->targets->machine, cpu, evsel, why) : 0;
@@ -192,15 +187,30 @@ static int read_machine(struct bpf *bpf, const struct evsel *evsel, struct reaso
         if (error < 0)
             return error;
     }
-    *generation = bpf->env->generation;
     return 0;
 }
 
+static int check_closed(const struct bpf *bpf, struct reason *why)
+{
+    if (bpf->close_error < 0)
+        return reason_set(why, bpf->close_error, "BPF cannot read the counters (%s)",
+                          strerror(-bpf->close_error));
+    return 0;
+}
+
+/* It is done once for all targets of a kind. */
 static int read_target(struct target *target, const struct evsel *evsel, struct reason *why)
 {
     struct bpf *bpf = bpf_of(target);
 
     if (!target->is_live)
+        return 0;
+
+    uint64_t *read_in = table_get(&bpf->read_in, evsel->slot);
+    if (!read_in)
+        read_in =
+            table_put(&bpf->read_in, evsel->slot, alloc_array(COUNT_OF(bpf->all_read_in), sizeof(*read_in)));
+    if (read_in[target->kind] == bpf->env->generation && !trouble(target))
         return 0;
 
     int error = read_machine(bpf, evsel, why);
@@ -211,15 +221,35 @@ static int read_target(struct target *target, const struct evsel *evsel, struct 
         return error;
 
     if (target->kind == TARGET_CGROUP)
-        rollup_read(bpf);
+        rollup_read(bpf, evsel);
     else if (target->kind == TARGET_PROCESS)
         bpf_lineages_read(bpf);
     else
-        perproc_read(bpf);
-    if (bpf->close_error < 0)
-        return reason_set(why, bpf->close_error, "BPF cannot read the counters (%s)",
-                          strerror(-bpf->close_error));
-    return 0;
+        perproc_read(bpf, evsel);
+    read_in[target->kind] = bpf->close_error < 0 ? 0 : bpf->env->generation;
+    return check_closed(bpf, why);
+}
+
+/* It takes only the rows of the events that take turns, as no other can be waiting for one. */
+static bool reads_all(struct target *target)
+{
+    struct bpf *bpf = bpf_of(target);
+    struct reason why;
+
+    if (!target->is_live || trouble(target))
+        return !target->is_live;
+    if (bpf->all_read_in[target->kind] == bpf->env->generation)
+        return true;
+    vec_for_each (const struct evsel, evsel, &bpf->targets->evlist->evsels) {
+        if (evsel->counting_since == 0 || !event_follows_tasks(evsel->event))
+            continue;
+        if (evsel_takes_turns(evsel) ? read_target(target, evsel, &why) < 0
+                                     : read_machine(bpf, evsel, &why) < 0 || check(target, evsel, &why) < 0)
+            return false;
+    }
+    bpf_blocks_refresh(bpf);
+    bpf->all_read_in[target->kind] = bpf->close_error < 0 ? 0 : bpf->env->generation;
+    return bpf->close_error == 0;
 }
 
 static const char *explain_waiting(UNUSED const struct target *target)
@@ -313,7 +343,7 @@ static void reuse_blocks(struct bpf *bpf)
         return;
     flush(&bpf->attribution);
     bpf_lineages_read(bpf);
-    perproc_read(bpf);
+    perproc_read(bpf, NULL);
     bpf_blocks_reuse_retired(bpf);
 }
 
@@ -395,9 +425,9 @@ static struct overhead overhead(const struct attribution *attribution)
 struct attribution *bpf_attribution_new(struct targets *targets)
 {
     static const struct attribution_ops ops = {
-        prepare, attach,    begin,  flush,         discard, finish,          end,    release,
-        trim,    destroy,   check,  read_target,   trouble, explain_waiting, follow, survey,
-        plan,    list_sets, settle, split_stalled, cost_of, overhead};
+        prepare,   attach, begin,         flush,     discard, finish,          end,    release, trim,
+        destroy,   check,  read_target,   reads_all, trouble, explain_waiting, follow, survey,  plan,
+        list_sets, settle, split_stalled, cost_of,   overhead};
     struct bpf *bpf = ALLOC(struct bpf, .attribution = {&ops, targets, -1, false, false}, .targets = targets,
                             .env = targets->env);
 

@@ -279,6 +279,28 @@ void bpf_blocks_refresh(struct bpf *bpf)
         bpf_blocks_close_intervals(bpf);
 }
 
+static bool has_event(const struct block *block, const struct evsel *evsel)
+{
+    for (size_t i = 0; i < block->layout.counters; i++)
+        vec_for_each (const struct member, member, &block->members[i])
+            if (member->evsel == evsel)
+                return true;
+    return false;
+}
+
+void bpf_blocks_list_unread(struct bpf *bpf, enum row_kind kind, const struct evsel *evsel,
+                            struct vec *unread)
+{
+    bpf_blocks_refresh(bpf);
+    vec_for_each (struct block, block, &bpf->blocks) {
+        if (!block->is_taken || !block->rows[kind] || block->read_in[kind] == bpf->env->generation ||
+            (evsel && !has_event(block, evsel)))
+            continue;
+        block->read_in[kind] = bpf->env->generation;
+        vec_append(unread, block);
+    }
+}
+
 bool bpf_blocks_have_retired(const struct bpf *bpf)
 {
     vec_for_each (const struct block, block, &bpf->blocks)

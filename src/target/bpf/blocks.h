@@ -10,6 +10,7 @@ struct block {
     bool is_taken;                        /* it has members, also while it is retired */
     bool discards;
     size_t cpus;
+    uint64_t read_in[ROW_KINDS]; /* the generation, for all cgroups and all processes */
     uint64_t group_id;
     struct encoding leader;
     struct vec members[BLOCK_COUNTERS];
@@ -26,6 +27,10 @@ bool bpf_blocks_serve_all(const struct bpf *bpf);
 void bpf_blocks_close_intervals(struct bpf *bpf);
 /* The same, unless it has been done in this generation. */
 void bpf_blocks_refresh(struct bpf *bpf);
+
+/* Appends the blocks that have the event, or any for NULL, and counts their rows of that kind as read. */
+void bpf_blocks_list_unread(struct bpf *bpf, enum row_kind kind, const struct evsel *evsel,
+                            struct vec *unread);
 
 /* Whether a block that no CPU uses waits for all rows to be taken, */
 bool bpf_blocks_have_retired(const struct bpf *bpf);

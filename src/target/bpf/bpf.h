@@ -20,8 +20,9 @@ struct bpf {
     size_t live_processes;
     struct vec records; /* the batch that is being taken in */
     size_t next_record;
-    uint64_t lineages_lost;       /* as far as that has been taken in */
-    struct table machine_read_in; /* by slot: the last generation in which the machine's counters worked */
+    uint64_t lineages_lost;                   /* as far as that has been taken in */
+    struct table read_in;                     /* by slot: the last generations in which the event was read */
+    uint64_t all_read_in[TARGET_PERPROC + 1]; /* by kind of target: the same for all events */
 
     /* blocks.c */
     unsigned int kinds; /* a bit for each kind of row that is in use */
@@ -40,7 +41,6 @@ struct bpf {
     uint64_t cgroups_missed[STOCK_PROCESS];
     uint64_t charging_since; /* from when every new cgroup's row has all its counts, or 0 */
     struct rollup *rollup;   /* NULL after a change of the cgroups or their targets */
-    uint64_t cgroups_read_in;
 
     /* lineages.c */
     struct vec lineages;
@@ -55,7 +55,6 @@ struct bpf {
     uint32_t last_epoch;
     uint64_t changes_seen;
     uint64_t misses_seen;
-    uint64_t processes_read_in;
 };
 
 /* The state of a target. A cgroup needs none. */

@@ -164,12 +164,12 @@ bool perproc_take_change(struct bpf *bpf)
     return true;
 }
 
-void perproc_read(struct bpf *bpf)
+void perproc_read(struct bpf *bpf, const struct evsel *evsel)
 {
-    if (bpf->processes_read_in == bpf->env->generation)
-        return;
-    bpf->processes_read_in = bpf->env->generation;
-    bpf_blocks_refresh(bpf);
-    table_for_each (const struct target, target, &bpf->processes)
-        sums_report_row(bpf, ROW_OF_PROCESS, (uint32_t)target_index, &VEC_OF(target));
+    AUTO_CLEAR struct vec unread = {0};
+
+    bpf_blocks_list_unread(bpf, ROW_OF_PROCESS, evsel, &unread);
+    vec_for_each (const struct block, block, &unread)
+        table_for_each (struct target, target, &bpf->processes)
+            sums_report_block(bpf, block, ROW_OF_PROCESS, (uint32_t)target_index, &VEC_OF(target));
 }

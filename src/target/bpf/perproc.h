@@ -20,5 +20,5 @@ bool perproc_find_changes(struct bpf *bpf);
  * false at the end of the batch.
  */
 bool perproc_take_change(struct bpf *bpf);
-/* Reports what all have counted, once in a generation. */
-void perproc_read(struct bpf *bpf);
+/* Reports what all have counted of the event, or of all for NULL. */
+void perproc_read(struct bpf *bpf, const struct evsel *evsel);

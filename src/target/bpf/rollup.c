@@ -78,17 +78,15 @@ static void read_block(const struct bpf *bpf, const struct rollup *rollup, const
     }
 }
 
-void rollup_read(struct bpf *bpf)
+void rollup_read(struct bpf *bpf, const struct evsel *evsel)
 {
-    if (bpf->cgroups_read_in == bpf->env->generation)
-        return;
-    bpf->cgroups_read_in = bpf->env->generation;
-    bpf_blocks_refresh(bpf);
-    if (!bpf->rollup)
+    AUTO_CLEAR struct vec unread = {0};
+
+    bpf_blocks_list_unread(bpf, ROW_OF_TARGET, evsel, &unread);
+    if (!bpf->rollup && unread.count > 0)
         bpf->rollup = make_rollup(bpf);
-    vec_for_each (const struct block, block, &bpf->blocks)
-        if (block->is_taken && block->rows[ROW_OF_TARGET])
-            read_block(bpf, bpf->rollup, block);
+    vec_for_each (const struct block, block, &unread)
+        read_block(bpf, bpf->rollup, block);
 }
 
 void rollup_forget(struct bpf *bpf)

@@ -6,7 +6,7 @@
 
 #include "target/bpf/bpf.h"
 
-/* Reports what all cgroups have counted, once in a generation. */
-void rollup_read(struct bpf *bpf);
+/* Reports what all cgroups have counted of the event, or of all for NULL. */
+void rollup_read(struct bpf *bpf, const struct evsel *evsel);
 /* After a cgroup or its target has come or gone. */
 void rollup_forget(struct bpf *bpf);

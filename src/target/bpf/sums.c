@@ -72,14 +72,32 @@ void sums_report(const struct block_sum *sum, const struct bpf *bpf, const struc
     }
 }
 
+static bool is_empty(const struct block_counts *counts)
+{
+    __u64 any = __atomic_load_n(&counts->enabled, __ATOMIC_RELAXED) |
+                __atomic_load_n(&counts->waiting, __ATOMIC_RELAXED);
+
+    for (size_t i = 0; i < BLOCK_COUNTERS; i++)
+        any |= __atomic_load_n(&counts->values[i], __ATOMIC_RELAXED);
+    return any == 0;
+}
+
+void sums_report_block(const struct bpf *bpf, const struct block *block, enum row_kind kind, uint32_t row,
+                       const struct vec *targets)
+{
+    /* Most processes sleep. */
+    if (is_empty(&block->rows[kind][row]))
+        return;
+
+    struct block_sum sum = {0};
+    sums_take_row(&sum, bpf, block, kind, row);
+    for (size_t i = 0; i < targets->count && sum.is_used; i++)
+        sums_report(&sum, bpf, block, targets->items[i]);
+}
+
 void sums_report_row(const struct bpf *bpf, enum row_kind kind, uint32_t row, const struct vec *targets)
 {
-    vec_for_each (const struct block, block, &bpf->blocks) {
-        struct block_sum sum = {0};
-
+    vec_for_each (const struct block, block, &bpf->blocks)
         if (block->is_taken && block->rows[kind])
-            sums_take_row(&sum, bpf, block, kind, row);
-        for (size_t i = 0; i < targets->count && sum.is_used; i++)
-            sums_report(&sum, bpf, block, targets->items[i]);
-    }
+            sums_report_block(bpf, block, kind, row, targets);
 }

@@ -21,3 +21,6 @@ void sums_report(const struct block_sum *sum, const struct bpf *bpf, const struc
 
 /* Reports what a row has in all blocks to each of the targets, and leaves it at 0. */
 void sums_report_row(const struct bpf *bpf, enum row_kind kind, uint32_t row, const struct vec *targets);
+/* The same for one block, which has such rows. */
+void sums_report_block(const struct bpf *bpf, const struct block *block, enum row_kind kind, uint32_t row,
+                       const struct vec *targets);

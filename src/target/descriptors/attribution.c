@@ -222,6 +222,12 @@ static int read_target(struct target *target, const struct evsel *evsel, struct 
     return error;
 }
 
+/* Each counter can fail by itself. */
+static bool reads_all(UNUSED struct target *target)
+{
+    return false;
+}
+
 static const char *trouble(const struct target *target)
 {
     const struct counter_set *failed = sets_find_failed(&((const struct own *)target->state)->sets);
@@ -425,9 +431,9 @@ static struct overhead overhead(const struct attribution *attribution)
 struct attribution *descriptors_attribution_new(struct targets *targets)
 {
     static const struct attribution_ops ops = {
-        prepare, attach,    begin,  flush,         discard, finish,          end,    release,
-        trim,    destroy,   check,  read_target,   trouble, explain_waiting, follow, survey,
-        plan,    list_sets, settle, split_stalled, cost_of, overhead};
+        prepare,   attach, begin,         flush,     discard, finish,          end,    release, trim,
+        destroy,   check,  read_target,   reads_all, trouble, explain_waiting, follow, survey,  plan,
+        list_sets, settle, split_stalled, cost_of,   overhead};
     struct descriptors *descriptors =
         ALLOC(struct descriptors, .attribution = {&ops, targets, -1, false, false});
 
