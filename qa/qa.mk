@@ -29,7 +29,7 @@ demo:
 for = $(if $(filter $(1),$(SUITES)),$(2))
 
 check: SUITES = unit e2e
-check-all: SUITES = unit e2e crowded fuzz soak package sanitized cpus lab x86lab
+check-all: SUITES = unit e2e descriptors install crowded fuzz soak package sanitized cpus lab x86lab
 check check-all:
 	@qa/packages check
 	@$(call for,fuzz,qa/packages fuzz)
@@ -146,4 +146,4 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers totals events json output source state texts)
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers totals events json output source state measured)

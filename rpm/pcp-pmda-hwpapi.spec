@@ -7,7 +7,7 @@
 %global __provides_exclude_from ^%{agent_files}/.*\\.so$
 
 Name:           pcp-pmda-hwpapi
-Version:        1.1.0
+Version:        1.2.0
 Release:        1%{?dist}
 Summary:        Hardware counters from PAPI as Performance Co-Pilot metrics
 License:        MIT
@@ -95,7 +95,7 @@ fi
 
 %files
 %license LICENSE
-%doc README.md docs/*.md docs/*.png
+%doc README.md CHANGELOG.md docs/*.md docs/*.png
 %{_bindir}/pmdapapi
 %{_libexecdir}/pcp/bin/pcp-papi
 %{agent_files}/
@@ -112,5 +112,5 @@ fi
 %ghost %verify(not md5 size mode mtime) %attr(700,root,root) %{_sharedstatedir}/selinux/%{selinuxtype}/active/modules/200/hwpapi
 
 %changelog
-* Tue Dec 29 2026 The pmdapapi project <pmdapapi@pmdapapi.invalid> - 1.1.0-1
-- The git log holds the changes.
+* Wed Dec 30 2026 The pmdapapi project <pmdapapi@pmdapapi.invalid> - 1.2.0-1
+- CHANGELOG.md has the changes.

@@ -191,14 +191,14 @@ proxy_reads() {
     words=("$PMCD_PID" "$CGROUP")
     ! uses_bpf || words+=(processes)
     control enable cs
-    as_reader() { as_user pcp pminfo -fl "${own[@]}" papi.control.{status,attach,overflow} papi.event.state | sed 's/: [0-9]*"/"/'; }
+    as_reader() { as_user pcp pminfo -fl "${own[@]}" papi.control.{status,attach,overflow} papi.event.state | sed 's/: [0-9]*"/"/' && as_user pcp pminfo papi; }
     as_reader >"$WORK/before"
 
     connect
-    assert_equal "$(ask papi.client.enable minor-faults)$(ask papi.client.attach "${words[*]}")$(ask papi.client.overflow cs=100000)" okokok
+    assert_equal "$(ask papi.client.enable minor-faults,cs:u)$(ask papi.client.attach "${words[*]}")$(ask papi.client.overflow cs=100000)" okokok
     as_reader | diff "$WORK/before" -
     assert_equal "$(as_user pcp "$(public pry)" local: indoms)" '0 1 2 3 8 9 '
-    assert_equal "$(pminfo -f papi.process.perf.CS papi.cgroup.perf.CS papi.overflow.count papi.event.state | grep -c ' value ')" 5
+    assert_equal "$(pminfo -f papi.process.perf.CS papi.cgroup.perf.CS papi.overflow.count papi.event.state | grep -c ' value ')" 6
 
     # What a store also wants is for all readers.
     control attach "$CGROUP"

@@ -250,7 +250,7 @@ assert_falls_back() {
     assert_refused attach $$ "$NOT_SUPPORTED" 'the config has attribution = bpf, but the kernel does not let*'
 }
 
-# bats test_tags=once
+# bats test_tags=once,builds
 @test "the agent builds without clang, needs no libbpf then, and says so" {
     env -u MAKEFLAGS make -s -j"${#CPUS[@]}" -C "$SOURCE" BUILD="$WORK/build" CLANG=no-such-clang CFLAGS=-O0 "$WORK/build/pmdapapi"
     assert_equal "$(ldd "$WORK/build/pmdapapi" | grep -c libbpf)" 0

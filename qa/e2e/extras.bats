@@ -102,7 +102,7 @@ MOST_FAULTS=1e7
     sed -i 's|^#+ hwpapi/processes:n|#+ hwpapi/processes:y|' "$WORK/log/config"
     pmlogconf -q "$WORK/log/config" </dev/null >/dev/null
     (($(processes_in chosen) > 0))
-    assert_like "$(papi -a "$WORK/log/chosen" top)" '*PID*command*'
+    assert_like "$(papi -a "$WORK/log/chosen" top -e page-faults)" '*PID*command*'
 }
 
 @test "the pmie rules are off by default, and load and stay quiet on a calm host" {

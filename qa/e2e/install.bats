@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=once,sandboxed,beside
+# bats file_tags=once,sandboxed
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 

@@ -74,3 +74,19 @@
     is_saved() { assert_counts "$FAULTS" && assert_equal "$(grep -c ' perf.PAGE.FAULTS__[uk]$' "$IDS")" 2; }
     eventually is_saved
 }
+
+# bats test_tags=once
+@test "the pmns file has each scope of the table, and a scope too many does not compile" {
+    local folder row
+    while read -r folder; do
+        grep -q "^ *${folder%%.*} *PAPI:\*:\*" "$SOURCE/pmns"
+    done < <(sed -n 's/^ *X([A-Z_]*, "\([^"]*\)".*/\1/p' "$SOURCE/src/util/scopes.h" | tee "$WORK/folders")
+    assert_equal "$(wc -l <"$WORK/folders")" 13
+    mkdir "$WORK/util"
+    compiles() {
+        sed "s/X(SYSTEM,/X(MORE, \"more\", NONE, TOTAL, $1) &/" "$SOURCE/src/util/scopes.h" >"$WORK/util/scopes.h"
+        cc -D_GNU_SOURCE -I"$WORK" -I"$SOURCE/src" -fsyntax-only "$SOURCE/src/pmda/scopes.c"
+    }
+    compiles 'SECOND, 3'
+    for row in 'SECOND, 2' 'SECOND, 4'; do run ! compiles "$row"; done
+}

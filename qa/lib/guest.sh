@@ -18,10 +18,11 @@ guest_start() {
     echo "$1" >"$GUEST/machine"
     exec {console}<>"$GUEST/console" {keyboard}<>"$GUEST/keyboard" {running}>"$GUEST/running"
     flock "$running"
+    # QEMU opens them for itself, as it makes its own not block.
     {
         boot -pidfile "$GUEST/qemu.pid" || true
         echo 'the scenario ended with 125'
-    } <&"$keyboard" >&"$console" 2>&1 3>&- 4>&- &
+    } <>"$GUEST/keyboard" 1<>"$GUEST/console" 2>&1 3>&- 4>&- &
     exec {running}>&-
 }
 

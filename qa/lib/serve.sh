@@ -11,7 +11,7 @@ while read -r command; do
     kill -KILL -1 2>/dev/null
     cd / || exit
     for file in /sys/devices/system/cpu/cpu*/online; do [ ! -e "$file" ] || [ "$(cat "$file")" = 1 ] || echo 1 >"$file"; done
-    [ -z "$watchdog" ] || echo "$watchdog" >/proc/sys/kernel/nmi_watchdog
+    [ "$(cat /proc/sys/kernel/nmi_watchdog 2>/dev/null)" = "$watchdog" ] || echo "$watchdog" >/proc/sys/kernel/nmi_watchdog
     until ! grep -qs 'populated 1' /sys/fs/cgroup/*/cgroup.events; do sleep 0.05; done
     [ ! -e /sys/fs/cgroup/cgroup.procs ] || find /sys/fs/cgroup -mindepth 1 -depth -type d -exec rmdir {} +
     for file in /tmp/*; do

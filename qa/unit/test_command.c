@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "cli/answers.h"
-#include "cli/texts.h"
+#include "cli/measured.h"
 
 static struct metric counter;
 
@@ -83,7 +83,7 @@ TEST(a_ratio_needs_totals_that_cover_the_same_time_and_a_rate_all_of_it)
         add(&totals, "TOT_INS", 300);
         add(&totals, "TOT_CYC", 200);
         add(&totals, "FP_OPS", 1000);
-        texts_take_measured(&totals, measured);
+        measured_take(&totals, measured);
         assert_int_equal(answer_of(&totals, "ipc") == 1.5,
                          is_partial[0] == is_partial[1] && (!is_partial[0] || enabled[0] == enabled[1]));
         assert_true(is_partial[0] ? isnan(answer_of(&totals, "flops")) : answer_of(&totals, "flops") == 250);
@@ -102,7 +102,7 @@ TEST(any_text_for_the_measured_times_is_survived)
 
         add(&totals, "a", 1);
         random_text(text, sizeof(text), "a=/:,19");
-        texts_take_measured(&totals, text);
+        measured_take(&totals, text);
         assert_true(totals_find(&totals, "a")->enabled == 0 || strstr(text, "a="));
         totals_clear(&totals);
     }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "cli/events.h"
-#include "cli/texts.h"
+#include "cli/measured.h"
 
 /* Of one total: what it had before the agent's last started from 0, and its latest sample. */
 struct run {
@@ -114,7 +114,7 @@ void history_take(struct history *history, const pmResult *result)
     vec_for_each (struct total, total, &history->totals.all)
         has_cgroup = take_total(history, total, history->runs.items[total_index], result, time) || has_cgroup;
     if (!totals_take_coverage(&history->totals, result, history->instance) && measured)
-        texts_take_measured(&history->totals, measured);
+        measured_take(&history->totals, measured);
     if (state.is_known) {
         state_clear(&history->state);
         history->state = state;

@@ -2,7 +2,17 @@
 
 #include <math.h>
 
-#include "cli/texts.h"
+/* For an archive that has no codes. It tells only whether a target has ended, and whether it is in trouble.
+ */
+static enum state_code code_of_text(const char *state)
+{
+    const bool has_ended = text_after(state, WORD_EXITED) || text_after(state, WORD_REMOVED);
+
+    /* It has a colon only before the cause of some trouble. */
+    if (strchr(state, ':'))
+        return has_ended ? STATE_ENDED_SHORT : STATE_FAILED;
+    return has_ended ? STATE_ENDED : STATE_COUNTING;
+}
 
 struct state_metrics state_open(const char *code_name, const char *text_name, struct vec *metrics)
 {
@@ -22,7 +32,7 @@ struct state state_read(const pmResult *result, struct state_metrics metrics, in
 
     if (!isnan(code))
         return (struct state){true, (enum state_code)code, text};
-    return text ? (struct state){true, texts_to_code(text), text} : (struct state){0};
+    return text ? (struct state){true, code_of_text(text), text} : (struct state){0};
 }
 
 const char *state_words(const struct state *state)

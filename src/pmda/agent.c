@@ -144,7 +144,9 @@ void agent_publish(struct agent *agent, const struct vec *events)
         if (event->listed)
             continue;
         vec_append(&unlisted, event);
-        if (evsels_find_on(&agent->collector->evsels, event)) {
+
+        const struct evsel *evsel = evsels_find_on(&agent->collector->evsels, event);
+        if (evsel && !evsel->is_private) {
             catalog_list(agent->catalog, event);
             agent_note_new_names(agent);
         }

@@ -198,6 +198,8 @@ static void fill_by_size(struct fetch *fetch, struct wanted *all, size_t count)
 
 static void fill_all(struct fetch *fetch, int count, const pmID *pmids, pmValueSet **sets)
 {
+    static struct instance only = {(int)PM_IN_NULL, NULL};
+    static const struct instances singular = {&only, 1, true};
     AUTO_FREE struct wanted *larger = alloc_resize(NULL, (size_t)count + 1, sizeof(*larger));
     size_t larger_count = 0;
 
@@ -211,7 +213,8 @@ static void fill_all(struct fetch *fetch, int count, const pmID *pmids, pmValueS
         }
 
         const enum indom indom = wanted.fixed ? wanted.fixed->indom : scopes[wanted.metric.scope].indom;
-        wanted.instances = indoms_select(fetch->agent, indom, fetch->profile);
+        wanted.instances =
+            indom == INDOM_NONE ? &singular : indoms_select(fetch->agent, indom, fetch->profile);
         if (wanted.fixed || indom != INDOM_NONE)
             larger[larger_count++] = wanted;
         else

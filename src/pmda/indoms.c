@@ -162,13 +162,8 @@ static void apply_profile(struct instances *instances, pmInDom indom, const pmPr
 
 const struct instances *indoms_select(struct agent *agent, enum indom indom, const pmProfile *profile)
 {
-    static struct instance only = {(int)PM_IN_NULL, NULL};
-    static const struct instances singular = {&only, 1, true};
-
-    if (indom == INDOM_NONE)
-        return &singular;
-
     struct instances *instances = &agent->indoms.selected[indom];
+
     if (instances->is_listed)
         return instances;
     instances->is_listed = true;
@@ -189,8 +184,6 @@ void indoms_release(struct indoms *indoms)
 
 static char *name_instance(enum indom indom, struct instance instance)
 {
-    const struct target *target = instance.object;
-
     switch (indom) {
     case INDOM_CPU:
         return alloc_format("cpu%d", instance.id);
@@ -209,9 +202,9 @@ static char *name_instance(enum indom indom, struct instance instance)
     case INDOM_THRESHOLD:
         return alloc_text(((const struct threshold *)instance.object)->event->name);
     case INDOM_CGROUP:
-        return alloc_text(target->name);
+        return alloc_text(((const struct target *)instance.object)->name);
     default:
-        return alloc_format("%06d %s", target->id, target->name);
+        return alloc_format("%06d %s", instance.id, ((const struct target *)instance.object)->name);
     }
 }
 

@@ -31,7 +31,15 @@ static void insert_events(struct agent *agent, pmdaNameSpace *tree, struct vec *
             pmdaTreeInsert(tree, metrics_pmid(agent->metrics, metric), name);
         }
     }
-    pmdaTreeRebuildHash(tree, pmdaTreeSize(tree));
+}
+
+/* PCP's tools take an empty folder for a broken metric, so one event's coverage is always listed. */
+static void include_example(const struct agent *agent, struct vec *events)
+{
+    const struct event *event = catalog_find(agent->catalog, "perf.TASK.CLOCK");
+
+    if (event)
+        vec_include(events, event);
 }
 
 static pmdaNameSpace *listed_tree(struct agent *agent)
@@ -47,6 +55,10 @@ static pmdaNameSpace *listed_tree(struct agent *agent)
         if (event->listed)
             vec_append(&listed, event);
     insert_events(agent, agent->tree, &listed, true);
+    listed.count = 0;
+    include_example(agent, &listed);
+    insert_events(agent, agent->tree, &listed, false);
+    pmdaTreeRebuildHash(agent->tree, pmdaTreeSize(agent->tree));
     return agent->tree;
 }
 
@@ -60,6 +72,7 @@ static pmdaNameSpace *coverage_tree(struct agent *agent)
     table_for_each (const struct evsel, evsel, &agent->collector->evsels.by_slot)
         if (evsel->has_been_shown && !evsel->named->is_retired)
             vec_append(&events, evsel->named);
+    include_example(agent, &events);
     if (events.count > 0 && pmdaTreeCreate(&agent->coverage_tree) >= 0)
         insert_events(agent, agent->coverage_tree, &events, false);
     return agent->coverage_tree;

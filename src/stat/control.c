@@ -148,7 +148,8 @@ static int start_events(struct collector *collector, const struct selection *sel
         const size_t named = evsels.count - causes.count;
 
         vec_for_each (struct evsel, evsel, &evsels) {
-            evsel->leased = evsel->is_private = leased;
+            evsel->leased = leased;
+            evsel->is_private = false;
             evsel->is_stored = evsel->is_stored && evsel->on;
             evsel->last_fetch = 0;
             evsel->implied_by = evsel_index < named ? NULL : causes.items[evsel_index - named];
@@ -175,7 +176,12 @@ int collector_enable_for_client(struct collector *collector, const struct select
     vec_for_each (const struct event, event, &selection->events)
         if (!evsels_find_on(&collector->evsels, event))
             vec_append(&off, event);
-    return start_events(collector, &(struct selection){off, selection->braces, selection->groups}, true, why);
+
+    const int error =
+        start_events(collector, &(struct selection){off, selection->braces, selection->groups}, true, why);
+    for (size_t i = 0; i < off.count && error == 0; i++)
+        evsels_find(&collector->evsels, off.items[i])->is_private = true;
+    return error;
 }
 
 void collector_disable(struct collector *collector, const struct vec *events)

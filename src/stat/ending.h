@@ -4,8 +4,8 @@
 #include "stat/collector.h"
 
 /* For struct keeper, whose context is the collector. */
-void ending_note(void *collector, struct target *target);
-void ending_drop(void *collector, struct target *target);
+void ending_note(void *context, struct target *target);
+void ending_drop(void *context, struct target *target);
 
 /* Whether a target that has ended has a value of the event. */
 bool ending_is_final(const struct target *target, const struct evsel *evsel);

@@ -234,6 +234,8 @@ void reconcile_apply(struct collector *collector, bool only_targets)
         targets_trim(&collector->targets);
     else
         note_change(collector, &no_cpus);
+    /* As with the counters, the first retry after a change comes at once. */
+    collector->reconcile.search_at = 0;
     run_change(collector);
 }
 
@@ -334,12 +336,12 @@ static uint64_t mark_due_components(struct collector *collector, uint64_t now)
 static uint64_t search_again(struct collector *collector, uint64_t now)
 {
     struct reconcile *reconcile = &collector->reconcile;
-    struct cgroup_tree *const trees[] = {collector->targets.cgroups,
-                                         collector->holds.cgroups ? collector->holds.cgroups->tree : NULL};
+    struct cgroup_tree *const trees[2] = {collector->targets.cgroups,
+                                          collector->holds.cgroups ? collector->holds.cgroups->tree : NULL};
     const bool is_due = reconcile->search_at <= now;
     bool is_wanted = false;
 
-    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+    for (size_t i = 0; i < 2; i++) {
         if (!trees[i] || !cgroup_walk_should_search(trees[i]) || !cgroup_walk_is_done(trees[i]))
             continue;
         is_wanted = true;

@@ -163,8 +163,11 @@ void matcher_owners_of_name(struct matcher *matcher, const char *name, enum mana
             continue;
 
         struct match *below = matcher_descend(matcher, match, part, false);
-        match_release(match);
-        match = below; /* NOLINT(clang-analyzer-unix.Malloc): it had two users if it is the same */
+        if (below == match)
+            match->users--;
+        else
+            match_release(match);
+        match = below;
     }
     matcher_owners(matcher, match, kind, owners);
     match_release(match);

@@ -86,9 +86,9 @@ void targets_visit(const struct targets *targets, enum target_kind kind, bool to
     const struct target *target;
 
     for (enum pool_name name = 0; name < POOL_COUNT; name++) {
-        const struct target_list *const lists[] = {&targets->pools[name].live, &targets->pools[name].ended};
+        const struct target_list *const lists[2] = {&targets->pools[name].live, &targets->pools[name].ended};
 
-        for (size_t i = 0; i < COUNT_OF(lists) && can_hold(name, kind); i++)
+        for (size_t i = 0; i < 2 && can_hold(name, kind); i++)
             TAILQ_FOREACH (target, lists[i], link)
                 if (target->kind == kind && targets_is_shown(targets, target, to_controller))
                     visit(context, target);

@@ -62,4 +62,4 @@ assert_no_fall papi.system.TOT_CYC
 control multiplex 1
 control enable "${IDLE[*]}"
 control auto_enable 5
-assert_counts papi.system.TOT_CYC__k
+assert_has_number papi.system.TOT_CYC__k

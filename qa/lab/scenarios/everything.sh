@@ -25,5 +25,6 @@ sleep 0.3
 assert_like "$(value papi.event.state perf_raw.r0010)" 'counting, but it has stayed at 0 *hypervisor may filter it*'
 assert_equal "$(value papi.event.state INST_RETIRED)" counting
 count_loop 0 200000000 "$(pminfo papi.system.pmu | grep -m1 inst_retired)" papi.system.INST_RETIRED
-assert_between "${COUNTED[0]}" 2e8 2.4e8
+# The emulated CPUs share one count of instructions.
+assert_between "${COUNTED[0]}" 2e8 $((${SMP:-1} * 240000000))
 assert_equal "${COUNTED[0]}" "${COUNTED[1]}"

@@ -97,7 +97,7 @@ int BPF_PROG(on_mkdir, const struct cgroup *cgroup)
 
     if (record->row != NO_ROW &&
         bpf_map_update_elem(&target_rows, &record->id, &record->row, BPF_NOEXIST) == 0) {
-        if (length <= sizeof(made.name) && send_record(record, length, 0) == 0)
+        if (send_record(record, length, 0) == 0)
             return 0;
         bpf_map_delete_elem(&target_rows, &record->id);
     }

@@ -143,6 +143,10 @@ static __always_inline long send_record(struct record *record, __u64 name_bytes,
 
     if (backlog > (is_hosts ? BACKLOG_LIMIT : USERS_BACKLOG_LIMIT) && record->type != RECORD_CGROUP_REMOVED)
         return -1;
+    /* Linux 6.1 knows the bound only of the very register that was compared. */
+    asm volatile("" : "+r"(name_bytes));
+    if (name_bytes > PART_BYTES)
+        return -1;
     return bpf_ringbuf_output(&records, record, sizeof(*record) + name_bytes,
                               is_urgent || backlog > BACKLOG_TO_WAKE ? BPF_RB_FORCE_WAKEUP
                                                                      : BPF_RB_NO_WAKEUP);

@@ -1,16 +1,6 @@
-#include "cli/texts.h"
+#include "cli/measured.h"
 
-enum state_code texts_to_code(const char *state)
-{
-    const bool has_ended = text_after(state, WORD_EXITED) || text_after(state, WORD_REMOVED);
-
-    /* It has a colon only before the cause of some trouble. */
-    if (strchr(state, ':'))
-        return has_ended ? STATE_ENDED_SHORT : STATE_FAILED;
-    return has_ended ? STATE_ENDED : STATE_COUNTING;
-}
-
-void texts_take_measured(struct totals *totals, const char *measured)
+void measured_take(struct totals *totals, const char *measured)
 {
     AUTO_FREE char *copy = alloc_text(measured);
     AUTO_CLEAR struct vec words = {0};
