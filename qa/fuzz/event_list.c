@@ -1,5 +1,4 @@
-/* A list either stands for events that count and that their names lead back to, or is refused with a
- * sentence. */
+/* A list stands for events that count and that their names lead back to, or is refused with a sentence. */
 #include "fuzz.h"
 
 #include "events/gather.h"

@@ -4,7 +4,7 @@
  *   crowd cgroups FOLDER DEPTH NAME_BYTES COUNT [COMMAND...]
  *       makes a chain of DEPTH cgroups, and COUNT more in its last, where the command then runs
  *   crowd chain COUNT      each process is the child of the last
- *   crowd sleepers COUNT   each is its own child
+ *   crowd sleepers COUNT   all are children of this one
  *
  * The last two print a line when all are there, and end them all at SIGTERM.
  */

@@ -1,5 +1,4 @@
-/* Preloaded, it fails PAPI_start or PAPI_add_event once for each byte of the file of that name in $FAKE_PAPI.
- */
+/* Preloaded, it fails PAPI_start or PAPI_add_event once for each byte of that file in $FAKE_PAPI. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <papi.h>

@@ -1,14 +1,11 @@
 /*
  * Work in many processes and cgroups.
  *
- *   jobs short COUNT FAULTS [PREFIX]       children, one at a time, each in the cgroup PREFIX + N, made and
- * removed jobs sleepers COUNT                    children that wait until this is killed; it prints a line
- * once all do jobs switches COUNT FOLDER FOLDER      switches between two cgroups; prints
- * ns for each jobs move COUNT FOLDER FOLDER          makes COUNT faults in the first cgroup, and twice that
- * in the second jobs spin COUNT                        makes COUNT faults, prints a line, and then runs on
- * without any
+ *   jobs short COUNT FAULTS [PREFIX]    children, one at a time, each in a new cgroup PREFIX + N
+ *   jobs switches COUNT FOLDER FOLDER   switches between two cgroups; prints ns for each
+ *   jobs move COUNT FOLDER FOLDER       COUNT faults in the first cgroup, and twice that in the second
+ *   jobs spin COUNT                     makes COUNT faults, prints a line, and then runs on without any
  */
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -44,35 +41,6 @@ static void run_short(uint64_t count, uint64_t faults, const char *prefix)
     }
 }
 
-static void say_ready(void)
-{
-    puts("ready");
-    fflush(stdout);
-}
-
-static void do_nothing(int number)
-{
-    (void)number;
-}
-
-static void run_sleepers(uint64_t count)
-{
-    int ends[2];
-    char byte;
-
-    if (pipe(ends) < 0)
-        err(EXIT_FAILURE, "pipe");
-    for (uint64_t i = 0; i < count; i++)
-        if (start_child() == 0)
-            _exit(close(ends[1]) < 0 || read(ends[0], &byte, 1) != 0);
-    signal(SIGTERM, do_nothing);
-    say_ready();
-    pause();
-    close(ends[1]);
-    while (wait(NULL) > 0)
-        continue;
-}
-
 static void run_switches(uint64_t count, const char *first, const char *second)
 {
     enter_cgroup(first);
@@ -86,8 +54,6 @@ int main(int argc, char **argv)
 
     if (strcmp(kind, "short") == 0 && argc > 3) {
         run_short(count, strtoull(argv[3], NULL, 10), argv[4]);
-    } else if (strcmp(kind, "sleepers") == 0) {
-        run_sleepers(count);
     } else if (strcmp(kind, "switches") == 0 && argc == 5) {
         run_switches(count, argv[3], argv[4]);
     } else if (strcmp(kind, "move") == 0 && argc == 5) {
@@ -97,7 +63,8 @@ int main(int argc, char **argv)
         make_faults(2 * count);
     } else if (strcmp(kind, "spin") == 0) {
         make_faults(count);
-        say_ready();
+        puts("ready");
+        fflush(stdout);
         run_instructions(UINT64_MAX);
     } else {
         errx(EXIT_FAILURE, "usage: see the top of qa/tools/jobs.c");

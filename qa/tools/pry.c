@@ -3,9 +3,8 @@
  *
  *   pry HOST copies N METRIC   one fetch of that many copies; prints the answer and the milliseconds
  *   pry HOST all METRIC...     one fetch of all; prints how many values each has, or its error
- *   pry HOST slowest METRIC    fetches it 50 times a second; at SIGTERM prints the most milliseconds that one
- * took pry HOST indoms            all requests for known and unknown ids; prints the domains that list
- * instances
+ *   pry HOST slowest METRIC    fetches it 50 times a second; at SIGTERM prints the slowest's milliseconds
+ *   pry HOST indoms            all requests for known and unknown ids; prints the domains with instances
  */
 #include <signal.h>
 

@@ -1,5 +1,4 @@
-/* For the benchmark. Preloaded into PCP's trivial agent, it adds to each fetch one read of 10 events on each
- * CPU. */
+/* Preloaded into PCP's trivial agent, it adds to each fetch one read of 10 events on each CPU. */
 #include <dlfcn.h>
 #include <err.h>
 #include <linux/perf_event.h>

@@ -1,5 +1,4 @@
-/* For LD_PRELOAD: a directory server that answers only once the file $SLOW_NSS exists. It knows the user
- * "far". */
+/* Preloaded, a directory server that answers once the file $SLOW_NSS exists. It knows the user "far". */
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>

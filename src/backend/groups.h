@@ -11,16 +11,14 @@ void evlist_clear(struct evlist *evlist);
 /* Removes the evsels that are no longer on. */
 void evlist_remove_off(struct evlist *evlist);
 
-/* From now on these evsels stay in one group, with all that any of them was in braces with. Returns them all.
- */
+/* These evsels then stay in one group, with all that any of them was in braces with. Returns them all. */
 const struct vec *evlist_add_braces(struct evlist *evlist, const struct vec *evsels);
 /* Those that the evsel stays with, and itself; or NULL. */
 const struct vec *evlist_braces_of(const struct evlist *evlist, const struct evsel *evsel);
 
 /* An empty group, for the caller to move members to. */
 struct group *evlist_add_group(struct evlist *evlist, const struct encoding *leader);
-/* Takes the members from any other group. A group that loses its leader gets another, and an empty one goes.
- */
+/* Takes the members from other groups. One that loses its leader gets another, and an empty one goes. */
 void evlist_move(struct evlist *evlist, const struct vec *members, struct group *group);
 /* Halves a group, between two events if it can. False if it must stay whole. */
 bool evlist_halve(struct evlist *evlist, const struct group *group);

@@ -1,5 +1,4 @@
-/* Events, by the agent's names for them: the E of papi.system.E. The caller frees the texts that these give.
- */
+/* Events, by the agent's names for them: the E of papi.system.E. The caller frees the texts. */
 #pragma once
 
 #include "cli/state.h"

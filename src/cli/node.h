@@ -20,7 +20,6 @@ bool node_has_events(const struct node *node);
 void node_take(struct node *node, const pmResult *result);
 void node_clear(struct node *node);
 
-/* Both use the shortest stretch between two samples that has all of that time, as far as there are samples.
- */
+/* Both use the shortest stretch between two samples that has all of that time, or all the samples. */
 void node_print(const struct node *node, double start, double end, FILE *out);
 void node_print_json(const struct node *node, double start, double end, struct json *json);

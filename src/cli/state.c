@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* For an archive that has no codes. It tells only whether a target has ended, and whether it is in trouble.
- */
+/* For an archive with no codes. It tells only whether a target has ended, and whether it is in trouble. */
 static enum state_code code_of_text(const char *state)
 {
     const bool has_ended = text_after(state, WORD_EXITED) || text_after(state, WORD_REMOVED);

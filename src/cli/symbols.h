@@ -20,7 +20,6 @@ struct symbols {
 
 /* `command` is the record's. A process that has another by now is taken for one that has gone. */
 struct place symbols_find(struct symbols *symbols, pid_t pid, const char *command, uint64_t address);
-/* Has each process's mappings read again at its next address. If it has gone by then, they stay as they were.
- */
+/* Has each process's mappings read again at its next address. One that has gone keeps the old ones. */
 void symbols_expire(struct symbols *symbols);
 void symbols_clear(struct symbols *symbols);

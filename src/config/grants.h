@@ -18,15 +18,13 @@ struct identity {
     struct credentials process;
 };
 
-/* `who` is a user, @group or, for readers, "all". The line is 0 for PCP's own account, which may have no
- * role. */
+/* `who` is a user, @group or, for readers, "all". Line 0 is PCP's own account, which may have no role. */
 int grants_add(struct vec *grants, const char *who, enum role role, int line, struct reason *why);
 void grants_clear(struct vec *grants);
 
 /* Has the names that are not local looked up. Until then they mean what they did in `earlier`, or nobody. */
 void grants_look_up(const struct vec *grants, const struct vec *earlier);
-/* Takes the answers that have come, and appends a problem for each name that is missing. Returns whether any
- * had. */
+/* Takes the answers that have come, with a problem for each missing name. Returns whether any had come. */
 bool grants_take_answers(const struct vec *grants, const char *path, struct vec *problems);
 /* The first name that has no answer yet, or NULL. */
 const char *grants_find_pending(const struct vec *grants);

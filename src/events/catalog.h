@@ -50,8 +50,7 @@ void catalog_add_alias(struct catalog *catalog, struct event *alias);
 void catalog_retire(struct catalog *catalog, const struct event *event);
 /* Gives it back to an alias, if it is free. */
 void catalog_restore(struct catalog *catalog, const struct event *alias);
-/* At start: the event keeps its name, its ids and its address, and takes all else from `with`, which is
- * freed. */
+/* At start: the event keeps its name, ids and address, and takes all else from `with`, which is freed. */
 void catalog_replace(struct catalog *catalog, const struct event *event, struct event *with);
 /* Appends the events that come on with any other name of the same hardware counter. */
 void catalog_list_impliable(const struct catalog *catalog, struct vec *events);

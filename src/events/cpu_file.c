@@ -94,11 +94,13 @@ static int try_alternative(const struct evaluation *evaluation, struct catalog *
                 vec_include(&outcome->uses, behind);
         }
     }
-    if (error == 0)
-        error = sum_make(&alternative->addends, outcome->line->name, &outcome->event, why);
-    if (error == 0)
-        outcome->formula = sum_describe(&alternative->addends);
-    return error;
+    if (error < 0)
+        return error;
+    error = sum_make(&alternative->addends, outcome->line->name, &outcome->event, why);
+    if (error < 0)
+        return error;
+    outcome->formula = sum_describe(&alternative->addends);
+    return 0;
 }
 
 void cpu_file_evaluate(struct evaluation *evaluation, struct catalog *catalog, int cpu)

@@ -26,13 +26,15 @@ static int gather_event(struct gathering *gathering, const struct event *event)
 {
     const int error = event_check(event, gathering->why);
 
-    if (error == 0 && gathering->braces)
+    if (error < 0)
+        return error;
+    if (gathering->braces)
         vec_include(gathering->braces, event);
-    if (error == 0 && !tree_find(&gathering->seen, event, tree_by_address)) {
+    if (!tree_find(&gathering->seen, event, tree_by_address)) {
         tree_add(&gathering->seen, event, tree_by_address);
         vec_append(&gathering->selection->events, event);
     }
-    return error;
+    return 0;
 }
 
 static int explain_faulty(const struct definition *definition, struct reason *why)

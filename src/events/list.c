@@ -158,13 +158,17 @@ int list_open_braces(const char *word, struct vec *words, struct reason *why)
     AUTO_CLEAR struct vec plain = {0};
     int error = check_characters(word, (size_t)(open - word), NAME_CHARACTERS, why);
 
-    if (error == 0)
-        error = check_modifiers(word, close + 1, why);
-    if (error == 0)
-        error = list_split(inside, &plain, why);
-    if (error == 0 && (plain.count == 0 || plain.count > BRACES_LIMIT))
-        error = reason_set(why, -EINVAL, "%s has %zu events, and braces take 1 to %d",
-                           reason_quote(word).text, plain.count, BRACES_LIMIT);
+    if (error < 0)
+        return error;
+    error = check_modifiers(word, close + 1, why);
+    if (error < 0)
+        return error;
+    error = list_split(inside, &plain, why);
+    if (error < 0)
+        return error;
+    if (plain.count == 0 || plain.count > BRACES_LIMIT)
+        return reason_set(why, -EINVAL, "%s has %zu events, and braces take 1 to %d", reason_quote(word).text,
+                          plain.count, BRACES_LIMIT);
     for (size_t i = 0; i < plain.count && error == 0; i++) {
         error = check_event(plain.items[i], why);
         vec_append(words, mode_add_letters(plain.items[i], close + 1));

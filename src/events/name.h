@@ -1,5 +1,4 @@
-/* From PAPI's or the kernel's spelling of an event to its name in PCP's namespace. Archives hold these names.
- */
+/* From PAPI's or the kernel's spelling of an event to its name in PCP. Archives hold these names. */
 #pragma once
 
 #include "util/util.h"

@@ -1,5 +1,4 @@
-/* The counters that have the same name, meaning and descriptor on every CPU, whether or not it can give them.
- */
+/* The counters with the same name, meaning and descriptor on every CPU, whether or not it has them. */
 #pragma once
 
 #include "events/event.h"

@@ -67,8 +67,7 @@ static void probe_uncore(struct event *event, const struct host *host)
         event->refusal = alloc_text(why.text);
 }
 
-/* Slots leads itself too. The leader's mode is the one that counts: the PMU gives only each event's share of
- * the slots. */
+/* Slots leads itself too. Only the leader's mode counts, as the PMU gives only shares of the slots. */
 static void find_leader(struct operand *operand, const struct host *host)
 {
     const struct encoding *encoding = &operand->encoding;

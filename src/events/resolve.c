@@ -94,24 +94,26 @@ static int parse_definition(struct definitions *definitions, struct definition *
     return 0;
 }
 
+/* The caller clears the selection after an error. */
 static int try_list(struct definitions *definitions, const struct alternative *alternative,
                     struct selection *selection, struct reason *why)
 {
     int error = gather_words(definitions, &alternative->words, selection, why);
 
-    if (error == 0 && selection->events.count > LIST_LIMIT)
-        error = reason_set(why, -EINVAL, "it has %zu events, and the limit is %d", selection->events.count,
-                           LIST_LIMIT);
-    vec_for_each (const struct event, event, &selection->events) {
-        if (error == 0 && alternative->instant && event->origin != ORIGIN_COMPONENT)
-            error = reason_set(why, -EINVAL, "%s is a count; ! is for the events of PAPI's other components",
-                               event->name);
-        if (error == 0)
-            error = catalog_keep(definitions->catalog, event, CATALOG_CONTROLLER_LIMIT, why);
-    }
     if (error < 0)
-        selection_clear(selection);
-    return error;
+        return error;
+    if (selection->events.count > LIST_LIMIT)
+        return reason_set(why, -EINVAL, "it has %zu events, and the limit is %d", selection->events.count,
+                          LIST_LIMIT);
+    vec_for_each (const struct event, event, &selection->events) {
+        if (alternative->instant && event->origin != ORIGIN_COMPONENT)
+            return reason_set(why, -EINVAL, "%s is a count; ! is for the events of PAPI's other components",
+                              event->name);
+        error = catalog_keep(definitions->catalog, event, CATALOG_CONTROLLER_LIMIT, why);
+        if (error < 0)
+            return error;
+    }
+    return 0;
 }
 
 /* Sets *alias if the definition is one and the alternative counts. */
@@ -122,7 +124,9 @@ static int try_alternative(struct definitions *definitions, struct definition *d
         return alias_of_sum(definitions, definition, &alternative->addends, alias, why);
 
     const int error = try_list(definitions, alternative, &definition->selection, why);
-    if (error == 0 && definition->is_alias)
+    if (error < 0)
+        selection_clear(&definition->selection);
+    else if (definition->is_alias)
         *alias = alias_of_event(definition, definition->selection.events.items[0], alternative->instant);
     return error;
 }

@@ -25,10 +25,12 @@ int client_enable(struct agent *agent, struct client *client, const char *text, 
     AUTO_CLEAR_SELECTION struct selection selection = {0};
     int error = gather_text(&agent->config.definitions, text, &selection, why);
 
-    if (error == 0)
-        error = agent_keep(agent, &selection.events, why);
-    if (error == 0)
-        error = collector_enable_for_client(agent->collector, &selection, why);
+    if (error < 0)
+        return error;
+    error = agent_keep(agent, &selection.events, why);
+    if (error < 0)
+        return error;
+    error = collector_enable_for_client(agent->collector, &selection, why);
     if (error < 0)
         return error;
     vec_for_each (const struct event, event, &selection.events) {

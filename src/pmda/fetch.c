@@ -125,8 +125,7 @@ static int add_value(struct agent *agent, const struct wanted *wanted, struct in
     return fits ? 0 : PM_ERR_TOOBIG;
 }
 
-/* Returns the bytes that it takes of the answer. An instance with no value has taken time, and so counts too.
- */
+/* Returns the bytes that it takes of the answer. An instance with no value takes time, so it counts too. */
 static size_t fill(struct fetch *fetch, const struct wanted *wanted)
 {
     struct agent *agent = fetch->agent;

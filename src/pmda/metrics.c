@@ -31,8 +31,7 @@ struct metrics {
     struct recent recent[RECENT_COUNT]; /* by the id's low bits; a fetch asks more than once */
 };
 
-/* Which of two names that collide gets the id. The config, PAPI's build and drivers must not move a CPU
- * event's. */
+/* Which of two colliding names gets the id. Config, PAPI's build and drivers must not move a CPU event's. */
 static int compare_claims(const void *a, const void *b)
 {
     const struct event *left = *(const struct event *const *)a;

@@ -74,9 +74,10 @@ static int check(const struct agent *agent, const struct config *next, struct re
     const struct definitions *present = &agent->config.definitions;
     int error = next->fault ? reason_set(why, -EINVAL, "%s", next->fault) : check_start_lines(next, why);
 
-    if (error == 0)
-        error = redefine_is_same(present, &next->definitions) ? check_resolved(next, present, why)
-                                                              : try_definitions(agent, next, why);
+    if (error < 0)
+        return error;
+    error = redefine_is_same(present, &next->definitions) ? check_resolved(next, present, why)
+                                                          : try_definitions(agent, next, why);
     if (error == 0)
         error = check_keys(&agent->config, next, why);
     if (error == -EOPNOTSUPP)

@@ -1,5 +1,4 @@
-/* The steps that apply the state file, as the stores did. Each adds a problem for an entry that cannot apply.
- */
+/* The steps that apply the state file, as the stores did. An entry that cannot apply adds a problem. */
 #pragma once
 
 #include "pmda/steps.h"

@@ -1,5 +1,4 @@
-/* Puts the values of a fetch together, as libpcp sends them. pmdaFetch() could only refuse a large one whole.
- */
+/* Puts the values of a fetch together for libpcp. pmdaFetch() could only refuse a large one whole. */
 #pragma once
 
 #include "pmda/pcp.h"

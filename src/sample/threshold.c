@@ -12,8 +12,7 @@ enum {
     RATE_LIMIT = 100000,
     /* Room for 1,024 records. */
     RING_BYTES = 32768,
-    /* One block for the whole backlog would leave a large hole in the heap each time that a threshold goes.
-     */
+    /* One block for the whole backlog would leave a large hole in the heap when a threshold goes. */
     CHUNK_RECORDS = 256,
 };
 

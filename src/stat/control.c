@@ -125,6 +125,13 @@ static void commit_evlist(struct collector *collector, const struct evlist *draf
     reconcile_apply(collector, false);
 }
 
+static int check_draft(struct collector *collector, const struct evlist *draft, struct reason *why)
+{
+    const int error = limits_check(collector, (struct proposal){draft, &collector->thresholds, NULL}, why);
+
+    return error < 0 ? error : check_backends(collector, draft, why);
+}
+
 static int start_events(struct collector *collector, const struct selection *selection, bool leased,
                         struct reason *why)
 {
@@ -141,26 +148,24 @@ static int start_events(struct collector *collector, const struct selection *sel
         implied_append(collector, &evsels, &causes);
     error = draft_evlist(collector, &evsels, selection, &draft, why);
     if (error == 0)
-        error = limits_check(collector, (struct proposal){&draft, &collector->thresholds, NULL}, why);
-    if (error == 0)
-        error = check_backends(collector, &draft, why);
-    if (error == 0) {
-        const size_t named = evsels.count - causes.count;
-
-        vec_for_each (struct evsel, evsel, &evsels) {
-            evsel->leased = leased;
-            evsel->is_private = false;
-            evsel->is_stored = evsel->is_stored && evsel->on;
-            evsel->last_fetch = 0;
-            evsel->implied_by = evsel_index < named ? NULL : causes.items[evsel_index - named];
-        }
-        vec_for_each (const struct event, event, events)
-            evsels_find(&collector->evsels, event)->named = event;
-        commit_evlist(collector, &draft);
-    } else {
+        error = check_draft(collector, &draft, why);
+    if (error < 0) {
         evlist_clear(&draft);
+        return error;
     }
-    return error;
+
+    const size_t named = evsels.count - causes.count;
+    vec_for_each (struct evsel, evsel, &evsels) {
+        evsel->leased = leased;
+        evsel->is_private = false;
+        evsel->is_stored = evsel->is_stored && evsel->on;
+        evsel->last_fetch = 0;
+        evsel->implied_by = evsel_index < named ? NULL : causes.items[evsel_index - named];
+    }
+    vec_for_each (const struct event, event, events)
+        evsels_find(&collector->evsels, event)->named = event;
+    commit_evlist(collector, &draft);
+    return 0;
 }
 
 int collector_enable(struct collector *collector, const struct selection *selection, struct reason *why)

@@ -38,8 +38,7 @@ struct hold *holds_find(const struct holds *holds, const char *name);
 bool holds_look(struct holds *holds, const struct backend_env *env);
 /* Whether a hold that has no witness has no cgroup. */
 bool holds_have_seen_all(const struct holds *holds);
-/* Calls holds_look(), and removes those whose process or cgroup is gone. Returns when to call it again, or
- * NEVER. */
+/* After holds_look(), removes those whose process or cgroup is gone. Returns when it is due, or NEVER. */
 uint64_t holds_expire(struct holds *holds, const struct backend_env *env, uint64_t now);
 /* Appends a sentence, for the caller to free, if one may outlast its cgroup. */
 void holds_list_problems(const struct holds *holds, struct vec *sentences);

@@ -248,8 +248,9 @@ int limits_check(struct collector *collector, struct proposal proposal, struct r
     /* What new events cost depends on how many threads each process has now. */
     int error = proposal.evlist != &collector->evlist ? targets_survey(&collector->targets, why) : 0;
 
-    if (error == 0)
-        error = check_descriptors(collector, proposal, why);
+    if (error < 0)
+        return error;
+    error = check_descriptors(collector, proposal, why);
     if (error < 0 || collector->settings.multiplex)
         return error;
     error = limits_check_fit(collector, proposal, why);

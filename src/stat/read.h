@@ -1,5 +1,4 @@
-/* Has one count brought up to date. Each returns STATE_COUNTING and the value, or why there is no true one.
- */
+/* Brings one count up to date. Each returns STATE_COUNTING and the value, or why there is no true one. */
 #pragma once
 
 #include "stat/collector.h"

@@ -139,8 +139,7 @@ static void update_all(struct collector *collector)
     }
 }
 
-/* Leaves half of the time that is left, so that no kind of work keeps another waiting. Returns the old
- * deadline. */
+/* Halves the time that is left, so that no kind of work keeps another waiting. Returns the old deadline. */
 static uint64_t share_time(struct collector *collector)
 {
     struct reconcile *reconcile = &collector->reconcile;

@@ -47,8 +47,7 @@ struct cgroup {
 
 /* What tells of the cgroups that are made and removed. No function may be null. */
 struct cgroup_source {
-    /* It needs every cgroup, and tells of each removal. Or else only those that lead to a match are listed.
-     */
+    /* It needs every cgroup, and tells of each removal. Or else only the ways to a match are listed. */
     bool has_all;
     /* For one that a listing has found, before it joins the tree. `folder` is its parent's, or -1. */
     int (*admit)(void *context, struct cgroup *cgroup, int folder, const char *raw_part);

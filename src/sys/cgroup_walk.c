@@ -101,8 +101,7 @@ static int move(int fd, const char *path)
     return next < 0 ? error : next;
 }
 
-/* From the open folder, so that a walk looks up each folder once, however deep it is. Returns its descriptor.
- */
+/* Returns its descriptor. It starts from the open folder, so that a walk looks up each folder once. */
 static int open_folder(struct cgroup_tree *tree, struct cgroup *cgroup)
 {
     const struct cgroup *from = tree->open ? tree->open : tree->root;
@@ -145,8 +144,7 @@ static void note_error(struct cgroup_tree *tree, int error)
         tree->error = error;
 }
 
-/* systemd makes a unit's folder as root, and then gives it to the user. Only what is made inside is theirs.
- */
+/* systemd makes a unit's folder as root and gives it to the user. Only what is made inside is theirs. */
 static bool lets_users_in(const struct stat *folder)
 {
     return folder->st_uid != 0 || (folder->st_mode & (S_IWGRP | S_IWOTH));

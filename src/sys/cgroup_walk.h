@@ -1,5 +1,4 @@
-/* Goes through a tree of cgroups in small steps: lists the folders that are new to it, and matches each
- * cgroup. */
+/* Goes through a tree of cgroups in small steps: lists the new folders, and matches each cgroup. */
 #pragma once
 
 #include "sys/cgroup_tree.h"

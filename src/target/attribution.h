@@ -34,8 +34,7 @@ struct attribution {
 struct attribution_ops {
     /* Attach */
 
-    /* Gets ready for targets of that kind. For TARGET_PERPROC it also starts them, or those that had no room.
-     */
+    /* Gets ready for targets of that kind. For TARGET_PERPROC it also starts those not yet started. */
     int (*prepare)(struct attribution *attribution, enum target_kind kind, struct reason *why);
     /* For the processes of one list, also those that are live already. It changes no count. */
     int (*attach)(struct attribution *attribution, const struct vec *processes, struct reason *why);
@@ -61,8 +60,7 @@ struct attribution_ops {
 
     /* Read */
 
-    /* Whether each CPU or thread counts the event for a live target; -EINPROGRESS while they are being
-     * opened. */
+    /* Whether each CPU or thread counts the event for a live target; -EINPROGRESS while they open. */
     int (*check)(const struct target *target, const struct evsel *evsel, struct reason *why);
     /* Reports what the event has counted for it, once in a generation. It opens nothing. */
     int (*read)(struct target *target, const struct evsel *evsel, struct reason *why);
@@ -73,8 +71,7 @@ struct attribution_ops {
     bool (*reads_all)(struct target *target);
     /* What keeps a live target from counting, or NULL. */
     const char *(*trouble)(const struct target *target);
-    /* What to tell of a target whose counters get no time on the PMU, or NULL for what holds for the
-     * machine's. */
+    /* What to tell of a target whose counters get no time on the PMU, or NULL to say as for the machine. */
     const char *(*explain_waiting)(const struct target *target);
 
     /* What changed */

@@ -21,6 +21,5 @@ void rules_drop(struct targets *targets);
 bool rules_have_work(const struct targets *targets);
 /* Goes on looking for cgroups, and starts those that match, as far as there are time and room. */
 void rules_work(struct targets *targets);
-/* Appends a sentence, for the caller to free, for each reason why a cgroup that matches may have no target.
- */
+/* Appends a sentence, for the caller to free, for each reason why a matching cgroup may have no target. */
 void rules_list_problems(const struct targets *targets, struct vec *sentences);

@@ -120,8 +120,7 @@ void targets_visit(const struct targets *targets, enum target_kind kind, bool to
 size_t targets_count_at_most(const struct targets *targets, enum target_kind kind);
 bool targets_have_room(const struct targets *targets, enum pool_name pool);
 
-/* One that had ended goes on. A new one replaces an earlier process with its PID, unless it is hidden itself.
- */
+/* One that had ended goes on. A new one replaces an earlier process with its PID, unless it is hidden. */
 void targets_start(struct targets *targets, struct target *target, uint64_t now);
 /* Its pool must have room. The totals go on if the same path had a target before. */
 struct target *targets_get_cgroup(struct targets *targets, struct cgroup *cgroup);

@@ -24,8 +24,7 @@ static __always_inline const struct upid *upid_at(const struct pid *pid, __u32 l
                           (__u64)level * bpf_core_type_size(struct upid));
 }
 
-/* Of the task's process, as the agent would see it. 0 for the idle task, and outside the agent's namespace.
- */
+/* Of the task's process, as the agent sees it. 0 for the idle task, and outside the agent's namespace. */
 static __always_inline __u32 visible_pid(const struct task_struct *task)
 {
     const struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
@@ -87,8 +86,7 @@ int BPF_PROG(on_mkdir, const struct cgroup *cgroup)
 
     *record = (struct record){RECORD_CGROUP_MADE, NO_ROW, cgroup->kn->id, cgroup->self.parent->cgroup->kn->id,
                               bpf_ktime_get_ns()};
-    /* Without its parent the agent could not name it. It is then outside the agent's view, or it is missed.
-     */
+    /* The agent could not name it without its parent. It is then outside the agent's view, or missed. */
     if (row_of_key(record->parent) != NO_ROW)
         record->row = is_delegated ? take_row(&free_delegated_rows, STOCK_DELEGATED, TARGET_ROWS)
                                    : take_row(&free_host_rows, STOCK_HOST, HOST_ROWS);

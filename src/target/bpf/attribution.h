@@ -1,5 +1,4 @@
-/* Attributes with BPF programs, which share out the machine's own counters. They are loaded while they are
- * needed. */
+/* Attributes with BPF programs, which share out the machine's own counters. They are loaded on demand. */
 #pragma once
 
 #include "target/targets.h"

@@ -26,8 +26,7 @@ static void note_row(struct bpf *bpf, struct cgroup *cgroup, uint32_t row)
 {
     cgroup->handle = (int)row;
     table_put(&bpf->cgroups, row, cgroup_use(cgroup));
-    /* A listing may have found it just before it was removed, while the record of its making was on the way.
-     */
+    /* A listing may have found it just before its removal, while the record of its making was on the way. */
     tdelete(cgroup, &bpf->cgroups_by_id, compare_ids);
     tree_add(&bpf->cgroups_by_id, cgroup, compare_ids);
     rollup_forget(bpf);

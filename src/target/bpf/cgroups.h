@@ -11,8 +11,7 @@ void bpf_cgroups_close(struct bpf *bpf);
 void bpf_cgroups_take_records(struct bpf *bpf, struct vec *records);
 /* For RECORD_CGROUP_MADE. */
 void bpf_cgroups_add(struct bpf *bpf, const struct record *record);
-/* For RECORD_CGROUP_REMOVED. It reports the last of the counts, so the intervals must have been closed since.
- */
+/* For RECORD_CGROUP_REMOVED. It reports the last counts, so the intervals must have been closed since. */
 void bpf_cgroups_remove(struct bpf *bpf, const struct record *record);
 /* Takes in how many have found no row. */
 void bpf_cgroups_take_misses(struct bpf *bpf);

@@ -67,8 +67,7 @@ static struct ancestor *find_nearest(const struct join *join, size_t place)
 {
     AUTO_CLEAR struct vec chain = {0};
 
-    /* The listing is not of one moment, so a reused PID could lead in a circle. That ends at a known one too.
-     */
+    /* The listing takes time, so a reused PID could lead in a circle. That ends at a known one too. */
     while (place < join->listed.count && !join->found[place].is_known) {
         join->found[place].is_known = true;
         vec_append(&chain, &join->found[place]);
@@ -91,8 +90,7 @@ static struct ancestor *find_nearest(const struct join *join, size_t place)
     return nearest;
 }
 
-/* The number of the one with the targets that `had` has, and those of the ancestors. 0 if there is no room.
- */
+/* The number of the one with the targets of `had` and of the ancestors. 0 if there is no room. */
 static uint32_t lineage_for(struct bpf *bpf, const struct lineage *had, struct ancestor *nearest)
 {
     const struct step key = {.from = had ? (int)had->row : NO_ROW};

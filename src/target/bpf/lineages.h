@@ -7,8 +7,7 @@
 
 #include "target/bpf/bpf.h"
 
-/* From now on each of these targets' processes and its descendants count for it. It must have no lineage yet.
- */
+/* Each target's process and its descendants then count for it. It must have no lineage yet. */
 int bpf_lineages_join(struct bpf *bpf, const struct vec *targets, struct reason *why);
 /* Reports the last of the target's counts. */
 void bpf_lineages_leave(struct bpf *bpf, const struct target *target);

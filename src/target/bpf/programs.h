@@ -22,8 +22,7 @@ void programs_unload(struct programs *programs);
 
 /* Returns -ENXIO if the CPU is offline. */
 int programs_command(const struct programs *programs, enum command command, int cpu);
-/* Puts a counter in a place of a block, or empties the place for -1. The kernel lets go of it a little later.
- */
+/* Puts a counter in a place of a block, or empties it for -1. The kernel lets go of it a little later. */
 int programs_set_counter(const struct programs *programs, int cpu, uint32_t block, size_t place, int fd);
 /* Makes the rows of a block, which last until the unload. It waits for an RCU grace period. */
 int programs_add_rows(struct programs *programs, enum row_kind kind, uint32_t block,

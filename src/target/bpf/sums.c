@@ -54,8 +54,7 @@ void sums_report(const struct block_sum *sum, const struct bpf *bpf, const struc
                  struct target *target)
 {
     const struct reading times = sum->measured;
-    /* What gets the reports scales them, so they are turned back into what was counted in that share of the
-     * time. */
+    /* The reports get scaled, so they are turned back into what was counted in that share of the time. */
     const double share = times.running < times.enabled ? (double)times.running / (double)times.enabled : 1;
 
     for (size_t i = 0; i < block->layout.counters && !block->discards; i++) {

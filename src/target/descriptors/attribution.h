@@ -1,5 +1,4 @@
-/* Attributes with counters of each target's own: on each CPU for a cgroup, and on each thread for a process.
- */
+/* Attributes with each target's own counters: on each CPU for a cgroup, and each thread for a process. */
 #pragma once
 
 #include "target/targets.h"

@@ -48,8 +48,7 @@ char *process_explain_setuid(const struct process *process);
 
 /* Follows the kernel's records. */
 void process_tree_drain(struct process_tree *tree);
-/* Finds the descendants that have no record, and counts the threads. After -EINPROGRESS the next call goes
- * on. */
+/* Finds the descendants with no record, and counts the threads. After -EINPROGRESS a call goes on. */
 int process_tree_scan(struct process_tree *tree, struct reason *why);
 /* After all processes are freed and the rings are closed. */
 void process_tree_clear(struct process_tree *tree);

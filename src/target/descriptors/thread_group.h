@@ -1,5 +1,4 @@
-/* The same few counters on each thread of a process. The threads and processes that it starts inherit them.
- */
+/* The same few counters on each thread of a process. Its new threads and children inherit them. */
 #pragma once
 
 #include "backend/backend.h"
