@@ -178,6 +178,30 @@ public() {
     echo "$WORK/$1"
 }
 
+# follow NAME INTERVAL: runs pmevent into $WORK/NAME, from before it returns.
+follow() {
+    stdbuf -oL pmevent -t "$2" papi.overflow.records >"$WORK/$1" 2>&1 3>&- &
+    WAITING+=($!)
+    eventually grep -q '^samples' "$WORK/$1"
+    sleep 0.2
+}
+
+# outrun_a_follower THRESHOLDS RECORDS: pmevent sleeps through more records than that, and must say that it missed some.
+outrun_a_follower() {
+    local count=0 lost=0
+    follow late 0.2
+    # Before there are records: pmcd blocks on a client that is stopped while a large answer is on its way.
+    kill -STOP "${WAITING[-1]}"
+    control overflow "$1"
+    while ((count - lost <= $2)); do
+        make_faults 3000
+        count=$(value papi.overflow.count)
+        lost=$(value papi.overflow.lost)
+    done
+    kill -CONT "${WAITING[-1]}"
+    eventually grep -q missed "$WORK/late"
+}
+
 # connect [COMMAND...]: a client that stays connected, for ask. The command, such as as_user, runs it.
 connect() {
     coproc CONNECTION { "$@" "$(public connection)" 3>&-; }

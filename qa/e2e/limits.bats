@@ -132,14 +132,7 @@ count_states() {
     pmcd_start
     assert_has_number papi.available.num_counters
     memory=$(resident_kb)
-    control overflow page-faults=1,minor-faults=1,page-faults:u=1,minor-faults:u=1
-    pmevent -t 0.2 papi.overflow.records >"$WORK/records" 2>&1 3>&- &
-    WAITING+=($!)
-    sleep 0.3
-    kill -STOP $!
-    until (($(value papi.overflow.count) - $(value papi.overflow.lost) > 17000)); do make_faults 3000; done
-    kill -CONT $!
-    eventually grep -q missed "$WORK/records"
+    outrun_a_follower page-faults=1,minor-faults=1,page-faults:u=1,minor-faults:u=1 17000
     control reset 1
     has_shrunk() { assert_between "$(resident_kb)" 0 $((memory + 1024)); }
     eventually has_shrunk

@@ -4,14 +4,6 @@
 
 RECORDS=papi.overflow.records
 
-# follow NAME INTERVAL: runs pmevent into $WORK/NAME, from before it returns.
-follow() {
-    stdbuf -oL pmevent -t "$2" $RECORDS >"$WORK/$1" 2>&1 3>&- &
-    WAITING+=($!)
-    eventually grep -q '^samples' "$WORK/$1"
-    sleep 0.2
-}
-
 # records_of FILE PID
 records_of() {
     grep -c "param.pid $2\$" "$1"
@@ -87,12 +79,7 @@ has_records() {
 
 @test "a client that falls behind is told how many records it missed" {
     pmcd_start
-    control overflow page-faults=1
-    follow late 0.5
-    kill -STOP "${WAITING[0]}"
-    until (($(value papi.overflow.count) - $(value papi.overflow.lost) > 40000)); do make_faults 3000; done
-    kill -CONT "${WAITING[0]}"
-    eventually grep -q 'missed' "$WORK/late"
+    outrun_a_follower page-faults=1 40000
 }
 
 @test "a bad threshold changes none" {
