@@ -45,8 +45,8 @@
 @test "user and kernel mode add up to the whole" {
     pmcd_start
     control enable page-faults,page-faults:u,page-faults:k
-    count_during "$FAULTS"{,__u,__k} -- "$BUILD/workload" faults "${CPUS[0]}" 50000
-    assert_between "${COUNTED[1]}" 50000 "${COUNTED[0]}"
+    count_faults 50000 "$FAULTS"{,__u,__k}
+    assert_between "${COUNTED[1]}" 50000 "$MACHINE_FAULTS"
     assert_near $((COUNTED[1] + COUNTED[2])) "${COUNTED[0]}" 0.1
     assert_refused enable cpu-clock:u "$NOT_SUPPORTED" '*clocks do not tell user from kernel*'
 }

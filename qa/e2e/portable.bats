@@ -226,7 +226,7 @@ b.conf' line 1: the file is for no CPU*a.conf' line 7: *no portable counter*line
     control enable energy,misses_llc,PAPI_FP_OPS,memory_read_bytes
     count_faults 10000 papi.system.{perf.PAGE.FAULTS,energy,FP_OPS,memory_read_bytes,misses_llc} papi.derived.{flops,memory_read}
     assert_equal "${COUNTED[*]:1:3}" "${COUNTED[0]} $((8 * COUNTED[0])) $((4096 * COUNTED[0]))"
-    assert_between "${COUNTED[4]}" 10000 "${COUNTED[0]}"
+    assert_between "${COUNTED[4]}" 10000 "$MACHINE_FAULTS"
     assert_near "${COUNTED[6]}" "${COUNTED[5]} * 512" 0.01
     assert_like "$(pminfo -d papi.derived.memory_read)" '*Units: byte / sec'
     assert_like "$(value papi.available.groups flops)" 'FP_OPS*'
