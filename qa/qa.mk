@@ -68,7 +68,8 @@ bench:
 soak:
 	@qa/packages demo
 	@$(MAKE) -s $(JOBS) all tools
-	@BUILD=$(abspath $(BUILD)) qa/soak $(REQUESTS)
+	@# In a long run, malloc's cache of free blocks comes to pin a megabyte of pages, which would hide a small leak.
+	@GLIBC_TUNABLES=glibc.malloc.tcache_count=0 SLACK_KB=512 BUILD=$(abspath $(BUILD)) qa/soak $(REQUESTS)
 	@BUILD=$(abspath $(BUILD)) qa/scale
 
 lint:
