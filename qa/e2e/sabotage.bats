@@ -22,7 +22,8 @@ assert_see_faults() {
     echo "# $SABOTAGED" >&3
 }
 
-# bats test_tags=targets
+# With BPF the agent has blocks for every cgroup, also for those that other tests make.
+# bats test_tags=targets,alone
 @test "an attach that fails at any step loses and leaks nothing" {
     local shell=$BASHPID
     verify() {
