@@ -30,6 +30,8 @@ holds_descriptors() {
     assert_equal "$(instances $OF_CGROUP) $(label $OF_CGROUP cgroup)" "$CGROUP/job1 $CGROUP/job1"
 }
 
+# The agent watches the root too, where other tests make their cgroups.
+# bats test_tags=alone
 @test "watching for cgroups does not wake the agent" {
     local before
     start_counting
