@@ -40,7 +40,7 @@ assert_cost() {
     need_cgroups
     mkdir -p "$CGROUP_FOLDER/$SERVICE"
     delegate own
-    as_nobody "$(public crowd)" cgroups "$CGROUP_FOLDER/own" 500 2 6000
+    as_user nobody "$(public crowd)" cgroups "$CGROUP_FOLDER/own" 500 2 6000
     start_with_service
     assert_counts_service
 }
@@ -81,7 +81,7 @@ assert_cost() {
 @test "a user's 20,000 containers crowd out none of the host's targets, before the start or after it" {
     need_cgroups
     delegate own
-    fill() { (cd "$CGROUP_FOLDER/own" && seq -f 'docker-%064g.scope' "$@" | as_nobody xargs mkdir); }
+    fill() { (cd "$CGROUP_FOLDER/own" && seq -f 'docker-%064g.scope' "$@" | as_user nobody xargs mkdir); }
     fill 10000
     start_with_service
     fill 10001 20000

@@ -60,11 +60,6 @@ keep_making_faults() {
     WAITING+=("$BUSY")
 }
 
-# as_user USER COMMAND...
-as_user() {
-    setpriv --reuid "$1" --regid "$(id -g "$1")" --init-groups "${@:2}"
-}
-
 need_papi_cpu_events() {
     papi_component_avail | sed -n '/^Active/,$p' | grep -q 'Name: *perf_event ' ||
         skip "PAPI has switched off its CPU events on this machine"

@@ -139,9 +139,9 @@ END
     start_counting
     delegate own
     mkdir -p "$CGROUP_FOLDER/$real"
-    as_nobody mkdir -p "$CGROUP_FOLDER/${forged[0]}"
+    as_user nobody mkdir -p "$CGROUP_FOLDER/${forged[0]}"
     control attach 'jobs services'
-    as_nobody mkdir -p "$CGROUP_FOLDER/${forged[1]}"
+    as_user nobody mkdir -p "$CGROUP_FOLDER/${forged[1]}"
     assert_equal "$(found)" "$real 7"
 
     control attach "$CGROUP/own/**/job_* $CGROUP/own/*/*.service"

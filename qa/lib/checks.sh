@@ -54,12 +54,6 @@ count_during() {
     read -ra COUNTED <"$WORK/growth"
 }
 
-# count_around EVENT COMMAND...: sets AROUND to perf's count of the whole machine while the command runs.
-count_around() {
-    perf stat -a -x, -e "$1" -o "$WORK/around" -- "${@:2}"
-    AROUND=$(awk -F, '/^[0-9]/ { print $1 }' "$WORK/around")
-}
-
 # assert_counts_faults [COUNT]: papi.system has at least a workload's faults, and at most the machine's.
 assert_counts_faults() {
     count_faults "${1:-10000}" papi.system.perf.PAGE.FAULTS
@@ -69,9 +63,10 @@ assert_counts_faults() {
 # count_faults COUNT METRIC...: count_during a process that makes that many page faults on the first CPU.
 # Whatever else runs makes some too, so it sets MACHINE_FAULTS to perf's count for the time around the fetches.
 count_faults() {
-    count_around page-faults "$BUILD/growth" "${@:2}" -- "$BUILD/workload" faults "${CPUS[0]:-0}" "$1" >"$WORK/growth"
+    perf stat -a -x, -e page-faults -o "$WORK/around" -- \
+        "$BUILD/growth" "${@:2}" -- "$BUILD/workload" faults "${CPUS[0]:-0}" "$1" >"$WORK/growth"
     read -ra COUNTED <"$WORK/growth"
-    MACHINE_FAULTS=$AROUND
+    MACHINE_FAULTS=$(awk -F, '/page-faults/ { print $1 }' "$WORK/around")
 }
 
 # The kernel's own count since it booted, of pgfault or of ctxt.

@@ -30,8 +30,9 @@ delegate() {
     chown nobody "$CGROUP_FOLDER/$1" "$CGROUP_FOLDER/$1"/cgroup.{procs,subtree_control,threads}
 }
 
-as_nobody() {
-    setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups "$@"
+# as_user USER COMMAND...
+as_user() {
+    setpriv --reuid "$1" --regid "$(id -g "$1")" --init-groups "${@:2}"
 }
 
 # start_family THREADS COMMAND...: starts a workload that waits with that many threads, and sets FAMILY.

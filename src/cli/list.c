@@ -44,17 +44,20 @@ static void list_groups(struct listing *listing)
 {
     const struct metric *metric = source_need("papi.available.groups");
     const struct metric *size = source_need("papi.available.group_size");
-    AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
-    AUTO_FREE_RESULT pmResult *sizes = source_fetch(&VEC_OF(size));
+    AUTO_CLEAR struct vec metrics = {0};
     AUTO_FREE_ITEMS struct vec groups = {0};
 
+    vec_append(&metrics, metric);
+    vec_append(&metrics, size);
+
+    AUTO_FREE_RESULT pmResult *result = source_fetch(&metrics);
     source_instances(metric, false, &groups);
     vec_for_each (const struct instance, group, &groups) {
         AUTO_FREE char *text = source_text(result, metric, group->id);
 
         if (!text || source_find("papi.system.%s", group->name))
             continue;
-        if (source_number(sizes, size, group->id) > 0 && matches(listing->word, group->name, ""))
+        if (source_number(result, size, group->id) > 0 && matches(listing->word, group->name, ""))
             print_entry(listing, group->name, text);
         else if (listing->word && strcasecmp(listing->word, group->name) == 0)
             reason_set(&listing->refusal, 0, "nothing of %s counts here: %s", group->name, text);

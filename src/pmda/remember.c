@@ -40,9 +40,7 @@ static void print_targets(const struct agent *agent, FILE *out)
 
     attach_list(targets, ASKER_STORE, &words);
     vec_for_each (const char, word, &words) {
-        uint32_t pid;
-        const struct target *target =
-            text_to_u32(word, &pid) ? targets_find(targets, TARGET_PROCESS, (int)pid) : NULL;
+        const struct target *target = attach_process_of(targets, word);
 
         state_file_print(out, STATE_TARGET, word, target ? target->start_time : 0, 0);
     }

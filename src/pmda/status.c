@@ -58,7 +58,7 @@ static char *list_attached(const struct collector *collector)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
 
-    attach_list(&collector->targets, collector->to_controller ? ASKER_CLIENT : ASKER_CONFIG, &words);
+    attach_list(&collector->targets, asker_least_shown(collector->to_controller), &words);
     return text_join(&words, ",");
 }
 

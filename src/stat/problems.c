@@ -32,7 +32,7 @@ static void add_target(const struct target *target, struct vec *sentences)
 void problems_list(struct collector *collector, struct vec *sentences)
 {
     const struct targets *targets = &collector->targets;
-    const enum asker least = collector->to_controller ? ASKER_CLIENT : ASKER_CONFIG;
+    const enum asker least = asker_least_shown(collector->to_controller);
     AUTO_CLEAR struct vec of_targets = {0};
 
     vec_for_each (const struct sets, sets, &collector->machine)

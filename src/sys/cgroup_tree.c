@@ -5,7 +5,7 @@ static size_t bytes_of(const struct cgroup *cgroup)
     return cgroup->standing.is_delegated ? sizeof(*cgroup) + strlen(cgroup->part) : 0;
 }
 
-static bool has_name(const struct cgroup *cgroup)
+bool cgroup_has_name(const struct cgroup *cgroup)
 {
     return cgroup->length < CGROUP_NAME_LIMIT;
 }
@@ -59,7 +59,7 @@ void cgroup_release(struct cgroup_tree *tree, struct cgroup *cgroup)
 
 char *cgroup_name(const struct cgroup *cgroup)
 {
-    if (!has_name(cgroup))
+    if (!cgroup_has_name(cgroup))
         return NULL;
     if (!cgroup->parent)
         return alloc_text("/");
@@ -94,7 +94,7 @@ void cgroup_tree_insert(struct cgroup_tree *tree, struct cgroup *cgroup)
         tree->root = cgroup;
     cgroup->seen_in = tree->search;
     tree->delegated += cgroup->standing.is_delegated;
-    tree->nameless += !has_name(cgroup);
+    tree->nameless += !cgroup_has_name(cgroup);
 }
 
 void cgroup_tree_remove(struct cgroup_tree *tree, struct cgroup *cgroup)
@@ -116,7 +116,7 @@ void cgroup_tree_remove(struct cgroup_tree *tree, struct cgroup *cgroup)
         if (*last->part)
             tdelete(last, &last->parent->children, tree_by_name);
         tree->delegated -= last->standing.is_delegated;
-        tree->nameless -= !has_name(last);
+        tree->nameless -= !cgroup_has_name(last);
         cgroup_release(tree, last);
     }
 }
@@ -143,7 +143,7 @@ static const struct match *match_of(struct cgroup_tree *tree, struct cgroup *cgr
 
 void cgroup_tree_owners(struct cgroup_tree *tree, struct cgroup *cgroup, struct vec *owners)
 {
-    if (has_name(cgroup))
+    if (cgroup_has_name(cgroup))
         matcher_owners(tree->listener.matcher, match_of(tree, cgroup), cgroup->standing.kind, owners);
 }
 
@@ -159,6 +159,6 @@ void cgroup_tree_match(struct cgroup_tree *tree, struct cgroup *cgroup)
 
 bool cgroup_tree_goes_on(struct cgroup_tree *tree, struct cgroup *cgroup)
 {
-    return has_name(cgroup) &&
+    return cgroup_has_name(cgroup) &&
            matcher_goes_on(tree->listener.matcher, match_of(tree, cgroup), cgroup->standing);
 }

@@ -94,6 +94,7 @@ struct cgroup *cgroup_new(struct cgroup_tree *tree, struct cgroup *parent, const
 struct cgroup *cgroup_use(struct cgroup *cgroup);
 /* It may be NULL. */
 void cgroup_release(struct cgroup_tree *tree, struct cgroup *cgroup);
+bool cgroup_has_name(const struct cgroup *cgroup);
 /* NULL if it has none. The caller frees it. */
 char *cgroup_name(const struct cgroup *cgroup);
 /* NULL if there is none. */

@@ -288,10 +288,9 @@ static void visit(struct cgroup_tree *tree, struct cgroup *cgroup)
 {
     cgroup_tree_match(tree, cgroup);
 
-    const bool has_name = cgroup->length < CGROUP_NAME_LIMIT;
     /* One that is watched already must stay true, though no pattern needs it now. */
     const bool is_needed = tree->source->has_all || cgroup->children || cgroup->handle >= 0;
-    if (!has_name || !(is_needed || cgroup_tree_goes_on(tree, cgroup)))
+    if (!cgroup_has_name(cgroup) || !(is_needed || cgroup_tree_goes_on(tree, cgroup)))
         return;
     if (cgroup->listed_in == tree->search) {
         visit_children(tree, cgroup, false);

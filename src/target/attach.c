@@ -230,12 +230,17 @@ void attach_list(const struct targets *targets, enum asker least, struct vec *wo
         vec_append(words, alloc_text(ALL_PROCESSES));
 }
 
+const struct target *attach_process_of(const struct targets *targets, const char *word)
+{
+    uint32_t pid;
+
+    return text_to_u32(word, &pid) ? targets_find(targets, TARGET_PROCESS, (int)pid) : NULL;
+}
+
 enum asker attach_asker_of(const struct targets *targets, const char *word)
 {
     const struct rule *rule = rules_find(targets, word);
-    uint32_t pid;
-    const struct target *target =
-        text_to_u32(word, &pid) ? targets_find(targets, TARGET_PROCESS, (int)pid) : NULL;
+    const struct target *target = attach_process_of(targets, word);
 
     if (rule)
         return rule->asker;

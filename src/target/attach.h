@@ -38,5 +38,6 @@ int attach_parse_pid(const char *word, struct reason *why);
 
 /* Appends a copy of each word that at least that asker has attached. */
 void attach_list(const struct targets *targets, enum asker least, struct vec *words);
-/* For a word as that spells it. */
+/* For a word as that spells it. The first is NULL unless it is a target's PID. */
+const struct target *attach_process_of(const struct targets *targets, const char *word);
 enum asker attach_asker_of(const struct targets *targets, const char *word);

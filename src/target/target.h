@@ -23,6 +23,12 @@ enum asker {
     ASKER_STORE, /* so it is remembered */
 };
 
+/* A client sees what at least this one has asked for. */
+static inline enum asker asker_least_shown(bool to_controller)
+{
+    return to_controller ? ASKER_CLIENT : ASKER_CONFIG;
+}
+
 /* Of a cgroup that was made after it was attached. */
 enum target_start {
     START_SEEN,

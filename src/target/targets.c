@@ -65,7 +65,7 @@ struct target *targets_find_by_path(const struct targets *targets, const char *n
 
 bool targets_is_shown(const struct targets *targets, const struct target *target, bool to_controller)
 {
-    const enum asker least = to_controller ? ASKER_CLIENT : ASKER_CONFIG;
+    const enum asker least = asker_least_shown(to_controller);
 
     if (target->is_hidden)
         return false;
@@ -150,10 +150,16 @@ static bool forget(struct targets *targets, struct target *target)
     return true;
 }
 
+static void move_to_ended(struct pool *pool, struct target *target)
+{
+    TAILQ_REMOVE(&pool->live, target, link);
+    TAILQ_INSERT_TAIL(&pool->ended, target, link);
+    pool->live_count--;
+    pool->ended_count++;
+}
+
 void targets_end(struct targets *targets, struct target *target)
 {
-    struct pool *pool = pool_of(targets, target);
-
     target->attribution->ops->finish(target);
     targets->keeper.end(targets->keeper.context, target);
     target->attribution->ops->end(target);
@@ -169,10 +175,7 @@ void targets_end(struct targets *targets, struct target *target)
     target->ended_at = clock_now();
     target->elapsed += target->ended_at - target->resumed_at;
 
-    TAILQ_REMOVE(&pool->live, target, link);
-    TAILQ_INSERT_TAIL(&pool->ended, target, link);
-    pool->live_count--;
-    pool->ended_count++;
+    move_to_ended(pool_of(targets, target), target);
     targets->live_processes -= target->kind == TARGET_PROCESS;
     targets->has_changed = targets->has_changed || target->kind != TARGET_PERPROC;
 }
@@ -258,15 +261,9 @@ void targets_forget_perproc(struct targets *targets)
 {
     struct pool *pool = &targets->pools[POOL_PERPROC];
 
-    while (pool->live_count > 0) {
-        struct target *target = TAILQ_FIRST(&pool->live);
-
-        /* Nothing will read its final counts. */
-        TAILQ_REMOVE(&pool->live, target, link);
-        TAILQ_INSERT_TAIL(&pool->ended, target, link);
-        pool->live_count--;
-        pool->ended_count++;
-    }
+    /* Nothing will read their final counts. */
+    while (pool->live_count > 0)
+        move_to_ended(pool, TAILQ_FIRST(&pool->live));
     forget_ended(targets, pool);
 }
 
