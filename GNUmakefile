@@ -42,7 +42,7 @@ $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
 
 $(BUILD)/pcp-papi: $(patsubst %.c,$(BUILD)/%.o,$(CLI_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lpcp $(if $(filter yes,$(LIBDW)),-ldw -lelf) -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lpcp -ljansson $(if $(filter yes,$(LIBDW)),-ldw -lelf) -lm
 
 # It stays loaded: PAPI does not survive dlclose, and the agent's state hangs from it.
 $(BUILD)/pmda_papi.so: $(OBJECTS)
@@ -65,6 +65,12 @@ $(BUILD)/skeleton/attribution.skel.h: $(addprefix src/target/bpf/,attribution.bp
 $(BUILD)/src/pmda/help.o: $(BUILD)/help.inc
 
 $(BUILD)/src/config/cpu_folder.o: $(BUILD)/cpus.inc
+
+$(BUILD)/src/cli/formulas.o: $(BUILD)/formulas.inc
+
+$(BUILD)/formulas.inc: etc/derived.awk etc/derived.in
+	@mkdir -p $(@D)
+	awk -f $^ >$@
 
 # By their names, as the first file that has a counter decides. The folder tells of a file that is gone.
 $(BUILD)/cpus.inc: src/config/cpus.awk $(sort $(wildcard cpus/*.conf)) cpus

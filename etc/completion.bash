@@ -13,11 +13,11 @@ _pcp_papi_events() {
 # _pcp_papi_choices VERB WORD WORD_BEFORE: one on each line.
 _pcp_papi_choices() {
     case $1:$3:$2 in
-    *:-[aohtsrc]:* | *:--archive:* | *:--output:* | *:--host:*) ;;
+    *:-[aohtsrcSTOZ]:* | *:--archive:* | *:--output:* | *:--host:*) ;;
     *:-e:* | *:--event:*) _pcp_papi_events ;;
     stat:*:-*) printf '%s\n' --event --json --output --host ;;
-    top:*:-*) printf '%s\n' --event --cgroups --json --rows --interval --samples --archive --host ;;
-    job:*:-*) printf '%s\n' --archive --json --host ;;
+    top:*:-*) printf '%s\n' --event --cgroups --json --rows --interval --samples --archive --start --finish --host ;;
+    job:*:-*) printf '%s\n' --archive --start --finish --json --host ;;
     hot:*:-*) printf '%s\n' --event --count --rows --json --host ;;
     list:*:-* | status:*:-*) printf '%s\n' --json --host ;;
     *:*:-*) printf '%s\n' --help --host ;;
@@ -46,7 +46,7 @@ _pcp_papi() {
     for ((i = first; i < COMP_CWORD; i++)); do
         # The arguments of stat's command are files.
         [[ ${COMP_WORDS[i]} != -- ]] || ((i == COMP_CWORD - 1)) || return 0
-        [[ -n $verb || ${COMP_WORDS[i]} == -* || ${COMP_WORDS[i - 1]} == -[ah] ]] || verb=${COMP_WORDS[i]}
+        [[ -n $verb || ${COMP_WORDS[i]} == -* || ${COMP_WORDS[i - 1]} == -[ahSTOZ] ]] || verb=${COMP_WORDS[i]}
     done
     # Not with compgen -W, which would run what the name of a cgroup has in $( ).
     while IFS= read -r choice; do

@@ -119,7 +119,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so slow_nss.so crowd hammer connection known_loop workload_no_pie)
+	reads_alone.so slow_nss.so crowd collide hammer connection known_loop workload_no_pie)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 
@@ -147,4 +147,6 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers totals events json output source state measured)
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers events formulas json measured output report source state)
+$(BUILD)/test_command: LIBRARIES += -ljansson
+$(BUILD)/test_tally: $(patsubst %,$(BUILD)/src/cli/%.o,report tally)

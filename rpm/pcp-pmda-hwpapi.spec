@@ -24,6 +24,7 @@ BuildRequires:  pcp
 BuildRequires:  pcp-libs-devel
 BuildRequires:  libpfm-devel
 BuildRequires:  pkgconfig(inih)
+BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libbpf) >= 1.0
 BuildRequires:  pkgconfig(libcap)
 BuildRequires:  pkgconfig(libdw)

@@ -92,6 +92,36 @@ loaded() {
         assert_near "$(value $OF_EACH 500)" $faults 1
     done
     assert_like "$(instances $OF_EACH)" '*000001 pmdapapi*'
+    assert_value papi.attached.missed 1
+}
+
+@test "top gives a PID that was used again the count of its new process, live and from an archive" {
+    local top
+    [[ -w /proc/sys/kernel/ns_last_pid ]] || skip "the next PID cannot be chosen here"
+    with_tracefs
+    # The agent cannot tell pmlogger from pmproxy there.
+    printf '[access]\nread = all\n' >"$CONFIG"
+    start_in_pid_namespace
+    need_bpf
+    control enable "$CALLS"
+    control attach processes
+    as_500() {
+        # shellcheck disable=SC2016 # for that shell
+        beside_agent sh -c 'echo 499 >/proc/sys/kernel/ns_last_pid; "$@"; true' - "$BUILD/workload" getsid "${CPUS[0]}" "$1"
+    }
+    as_500 50000
+    PROCESSES=1 start_logger
+    start_ready "$BUILD/pcp-papi" top -j -t 0.1 -e "$CALLS"
+    top=$READY
+    kill -STOP "$top" "$LOGGER"
+    as_500 50250
+    kill -CONT "$top" "$LOGGER"
+    stop_logger
+    eventually grep -q '"pid": 500' "$WORK/ready"
+    papi top -j -a "$ARCHIVE" -e "$CALLS" >"$WORK/replayed"
+    # shellcheck disable=SC2016 # for jq
+    assert_equal "$(jq '.seconds as $seconds | .rows[].per_second[] * $seconds | round' "$WORK"/{ready,replayed} | xargs)" '50250 50250'
+    assert_like "$(jq -r '.problem // empty' "$WORK/replayed")" '*missed 1 *PID is used again*'
 }
 
 @test "in a cgroup namespace the paths start at its root, and nothing outside counts" {

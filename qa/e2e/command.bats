@@ -57,6 +57,9 @@ assert_each_verb_fails() {
     pmcd_start
     assert_like "$(papi list)" 'Groups*  os +( )perf.PAGE.FAULTS,*Events*  mine *  page-faults (perf.PAGE.FAULTS) *'
     assert_equal "$(papi list --json Major_Faults | jq -r '.events[].name')" perf.MAJOR.FAULTS
+    assert_equal "$(papi list --json cs | jq -r '.events[].name')" perf.CONTEXT.SWITCHES
+    assert_equal "$(papi list --json | jq -r '.events[] | select(.name | startswith("perf.")).description' | sort | uniq -d)" ''
+    assert_equal "$(papi list | grep -c PERF_COUNT_)" 0
     run -1 papi list nosuch
     holds_no_counter
 
@@ -110,8 +113,8 @@ end_odd_workload() {
     papi hot --json -e page-faults 0.2 >"$WORK/hot"
     end_odd_workload
 
-    assert_like "$(<"$WORK/cgroups")" "*page-faults/s   IPC  cgroup"$'\n'"+( )+([0-9]) *$CGROUP/${ODD/\\/?}"
-    assert_equal "$(jq -r '.rows[] | select(.per_second["perf.PAGE.FAULTS"] > 1000).cgroup' "$WORK/json" | uniq -c | tr -s ' ')" " 2 $CGROUP/$ODD"
+    assert_like "$(<"$WORK/cgroups")" "*page-faults/s   IPC  cgroup"$'\n'"+( )+([0-9]) *$CGROUP/${ODD/\\/?}*"
+    assert_equal "$(jq -r '.rows[] | select(.per_second["perf.PAGE.FAULTS"] > 1000).cgroup' "$WORK/json" | grep ^/ | uniq -c | tr -s ' ')" " 2 $CGROUP/$ODD"
     assert_equal "$(jq -r .cgroup "$WORK/job") $(jq -r '.functions[0].command' "$WORK/hot")" "$CGROUP/$ODD $ODD"
     cat "$WORK"/{cgroups,json,status,job,hot} "$AGENT_LOG" | assert_is_text
     assert_equal "$(value papi.control.attach)$(instances papi.event.state)$(value papi.control.overflow)" "$CGROUP/*"
@@ -131,12 +134,87 @@ end_odd_workload() {
     WAITING+=($!)
     papi enable page-faults
     papi attach "$CGROUP/busy"
-    assert_like "$(as_user pcp "$(public pcp-papi)" top -C -s 1 -t 0.2)" "*page-faults/s*$CGROUP/busy"
+    assert_like "$(as_user pcp "$(public pcp-papi)" top -C -s 1 -t 0.2)" "*page-faults/s*$CGROUP/busy*"
     run -1 as_user pcp "$(public pcp-papi)" top -C -e cs
     assert_like "$output" "*'cs' is not being counted, and no permission to control*"
     record archive papi.cgroup.perf.PAGE.FAULTS
     assert_equal "$(papi top -C -a "$WORK/log/archive" -e page-faults | grep -c "$CGROUP/busy")" 4
     papi top -C -t 0.05 | head -n 1
+}
+
+# counts_in JSON_LINES: each row's count of its first event, and whether that is marked.
+counts_in() {
+    # shellcheck disable=SC2016 # for jq
+    jq -r '.seconds as $seconds | .rows[] | "\(.cgroup | sub(".*/"; "")) \([.per_second[]][0] * $seconds | round) \(.partial)"' "$@" | xargs
+}
+
+# bats test_tags=targets
+@test "top -a has a row for what is not listed, marks a gap, follows a cgroup that starts anew, and obeys -S, -T and -t" {
+    local times=()
+    need_cgroups
+    with_tracefs
+    mkdir -p "$CGROUP_FOLDER"/a/inner
+    printf '[start]\nevents = syscalls:sys_enter_getsid\nattach = %s/**/*\n' "$CGROUP" >"$CONFIG"
+    pmcd_start
+    start_logger
+    # between_samples COMMANDS
+    between_samples() {
+        times+=("$(moment)")
+        await_sample
+        kill -STOP "$LOGGER"
+        eval "$1"
+        kill -CONT "$LOGGER"
+        await_sample
+    }
+    calls_in() { (in_cgroup "$1" "$BUILD/workload" getsid "${CPUS[0]}" "$2"); }
+    between_samples 'calls_in a/inner 100; calls_in a 20; call_getsid 5000'
+    between_samples 'calls_in a 30; control pause 1; calls_in a 900; control pause 0'
+    # Its totals start from 0, and pass the old ones.
+    between_samples 'control reset 1; control enable syscalls:sys_enter_getsid; calls_in a 7000'
+    stop_logger
+
+    top() { papi top -Cj -a "$ARCHIVE" "$@" | counts_in; }
+    assert_equal "$(top)" '(not listed) 5000 false a 120 false inner 100 false a 30 true a 7000 true'
+    assert_equal "$(top -S "${times[1]}" -T "${times[2]}")" 'a 30 true'
+    assert_like "$(papi top -C -a "$ARCHIVE" -S "${times[1]}")" "20??-??-?? *[0-9]\**$CGROUP/a*\* too low*"
+    assert_between "$(papi top -Cj -a "$ARCHIVE" -t 0.3 -s 1 | jq .seconds)" 0.28 100
+}
+
+# bats test_tags=alone
+@test "top --cgroups ranks a busy process outside them above an idle one, and takes idle time for nobody's" {
+    need_cgroups
+    pmcd_start
+    mkdir "$CGROUP_FOLDER/service"
+    in_cgroup service bash -c 'while sleep 0.05; do :; done' 3>&- &
+    WAITING+=($!)
+    control attach "$CGROUP/*"
+    not_listed() { papi top -Cj -s 1 | jq '[.rows[0] | select(.cgroup == "(not listed)").per_second[]][0] // 0 | . / 1e9'; }
+    keep_making_faults
+    # The machine's clock has all CPUs, also those that are idle.
+    busy_ticks() { awk '$1 == "cpu" { print $2 + $3 + $4 + $7 + $8 + $9 }' /proc/stat; }
+    before=$(busy_ticks)
+    assert_between "$(not_listed)" 0.1 "$(calculate "($(busy_ticks) - $before) / 100 + 0.1")"
+    echo 1 >"$CGROUP_FOLDER/service/cgroup.kill"
+    eventually grep -qx 'populated 0' "$CGROUP_FOLDER/cgroup.events"
+}
+
+@test "top shows the shares of topdown and the MPKI of misses, and opens no table with an excuse" {
+    need_cgroups
+    define_slow_cpu
+    echo 'misses_llc = 0.004 * page-faults' >>"$CONFIG"
+    use_software_presets
+    pmcd_start
+    mkdir "$CGROUP_FOLDER/busy"
+    in_cgroup busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000000 3>&- &
+    WAITING+=($!)
+    control attach "$CGROUP/busy"
+    papi top -C -e topdown -s 2 -t 0.2 >"$WORK/out"
+    assert_like "$(<"$WORK/out")" "*topdown_slots/s retiring% bad-spec% front-end% back-end%   IPC*40.0 +( )10.0 +( )20.0 +( )30.0 *$CGROUP/busy*"
+    assert_equal "$(grep -c '^20..-..-.. ..:..:.. [A-Za-z0-9+-]*$' "$WORK/out")" 2
+    control enable topdown
+    assert_like "$(as_user pcp "$(public pcp-papi)" top -C -e topdown -s 1 -t 0.2)" '*topdown_slots/s retiring% *40.0*'
+    need_papi_cpu_events
+    assert_like "$(papi top -C -e misses -s 1 -t 0.2)" "*LLC-MPKI* @(4.00|3.9?|4.0?) *$CGROUP/busy*"
 }
 
 # bats test_tags=once
@@ -148,7 +226,7 @@ end_odd_workload() {
     eventually test -e "$WORK/done"
     "${tmux[@]}" capture-pane -p >"$WORK/screen"
     "${tmux[@]}" kill-server
-    assert_like "$(<"$WORK/screen")" '[0-9][0-9]:*'
+    assert_like "$(<"$WORK/screen")" '20[0-9][0-9]-*'
     assert_equal "$(grep -n 'IPC  PID' "$WORK/screen" | cut -d: -f1)" 2
 }
 

@@ -11,11 +11,32 @@ MOST_FAULTS=1e7
     add_extras
     pmcd_start
     assert_equal "$(pminfo papi.derived 2>&1 | sort)" "$(grep -o '^papi[^ (]*' "$BUILD/derived.conf" | sort -u)"
-    assert_like "$(pminfo -tT papi.derived.cgroup.tlb_miss_ratio)" '*differs by CPU]*On Zen*mpki.dtlb*Formula: delta(papi.cgroup.*'
+    assert_like "$(pminfo -tT papi.derived.cgroup.cache_mpki)" '*differs by CPU]*on Zen*mpki.llc*Formula: 1000 * (delta(papi.cgroup.*'
     assert_equal "$({ pminfo -f papi.derived; pmval -s2 -t0.1 papi.derived.ipc; } 2>&1 | grep -iE 'error|pmFetch')" ''
     assert_equal "$(pmprobe papi.derived 2>&1 | grep -v ' [0-9]*$')" ''
     control enable os
     assert_like "$(pmval -s2 -t0.1 -i perf.PAGE.FAULTS papi.derived.measured)" '* 1.000*'
+}
+
+@test "a ratio with no divisor is no number in pmval, pmrep, pmie, pmchart, pcp dstat and pcp htop" {
+    add_extras
+    add_system_agents
+    # The kernel emulates no instruction here. One share is then 0 / 0, and the other is more than 0 over 0.
+    define 'topdown_slots = 10 * emulation-faults' 'topdown_retiring = 4 * emulation-faults' 'topdown_backend_bound = 3 * page-faults'
+    pmcd_start
+    control enable topdown
+    keep_making_faults
+    assert_like "$(pmval -s2 -t0.1 papi.derived.topdown.retiring)" '*nan*'
+    assert_like "$(pmrep -s2 -t0.1 :papi-topdown | tail -n1)" '* NaN * NaN *'
+    assert_like "$(pmie -v -t 0.1 -T 0.25 <<<'share = papi.derived.topdown.backend_bound;' 2>&1 | grep share | tail -n1)" 'share: \?'
+    assert_draws PAPI.Topdown -s 2 -v 2 -t 0.2
+    dstat 1 --papi-topdown >/dev/null
+    assert_equal "$(tail -n1 "$WORK/dstat" | tr -dc '0-9a-z-')" --
+    need_bpf
+    control attach processes
+    start_htop papi_backend
+    shows_no_number() { assert_like "$(htop_screen)" "*work: ?(-)nan%*back: ?(-)nan%*"$'\n'"*( )$BUSY +( )@(?(-)nan|N/A) *"; }
+    eventually shows_no_number
 }
 
 @test "the derived metrics are silent on a host without the agent" {
@@ -85,6 +106,27 @@ MOST_FAULTS=1e7
     assert_equal "$(pmdumplog "$WORK/log/a" | sed -n 's/.*(\(papi.system.*\)): value.*/\1/p' | sort -u | xargs)" \
         "papi.system.perf.CS ${FAULTS}__u"
     assert_equal "$(grep -iE 'error|warning' "$WORK/log/pmlogger.log")" ''
+}
+
+@test "an archive has only the events that are on, also those that came on while its pmlogger was away" {
+    printf '[start]\nevents = cs\n' >"$CONFIG"
+    pmcd_start
+    PMCD_RECONNECT_TIMEOUT=1 start_logger
+    assert_between "$(sample_bytes)" 1 $((1900 + 20 * ${#CPUS[@]}))
+    assert_equal "$(pminfo -a "$ARCHIVE" papi.system | grep -c -e FAULTS -e MIGRATIONS)" 0
+    assert_like "$(pminfo papi.system)" '*MINOR.FAULTS*'
+    assert_equal "$(pminfo papi.percpu.all.enabled | xargs)" 'papi.percpu.perf.CS papi.percpu.perf.TASK.CLOCK'
+    assert_equal "$(as_user nobody pminfo papi.percpu.all.enabled)" papi.percpu.perf.TASK.CLOCK
+
+    # Another client is the first to hear of the new names.
+    kill -STOP "$LOGGER"
+    pmcd_stop
+    echo 'events = minor-faults' >>"$CONFIG"
+    pmcd_resume
+    assert_counts papi.system.perf.MINOR.FAULTS
+    kill -CONT "$LOGGER"
+    has_faults() { pmdumplog "$ARCHIVE" papi.system.perf.MINOR.FAULTS | grep ' value ' >/dev/null; }
+    WAIT_SECONDS=30 eventually has_faults
 }
 
 @test "only the pmlogconf group hwpapi/processes archives every process, and it is off until chosen" {

@@ -12,6 +12,8 @@ SOURCE=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 . "$SOURCE/qa/lib/extras.sh"
 # shellcheck source=qa/lib/checks.sh
 . "$SOURCE/qa/lib/checks.sh"
+# shellcheck source=qa/lib/archives.sh
+. "$SOURCE/qa/lib/archives.sh"
 
 FAULTS=papi.system.perf.PAGE.FAULTS SWITCHES=papi.system.perf.CONTEXT.SWITCHES
 NO_PERMISSION='No permission to perform requested operation' BAD_INPUT='Bad input to pmstore'

@@ -48,7 +48,7 @@
     as_user nobody pminfo -f papi.system.perf_raw.r{1..200} >/dev/null
     control enable page-faults:u
     assert_like "$(diff <(echo "$before") "$IDS" | grep '^[<>]')" \
-        "$(printf '> +([0-9]) %sperf.PAGE.FAULTS__u\n' '' scopes: coverage.{process,cgroup}:)"
+        "$(printf '> +([0-9]) %sperf.PAGE.FAULTS__u\n' '' scopes: coverage.{process,cgroup,system}:)"
 }
 
 @test "a crash at any step of saving the ids loses none" {
@@ -81,7 +81,7 @@
     while read -r folder; do
         grep -q "^ *${folder%%.*} *PAPI:\*:\*" "$SOURCE/pmns"
     done < <(sed -n 's/^ *X([A-Z_]*, "\([^"]*\)".*/\1/p' "$SOURCE/src/util/scopes.h" | tee "$WORK/folders")
-    assert_equal "$(wc -l <"$WORK/folders")" 13
+    assert_equal "$(wc -l <"$WORK/folders")" 16
     mkdir "$WORK/util"
     compiles() {
         sed "s/X(SYSTEM,/X(MORE, \"more\", NONE, TOTAL, $1) &/" "$SOURCE/src/util/scopes.h" >"$WORK/util/scopes.h"

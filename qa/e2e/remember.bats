@@ -123,6 +123,30 @@ controls() {
     assert_equal "$(controls)" 'perf.CS,perf.PAGE.FAULTS||||120|1|0'
 }
 
+@test "with the run directory full, what is taken away stays away after a restart, and the rest comes back" {
+    # Only the agent has this one, and each start of it takes over the file of the last.
+    with_mounts "mount -t tmpfs -o size=16k none $WORK/run"
+    AGENT_PRELUDE+=$'\n'"cp -p $WORK/kept $STATE 2>/dev/null"
+    pmcd_start
+    control enable cs,page-faults
+    control attach "1 $$"
+    control hold a,b
+    control auto_enable 7
+    run ! dd if=/dev/zero of="/proc/$AGENT_PID/root$WORK/run/filler" bs=4k
+    control release a
+    control detach 1
+    control disable cs
+    control auto_enable 120
+    assert_like "$(value papi.control.problems)" '*will not outlive a restart*No space left*'
+    cp -p "/proc/$AGENT_PID/root$STATE" "$WORK/kept"
+    crash_and_restart
+    assert_equal "$(controls)" "perf.PAGE.FAULTS|$$||b|120|1|0"
+
+    nsenter --mount --target "$AGENT_PID" mount -o remount,ro "$WORK/run"
+    assert_refused release b 'Read-only file system' 'it applies now, but a restart would undo it*'
+    assert_value papi.control.hold ''
+}
+
 # bats test_tags=once
 @test "the DSO and --check leave the file alone" {
     local before dso=(-L -K clear -K "add,426,$BUILD/pmda_papi.so,papi_init" -n "$BUILD/root")

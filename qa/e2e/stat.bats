@@ -107,3 +107,27 @@ start_stat() {
     run -125 papi stat -- true
     assert_like "$output" "*does not see this program's PIDs*"
 }
+
+@test "stat says that a sleeper mostly waits, whichever events are named" {
+    local list
+    define_slow_cpu
+    pmcd_start
+    for list in topdown page-faults topdown,task-clock; do
+        papi stat -j -o "$WORK/out" -e $list sleep 0.3
+        assert_like "$(jq -r .bound "$WORK/out")" 'It mostly waits, *% of one CPU.'
+    done
+    papi stat -j -o "$WORK/out" -e page-faults true
+    assert_equal "$(jq -r '.events[].label' "$WORK/out")" page-faults
+}
+
+@test "stat marks an event of the whole machine across a pause" {
+    local pause='pmstore papi.control.pause 1; pmstore papi.control.pause 0'
+    fake_sysfs 0
+    fake_boxes 1
+    pmcd_start
+    papi stat -j -o "$WORK/whole" -e uncore_imc/clockticks/ true
+    assert_equal "$(jq -c '.events[0] | [.whole_machine, .partial, .percent_measured]' "$WORK/whole")" '[true,false,100]'
+    papi stat -j -o "$WORK/gap" -e uncore_imc/clockticks/ sh -c "$pause"
+    assert_equal "$(jq -c '.events[0] | [.whole_machine, .partial, .percent_measured]' "$WORK/gap")" '[true,true,null]'
+    assert_like "$(papi stat -e uncore_imc/clockticks/ sh -c "$pause" 2>&1)" "*the whole machine's, too low*"
+}

@@ -109,11 +109,14 @@ start_as_10dbffd() {
 }
 
 @test "an archive of 10dbffd gives the same reports of its jobs, also merged with a new one" {
-    local archive job
+    # A total that is too low is no longer said to be measured in full.
+    local job as_it_was='del(.end, .runs, .events[].why_partial) | .events[].percent_measured //= 100'
     start_as_10dbffd
     record new "$(sed -n 's/^\t//p' "$SOURCE/etc/pmlogconf.in")"
     pmlogextract "$STORED/jobs" "$WORK/log/new" "$WORK/merged"
-    for archive in "$STORED/jobs" "$WORK/merged"; do
-        diff "$STORED/reports" <(for job in 1 2; do papi -a "$archive" job --json $job | jq -c .; done)
-    done
+    reports() { for job in 1 2; do papi -a "$1" job --json $job | jq -c "$as_it_was"; done; }
+    diff "$STORED/reports" <(reports "$STORED/jobs")
+    # The second job was still running, and the new archive lacks its end.
+    diff <(jq -c 'if .state == "removed" then . else .events[].partial = true | del(.notes) end' "$STORED/reports") \
+        <(reports "$WORK/merged" | jq -c 'if .state == "removed" then . else del(.notes) end')
 }

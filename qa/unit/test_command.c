@@ -5,36 +5,23 @@
 #include <math.h>
 
 #include "cli/answers.h"
+#include "cli/json.h"
 #include "cli/measured.h"
 
-static struct metric counter;
+/* The totals of the tests stand for their columns too. */
+struct test_total {
+    struct total total;
+    struct column column;
+};
 
-static void add(struct totals *totals, const char *event, long double value)
+static struct total *add(struct report *report, const char *event, long double value)
 {
-    totals_add(totals, event, &counter)->value = value;
-}
+    struct test_total *added = ALLOC(struct test_total, .total.value = value, .column.event = (char *)event,
+                                     .column.is_time = strcmp(event, "perf.TASK.CLOCK") == 0);
 
-static char *answers_of(const struct totals *totals)
-{
-    char *text = NULL;
-    size_t size;
-    struct json json = {.out = open_memstream(&text, &size)};
-
-    json_open(&json, NULL, '{');
-    answers_print_json(totals, &json);
-    json_close(&json, '}');
-    fclose(json.out);
-    return text;
-}
-
-/* NAN for null. */
-static double answer_of(const struct totals *totals, const char *key)
-{
-    AUTO_FREE char *text = answers_of(totals);
-    AUTO_FREE char *mark = alloc_format("\"%s\": ", key);
-    const char *value = strstr(text, mark) + strlen(mark);
-
-    return *value == 'n' ? NAN : strtod(value, NULL);
+    added->total.column = &added->column;
+    vec_append(&report->totals, added);
+    return &added->total;
 }
 
 TEST(the_sentence_names_the_largest_loss_of_slots)
@@ -45,7 +32,7 @@ TEST(the_sentence_names_the_largest_loss_of_slots)
 
     for (int round = 0; round < ROUNDS; round++) {
         const uint64_t retiring = random_below(3000);
-        struct totals totals = {.elapsed = 1};
+        struct report report = {.elapsed = 1};
         uint64_t slots = retiring;
         uint64_t most = 0;
         size_t largest = 0;
@@ -53,19 +40,39 @@ TEST(the_sentence_names_the_largest_loss_of_slots)
         for (size_t i = 0; i < 3; i++) {
             const uint64_t lost = 3 * random_below(300) + i + 1;
 
-            add(&totals, events[i], lost);
+            add(&report, events[i], lost);
             slots += lost;
             largest = lost > most ? i : largest;
             most = MAX(most, lost);
         }
-        add(&totals, "topdown_retiring", retiring);
-        add(&totals, "topdown_slots", slots);
+        add(&report, "topdown_retiring", retiring);
+        add(&report, "topdown_slots", slots);
+        add(&report, "perf.TASK.CLOCK", SECOND);
+        answers_work_out(&report);
+        assert_non_null(strstr(report.bound, 2 * retiring >= slots ? "by its own work" : causes[largest]));
+        assert_float_equal(report.answers[ANSWER_RETIRING], (float)retiring / (float)slots, 1e-6);
+        report_clear(&report);
+    }
+}
 
-        char *text = answers_of(&totals);
-        assert_non_null(strstr(text, 2 * retiring >= slots ? "by its own work" : causes[largest]));
-        assert_float_equal(answer_of(&totals, "topdown.retiring"), (float)retiring / (float)slots, 1e-6);
-        free(text);
-        totals_clear(&totals);
+TEST(a_sleeper_mostly_waits_by_whatever_tells_its_time_and_is_never_called_bound)
+{
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint64_t teller = random_below(4);
+        const struct usage usage = {.user = 0.001};
+        struct report report = {.elapsed = 10, .usage = teller == 0 ? &usage : NULL};
+
+        add(&report, "topdown_slots", 10)->enabled = teller == 1 ? MILLISECOND : 0;
+        add(&report, "topdown_retiring", 1);
+        add(&report, "topdown_bad_speculation", 1);
+        add(&report, "topdown_frontend_bound", 1);
+        add(&report, "topdown_backend_bound", 7);
+        if (teller == 2)
+            add(&report, "perf.TASK.CLOCK", MILLISECOND);
+        answers_work_out(&report);
+        assert_non_null(text_after(report.bound, teller < 3 ? "It mostly waits" : "It may mostly wait"));
+        assert_null(strstr(report.bound, "bound by"));
+        report_clear(&report);
     }
 }
 
@@ -74,37 +81,41 @@ TEST(a_ratio_needs_totals_that_cover_the_same_time_and_a_rate_all_of_it)
     for (int round = 0; round < ROUNDS; round++) {
         const bool is_partial[] = {random_below(2), random_below(2)};
         const uint64_t enabled[] = {1000, 1000 + 500 * random_below(2)};
-        struct totals totals = {.elapsed = 4};
-        char *measured =
-            alloc_format("other=1/2,TOT_INS=500/%" PRIu64 "%s,TOT_CYC=1/%" PRIu64 "%s,FP_OPS=1/1%s",
-                         enabled[0], is_partial[0] ? ":partial" : "", enabled[1],
-                         is_partial[1] ? ":partial" : "", is_partial[0] ? ":partial" : "");
+        struct report report = {.elapsed = 4};
+        struct total *totals[] = {add(&report, "TOT_INS", 300), add(&report, "TOT_CYC", 200),
+                                  add(&report, "FP_OPS", 1000)};
 
-        add(&totals, "TOT_INS", 300);
-        add(&totals, "TOT_CYC", 200);
-        add(&totals, "FP_OPS", 1000);
-        measured_take(&totals, measured);
-        assert_int_equal(answer_of(&totals, "ipc") == 1.5,
+        for (size_t i = 0; i < COUNT_OF(totals); i++) {
+            totals[i]->enabled = enabled[i % 2];
+            totals[i]->lacks = (is_partial[i % 2] ? LACKS_STRETCH : 0) | (round % 2 ? LACKS_START : 0);
+        }
+        answers_work_out(&report);
+        assert_int_equal(report.answers[ANSWER_IPC] == 1.5,
                          is_partial[0] == is_partial[1] && (!is_partial[0] || enabled[0] == enabled[1]));
-        assert_true(is_partial[0] ? isnan(answer_of(&totals, "flops")) : answer_of(&totals, "flops") == 250);
-        assert_false(totals.is_late);
-        free(measured);
-        totals_clear(&totals);
+        assert_true(is_partial[0] ? isnan(report.answers[ANSWER_FLOPS])
+                                  : report.answers[ANSWER_FLOPS] == 250);
+        report_clear(&report);
     }
 }
 
-TEST(any_text_for_the_measured_times_is_survived)
+TEST(the_text_of_the_measured_times_is_read_and_any_other_is_survived)
 {
     char text[40];
 
     for (int round = 0; round < ROUNDS; round++) {
-        struct totals totals = {0};
+        const uint64_t running = random_below(1000);
+        AUTO_FREE char *measured =
+            alloc_format("%sb=1/2:partial,a=%" PRIu64 "/1000%s", round & 2 ? "late," : "", running,
+                         round & 1 ? ":partial" : "");
+        struct event_sample sample = {0};
 
-        add(&totals, "a", 1);
+        measured_take(&sample, "a", measured);
+        assert_true(sample.running == running && sample.enabled == 1000 && sample.lacks == (round & 3));
+
+        sample.enabled = 0;
         random_text(text, sizeof(text), "a=/:,19");
-        measured_take(&totals, text);
-        assert_true(totals_find(&totals, "a")->enabled == 0 || strstr(text, "a="));
-        totals_clear(&totals);
+        measured_take(&sample, "a", text);
+        assert_true(sample.enabled == 0 || strstr(text, "a="));
     }
 }
 
@@ -115,19 +126,18 @@ TEST(any_bytes_stay_one_printable_line_and_one_json_string)
     for (int round = 0; round < ROUNDS; round++) {
         char *output = NULL;
         size_t size;
-        struct json json = {.out = open_memstream(&output, &size)};
+        FILE *out = open_memstream(&output, &size);
 
         random_text(text, sizeof(text), round % 2 ? NULL : "\"\\a");
-        json_text(&json, NULL, text);
-        output_line(json.out, "|%s", text);
-        fclose(json.out);
+        json_print(json_pack("[o]", json_from_text(text)), out);
+        output_line(out, "|%s", text);
+        fclose(out);
 
-        const char *at = output + 1;
-        while (*at != '"')
-            at += *at == '\\' ? 2 : 1;
-        assert_int_equal(at[1], '|');
-        for (size_t i = 0; i + 1 < size; i++)
-            assert_in_range((unsigned char)output[i], ' ', '~');
+        const char *end = strchr(output, '\n');
+        assert_string_equal(strchr(end + 1, '\n'), "\n");
+        assert_memory_equal(end - 2, "\"]\n|", 4);
+        for (const char *at = output; *at; at++)
+            assert_true(*at == '\n' || (*at >= ' ' && *at <= '~'));
         free(output);
     }
 }
@@ -137,7 +147,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sentence_names_the_largest_loss_of_slots),
         cmocka_unit_test(a_ratio_needs_totals_that_cover_the_same_time_and_a_rate_all_of_it),
-        cmocka_unit_test(any_text_for_the_measured_times_is_survived),
+        cmocka_unit_test(a_sleeper_mostly_waits_by_whatever_tells_its_time_and_is_never_called_bound),
+        cmocka_unit_test(the_text_of_the_measured_times_is_read_and_any_other_is_survived),
         cmocka_unit_test(any_bytes_stay_one_printable_line_and_one_json_string),
     };
 

@@ -66,6 +66,8 @@ struct counter_set {
     struct process *process;
     void (*report)(const struct counter_set *set, const struct evsel *evsel, size_t operand,
                    struct difference difference);
+    /* Optional. It counts again after an error, and lacks the time in between. */
+    void (*report_gap)(const struct counter_set *set);
     void *owner;
 
     /* The back end's. */

@@ -21,11 +21,14 @@ struct evsel {
     bool leased;             /* on only because it was fetched, or for connected clients */
     bool is_private;         /* on only for connected clients, so only controllers see it */
     bool is_stored;          /* a store to papi.control.enable has turned it on */
-    bool has_been_shown;     /* it has been on for all readers, so its coverage is listed */
+    bool has_stopped;        /* it has been paused, held or turned off */
     size_t clients;          /* that keep it on while they are connected */
     uint64_t last_fetch;     /* by a controller, or 0 */
-    uint64_t counting_since; /* with no break, or 0 */
+    uint64_t counting_since; /* it has been on, and neither paused nor held; or 0 */
+    uint64_t whole_since;    /* it has also had counters on every CPU; or 0 */
+    uint64_t whole_on;       /* the same as a time of day */
     uint64_t started_in;     /* the request that last enabled or resumed it */
+    uint64_t announced_in;   /* one more than that, when clients were last told that it is on */
     struct member members[];
 };
 

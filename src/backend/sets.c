@@ -132,6 +132,8 @@ static bool update_set(struct counter_set *set, const struct evlist *wanted)
         return false;
     if (error == 0 && is_new && set->stopped)
         error = reason_set(&why, -ENODEV, "the counters of cpu%d stopped as they were opened", set->cpu);
+    if (wanted && set->report_gap && set->error < 0 && (error == 0 || strcmp(why.text, set->error_text) != 0))
+        set->report_gap(set);
     free(set->error_text);
     set->error = error;
     set->error_text = error < 0 ? alloc_text(why.text) : NULL;

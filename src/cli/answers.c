@@ -10,96 +10,82 @@
 /* A miss in the last level takes some hundreds of cycles. */
 #define MANY_LLC_MISSES 1.0
 
-#define ONLY(event) ((const char *const[]){event, NULL})
-
-enum answer {
-    CPUS,
-    IPC,
-    FREQUENCY,
-    RETIRING,
-    BAD_SPECULATION,
-    FRONT_END,
-    BACK_END,
-    BRANCH_MISS_RATIO,
-    MPKI_BRANCH,
-    MPKI_L1D,
-    MPKI_LLC,
-    MPKI_DTLB,
-    FLOPS,
-    ANSWER_COUNT,
+const struct answer_form answer_forms[ANSWER_COUNT] = {
+    {"cpus", 1, "", "CPUs in use", NULL},
+    {"ipc", 1, "", "instructions per cycle (IPC)", NULL},
+    {"frequency", 1e-9, "GHz", "clock rate", NULL},
+    {"topdown.retiring", 100, "%", "retiring", "retiring%"},
+    {"topdown.bad_speculation", 100, "%", "bad speculation", "bad-spec%"},
+    {"topdown.frontend_bound", 100, "%", "front-end bound", "front-end%"},
+    {"topdown.backend_bound", 100, "%", "back-end bound", "back-end%"},
+    {"branch_miss_ratio", 100, "%", "of branches mispredicted", NULL},
+    {"mpki.branch", 1, "MPKI", "mispredicted branches", "br-MPKI"},
+    {"mpki.l1d", 1, "MPKI", "L1 data cache misses", "L1D-MPKI"},
+    {"mpki.llc", 1, "MPKI", "last-level cache misses", "LLC-MPKI"},
+    {"mpki.dtlb", 1, "MPKI", "data TLB misses", "dTLB-MPKI"},
+    {"flops", 1e-9, "GFLOPS", "floating-point rate", NULL},
 };
 
-/* The keys and units are those of papi.derived. */
-static const struct formula {
-    const char *key;
-    const char *const *above;
-    const char *const *below; /* NULL for the elapsed seconds */
-    double factor;
-    double shown_factor;
-    const char *shown_unit;
-    const char *title;
-} formulas[ANSWER_COUNT] = {
-    {"cpus", (const char *const[]){"perf.TASK.CLOCK", "perf.CPU.CLOCK", NULL}, NULL, 1e-9, 1, "",
-     "CPUs in use"},
-    {"ipc", events_instructions, events_cycles, 1, 1, "", "instructions per cycle (IPC)"},
-    {"frequency", ONLY("frequency_cycles"), ONLY("frequency_time"), 1e9, 1e-9, "GHz", "clock rate"},
-    {"topdown.retiring", ONLY("topdown_retiring"), ONLY("topdown_slots"), 1, 100, "%", "retiring"},
-    {"topdown.bad_speculation", ONLY("topdown_bad_speculation"), ONLY("topdown_slots"), 1, 100, "%",
-     "bad speculation"},
-    {"topdown.frontend_bound", ONLY("topdown_frontend_bound"), ONLY("topdown_slots"), 1, 100, "%",
-     "front-end bound"},
-    {"topdown.backend_bound", ONLY("topdown_backend_bound"), ONLY("topdown_slots"), 1, 100, "%",
-     "back-end bound"},
-    {"branch_miss_ratio", (const char *const[]){"BR_MSP", "perf.BRANCH.MISSES", NULL},
-     (const char *const[]){"BR_INS", "perf.BRANCHES", "perf.BRANCH.INSTRUCTIONS", NULL}, 1, 100, "%",
-     "of branches mispredicted"},
-    {"mpki.branch", ONLY("misses_branch"), events_instructions, 1000, 1, "MPKI", "mispredicted branches"},
-    {"mpki.l1d", ONLY("misses_l1d"), events_instructions, 1000, 1, "MPKI", "L1 data cache misses"},
-    {"mpki.llc", ONLY("misses_llc"), events_instructions, 1000, 1, "MPKI", "last-level cache misses"},
-    {"mpki.dtlb", ONLY("misses_dtlb"), events_instructions, 1000, 1, "MPKI", "data TLB misses"},
-    {"flops", ONLY("FP_OPS"), NULL, 1, 1e-9, "GFLOPS", "floating-point rate"},
-};
-
-static const struct total *find_first(const struct totals *totals, const char *const *events)
+static bool has_gap(const struct total *total)
 {
-    for (; *events; events++) {
-        const struct total *total = totals_find(totals, *events);
+    return total->lacks & LACKS_STRETCH;
+}
 
-        if (total && !isnan(total->value) && !total->is_of_machine)
-            return total;
-    }
-    return NULL;
+/* Of the names of one event, one with no gap is best. */
+static const struct total *find_total(const struct report *report, const char *event)
+{
+    const struct total *found = NULL;
+
+    vec_for_each (const struct total, total, &report->totals)
+        if (!isnan(total->value) && events_are_one(event, total->column->event) &&
+            (!found || (has_gap(found) && !has_gap(total))))
+            found = total;
+    return found;
+}
+
+static double number_of(const struct total *total)
+{
+    return (double)(total->column->is_time ? total->value / SECOND : total->value);
 }
 
 /* Two totals that lack the same part of the time still have a true ratio. */
 static bool cover_the_same_time(const struct total *a, const struct total *b)
 {
-    if (!a->is_partial || !b->is_partial)
-        return a->is_partial == b->is_partial;
+    if (a->column->is_of_machine != b->column->is_of_machine)
+        return false;
+    if (!has_gap(a) || !has_gap(b))
+        return has_gap(a) == has_gap(b);
     return a->enabled > 0 && fabs((double)a->enabled - (double)b->enabled) <= (double)a->enabled / 100;
 }
 
-/* NAN if the totals do not give it. */
-static double compute(const struct totals *totals, enum answer answer)
+double answers_compute(const struct report *report, const struct formula *formula)
 {
-    const struct formula *formula = &formulas[answer];
-    const struct total *above = find_first(totals, formula->above);
-    const struct total *below = formula->below ? find_first(totals, formula->below) : NULL;
+    const struct total *above = find_total(report, formula->above);
+    const struct total *below = formula->below ? find_total(report, formula->below) : NULL;
 
     if (above && below && below->value > 0 && cover_the_same_time(above, below))
-        return (double)(formula->factor * above->value / below->value);
-    if (above && !formula->below && !above->is_partial && totals->elapsed > 0)
-        return (double)(formula->factor * above->value / totals->elapsed);
+        return formula->factor * number_of(above) / number_of(below);
+    if (above && !formula->below && !has_gap(above) && report->elapsed > 0)
+        return formula->factor * number_of(above) / report->elapsed;
     return NAN;
 }
 
-static char *describe_slots(const struct totals *totals)
+/* Without task-clock, the time for which a hardware event was enabled tells the same. */
+static double seconds_on_cpus(const struct report *report)
 {
-    const double retiring = compute(totals, RETIRING);
-    const double speculation = compute(totals, BAD_SPECULATION);
-    const double front = compute(totals, FRONT_END);
-    const double back = compute(totals, BACK_END);
-    const double misses = compute(totals, MPKI_LLC);
+    vec_for_each (const struct total, total, &report->totals)
+        if (!isnan(total->value) && !has_gap(total) && !total->column->is_of_machine && total->enabled > 0)
+            return (double)total->enabled / SECOND;
+    return report->usage ? report->usage->user + report->usage->system : NAN;
+}
+
+static char *describe_slots(const struct report *report)
+{
+    const double retiring = report->answers[ANSWER_RETIRING];
+    const double speculation = report->answers[ANSWER_BAD_SPECULATION];
+    const double front = report->answers[ANSWER_FRONT_END];
+    const double back = report->answers[ANSWER_BACK_END];
+    const double misses = report->answers[ANSWER_MPKI_LLC];
 
     if (isnan(retiring + speculation + front + back))
         return NULL;
@@ -119,43 +105,34 @@ static char *describe_slots(const struct totals *totals)
                                                     : ", and it seldom misses the last-level cache");
 }
 
-static char *describe_bound(const struct totals *totals)
+static char *describe_bound(const struct report *report)
 {
-    const double cpus = compute(totals, CPUS);
-    AUTO_FREE char *slots = describe_slots(totals);
+    const double cpus = report->answers[ANSWER_CPUS];
+    AUTO_FREE char *slots = describe_slots(report);
 
     if (cpus < MOSTLY_WAITS)
         return alloc_format(
-            "It mostly waits, as for a disk, the network, a lock or a free CPU: it uses %.0f%% of one "
-            "CPU.%s%s%s",
-            100 * cpus, slots ? " While it runs it is bound by " : "", slots ? slots : "", slots ? "." : "");
-    if (slots)
-        return alloc_format("It is bound by %s.", slots);
-    return alloc_text("What bounds it is not known, as it has no counts of the group topdown.");
+            "It mostly waits, as for a disk, the network, a lock or a free CPU: it uses %.0f%% of one CPU.",
+            100 * cpus);
+    if (!slots)
+        return alloc_format("What bounds it is not known, as %s.",
+                            find_total(report, "topdown_slots")
+                                ? "its counts of the group topdown are not complete"
+                                : "it has no counts of the group topdown");
+    if (isnan(cpus))
+        return alloc_format(
+            "It may mostly wait; task-clock was not counted for all of the time, so that is not "
+            "known. On a CPU it is limited by %s.",
+            slots);
+    return alloc_format("It is bound by %s.", slots);
 }
 
-void answers_print(const struct totals *totals, FILE *out)
+void answers_work_out(struct report *report)
 {
-    AUTO_FREE char *bound = describe_bound(totals);
-
-    for (enum answer answer = 0; answer < ANSWER_COUNT; answer++) {
-        const struct formula *formula = &formulas[answer];
-        const double value = compute(totals, answer);
-
-        if (!isnan(value))
-            fprintf(out, "%18.2f %-6s %s\n", value * formula->shown_factor, formula->shown_unit,
-                    formula->title);
-    }
-    fprintf(out, "\n%s\n", bound);
-}
-
-void answers_print_json(const struct totals *totals, struct json *json)
-{
-    AUTO_FREE char *bound = describe_bound(totals);
-
-    json_open(json, "answers", '{');
     for (enum answer answer = 0; answer < ANSWER_COUNT; answer++)
-        json_number(json, formulas[answer].key, compute(totals, answer));
-    json_close(json, '}');
-    json_text(json, "bound", bound);
+        report->answers[answer] = answers_compute(report, formula_named(answer_forms[answer].name));
+    if (isnan(report->answers[ANSWER_CPUS]) && report->elapsed > 0)
+        report->answers[ANSWER_CPUS] = seconds_on_cpus(report) / report->elapsed;
+    free(report->bound);
+    report->bound = describe_bound(report);
 }

@@ -2,8 +2,22 @@
 
 #include <ctype.h>
 
-const char *const events_instructions[] = {"TOT_INS", "perf.INSTRUCTIONS", "pmu.cpu.instructions", NULL};
-const char *const events_cycles[] = {"TOT_CYC", "perf.CYCLES", "perf.CPU.CYCLES", "pmu.cpu.cpu_cycles", NULL};
+bool events_are_one(const char *event, const char *other)
+{
+    static const char *const names[][5] = {
+        {"perf.TASK.CLOCK", "perf.CPU.CLOCK"},
+        {"TOT_INS", "perf.INSTRUCTIONS", "pmu.cpu.instructions"},
+        {"TOT_CYC", "perf.CYCLES", "perf.CPU.CYCLES", "pmu.cpu.cpu_cycles"},
+        {"BR_INS", "perf.BRANCHES", "perf.BRANCH.INSTRUCTIONS", "pmu.cpu.branch_instructions"},
+        {"misses_branch", "perf.BRANCH.MISSES", "pmu.cpu.branch_misses"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        for (size_t j = 1; names[i][j] && strcmp(names[i][0], event) == 0; j++)
+            if (strcmp(names[i][j], other) == 0)
+                return true;
+    return strcmp(event, other) == 0;
+}
 
 char *events_label(const char *name)
 {
@@ -54,7 +68,7 @@ void events_list_on(const char *scope, struct vec *names)
         source_list_below(scope, names);
         return;
     }
-    source_instances(source_need("papi.event.state"), false, &instances);
+    source_instances(source_need("papi.event.state"), &instances);
     vec_for_each (const struct instance, instance, &instances)
         vec_append(names, alloc_text(instance->name));
 }
@@ -76,7 +90,8 @@ char *events_why_none(const char *event, const struct state *of_target, const ch
 {
     AUTO_CLEAR_STATE struct state own = state_of_event(event);
 
-    if (own.is_known && own.code != STATE_COUNTING)
+    /* How the event is now says nothing of a target that had ended before. */
+    if (own.is_known && own.code != STATE_COUNTING && of_target->code != STATE_ENDED)
         return alloc_text(state_words(&own));
     return alloc_text(state_is_trouble(of_target->code) ? state_words(of_target) : otherwise);
 }

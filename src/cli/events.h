@@ -3,9 +3,8 @@
 
 #include "cli/state.h"
 
-/* Names of the same hardware event, the best first. They end with NULL. */
-extern const char *const events_instructions[];
-extern const char *const events_cycles[];
+/* Whether the other can stand for an event that a formula has. */
+bool events_are_one(const char *event, const char *other);
 
 /* As perf prints it, where it is one of perf's: page-faults for perf.PAGE.FAULTS. */
 char *events_label(const char *name);

@@ -1,193 +1,210 @@
-#include <ctype.h>
 #include <math.h>
 
 #include "cli/answers.h"
-#include "cli/history.h"
-#include "cli/node.h"
+#include "cli/events.h"
+#include "cli/job_name.h"
+#include "cli/print.h"
+#include "cli/tally.h"
 #include "cli/verbs.h"
-#include "util/managers.h"
 
 struct job {
-    char *cgroup;
-    struct history history;
-    struct node node;
-    struct vec notes; /* sentences */
+    struct job_name name;
+    struct window window;
+    struct vec metrics;
+    struct query query;
+    struct tally tally;
+    struct state state; /* at its last sample */
+    /* Energy and memory traffic belong to the whole node. */
+    struct query node_query;
+    struct tally node;
 };
 
-/* A path may be as the agent shows it, or as the file system has it. */
-static bool is_path(const char *name, const char *word)
+static void open_queries(struct job *job)
 {
-    AUTO_FREE char *raw = escape_undo(name);
-    AUTO_FREE char *path = alloc_text(word);
+    AUTO_FREE_ITEMS struct vec of_cgroups = {0};
+    AUTO_FREE_ITEMS struct vec of_machine = {0};
 
-    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
-        path[--length] = '\0';
-    for (const char *const *root =
-             (const char *const[]){"", "/sys/fs/cgroup", "/sys/fs/cgroup/unified", NULL};
-         *root; root++) {
-        const char *rest = text_after(path, *root);
+    query_open(&job->query, SCOPE_CGROUP, &job->metrics);
+    events_list_on("papi.cgroup", &of_cgroups);
+    vec_for_each (const char, event, &of_cgroups)
+        query_add(&job->query, event, false);
+    tally_init(&job->tally, &job->query.columns, job->window.start);
 
-        if (rest && (strcmp(rest, name) == 0 || strcmp(rest, raw) == 0))
-            return true;
+    query_open(&job->node_query, SCOPE_SYSTEM, &job->metrics);
+    events_list_on("papi.system", &of_machine);
+    for (const struct formula *formula = formulas; formula->name; formula++)
+        vec_for_each (const char, event, &of_machine)
+            if (formula->is_of_machine && strcmp(formula->above, event) == 0)
+                query_add(&job->node_query, event, false);
+    tally_init(&job->node, &job->node_query.columns, INFINITY);
+}
+
+static void take_node(struct job *job, const pmResult *result, bool has_run)
+{
+    AUTO_FREE struct sample *sample = query_sample(&job->node_query, result, 0);
+
+    if (has_run && !job->node.has_samples)
+        tally_mark(&job->node, LACKS_START);
+    if (has_run)
+        tally_take(&job->node, sample);
+    else
+        tally_skip(&job->node, sample);
+}
+
+/* A later sample still has only counts of the window if the job had ended by then. */
+static bool is_in_window(const struct job *job, const struct sample *sample)
+{
+    return sample->time <= job->window.finish || tally_end_of(sample) <= job->window.finish;
+}
+
+/* Returns whether the job may have run since its last sample. */
+static bool take_job(struct job *job, const pmResult *result, int id)
+{
+    AUTO_FREE struct sample *sample = query_sample(&job->query, result, id);
+
+    if (!is_in_window(job, sample))
+        return false;
+    if (sample->has_state) {
+        state_clear(&job->state);
+        job->state = state_read(result, job->query.state, id);
     }
-    return false;
+    return tally_take(&job->tally, sample);
 }
 
-/* By the job's id or SLUID, or by the name of its folder. */
-static bool is_job(const char *name, const char *id, const char *word)
+static void read_archive(struct job *job)
 {
-    return id && (strcmp(id, word) == 0 || strcmp(strrchr(name, '/') + 1, word) == 0);
-}
+    bool has_run = false; /* since the node's last sample */
 
-/* Any user can give a cgroup of their own a job's name. */
-static bool is_delegated(const struct instance *cgroup)
-{
-    return source_first_number(source_find("papi.attached.cgroup_delegated"), cgroup->id) > 0;
-}
+    for (bool is_over = false; !is_over;) {
+        AUTO_FREE_RESULT pmResult *result = source_fetch(&job->metrics);
 
-static void find_cgroup(struct job *job, const struct metric *of_cgroups, const char *word)
-{
-    AUTO_FREE_ITEMS struct vec cgroups = {0};
-    bool has_sluids = false;
+        if (!result)
+            break;
 
-    if (of_cgroups)
-        source_instances(of_cgroups, source_is_archive(), &cgroups);
-    vec_for_each (const struct instance, cgroup, &cgroups) {
-        AUTO_FREE char *id = managers_job(cgroup->name);
-
-        has_sluids = has_sluids || (id && !isdigit((unsigned char)*id));
-        if (!(*word == '/' ? is_path(cgroup->name, word)
-                           : is_job(cgroup->name, id, word) && !is_delegated(cgroup)))
-            continue;
-        if (job->cgroup && strcmp(job->cgroup, cgroup->name) != 0)
-            output_fail("%s could be %s or %s; give the path", reason_quote(word).text, job->cgroup,
-                        cgroup->name);
-        free(job->cgroup);
-        job->cgroup = alloc_text(cgroup->name);
-        job->history.instance = cgroup->id;
+        const bool has_cgroups = query_is_in(&job->query, result);
+        if (has_cgroups) {
+            has_run = take_job(job, result, job_name_find(&job->name, &job->query, result)) || has_run;
+            is_over = source_seconds(&result->timestamp) > job->window.finish;
+        }
+        if (query_is_in(&job->node_query, result)) {
+            take_node(job, result, has_run);
+            has_run = false;
+        }
     }
-    if (!job->cgroup && has_sluids && isdigit((unsigned char)*word))
-        output_fail("Slurm names its jobs' cgroups by SLUID here, so give that in place of %s; "
-                    "sacct -o OriginalSLUID and squeue -O Sluid show it",
-                    reason_quote(word).text);
-    if (!job->cgroup && source_is_archive())
-        output_fail("the archive has no job or cgroup %s; it must be attached, as by attach = jobs under "
-                    "[start], and pmlogger must record papi.cgroup",
-                    reason_quote(word).text);
-    if (!job->cgroup)
-        output_fail("the agent has no job or cgroup %s; attach jobs or the path, or use -a ARCHIVE if it "
-                    "ended more than two minutes ago",
-                    reason_quote(word).text);
-    source_only_instance(of_cgroups, job->history.instance);
+    if (has_run)
+        tally_mark(&job->node, LACKS_END);
 }
 
 static bool is_running(const struct job *job)
 {
-    return job->history.state.is_known && !state_has_ended(job->history.state.code);
+    return job->state.is_known && !job->tally.has_ended && !job->tally.is_gone;
 }
 
-static bool take_sample(struct job *job, const struct vec *metrics)
+static void read_agent(struct job *job)
 {
-    AUTO_FREE_RESULT pmResult *result = source_fetch(metrics);
+    AUTO_CLEAR struct vec of_names = {0};
 
-    if (result && result->numpmid > 0) {
-        history_take(&job->history, result);
-        node_take(&job->node, result);
-    }
-    return result != NULL;
-}
+    vec_append(&of_names, job->query.state.code);
+    vec_append(&of_names, job->query.delegated);
+    vec_append(&of_names, job->query.hash);
 
-static void read_samples(struct job *job, const struct vec *metrics)
-{
-    while (take_sample(job, metrics) && source_is_archive())
-        continue;
+    AUTO_FREE_RESULT pmResult *names = source_fetch(&of_names);
+    const int id = job_name_find(&job->name, &job->query, names);
+    if (id < 0)
+        return;
+    source_only_instance(query_of_targets(&job->query), id);
+
+    AUTO_FREE_RESULT pmResult *first = source_fetch(&job->metrics);
+    take_job(job, first, id);
     /* The agent keeps no past of the node's counters. */
-    if (!source_is_archive() && is_running(job) && node_has_events(&job->node)) {
+    if (is_running(job) && job->node_query.columns.count > 0) {
+        take_node(job, first, false);
         sleep(1);
-        take_sample(job, metrics);
+
+        AUTO_FREE_RESULT pmResult *second = source_fetch(&job->metrics);
+        take_job(job, second, id);
+        take_node(job, second, true);
     }
-    history_finish(&job->history);
 }
 
 static void add_notes(struct job *job)
 {
-    const struct history *history = &job->history;
-    struct vec *notes = &job->notes;
+    const struct tally *tally = &job->tally;
+    struct report *report = &job->tally.report;
+    bool has_totals = false;
 
     if (is_running(job))
-        vec_append(notes,
-                   source_is_archive() ? "It was still running at the last sample." : "It is still running.");
-    if (history->was_restarted)
-        vec_append(notes, "The agent's counts for it started again from 0, as after a restart of either. The "
-                          "figures are the sum of the parts that were sampled.");
-    else if (history->totals.is_late)
-        vec_append(notes,
-                   "It had run before it was attached, so the figures cover only the time since then.");
-    if (isnan(history->totals.elapsed))
-        vec_append(notes, "The archive lacks papi.attached, so it does not say how long the job ran, nor "
-                          "whether all of it was counted.");
-    if (history->totals.all.count == 0)
-        vec_append(notes, "No event was counted for it; enable some.");
-    if (state_is_trouble(history->state.code))
-        vec_append(notes, state_words(&history->state));
-    if (!source_is_archive() && !is_running(job) && node_has_events(&job->node))
-        vec_append(notes,
-                   "Only an archive has the node's energy and memory traffic for a job that has ended.");
+        report_note(report, source_is_archive() ? "It was still running at the last sample."
+                                                : "It is still running.");
+    if (report->runs > 1)
+        vec_append(&report->notes,
+                   alloc_format("The figures are the sum of %u runs: a cgroup of this path was made "
+                                "again, as for a job that is requeued.",
+                                report->runs));
+    if (tally->was_restarted)
+        report_note(report,
+                    "The agent's counts for it started again from 0, as after a restart of either. The "
+                    "figures are the sum of the parts that were sampled.");
+    else if (report_lacks(report) & LACKS_START)
+        report_note(report,
+                    "It had run before it was attached, or before the agent last started. The figures "
+                    "cover only the time since then.");
+    if (tally->is_gone && !tally->has_ended)
+        report_note(report,
+                    "The archive lacks its end: it was detached, or the agent or pmlogger did not run then.");
+    if (isnan(report->elapsed))
+        report_note(report, "The archive lacks papi.attached, so it does not say how long the job ran, nor "
+                            "whether all of it was counted.");
+    vec_for_each (const struct total, total, &report->totals)
+        has_totals = has_totals || total_is_shown(total);
+    if (state_is_trouble(job->state.code))
+        report_note(report, state_words(&job->state));
+    else if (!has_totals)
+        report_note(report, "No event was counted for it; enable some.");
+    if (!source_is_archive() && !is_running(job) && job->node_query.columns.count > 0)
+        report_note(report,
+                    "Only an archive has the node's energy and memory traffic for a job that has ended.");
 }
 
-static void print_text(const struct job *job)
+static void finish(struct job *job)
 {
-    const struct history *history = &job->history;
-    const time_t start = (time_t)history->start;
-    char date[64];
+    struct report *report = &job->tally.report;
 
-    strftime(date, sizeof(date), "%F %T %Z", localtime(&start));
-    output_line(stdout, "Counts for %s since %s%s:", job->cgroup,
-                isnan(history->totals.elapsed) ? "about " : "", date);
-    putchar('\n');
-    totals_print(&history->totals, stdout);
-    putchar('\n');
-    if (!isnan(history->totals.elapsed))
-        printf("%18.3f s      elapsed\n", history->totals.elapsed);
-    answers_print(&history->totals, stdout);
-    vec_for_each (const char, note, &job->notes)
-        output_line(stdout, "%s", note);
-    node_print(&job->node, history->start, history->end, stdout);
-}
-
-static void print_json(const struct job *job)
-{
-    const struct history *history = &job->history;
-    struct json json = {.out = stdout};
-
-    json_open(&json, NULL, '{');
-    json_text(&json, "cgroup", job->cgroup);
-    json_number(&json, "start", isnan(history->totals.elapsed) ? NAN : history->start);
-    json_text(&json, "state", state_words(&history->state));
-    totals_print_json(&history->totals, &json);
-    answers_print_json(&history->totals, &json);
-    node_print_json(&job->node, history->start, history->end, &json);
-    json_texts(&json, "notes", &job->notes);
-    json_close(&json, '}');
+    if (!job->tally.has_samples)
+        job_name_fail(&job->name, &job->query, job->window);
+    if (isnan(report->end))
+        output_fail("the time of -S and -T has no two samples between which %s ran; give a longer one",
+                    job->name.path);
+    tally_finish(&job->tally);
+    tally_finish(&job->node);
+    report->name = alloc_text(job->name.path);
+    report->state = job->state.is_known ? alloc_text(state_words(&job->state)) : NULL;
+    report->is_window = window_is_chosen(job->window);
+    report->node = &job->node.report;
+    if (!source_is_archive())
+        query_explain(&job->state, report, "it was not on while the job ran");
+    answers_work_out(report);
+    add_notes(job);
 }
 
 int verb_job(const struct command *command)
 {
-    AUTO_CLEAR struct vec metrics = {0};
-    struct job job = {0};
+    struct job job = {.name.word = command->words.items[0], .window = command->window};
 
-    find_cgroup(&job, history_open(&job.history, &metrics), command->words.items[0]);
-    node_open(&job.node, &metrics);
-    read_samples(&job, &metrics);
-    if (source_is_archive() && !job.history.has_samples)
-        output_fail("the archive names %s but has no sample of it; try again after pmlogger's next",
-                    job.cgroup);
-    add_notes(&job);
-    (command->json ? print_json : print_text)(&job);
+    if (!source_is_archive() && window_is_chosen(job.window))
+        output_fail("the agent keeps only a job's totals, so -S and -T need an archive; give it with -a");
+    open_queries(&job);
+    if (query_of_targets(&job.query))
+        (source_is_archive() ? read_archive : read_agent)(&job);
+    finish(&job);
+    (command->json ? print_report_json : print_report_text)(&job.tally.report, stdout);
 
-    vec_clear(&job.notes);
-    node_clear(&job.node);
-    history_clear(&job.history);
-    free(job.cgroup);
+    tally_clear(&job.node);
+    tally_clear(&job.tally);
+    query_close(&job.node_query);
+    query_close(&job.query);
+    state_clear(&job.state);
+    vec_clear(&job.metrics);
+    free(job.name.path);
     return EXIT_SUCCESS;
 }

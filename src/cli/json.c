@@ -2,71 +2,34 @@
 
 #include <math.h>
 
-static void print_string(FILE *out, const char *text)
+json_t *json_from_text(const char *text)
 {
-    AUTO_FREE char *safe = output_safe(text);
+    AUTO_FREE char *safe = text ? output_safe(text) : NULL;
 
-    fputc('"', out);
-    for (const char *at = safe; *at; at++)
-        fprintf(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
-    fputc('"', out);
+    return safe ? json_string(safe) : json_null();
 }
 
-static void begin_value(struct json *json, const char *key)
+json_t *json_from_texts(const struct vec *texts)
 {
-    if (json->needs_comma)
-        fputs(", ", json->out);
-    json->needs_comma = true;
-    if (key) {
-        print_string(json->out, key);
-        fputs(": ", json->out);
-    }
-}
+    json_t *array = json_array();
 
-void json_open(struct json *json, const char *key, char bracket)
-{
-    begin_value(json, key);
-    fputc(bracket, json->out);
-    json->depth++;
-    json->needs_comma = false;
-}
-
-void json_close(struct json *json, char bracket)
-{
-    fputc(bracket, json->out);
-    json->needs_comma = --json->depth > 0;
-    if (json->depth == 0)
-        fputc('\n', json->out);
-}
-
-void json_text(struct json *json, const char *key, const char *text)
-{
-    begin_value(json, key);
-    if (text)
-        print_string(json->out, text);
-    else
-        fputs("null", json->out);
-}
-
-void json_texts(struct json *json, const char *key, const struct vec *texts)
-{
-    json_open(json, key, '[');
     vec_for_each (const char, text, texts)
-        json_text(json, NULL, text);
-    json_close(json, ']');
+        json_array_append_new(array, json_from_text(text));
+    return array;
 }
 
-void json_number(struct json *json, const char *key, long double number)
+json_t *json_from_number(long double number)
 {
-    begin_value(json, key);
-    if (isfinite(number))
-        fprintf(json->out, number == floorl(number) ? "%.0Lf" : "%.15Lg", number);
-    else
-        fputs("null", json->out);
+    if (!isfinite(number))
+        return json_null();
+    return number == floorl(number) && fabsl(number) < 0x1p63L ? json_integer((json_int_t)number)
+                                                               : json_real((double)number);
 }
 
-void json_flag(struct json *json, const char *key, bool flag)
+void json_print(json_t *value, FILE *out)
 {
-    begin_value(json, key);
-    fputs(flag ? "true" : "false", json->out);
+    AUTO_FREE char *line = alloc_checked(json_dumps(value, JSON_REAL_PRECISION(15)));
+
+    fprintf(out, "%s\n", line);
+    json_decref(value);
 }

@@ -1,18 +1,14 @@
-/* One JSON document on one line. A key is NULL at the top and inside an array. */
+/* What the command adds to jansson. The values are new references. */
 #pragma once
+
+#include <jansson.h>
 
 #include "cli/output.h"
 
-struct json {
-    FILE *out;
-    int depth;
-    bool needs_comma;
-};
+/* NULL and NAN become null. A text has its other bytes as %XX. */
+json_t *json_from_text(const char *text);
+json_t *json_from_texts(const struct vec *texts);
+json_t *json_from_number(long double number);
 
-void json_open(struct json *json, const char *key, char bracket);
-void json_close(struct json *json, char bracket);
-/* NULL and NAN become null. */
-void json_text(struct json *json, const char *key, const char *text);
-void json_texts(struct json *json, const char *key, const struct vec *texts);
-void json_number(struct json *json, const char *key, long double number);
-void json_flag(struct json *json, const char *key, bool flag);
+/* Prints it on one line, and frees it. */
+void json_print(json_t *value, FILE *out);

@@ -1,9 +1,10 @@
 #include "cli/events.h"
+#include "cli/json.h"
 #include "cli/verbs.h"
 
 struct listing {
     const char *word;  /* or NULL for all */
-    struct json *json; /* or NULL */
+    json_t *entries;   /* of the part, or NULL for text */
     const char *title; /* that is still to be printed, or NULL */
     size_t count;
     struct reason refusal; /* of the group or event that the word names */
@@ -26,11 +27,9 @@ static void print_entry(struct listing *listing, const char *name, const char *t
         strcmp(label, name) == 0 ? alloc_text(name) : alloc_format("%s (%s)", label, name);
 
     listing->count++;
-    if (listing->json) {
-        json_open(listing->json, NULL, '{');
-        json_text(listing->json, "name", name);
-        json_text(listing->json, "description", text);
-        json_close(listing->json, '}');
+    if (listing->entries) {
+        json_array_append_new(listing->entries, json_pack("{so so}", "name", json_from_text(name),
+                                                          "description", json_from_text(text)));
         return;
     }
     if (listing->title)
@@ -51,7 +50,7 @@ static void list_groups(struct listing *listing)
     vec_append(&metrics, size);
 
     AUTO_FREE_RESULT pmResult *result = source_fetch(&metrics);
-    source_instances(metric, false, &groups);
+    source_instances(metric, &groups);
     vec_for_each (const struct instance, group, &groups) {
         AUTO_FREE char *text = source_text(result, metric, group->id);
 
@@ -72,15 +71,35 @@ static char *summary_of(const char *name)
     return metric && pmLookupText(metric->desc.pmid, PM_TEXT_ONELINE, &text) >= 0 ? text : NULL;
 }
 
-static void list_events(struct listing *listing)
+/* A word that is another name of an event stands for that event. */
+static char *summary_of_synonym(const char *word)
 {
+    AUTO_FREE char *simple_word = events_simplify(word);
     AUTO_FREE_ITEMS struct vec names = {0};
 
     source_list_below("papi.system", &names);
     vec_for_each (const char, name, &names) {
+        AUTO_FREE char *label = events_label(name);
+        AUTO_FREE char *simple_label = events_simplify(label);
+
+        if (strcmp(simple_word, simple_label) == 0 || strcasecmp(word, name) == 0)
+            return summary_of(name);
+    }
+    return NULL;
+}
+
+static void list_events(struct listing *listing)
+{
+    AUTO_FREE char *of_synonym = listing->word ? summary_of_synonym(listing->word) : NULL;
+    AUTO_FREE_ITEMS struct vec names = {0};
+
+    source_list_selection("papi.system", SCOPE_DISTINCT, &names);
+    vec_sort(&names, text_compare_items);
+    vec_for_each (const char, name, &names) {
         AUTO_FREE char *summary = summary_of(name);
 
-        if (summary && matches(listing->word, name, summary))
+        if (summary &&
+            (matches(listing->word, name, summary) || (of_synonym && strcmp(summary, of_synonym) == 0)))
             print_entry(listing, name, summary);
     }
 
@@ -92,29 +111,24 @@ static void list_events(struct listing *listing)
         print_entry(listing, listing->word, summary);
 }
 
-static void list_part(struct listing *listing, const char *title, const char *key,
+static void list_part(struct listing *listing, const char *title, json_t *json, const char *key,
                       void (*list)(struct listing *listing))
 {
     listing->title = title;
-    if (listing->json)
-        json_open(listing->json, key, '[');
+    if (json)
+        json_object_set_new(json, key, listing->entries = json_array());
     list(listing);
-    if (listing->json)
-        json_close(listing->json, ']');
 }
 
 int verb_list(const struct command *command)
 {
-    struct json json = {.out = stdout};
-    struct listing listing = {.word = command->words.count > 0 ? command->words.items[0] : NULL,
-                              .json = command->json ? &json : NULL};
+    json_t *json = command->json ? json_object() : NULL;
+    struct listing listing = {.word = command->words.count > 0 ? command->words.items[0] : NULL};
 
-    if (command->json)
-        json_open(&json, NULL, '{');
-    list_part(&listing, "Groups", "groups", list_groups);
-    list_part(&listing, "Events", "events", list_events);
-    if (command->json)
-        json_close(&json, '}');
+    list_part(&listing, "Groups", json, "groups", list_groups);
+    list_part(&listing, "Events", json, "events", list_events);
+    if (json)
+        json_print(json, stdout);
 
     if (listing.count == 0 && *listing.refusal.text)
         output_fail("%s", listing.refusal.text);

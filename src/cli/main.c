@@ -28,8 +28,8 @@ static const struct verb {
     {"release", verb_control, "", 1, SIZE_MAX, "NAME...", "end a hold"},
     {"reload", verb_control, "", 0, 0, "", "apply papi.conf again"},
     {"stat", verb_stat, "ejo", 1, SIZE_MAX, "[-e LIST] -- COMMAND", "count one command, like perf stat"},
-    {"top", verb_top, "aejCrst", 0, 0, "[-e EVENT] [--cgroups]", "the busiest processes or cgroups"},
-    {"job", verb_job, "aj", 1, 1, "[-a ARCHIVE] ID|PATH", "a job's totals, and what bounds it"},
+    {"top", verb_top, "aejCrstSTO", 0, 0, "[-e EVENT] [--cgroups]", "the busiest processes or cgroups"},
+    {"job", verb_job, "ajSTO", 1, 1, "[-a ARCHIVE] ID|PATH", "a job's totals, and what bounds it"},
     {"hot", verb_hot, "cejr", 0, 1, "[-e EVENT] [SECONDS]", "the functions in which an event happens"},
     {0},
 };
@@ -38,6 +38,11 @@ static pmLongOptions long_options[] = {
     PMAPI_OPTIONS_HEADER("Options"),
     PMOPT_HOST,
     {"archive", 1, 'a', "FILE", "job, top: read an archive, or a folder of them"},
+    {"start", 1, 'S', "TIME", "job, top: the start of the time window"},
+    {"finish", 1, 'T', "TIME", "job, top: its end"},
+    {"origin", 1, 'O', "TIME", "job, top: start at this offset in it"},
+    PMOPT_TIMEZONE,
+    PMOPT_HOSTZONE,
     {"event", 1, 'e', "LIST", "stat, top, hot: the events"},
     {"json", 0, 'j', NULL, "print JSON"},
     {"output", 1, 'o', "FILE", "stat: print to FILE, not to stderr"},
@@ -51,7 +56,7 @@ static pmLongOptions long_options[] = {
 };
 
 static struct command command;
-static pmOptions options = {.short_options = "a:c:Ce:h:jo:r:s:t:?", .long_options = long_options};
+static pmOptions options = {.short_options = "a:c:Ce:h:jo:O:r:s:S:t:T:zZ:?", .long_options = long_options};
 
 static int print_usage(int status)
 {
@@ -117,24 +122,41 @@ static void take_option(int letter)
     command.cgroups = command.cgroups || letter == 'C';
 }
 
+static void check_option(const struct verb *verb, int letter)
+{
+    if (!strchr(verb->options, letter))
+        output_fail("%s takes no -%c (--%s)", verb->name, letter, find_option(letter, NULL)->long_opt);
+}
+
 /* libpcp asks this about each option. Those that it handles pass here too, and so all are checked. */
 static int is_own_option(int letter, UNUSED pmOptions *parsed)
 {
     for (const struct verb *verb = verbs; verb->name && command.verb; verb++)
-        if (strcmp(verb->name, command.verb) == 0 && strchr("aejoCtsrc", letter) &&
-            !strchr(verb->options, letter))
-            output_fail("%s takes no -%c (--%s)", verb->name, letter, find_option(letter, NULL)->long_opt);
+        if (strcmp(verb->name, command.verb) == 0 && strchr("aejoCtsrcSTO", letter))
+            check_option(verb, letter);
     return strchr("ejoCrc", letter) != NULL;
 }
 
-static void open_source(const struct verb *verb)
+/* pcp(1) passes on those before the word papi in the environment. */
+static void check_passed_options(const struct verb *verb)
+{
+    const bool is_given[] = {options.start_optarg, options.finish_optarg, options.origin_optarg,
+                             command.samples > 0, command.interval > 0};
+
+    for (size_t i = 0; i < COUNT_OF(is_given); i++)
+        if (is_given[i])
+            check_option(verb, "STOst"[i]);
+    if (options.align_optarg)
+        output_fail("%s takes no -A (--align)", verb->name);
+}
+
+static struct window open_source(const struct verb *verb)
 {
     if (options.context == PM_CONTEXT_ARCHIVE && !strchr(verb->options, 'a'))
         output_fail("%s needs a running pmcd; only job and top read archives", verb->name);
     if (options.context == PM_CONTEXT_ARCHIVE)
-        source_open(PM_CONTEXT_ARCHIVE, options.archives[0]);
-    else
-        source_open(PM_CONTEXT_HOST, options.nhosts > 0 ? options.hosts[0] : "local:");
+        return source_open(PM_CONTEXT_ARCHIVE, options.archives[0], &options);
+    return source_open(PM_CONTEXT_HOST, options.nhosts > 0 ? options.hosts[0] : "local:", &options);
 }
 
 int main(int argc, char **argv)
@@ -152,7 +174,7 @@ int main(int argc, char **argv)
     if (command.verb && !verb->name)
         output_fail("%s is not a verb; pcp papi --help lists them", reason_quote(command.verb).text);
     options.override = is_own_option;
-    options.flags = verb->run == verb_stat ? PM_OPTFLAG_POSIX : 0;
+    options.flags = verb->run == verb_stat ? PM_OPTFLAG_POSIX : PM_OPTFLAG_BOUNDARIES;
     for (int letter; (letter = pmGetOptions(argc, argv, &options)) != EOF;)
         take_option(letter);
     if (options.errors || !verb->name)
@@ -164,11 +186,12 @@ int main(int argc, char **argv)
         output_fail("usage: pcp papi %s %s", verb->name, verb->usage);
     command.samples = (uint32_t)MAX(options.samples, 0);
     command.interval = source_seconds(&options.interval);
+    check_passed_options(verb);
 
     output_failure_status = verb->run == verb_stat ? EXIT_STAT_FAILED : EXIT_FAILURE;
     if (!command.json)
         setlocale(LC_NUMERIC, "");
-    open_source(verb);
+    command.window = open_source(verb);
 
     const int status = verb->run(&command);
     output_flush();

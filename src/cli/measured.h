@@ -1,7 +1,7 @@
 /* For an archive that has a cgroup's coverage only as a text. */
 #pragma once
 
-#include "cli/totals.h"
+#include "cli/sample.h"
 
-/* Takes in a value of papi.attached.cgroup_measured. */
-void measured_take(struct totals *totals, const char *measured);
+/* Takes in what a value of papi.attached.cgroup_measured says of the event. */
+void measured_take(struct event_sample *sample, const char *event, const char *measured);

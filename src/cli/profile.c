@@ -98,29 +98,22 @@ static void print_text(const struct profile *profile, const struct vec *shown)
 
 static void print_json(const struct profile *profile, const struct vec *shown)
 {
-    struct json json = {.out = stdout};
+    json_t *functions = json_array();
 
-    json_open(&json, NULL, '{');
-    json_text(&json, "event", profile->event);
-    json_number(&json, "period", profile->period);
-    json_number(&json, "seconds", profile->seconds);
-    json_number(&json, "records", profile->received);
-    json_number(&json, "lost", profile->lost);
-    json_number(&json, "throttled", profile->throttles);
-    json_number(&json, "idle", profile->idle);
-    json_open(&json, "functions", '[');
-    vec_for_each (const struct function, function, shown) {
-        json_open(&json, NULL, '{');
-        json_text(&json, "function", function->place.function);
-        json_text(&json, "object", function->place.object);
-        json_text(&json, "command", function->command);
-        json_number(&json, "records", function->records);
-        json_number(&json, "percent", percent_of(profile, function));
-        json_close(&json, '}');
-    }
-    json_close(&json, ']');
-    json_texts(&json, "notes", &profile->notes);
-    json_close(&json, '}');
+    vec_for_each (const struct function, function, shown)
+        json_array_append_new(functions, json_pack("{so so so so so}", "function",
+                                                   json_from_text(function->place.function), "object",
+                                                   json_from_text(function->place.object), "command",
+                                                   json_from_text(function->command), "records",
+                                                   json_from_number(function->records), "percent",
+                                                   json_from_number(percent_of(profile, function))));
+    json_print(json_pack("{so so so so so so so so so}", "event", json_from_text(profile->event), "period",
+                         json_from_number(profile->period), "seconds", json_from_number(profile->seconds),
+                         "records", json_from_number(profile->received), "lost",
+                         json_from_number(profile->lost), "throttled", json_from_number(profile->throttles),
+                         "idle", json_from_number(profile->idle), "functions", functions, "notes",
+                         json_from_texts(&profile->notes)),
+               stdout);
 }
 
 void profile_print(struct profile *profile, size_t rows, bool as_json)

@@ -1,6 +1,5 @@
 #include "cli/source.h"
 
-#include <math.h>
 #include <stdarg.h>
 
 #include "cli/output.h"
@@ -12,6 +11,7 @@ enum {
 
 static int context_type;
 static const char *context_name;
+static pmOptions *context_options;
 static void *known_metrics;
 
 bool source_is_archive(void)
@@ -58,20 +58,10 @@ static void check(int status)
         output_fail("the connection to pmcd or to its papi agent is lost (%s)", pmErrStr(status));
 }
 
-void source_open(int type, const char *name)
+static void check_agent(void)
 {
-    const int context = pmNewContext(type, name);
-
-    context_type = type;
-    context_name = name;
-    if (context < 0 && source_is_archive())
-        output_fail("the archive %s cannot be read (%s)", name, pmErrStr(context));
-    if (context < 0)
-        output_fail("pmcd does not answer at %s (%s); is it running?", name, pmErrStr(context));
-    if (source_is_archive())
-        return;
-
     const int status = pmLookupName(1, (const char *[]){"papi.available.version"}, &(pmID){0});
+
     check(status);
     if (status < 0)
         output_fail("pmcd runs, but the papi agent is not installed in it; run the agent's Install");
@@ -79,6 +69,49 @@ void source_open(int type, const char *name)
     if (!source_find("papi.available.version"))
         check(PM_ERR_NOAGENT);
     free(source_fetch_text("papi.available.version"));
+}
+
+struct window source_open(int type, const char *name, pmOptions *options)
+{
+    const int context = pmNewContext(type, name);
+
+    context_type = type;
+    context_name = name;
+    context_options = options;
+    if (context < 0 && source_is_archive())
+        output_fail("the archive %s cannot be read (%s)", name, pmErrStr(context));
+    if (context < 0)
+        output_fail("pmcd does not answer at %s (%s); is it running?", name, pmErrStr(context));
+    if (pmGetContextOptions(context, options) < 0 || options->errors) {
+        pmflush();
+        output_fail("the time window or the time zone cannot be used");
+    }
+    /* -O moves the start within the window. */
+    options->start = options->origin;
+    if (source_is_archive())
+        pmSetMode(PM_MODE_FORW, &options->start, 0);
+    else
+        check_agent();
+    return (struct window){options->start_optarg || options->origin_optarg ? source_seconds(&options->start)
+                                                                           : 0,
+                           options->finish_optarg ? source_seconds(&options->finish) : INFINITY};
+}
+
+char *source_date(double time)
+{
+    struct tm parts;
+    char date[64];
+
+    strftime(date, sizeof(date), "%F %T %Z", pmLocaltime(&(time_t){(time_t)time}, &parts));
+    return alloc_text(date);
+}
+
+double source_end(void)
+{
+    __typeof__(context_options->finish) end = {0};
+
+    pmGetArchiveEnd(&end);
+    return source_seconds(&end);
 }
 
 void source_need_this_machine(void)
@@ -144,19 +177,25 @@ static void take_name(const char *name, void *names)
 
 void source_list_below(const char *name, struct vec *names)
 {
+    source_list_selection(name, NULL, names);
+}
+
+void source_list_selection(const char *name, const char *selection, struct vec *names)
+{
+    AUTO_FREE char *walked = selection ? alloc_format("%s.%s", name, selection) : alloc_text(name);
     AUTO_FREE_ITEMS struct vec in_full = {0};
 
-    check(pmTraversePMNS_r(name, take_name, &in_full));
+    check(pmTraversePMNS_r(walked, take_name, &in_full));
     vec_for_each (const char, full, &in_full)
         if (strlen(full) > strlen(name))
             vec_append(names, alloc_text(full + strlen(name) + 1));
 }
 
-void source_instances(const struct metric *metric, bool of_all_times, struct vec *instances)
+void source_instances(const struct metric *metric, struct vec *instances)
 {
     AUTO_FREE int *ids = NULL;
     AUTO_FREE char **names = NULL;
-    const int count = (of_all_times ? pmGetInDomArchive : pmGetInDom)(metric->desc.indom, &ids, &names);
+    const int count = pmGetInDom(metric->desc.indom, &ids, &names);
 
     check(count);
     for (int i = 0; i < count; i++) {
@@ -274,23 +313,16 @@ void source_each_record(const pmResult *result, const struct metric *metric,
         pmFreeEventResult(records);
 }
 
-long double source_first_number(const struct metric *metric, int instance)
+const struct metric *source_first_with_value(const struct vec *metrics)
 {
-    const int own_context = pmWhichContext();
-    const int context = metric && source_is_archive() ? pmNewContext(context_type, context_name) : -1;
-    long double number = NAN;
+    const struct metric *found = NULL;
 
-    for (bool goes_on = metric != NULL; goes_on;) {
-        AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
-
-        number = source_number(result, metric, instance);
-        goes_on = result && isnan(number) && source_is_archive();
-    }
-    if (context >= 0) {
-        pmDestroyContext(context);
-        pmUseContext(own_context);
-    }
-    return number;
+    for (pmResult *result; metrics->count > 0 && !found && (result = source_fetch(metrics));
+         pmFreeResult(result))
+        vec_for_each (const struct metric, metric, metrics)
+            found = found || !source_values(result, metric) ? found : metric;
+    pmSetMode(PM_MODE_FORW, &context_options->start, 0);
+    return found;
 }
 
 char *source_fetch_text(const char *name)

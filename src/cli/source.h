@@ -4,8 +4,10 @@
  */
 #pragma once
 
+#include <math.h>
 #include <pcp/pmapi.h>
 
+#include "util/scopes.h"
 #include "util/util.h"
 
 /* PCP 7 has a timespec where PCP 6 has a timeval. */
@@ -18,17 +20,28 @@ struct metric {
     int place; /* in the last fetch that had it */
 };
 
-static inline bool source_is_nanoseconds(const struct metric *metric)
-{
-    return metric->desc.units.dimTime == 1 && metric->desc.units.scaleTime == PM_TIME_NSEC;
-}
-
 struct instance {
     int id;
     char name[];
 };
 
-void source_open(int type, const char *name);
+/* Times of day, from -S and -T. */
+struct window {
+    double start;  /* or 0 */
+    double finish; /* or INFINITY */
+};
+
+static inline bool window_is_chosen(struct window window)
+{
+    return window.start > 0 || isfinite(window.finish);
+}
+
+/* An archive's first fetch is then the first in the window. */
+struct window source_open(int type, const char *name, pmOptions *options);
+/* As 2026-01-31 12:00:00 UTC, in the zone that the options have chosen. The caller frees it. */
+char *source_date(double time);
+/* The time of an archive's last record. */
+double source_end(void);
 bool source_is_archive(void);
 /* For a verb that reads this machine's processes. */
 void source_need_this_machine(void);
@@ -39,8 +52,10 @@ struct metric *source_need(const char *name);
 bool source_has_label(const struct metric *metric, const char *name);
 /* Appends a copy of each name below that one, without it. */
 void source_list_below(const char *name, struct vec *names);
-/* Appends those that there are now, or else all that the archives have, for the caller to free. */
-void source_instances(const struct metric *metric, bool of_all_times, struct vec *instances);
+/* The same for one of the selections of a scope. */
+void source_list_selection(const char *name, const char *selection, struct vec *names);
+/* Appends those that there are now, or at an archive's last fetch, for the caller to free. */
+void source_instances(const struct metric *metric, struct vec *instances);
 /* From now on a fetch has only this instance of that metric's domain. */
 void source_only_instance(const struct metric *metric, int id);
 
@@ -64,8 +79,8 @@ char *source_text(const pmResult *result, const struct metric *metric, int insta
 /* For the first instance of a metric of event records. */
 void source_each_record(const pmResult *result, const struct metric *metric,
                         void (*take)(void *context, const pmResult *record), void *context);
-/* The value now, or the first in the archives, where the next fetch stays as it was. */
-long double source_first_number(const struct metric *metric, int instance);
+/* The first of them that has a value in the first such record of the archives, or NULL. It moves no fetch. */
+const struct metric *source_first_with_value(const struct vec *metrics);
 /* Fetches a text that must have a value. The caller frees it. */
 char *source_fetch_text(const char *name);
 

@@ -1,3 +1,4 @@
+#include "cli/json.h"
 #include "cli/verbs.h"
 
 /* A metric, with its title and its key in JSON. */
@@ -5,30 +6,30 @@ struct line {
     const char *metric;
     const char *title;
     const char *key;
-    void (*print)(const pmResult *result, const struct line *line, struct json *json);
+    void (*print)(const pmResult *result, const struct line *line, json_t *json);
 };
 
-static void print_flag(const pmResult *result, const struct line *line, struct json *json)
+static void print_flag(const pmResult *result, const struct line *line, json_t *json)
 {
     const bool is_on = source_number(result, source_need(line->metric), 0) > 0;
 
     if (json)
-        json_flag(json, line->key, is_on);
+        json_object_set_new(json, line->key, json_boolean(is_on));
     else
         output_line(stdout, "%-21s%s", line->title, is_on ? "yes" : "no");
 }
 
-static void print_number(const pmResult *result, const struct line *line, struct json *json)
+static void print_number(const pmResult *result, const struct line *line, json_t *json)
 {
     const long double number = source_number(result, source_need(line->metric), 0);
 
     if (json)
-        json_number(json, line->key, number);
+        json_object_set_new(json, line->key, json_from_number(number));
     else
         output_line(stdout, "%-21s%.0Lf", line->title, number);
 }
 
-static void print_list(const pmResult *result, const struct line *line, struct json *json)
+static void print_list(const pmResult *result, const struct line *line, json_t *json)
 {
     AUTO_FREE char *list = source_text(result, source_need(line->metric), 0);
     AUTO_CLEAR struct vec words = {0};
@@ -41,32 +42,30 @@ static void print_list(const pmResult *result, const struct line *line, struct j
         output_line(stdout, "%-21s%s", line->title, words.count > 0 ? spaced : "none");
         return;
     }
-    json_texts(json, line->key, &words);
+    json_object_set_new(json, line->key, json_from_texts(&words));
 }
 
-static void print_states(const pmResult *result, const struct line *line, struct json *json)
+static void print_states(const pmResult *result, const struct line *line, json_t *json)
 {
     const struct metric *metric = source_need(line->metric);
     AUTO_FREE_ITEMS struct vec instances = {0};
     size_t width = 0;
 
-    source_instances(metric, false, &instances);
+    source_instances(metric, &instances);
     vec_for_each (const struct instance, instance, &instances)
         width = MAX(width, strlen(instance->name));
     if (json)
-        json_open(json, line->key, '{');
+        json_object_set_new(json, line->key, json_object());
     else if (instances.count > 0)
         printf("\n%s\n", line->title);
     vec_for_each (const struct instance, instance, &instances) {
         AUTO_FREE char *state = source_text(result, metric, instance->id);
 
         if (state && json)
-            json_text(json, instance->name, state);
+            json_object_set_new(json_object_get(json, line->key), instance->name, json_from_text(state));
         else if (state)
             output_line(stdout, "  %-*s  %s", (int)MIN(width, 50), instance->name, state);
     }
-    if (json)
-        json_close(json, '}');
 }
 
 static const struct line lines[] = {
@@ -87,18 +86,16 @@ static const struct line lines[] = {
 
 int verb_status(const struct command *command)
 {
-    struct json json = {.out = stdout};
+    json_t *json = command->json ? json_object() : NULL;
     AUTO_CLEAR struct vec metrics = {0};
 
     for (size_t i = 0; i < COUNT_OF(lines); i++)
         vec_append(&metrics, source_need(lines[i].metric));
 
     AUTO_FREE_RESULT pmResult *result = source_fetch(&metrics);
-    if (command->json)
-        json_open(&json, NULL, '{');
     for (size_t i = 0; i < COUNT_OF(lines); i++)
-        lines[i].print(result, &lines[i], command->json ? &json : NULL);
-    if (command->json)
-        json_close(&json, '}');
+        lines[i].print(result, &lines[i], json);
+    if (json)
+        json_print(json, stdout);
     return EXIT_SUCCESS;
 }

@@ -1,14 +1,10 @@
+#include "cli/answers.h"
 #include "cli/events.h"
 #include "cli/top.h"
 
-static struct metric *find_first(const struct top *top, const struct vec *names, const char *const *wanted)
-{
-    for (; *wanted; wanted++)
-        vec_for_each (const char, name, names)
-            if (strcmp(name, *wanted) == 0)
-                return source_find("%s.%s", top->scope, name);
-    return NULL;
-}
+enum {
+    EVENT_LIMIT = 16
+};
 
 /* Without the agent to ask, a word stands for the event whose name or label reads the same. */
 static const char *match_event(const struct vec *names, const char *word)
@@ -26,27 +22,86 @@ static const char *match_event(const struct vec *names, const char *word)
     return NULL;
 }
 
-/* For a reader or an archive. `refusal` says why the events could not be turned on. */
-static void choose_among(struct top *top, const struct vec *names, const char *refusal)
+static void include(struct vec *events, const char *name)
 {
-    AUTO_FREE char *list =
-        alloc_text(top->command->events ? top->command->events : "task-clock TOT_CYC cycles");
+    vec_for_each (const char, event, events)
+        if (strcmp(event, name) == 0)
+            return;
+    vec_append(events, alloc_text(name));
+}
+
+static bool include_operand(struct vec *events, const struct vec *names, const char *operand)
+{
+    vec_for_each (const char, name, names) {
+        if (events_are_one(operand, name)) {
+            include(events, name);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The same for a group: ipc is the name of a formula, and the counters of the others start with theirs. */
+static bool match_group(struct vec *events, const struct vec *names, const char *word)
+{
+    AUTO_FREE char *prefix = alloc_format("%s_", word);
+    bool has_any = false;
+
+    for (const struct formula *formula = formulas; formula->name; formula++) {
+        if (!formula->below || (strcasecmp(formula->name, word) != 0 && !text_after(formula->above, prefix)))
+            continue;
+        /* The slots come before their shares. */
+        if (text_after(formula->below, prefix))
+            include_operand(events, names, formula->below);
+        has_any = include_operand(events, names, formula->above) || has_any;
+        if (strcasecmp(formula->name, word) == 0)
+            include_operand(events, names, formula->below);
+    }
+    return has_any;
+}
+
+/* An archive also names events that were never on. */
+static void choose_default(const struct top *top, const struct vec *names, struct vec *events)
+{
+    const char *prefix = scope_prefix(top->query.scope);
+    AUTO_FREE_ITEMS struct vec in_order = {0};
+    AUTO_CLEAR struct vec metrics = {0};
+
+    include_operand(&in_order, names, formula_named(answer_forms[ANSWER_CPUS].name)->above);
+    include_operand(&in_order, names, formula_named(answer_forms[ANSWER_IPC].name)->below);
+    text_append_copies(&in_order, names);
+    vec_for_each (const char, name, &in_order)
+        if (source_find("%s%s", prefix, name))
+            vec_append(&metrics, source_find("%s%s", prefix, name));
+
+    const struct metric *first = source_is_archive() ? source_first_with_value(&metrics)
+                                 : metrics.count > 0 ? metrics.items[0]
+                                                     : NULL;
+    if (first)
+        include(events, first->name + strlen(prefix));
+}
+
+/* For a reader or an archive. `refusal` says why the events could not be turned on. */
+static void choose_among(const struct top *top, const struct vec *names, const char *refusal,
+                         struct vec *events)
+{
+    AUTO_FREE char *list = alloc_text(top->command->events ? top->command->events : "");
     AUTO_CLEAR struct vec words = {0};
 
     text_split(list, &words);
     vec_for_each (const char, word, &words) {
         const char *name = match_event(names, word);
 
-        if (name && (top->command->events || top->events.count == 0))
-            vec_append(&top->events, alloc_text(name));
-        else if (!name && top->command->events)
+        if (name)
+            include(events, name);
+        else if (!match_group(events, names, word))
             output_fail("%s is not being counted, and %s", reason_quote(word).text, refusal);
     }
-    for (size_t i = 0; i < names->count && top->events.count == 0; i++)
-        if (source_find("%s.%s", top->scope, (const char *)names->items[i]))
-            vec_append(&top->events, alloc_text(names->items[i]));
-    if (top->events.count == 0)
-        output_fail("no event is being counted for %s, and %s", top->scope, refusal);
+    if (words.count == 0)
+        choose_default(top, names, events);
+    if (events->count == 0)
+        output_fail("no event is being counted for %s, and %s",
+                    top->command->cgroups ? "cgroups" : "processes", refusal);
 }
 
 /* What an administrator has attached comes first. On a machine with none of the usual ones, all are shown. */
@@ -56,15 +111,15 @@ static void attach_cgroups(const struct top *top)
          list++) {
         AUTO_FREE_ITEMS struct vec cgroups = {0};
 
-        source_instances(top->state.text, false, &cgroups);
+        source_instances(top->query.state.text, &cgroups);
         if (cgroups.count == 0)
             source_store("papi.client.attach", *list);
     }
 }
 
-static void choose_events(struct top *top)
+/* Appends the events to show, and the names of all that are counted. */
+static void choose_events(struct top *top, struct vec *events, struct vec *names)
 {
-    AUTO_FREE_ITEMS struct vec names = {0};
     struct reason why = {"an archive has only what was recorded"};
     const char *list = top->command->events ? top->command->events : "task-clock";
     const int error = source_is_archive() ? PM_ERR_PERMISSION : events_try_enable(list, &why);
@@ -72,47 +127,58 @@ static void choose_events(struct top *top)
     if (source_is_archive() && !top->command->cgroups)
         reason_set(&why, 0, "%s; the pmlogconf group hwpapi/processes records every process", why.text);
     if (error == PM_ERR_PERMISSION) {
-        events_list_on(top->scope, &names);
-        choose_among(top, &names, why.text);
+        events_list_on(top->command->cgroups ? "papi.cgroup" : "papi.perproc", names);
+        choose_among(top, names, why.text, events);
     } else if (error < 0) {
         output_fail("%s", why.text);
     } else {
-        events_list_own(&top->events);
+        events_list_own(events);
         events_try_enable("ipc", &top->no_ipc);
-        events_list_own(&names);
+        events_list_own(names);
         if (top->command->cgroups)
             attach_cgroups(top);
         else
             source_store("papi.client.attach", "processes");
     }
-    top->instructions = find_first(top, &names, events_instructions);
-    top->cycles = find_first(top, &names, events_cycles);
-    if (!*top->no_ipc.text && (!top->instructions || !top->cycles))
-        reason_set(&top->no_ipc, 0, "the group ipc is not being counted");
+}
+
+static void add_for_ipc(struct top *top, const struct vec *names)
+{
+    const struct formula *ipc = formula_named(answer_forms[ANSWER_IPC].name);
+    AUTO_FREE_ITEMS struct vec operands = {0};
+
+    if (!include_operand(&operands, names, ipc->above) || !include_operand(&operands, names, ipc->below))
+        reason_set(&top->no_ipc, 0, "%s",
+                   *top->no_ipc.text ? top->no_ipc.text : "the group ipc is not being counted");
+    vec_for_each (const char, operand, &operands) {
+        struct column *column =
+            query_find(&top->query, operand) ? NULL : query_add(&top->query, operand, false);
+
+        if (column)
+            column->is_hidden = true;
+    }
 }
 
 void top_choose_metrics(struct top *top)
 {
-    AUTO_CLEAR struct vec of_state = {0};
+    AUTO_FREE_ITEMS struct vec events = {0};
+    AUTO_FREE_ITEMS struct vec names = {0};
 
-    top->scope = top->command->cgroups ? "papi.cgroup" : "papi.perproc";
-    top->state = top->command->cgroups
-                     ? state_open("papi.attached.cgroup_code", "papi.attached.cgroups", &of_state)
-                     : state_open("papi.attached.perproc_code", "papi.attached.perproc", &of_state);
-    /* The agent is asked for thousands of sentences only when one is needed. */
-    if (top->state.code && !source_is_archive())
-        vec_remove(&of_state, top->state.text);
-    choose_events(top);
-    if (top->events.count == 0 || top->events.count > COLUMN_LIMIT)
-        output_fail("-e names %zu events, and top shows 1 to %d", top->events.count, COLUMN_LIMIT);
-    vec_for_each (const char, name, &top->events) {
-        const struct metric *metric = source_find("%s.%s", top->scope, name);
-
-        if (!metric)
-            output_fail("%s belongs to the whole machine, so no process or cgroup has a count of it", name);
-        vec_append(&top->metrics, metric);
-    }
-    vec_append(&top->metrics, top->instructions);
-    vec_append(&top->metrics, top->cycles);
-    vec_append_all(&top->metrics, &of_state);
+    query_open(&top->query, top->command->cgroups ? SCOPE_CGROUP : SCOPE_PERPROC, &top->metrics);
+    query_open(&top->machine_query, SCOPE_SYSTEM, &top->metrics);
+    /* top.c asks for the sentences when it needs one. */
+    if (top->query.state.code && !source_is_archive())
+        vec_remove(&top->metrics, top->query.state.text);
+    choose_events(top, &events, &names);
+    if (events.count == 0 || events.count > EVENT_LIMIT)
+        output_fail("-e names %zu events, and top shows 1 to %d", events.count, EVENT_LIMIT);
+    vec_for_each (const char, event, &events)
+        if (!query_add(&top->query, event, false))
+            output_fail("%s belongs to the whole machine, so no process or cgroup has a count of it", event);
+    add_for_ipc(top, &names);
+    if (!top->command->cgroups)
+        return;
+    vec_for_each (const struct column, column, &top->query.columns)
+        query_add(&top->machine_query, column->event, false);
+    vec_append(&top->metrics, top->idle = source_find("papi.attached.idle_time"));
 }

@@ -1,7 +1,7 @@
 /* The verbs of pcp-papi. Each runs once the source of metrics is open, and returns the exit status. */
 #pragma once
 
-#include "cli/json.h"
+#include "cli/output.h"
 #include "cli/source.h"
 
 struct command {
@@ -15,6 +15,7 @@ struct command {
     uint32_t rows;    /* or 0 */
     uint32_t samples; /* or 0 */
     double interval;  /* seconds, or 0 */
+    struct window window;
 };
 
 int verb_list(const struct command *command);

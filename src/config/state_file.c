@@ -35,11 +35,19 @@ void state_file_print(FILE *out, enum state_kind kind, const char *name, uint64_
     fprintf(out, "%s %s %" PRIu64 " %" PRIu64 "\n", kinds[kind], name, first, second);
 }
 
-static int replace_file(const char *path, const char *lines)
+static int add_head(const char *lines, char **text)
 {
     char boot[BOOT_ID_SIZE];
     const int error = read_boot_id(boot);
-    AUTO_FREE char *text = alloc_format(FORMAT_LINE "\nboot %s\n%s", boot, lines);
+
+    *text = alloc_format(FORMAT_LINE "\nboot %s\n%s", boot, lines);
+    return error;
+}
+
+static int replace_file(const char *path, const char *lines)
+{
+    AUTO_FREE char *text = NULL;
+    const int error = add_head(lines, &text);
 
     return error < 0 ? error : file_replace(path, text, 0600, false);
 }
@@ -153,4 +161,83 @@ void state_file_read(const char *path, struct vec *entries, struct vec *problems
         state_file_parse(path, text, entries, problems);
     else
         vec_append(problems, alloc_format("%s is not read: %s", reason_quote(path).text, why.text));
+}
+
+/* The numbers of an event and a hold change with others, or by themselves. */
+static char *key_of(const struct state_entry *entry)
+{
+    const bool has_numbers = entry->kind != STATE_EVENT && entry->kind != STATE_HOLD;
+
+    return alloc_format("%d %s %" PRIu64, entry->kind, entry->name, has_numbers ? entry->numbers[0] : 0);
+}
+
+/* Returns whether it has left out any. */
+static bool print_common(FILE *out, const struct vec *entries, const char *lines)
+{
+    AUTO_FREE char *copy = alloc_text(lines);
+    AUTO_FREE_ITEMS struct vec keys = {0};
+    void *wanted = NULL;
+    bool lacks_any = false;
+
+    for (char *rest = copy; rest;) {
+        AUTO_FREE struct state_entry *entry = parse_entry(strsep(&rest, "\n"));
+
+        if (entry)
+            vec_append(&keys, key_of(entry));
+    }
+    vec_for_each (const char, key, &keys)
+        tree_add(&wanted, key, tree_by_text);
+    vec_for_each (const struct state_entry, entry, entries) {
+        AUTO_FREE char *key = key_of(entry);
+
+        if (tree_find(&wanted, key, tree_by_text))
+            state_file_print(out, entry->kind, entry->name, entry->numbers[0], entry->numbers[1]);
+        else
+            lacks_any = true;
+    }
+    tree_clear(&wanted);
+    return lacks_any;
+}
+
+static int overwrite(const char *path, const char *lines)
+{
+    const int fd = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    AUTO_FREE char *text = NULL;
+    struct stat status;
+
+    if (fd < 0)
+        return -errno;
+
+    /* The pcp account could have put a link to another file there meanwhile. */
+    const bool is_done = add_head(lines, &text) == 0 && fstat(fd, &status) == 0 && status.st_nlink == 1 &&
+                         write(fd, text, strlen(text)) == (ssize_t)strlen(text) &&
+                         ftruncate(fd, (off_t)strlen(text)) == 0;
+    close(fd);
+    return is_done ? 0 : -EIO;
+}
+
+int state_file_strike(const char *path, const char *lines, struct reason *why)
+{
+    AUTO_FREE_ITEMS struct vec entries = {0};
+    AUTO_FREE_ITEMS struct vec problems = {0};
+    AUTO_FREE char *common = NULL;
+    size_t size;
+    FILE *out = alloc_checked(open_memstream(&common, &size));
+
+    state_file_read(path, &entries, &problems);
+
+    /* A file that the agent cannot read now may still be read after a restart. */
+    const bool is_unread = entries.count == 0 && problems.count > 0;
+    const bool lacks_any = print_common(out, &entries, lines);
+    fclose(out);
+    if (is_unread)
+        remove_file(path);
+    if (!lacks_any || overwrite(path, common) == 0)
+        return 0;
+
+    const int error = remove_file(path);
+    if (error < 0)
+        reason_set(why, error, "it applies now, but a restart would undo it, as %s cannot be written (%s)",
+                   reason_quote(path).text, strerror(-error));
+    return error;
 }

@@ -27,6 +27,11 @@ struct state_entry {
 void state_file_print(FILE *out, enum state_kind kind, const char *name, uint64_t first, uint64_t second);
 /* Replaces the file with these lines in one step, or removes it if there are none. */
 int state_file_write(const char *path, const char *lines, struct reason *why);
+/*
+ * For when that fails: takes out of the file what these lines no longer have. It needs no room, as it writes
+ * in place.
+ */
+int state_file_strike(const char *path, const char *lines, struct reason *why);
 
 /* Both append entries, and a sentence for each fault. A file of an earlier boot has no entries. */
 void state_file_parse(const char *path, char *text, struct vec *entries, struct vec *problems);

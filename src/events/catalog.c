@@ -96,6 +96,18 @@ static void find_first_name(const struct catalog *catalog, struct event *event)
         event->same_as = known;
 }
 
+static void link_second_names(const struct catalog *catalog)
+{
+    vec_for_each (struct event, event, &catalog->events) {
+        struct event *first = event->same_as ? catalog->events.items[event->same_as->index] : NULL;
+
+        if (first) {
+            event->next_name = first->next_name;
+            first->next_name = event;
+        }
+    }
+}
+
 struct catalog *catalog_new(struct host *host, struct vec *warnings)
 {
     struct catalog *catalog = alloc_array(1, sizeof(*catalog));
@@ -124,6 +136,7 @@ struct catalog *catalog_new(struct host *host, struct vec *warnings)
     vec_for_each (struct event, event, &of_sysfs)
         find_first_name(catalog, event);
     insert_at_start(catalog, &of_sysfs, warnings);
+    link_second_names(catalog);
     sensors_enumerate(&sensors, warnings);
     insert_at_start(catalog, &sensors, warnings);
     portable_enumerate(&portables);

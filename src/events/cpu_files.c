@@ -122,6 +122,8 @@ static void fill(struct event *counter, const struct vec *kinds, struct catalog 
     }
     if (portable_adapt(sum, counter, &why) < 0)
         sum->refusal = alloc_text(why.text);
+    operand_for_each (struct operand, operand, sum)
+        operand->is_for_machine = sum->origin != ORIGIN_UNCORE;
     sum->from_kernel = true;
     sum->is_portable = counter->is_portable;
     catalog_replace(catalog, counter, sum);

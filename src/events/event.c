@@ -27,7 +27,8 @@ struct event *event_copy(const struct event *event, const char *name)
     copy->index = EVENT_UNKEPT;
     copy->preset = -1;
     copy->is_alias = copy->is_replacement = copy->is_portable = copy->listed = false;
-    copy->same_as = NULL;
+    copy->same_as = copy->next_name = NULL;
+    copy->is_synonym = false;
     copy->name = alloc_text(name);
     copy->spelling = alloc_text(event->spelling);
     copy->summary = alloc_text(event->summary);
@@ -190,6 +191,26 @@ int event_check(const struct event *event, struct reason *why)
 {
     if (event->refusal)
         return reason_set(why, -EOPNOTSUPP, "%s cannot be counted here: %s", event->name, event->refusal);
+    return 0;
+}
+
+int event_check_kinds(const struct event *event, const struct host *host, struct reason *why)
+{
+    const uint32_t late = host_late_kinds(host);
+
+    for (size_t i = 0; late && i < event->operand_count; i++) {
+        const struct operand *operand = &event->operands[i];
+        const uint32_t lacking = late & ~(operand->kinds ? operand->kinds & event->kinds : event->kinds);
+
+        if (!operand->is_for_machine || !lacking)
+            continue;
+
+        AUTO_FREE char *names = host_name_kinds(host, lacking);
+        return reason_set(why, -ENODATA,
+                          "the %s cores were offline when the agent started, so it has no events for them; "
+                          "restart pmcd",
+                          names);
+    }
     return 0;
 }
 

@@ -23,6 +23,7 @@ struct operand {
     bool per_package;      /* each CPU of a package would give the same count */
 
     bool model_specific;
+    bool is_for_machine; /* its event was defined for the kinds of core that were online at the start */
     bool is_for_e_cores; /* by libpfm4's table */
     bool is_corrected;   /* libpfm4, and so PAPI, has another code for it */
 };
@@ -77,6 +78,8 @@ struct event {
     struct operand *operands;
     /* The event that it is a second name of, so that the two are on and off together; or NULL. */
     const struct event *same_as;
+    const struct event *next_name; /* leads from an event through all its second names */
+    bool is_synonym;               /* perf has a more usual name for it */
     bool is_alias;
     bool is_replacement; /* the config has put it in the place of a portable counter */
     bool is_retired;     /* a reload has taken its name away */
@@ -137,5 +140,7 @@ int operand_explain(const struct event *event, const struct operand *operand, in
 bool event_follows_tasks(const struct event *event);
 /* Returns -EOPNOTSUPP if the event has a refusal. */
 int event_check(const struct event *event, struct reason *why);
+/* Returns -ENODATA if it lacks cores that have come online since the start. */
+int event_check_kinds(const struct event *event, const struct host *host, struct reason *why);
 /* Puts the event's name before the reason, and returns the error. */
 int event_blame(const struct event *event, int error, struct reason *why);

@@ -7,10 +7,14 @@ const struct built_in_group built_in_groups[] = {
      "L1_DCA L1_DCM perf::CACHE-REFERENCES perf::CACHE-MISSES | L1_DCA L1_DCM"
      "| perf::CACHE-REFERENCES perf::CACHE-MISSES",
      false},
-    {"branch", "BR_INS BR_MSP | perf::BRANCH-INSTRUCTIONS perf::BRANCH-MISSES | BR_MSP | perf::BRANCH-MISSES",
+    {"branch",
+     "BR_INS BR_MSP misses_branch | BR_INS BR_MSP | perf::BRANCH-INSTRUCTIONS perf::BRANCH-MISSES"
+     "| BR_MSP | perf::BRANCH-MISSES",
      false},
     {"tlb",
-     "TLB_DM TLB_IM perf::DTLB-LOADS perf::DTLB-LOAD-MISSES | TLB_DM TLB_IM"
+     "TLB_DM TLB_IM perf::DTLB-LOADS perf::DTLB-LOAD-MISSES loads_retired misses_dtlb"
+     "| TLB_DM TLB_IM perf::DTLB-LOADS perf::DTLB-LOAD-MISSES misses_dtlb"
+     "| TLB_DM TLB_IM perf::DTLB-LOADS perf::DTLB-LOAD-MISSES | TLB_DM TLB_IM"
      "| perf::DTLB-LOADS perf::DTLB-LOAD-MISSES perf::ITLB-LOAD-MISSES"
      "| perf::DTLB-LOAD-MISSES perf::ITLB-LOAD-MISSES | TLB_DM | perf::DTLB-LOAD-MISSES",
      false},

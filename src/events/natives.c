@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <perfmon/pfmlib_perf_event.h>
 
+#include "events/generic.h"
 #include "events/name.h"
 
 static bool get_event(int index, pfm_event_info_t *info)
@@ -119,6 +120,7 @@ static struct event *new_native(const char *spelling, const char *summary)
     struct event *event = event_new(spelling, summary);
 
     natives_add_operand(event, spelling, 1);
+    generic_describe(event);
     if (event->operand_count > 0 && encoding_is_clock(&event->operands[0].encoding))
         event->unit = UNIT_NANOSECONDS;
     /* Archives have these as counts, so only the label can tell. */

@@ -30,6 +30,7 @@ static const struct portable {
     {"misses_l1d", "Loads that missed the L1 data cache", NULL, UNIT_COUNT, ORIGIN_CORE},
     {"misses_llc", "Loads that missed the last-level cache", NULL, UNIT_COUNT, ORIGIN_CORE},
     {"misses_dtlb", "Loads that missed every level of the TLB", NULL, UNIT_COUNT, ORIGIN_CORE},
+    {"loads_retired", "Loads that were completed", NULL, UNIT_COUNT, ORIGIN_CORE},
 };
 
 static void set_unit(struct event *event, enum unit unit, const char *unit_name)

@@ -156,7 +156,13 @@ void presets_enumerate(const struct host *host, struct vec *events)
     AUTO_FREE char *cause = explain_missing_table();
     PAPI_event_info_t info;
 
-    for (int index = 0; index < PAPI_MAX_PRESET_EVENTS; index++)
-        if (get_preset(index, &info))
-            vec_append(events, cause ? from_kernel(&info, cause, host) : widest(&info, host));
+    for (int index = 0; index < PAPI_MAX_PRESET_EVENTS; index++) {
+        if (!get_preset(index, &info))
+            continue;
+
+        struct event *event = cause ? from_kernel(&info, cause, host) : widest(&info, host);
+        operand_for_each (struct operand, operand, event)
+            operand->is_for_machine = true;
+        vec_append(events, event);
+    }
 }

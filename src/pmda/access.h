@@ -16,6 +16,7 @@ struct client {
     enum role role;
     uint64_t starts_none_until;
     bool follows_records;
+    bool knows_names; /* it has listed some, or has been told to */
     struct cursor cursors[THRESHOLD_LIMIT];
     bool has_stored;
     struct reason error; /* of its last store */

@@ -123,15 +123,13 @@ void agent_close(struct agent *agent)
     free(agent);
 }
 
-static void publish_coverage(struct agent *agent)
+/* pmlogger then lists again what is on. */
+static void announce_enabled(struct agent *agent)
 {
-    if (agent->published_version == agent->collector->version)
-        return;
-    agent->published_version = agent->collector->version;
     vec_for_each (struct evsel, evsel, &agent->collector->evlist.evsels) {
-        if (evsel->has_been_shown || evsel->leased || !event_follows_tasks(evsel->event))
+        if (evsel->is_private || evsel->announced_in == evsel->started_in + 1)
             continue;
-        evsel->has_been_shown = true;
+        evsel->announced_in = evsel->started_in + 1;
         drop_tree(agent, &agent->coverage_tree);
     }
 }
@@ -151,7 +149,7 @@ void agent_publish(struct agent *agent, const struct vec *events)
             agent_note_new_names(agent);
         }
     }
-    publish_coverage(agent);
+    announce_enabled(agent);
     if (agent->serves)
         metrics_save_ids(agent->metrics, &unlisted, false);
 }

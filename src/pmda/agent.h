@@ -35,7 +35,7 @@ struct agent {
     struct indoms indoms;
     pmdaNameSpace *tree;          /* of the listed metrics; NULL until it is needed again */
     pmdaNameSpace *coverage_tree; /* the same */
-    uint64_t published_version;   /* of the collector */
+    uint64_t coverage_version;    /* of the collector, when that was made */
     bool serves;                  /* false in a trial, which saves nothing */
     bool is_daemon;               /* and so has time between requests */
     bool names_changed;           /* since clients were last told */

@@ -59,7 +59,13 @@ static int check(const struct fetch *fetch, pmID pmid, struct wanted *wanted)
         return PM_ERR_PMID;
     if (agent->client->role < (wanted->fixed ? wanted->fixed->readers : ROLE_READER))
         return PM_ERR_PERMISSION;
-    if (wanted->fixed || evsels_find_on(&agent->collector->evsels, wanted->metric.event))
+    if (wanted->fixed)
+        return 1;
+
+    /* A target that has ended keeps its totals when the event is turned off. */
+    const struct evsel *evsel = evsels_find(&agent->collector->evsels, wanted->metric.event);
+    if (evsel &&
+        (evsel->on || (indoms_is_of_targets(scopes[wanted->metric.scope].indom) && !fetch->start_error)))
         return 1;
     /* An event that cannot count here is no error, or derived metrics would report one at each sample. */
     return wanted->metric.event->refusal ? 0 : fetch->start_error;
@@ -82,22 +88,34 @@ static bool read_total(struct collector *collector, struct metric metric, struct
     }
 }
 
+static bool read_coverage(struct collector *collector, struct metric metric, struct target *target,
+                          pmAtomValue *value)
+{
+    const enum measure measure = scopes[metric.scope].measure;
+    struct coverage coverage;
+
+    if (target ? !coverage_of(collector, metric.event, target, &coverage)
+               : !coverage_of_machine(collector, metric.event, &coverage))
+        return false;
+    if (measure == MEASURE_LACKS) {
+        value->ul = coverage.lacks;
+        return true;
+    }
+    if (measure == MEASURE_SINCE) {
+        value->ull = coverage.since;
+        return coverage.since > 0;
+    }
+    value->ull = measure == MEASURE_ENABLED ? coverage.enabled : coverage.running;
+    return coverage.has_times;
+}
+
 static bool read_value(struct collector *collector, const struct wanted *wanted, struct instance instance,
                        pmAtomValue *value)
 {
-    const enum measure measure = scopes[wanted->metric.scope].measure;
-    struct coverage coverage;
     long double number;
 
-    if (measure != MEASURE_TOTAL) {
-        if (!coverage_of(collector, wanted->metric.event, instance.object, &coverage))
-            return false;
-        if (measure == MEASURE_LACKS)
-            value->ul = coverage.lacks;
-        else
-            value->ull = measure == MEASURE_ENABLED ? coverage.enabled : coverage.running;
-        return measure == MEASURE_LACKS || coverage.has_times;
-    }
+    if (scopes[wanted->metric.scope].measure != MEASURE_TOTAL)
+        return read_coverage(collector, wanted->metric, instance.object, value);
     if (!read_total(collector, wanted->metric, instance, &number))
         return false;
     if (wanted->desc.type == PM_TYPE_DOUBLE)
@@ -235,6 +253,20 @@ static void announce_names(const struct agent *agent, pmdaResult *result, pmdaEx
     free(empty->vset[0]);
 }
 
+/* A pmlogger that has connected again does not look for new names, and has missed what was announced. */
+static bool may_be_logger_that_is_back(const struct agent *agent, int count, const pmID *pmids)
+{
+    struct client *client = agent->client;
+
+    for (int i = 0; i < count && !client->knows_names && client->role >= ROLE_READER; i++) {
+        if (pmids[i] == fixed_desc(agent, &fixed_metrics[CONTROL_HOLD_AGE]).pmid) {
+            client->knows_names = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
     const enum role role = agent_meet_client(agent, ext->e_context);
@@ -248,7 +280,7 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     *result = agent->result =
         alloc_resize(agent->result, 1, sizeof(pmdaResult) + (size_t)count * sizeof(pmValueSet *));
     **result = (pmdaResult){.numpmid = count};
-    if (agent->names_changed)
+    if (agent->names_changed || may_be_logger_that_is_back(agent, count, pmids))
         announce_names(agent, *result, ext);
     agent->names_changed = false;
 

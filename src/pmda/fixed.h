@@ -56,6 +56,12 @@
     X(CGROUP_CODE, "attached.cgroup_code", 5, 9, U32, CGROUP, INSTANT, NO_UNITS, READER)                     \
     X(PERPROC_CODE, "attached.perproc_code", 5, 10, U32, PERPROC, INSTANT, NO_UNITS, READER)                 \
     X(CGROUP_DELEGATED, "attached.cgroup_delegated", 5, 11, U32, CGROUP, DISCRETE, NO_UNITS, READER)         \
+    X(CGROUP_RUNS, "attached.cgroup_runs", 5, 12, U32, CGROUP, DISCRETE, COUNT, READER)                      \
+    X(CGROUP_HASH, "attached.cgroup_hash", 5, 13, U32, CGROUP, DISCRETE, NO_UNITS, READER)                   \
+    X(CGROUP_SINCE, "attached.cgroup_since", 5, 14, U64, CGROUP, INSTANT, NANOSECONDS, READER)               \
+    X(PROCESS_SINCE, "attached.process_since", 5, 15, U64, PROCESS, INSTANT, NANOSECONDS, READER)            \
+    X(PERPROC_SERIAL, "attached.perproc_serial", 5, 16, U32, PERPROC, DISCRETE, NO_UNITS, READER)            \
+    X(IDLE_TIME, "attached.idle_time", 5, 17, U64, NONE, COUNTER, NANOSECONDS, READER)                       \
     X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, READER)
 
 #define FIXED_CONSTANT(constant, ...) constant,

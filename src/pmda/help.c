@@ -98,7 +98,7 @@ static char *describe_event(const struct agent *agent, struct metric metric, boo
 static char *describe_coverage(struct metric metric, bool one_line)
 {
     static const char *const texts[][2] = {
-        [MEASURE_ENABLED] = {"The target's time on the CPUs while the event was on",
+        [MEASURE_ENABLED] = {"Time on the CPUs while the event was on",
                              "It is summed over the CPUs. An event that never takes turns on a PMU has no "
                              "value, and is exact."},
         [MEASURE_RUNNING] = {"The part of time_enabled in which the event was measured",
@@ -107,6 +107,11 @@ static char *describe_coverage(struct metric metric, bool one_line)
             {"What the target's total of the event lacks",
              "0 for nothing. 1 is added if the event was off, paused or held, or had no counters,\n"
              "for some of the target's life; and 2 if the target had run before it was counted."},
+        [MEASURE_SINCE] =
+            {"Since when the event has been counted with no gap",
+             "In nanoseconds since 1970. It changes with each pause, hold, reset, restart and change\n"
+             "of the online CPUs. If two samples differ in it, the totals lack a part of the time between "
+             "them."},
     };
     const char *const *text = texts[scopes[metric.scope].measure];
 

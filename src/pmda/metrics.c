@@ -12,7 +12,8 @@ enum {
 };
 
 /* No event has a colon in its name. The id file holds these. */
-static const char *const id_prefixes[] = {"", "scopes:", "coverage.process:", "coverage.cgroup:"};
+static const char *const id_prefixes[] = {
+    "", "scopes:", "coverage.process:", "coverage.cgroup:", "coverage.system:"};
 _Static_assert(COUNT_OF(id_prefixes) == ID_KIND_COUNT, "each kind of id needs a prefix");
 
 struct recent {
@@ -234,6 +235,8 @@ pmDesc metrics_desc(struct metric metric, pmID pmid)
 
     if (scopes[metric.scope].measure == MEASURE_LACKS)
         return (pmDesc){pmid, PM_TYPE_U32, indom, PM_SEM_INSTANT, units[UNIT_OTHER]};
+    if (scopes[metric.scope].measure == MEASURE_SINCE)
+        return (pmDesc){pmid, PM_TYPE_U64, indom, PM_SEM_INSTANT, units[UNIT_NANOSECONDS]};
     if (scopes[metric.scope].measure != MEASURE_TOTAL)
         return (pmDesc){pmid, PM_TYPE_U64, indom, PM_SEM_COUNTER, units[UNIT_NANOSECONDS]};
     return (pmDesc){

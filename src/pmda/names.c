@@ -33,13 +33,23 @@ static void insert_events(struct agent *agent, pmdaNameSpace *tree, struct vec *
     }
 }
 
-/* PCP's tools take an empty folder for a broken metric, so one event's coverage is always listed. */
-static void include_example(const struct agent *agent, struct vec *events)
+/* PCP's tools take an empty folder for a broken metric, so this event is always listed. */
+static void append_example(const struct agent *agent, struct vec *events)
 {
     const struct event *event = catalog_find(agent->catalog, "perf.TASK.CLOCK");
 
     if (event)
         vec_include(events, event);
+}
+
+/* Under all their names. Only readers may know which they are. */
+static void list_enabled(const struct agent *agent, struct vec *events)
+{
+    vec_for_each (const struct evsel, evsel, &agent->collector->evlist.evsels)
+        for (const struct event *event = evsel->event; event; event = event->next_name)
+            if (agent->client->role >= ROLE_READER && !evsel->is_private && !event->is_retired)
+                vec_append(events, event);
+    append_example(agent, events);
 }
 
 static pmdaNameSpace *listed_tree(struct agent *agent)
@@ -56,7 +66,7 @@ static pmdaNameSpace *listed_tree(struct agent *agent)
             vec_append(&listed, event);
     insert_events(agent, agent->tree, &listed, true);
     listed.count = 0;
-    include_example(agent, &listed);
+    append_example(agent, &listed);
     insert_events(agent, agent->tree, &listed, false);
     pmdaTreeRebuildHash(agent->tree, pmdaTreeSize(agent->tree));
     return agent->tree;
@@ -67,19 +77,32 @@ static pmdaNameSpace *coverage_tree(struct agent *agent)
 {
     AUTO_CLEAR struct vec events = {0};
 
-    if (agent->coverage_tree)
+    if (agent->coverage_tree && agent->coverage_version == agent->collector->version)
         return agent->coverage_tree;
-    table_for_each (const struct evsel, evsel, &agent->collector->evsels.by_slot)
-        if (evsel->has_been_shown && !evsel->named->is_retired)
-            vec_append(&events, evsel->named);
-    include_example(agent, &events);
+    if (agent->coverage_tree)
+        pmdaTreeRelease(agent->coverage_tree);
+    agent->coverage_tree = NULL;
+    agent->coverage_version = agent->collector->version;
+    list_enabled(agent, &events);
     if (events.count > 0 && pmdaTreeCreate(&agent->coverage_tree) >= 0)
         insert_events(agent, agent->coverage_tree, &events, false);
     return agent->coverage_tree;
 }
 
+/* Whether it is the name of that selection, below a scope of totals. */
+static bool is_selection(const char *name, const char *selection)
+{
+    const enum scope scope = scope_of_name(name);
+
+    return scope < SCOPE_COUNT && scopes[scope].measure == MEASURE_TOTAL &&
+           strcmp(name + strlen(scope_prefix(scope)), selection) == 0;
+}
+
 int names_to_pmid(struct agent *agent, const char *name, pmID *pmid)
 {
+    if (is_selection(name, SCOPE_ENABLED) || is_selection(name, SCOPE_DISTINCT))
+        return PM_ERR_NONLEAF;
+
     const struct metric metric = metrics_by_name(agent->metrics, name);
 
     if (!metric.event)
@@ -89,14 +112,48 @@ int names_to_pmid(struct agent *agent, const char *name, pmID *pmid)
 }
 
 /* libpcp frees a list of names as one block. */
+static int list_names(enum scope scope, const struct vec *events, char ***names)
+{
+    size_t size = 0;
+
+    vec_for_each (const struct event, event, events)
+        size += sizeof(char *) + strlen(scope_prefix(scope)) + strlen(event->name) + 1;
+    *names = alloc_array(1, MAX(size, 1));
+
+    char *next = (char *)(*names + events->count);
+    vec_for_each (const struct event, event, events) {
+        (*names)[event_index] = next;
+        next = stpcpy(stpcpy(next, scope_prefix(scope)), event->name) + 1;
+    }
+    return (int)events->count;
+}
+
 static int list_one_name(struct metric metric, char ***names)
 {
-    AUTO_FREE char *name = metrics_name(metric);
-    const size_t size = strlen(name) + 1;
+    return list_names(metric.scope, &VEC_OF(metric.event), names);
+}
 
-    *names = alloc_array(1, sizeof(char *) + size);
-    (*names)[0] = memcpy(*names + 1, name, size);
-    return 1;
+/*
+ * A selection is no folder: a walk of it gives names of the scope itself. So pmlogger can follow what is on,
+ * and records it under the usual names.
+ */
+static int list_selection(const struct agent *agent, const char *name, char ***names)
+{
+    const enum scope scope = scope_of_name(name);
+    AUTO_CLEAR struct vec events = {0};
+    AUTO_CLEAR struct vec in_scope = {0};
+
+    if (is_selection(name, SCOPE_ENABLED)) {
+        list_enabled(agent, &events);
+    } else {
+        vec_for_each (const struct event, event, &agent->catalog->events)
+            if (event->listed && !event->is_synonym && !event->same_as)
+                vec_append(&events, event);
+    }
+    vec_for_each (const struct event, event, &events)
+        if (scopes_have(scope, event))
+            vec_append(&in_scope, event);
+    return list_names(scope, &in_scope, names);
 }
 
 int names_of_pmid(struct agent *agent, pmID pmid, char ***names)
@@ -111,6 +168,9 @@ int names_below(struct agent *agent, enum role role, const char *name, int trave
 {
     *names = NULL;
     *statuses = NULL;
+    agent->client->knows_names = true;
+    if (traverse && (is_selection(name, SCOPE_ENABLED) || is_selection(name, SCOPE_DISTINCT)))
+        return list_selection(agent, name, names);
 
     /* Only readers may know which events are on. */
     pmdaNameSpace *tree =

@@ -76,7 +76,7 @@ static uint64_t signature_of(const struct collector *collector)
     return sum;
 }
 
-void remember_save(struct agent *agent)
+int remember_save(struct agent *agent, struct reason *undone)
 {
     struct remember *remember = &agent->remember;
     struct reason why;
@@ -84,20 +84,22 @@ void remember_save(struct agent *agent)
     remember->signature = signature_of(agent->collector);
     /* The file has more than has been restored yet. */
     if (!remember->path || agent->start.remembered.count > 0)
-        return;
+        return 0;
 
     AUTO_FREE char *lines = agent->config.remembers ? print_state(agent) : alloc_text("");
-    if (remember->saved && strcmp(lines, remember->saved) == 0)
-        return;
+    const bool has_changed = !remember->lines || strcmp(lines, remember->lines) != 0;
+    if (!has_changed && !remember->trouble)
+        return 0;
 
     const bool has_failed = state_file_write(remember->path, lines, &why) < 0;
     if (has_failed && !remember->trouble)
         pmNotifyErr(LOG_WARNING, "%s", why.text);
     remember->retry_at = remember->trouble ? clock_now() + SECOND : 0;
-    free(remember->saved);
+    free(remember->lines);
     free(remember->trouble);
-    remember->saved = has_failed ? NULL : alloc_text(lines);
+    remember->lines = alloc_text(lines);
     remember->trouble = has_failed ? alloc_text(why.text) : NULL;
+    return has_failed && has_changed ? state_file_strike(remember->path, lines, undone) : 0;
 }
 
 void remember_follow(struct agent *agent)
@@ -106,12 +108,12 @@ void remember_follow(struct agent *agent)
 
     if (remember->signature != signature_of(agent->collector) ||
         (remember->trouble && clock_now() >= remember->retry_at))
-        remember_save(agent);
+        remember_save(agent, &(struct reason){""});
 }
 
 void remember_clear(struct remember *remember)
 {
     free(remember->trouble);
-    free(remember->saved);
+    free(remember->lines);
     free(remember->path);
 }

@@ -17,6 +17,7 @@ enum id_kind {
     ID_SECOND,
     ID_OF_PROCESS,
     ID_OF_CGROUP,
+    ID_OF_SYSTEM,
     ID_KIND_COUNT,
 };
 
@@ -25,6 +26,7 @@ enum measure {
     MEASURE_ENABLED,
     MEASURE_RUNNING,
     MEASURE_LACKS,
+    MEASURE_SINCE,
 };
 
 struct scope_row {

@@ -85,7 +85,7 @@ static void finish(struct agent *agent, UNUSED const struct step *step)
     if (!agent->serves)
         return;
     metrics_save_ids(agent->metrics, &(struct vec){0}, true);
-    remember_save(agent);
+    remember_save(agent, &(struct reason){""});
     agent_take_changes(agent);
     if (!agent->start.has_begun && agent->problems.count > 0)
         reason_set(&agent->error, 0, "%s", (const char *)agent->problems.items[0]);

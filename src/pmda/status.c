@@ -158,6 +158,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     struct collector *collector = agent->collector;
     const struct threshold *threshold = object;
     const struct definition *definition = object;
+    const struct target *target = object;
     struct reason unused;
 
     switch (id) {
@@ -182,7 +183,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     case PERPROC_CODE:
         return state_of(collector, fixed_metrics[id].indom, object, &unused);
     case CGROUP_DELEGATED:
-        return ((const struct target *)object)->standing.is_delegated;
+        return target->standing.is_delegated;
     case EVENT_TIME_ENABLED:
         return aggr_times(collector, object).enabled;
     case EVENT_TIME_RUNNING:
@@ -194,9 +195,18 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     case OVERFLOW_THROTTLED:
         return threshold->throttles;
     case CGROUP_START:
-        return ((const struct target *)object)->began_on;
+        return target->began_on;
     case CGROUP_ELAPSED:
         return target_elapsed(object);
+    case CGROUP_RUNS:
+        return target->runs;
+    case CGROUP_HASH:
+        return text_second_hash(target->name);
+    case CGROUP_SINCE:
+    case PROCESS_SINCE:
+        return target->whole_on;
+    case PERPROC_SERIAL:
+        return (uint32_t)target->began_on;
     case ATTACHED_MISSED:
         return collector->targets.missed;
     default:
@@ -211,6 +221,8 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, void *o
         return 0;
     if (metric->id == OVERFLOW_RECORDS)
         return records_fetch(agent, object, value);
+    if (metric->id == IDLE_TIME)
+        return host_idle_time(agent->host, &value->ull);
     if (metric->type == PM_TYPE_STRING)
         value->cp = text_of(agent, metric->id, object);
     else if (metric->type == PM_TYPE_U32)

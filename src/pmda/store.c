@@ -170,15 +170,15 @@ static int apply(struct agent *agent, struct client *client, const struct store 
     agent_take_changes(agent);
 
     const int error = store_control(agent, client, metric->id, store->value, why);
-    return error == -EINVAL ? PM_ERR_BADSTORE : error;
+    if (error < 0)
+        return error == -EINVAL ? PM_ERR_BADSTORE : error;
+    return remember_save(agent, why);
 }
 
 /* `failure` is "" after a success. */
 static void finish(struct agent *agent, const char *failure)
 {
     metrics_save_ids(agent->metrics, &(struct vec){0}, true);
-    if (!*failure)
-        remember_save(agent);
     agent_take_changes(agent);
     reason_set(&agent->error, 0, "%s", failure);
 }
@@ -220,6 +220,8 @@ void store_reload_at_signal(struct agent *agent)
     reconcile_begin_request(agent->collector);
 
     const int error = agent_reload(agent, &why);
+    if (error == 0)
+        remember_save(agent, &(struct reason){""});
     pmNotifyErr(error < 0 ? LOG_ERR : LOG_INFO, "reload by SIGHUP: %s%s", error < 0 ? "refused: " : "ok",
                 error < 0 ? why.text : "");
     finish(agent, error < 0 ? why.text : "");

@@ -61,6 +61,8 @@ static enum state_code read_area(struct collector *collector, const struct evsel
     enum state_code state = STATE_COUNTING;
     struct reason later;
 
+    if (event_check_kinds(event, host, why) < 0)
+        state = STATE_FAILED;
     *sum = 0;
     for (int cpu = 0; cpu < end; cpu++) {
         long double value = 0;
@@ -176,36 +178,40 @@ enum state_code aggr_threshold_state(const struct collector *collector, const st
     return threshold_describe(threshold, state);
 }
 
-static bool should_have_value(const struct target *target, const struct evsel *evsel)
+/* One that has ended keeps its totals in a pause or a hold. */
+static bool should_have_value(const struct collector *collector, const struct target *target,
+                              const struct evsel *evsel)
 {
-    return event_follows_tasks(evsel->event) && (target->is_live || ending_is_final(target, evsel));
+    return event_follows_tasks(evsel->event) && collector_shows(collector, evsel) &&
+           (target->is_live ? evsel->counting_since > 0 : ending_is_final(target, evsel));
 }
 
 bool aggr_target(struct collector *collector, const struct event *event, struct target *target,
                  long double *value)
 {
-    const struct evsel *evsel = find_running(collector, event);
+    const struct evsel *evsel = evsels_find(&collector->evsels, event);
     struct reason why;
 
-    return evsel && should_have_value(target, evsel) &&
+    return evsel && should_have_value(collector, target, evsel) &&
            read_target(collector, target, evsel, value, &why) == STATE_COUNTING;
 }
 
 static const struct outlook *outlook_of(struct collector *collector)
 {
     struct outlook *outlook = &collector->outlook;
+    struct reason why;
 
     if (outlook->generation == collector->env.generation)
         return outlook;
-    vec_clear(&outlook->taking_turns);
+    vec_clear(&outlook->doubtful);
     *outlook = (struct outlook){.generation = collector->env.generation};
     vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         if (!event_follows_tasks(evsel->event) || !collector_shows(collector, evsel))
             continue;
         outlook->is_held = outlook->is_held || backend_holds_back(&collector->env, evsel);
         outlook->has_values = outlook->has_values || evsel->counting_since > 0;
-        if (evsel->counting_since > 0 && evsel_takes_turns(evsel))
-            vec_append(&outlook->taking_turns, evsel);
+        if (evsel_takes_turns(evsel) || event_check_kinds(evsel->event, collector->env.host, &why) < 0)
+            vec_append(&outlook->doubtful, evsel);
     }
     return outlook;
 }
@@ -216,12 +222,13 @@ static enum state_code judge_events(struct collector *collector, struct target *
     const struct outlook *outlook = outlook_of(collector);
     long double unused;
 
-    if (collector->paused)
+    if (collector->paused && target->is_live)
         return STATE_SAY(state, STATE_PAUSED, WORD_PAUSED);
 
-    const bool reads_all = target->no_room == 0 && target->attribution->ops->reads_all(target);
-    vec_for_each (const struct evsel, evsel, reads_all ? &outlook->taking_turns : &collector->evlist.evsels) {
-        if (!find_running(collector, evsel->event) || !should_have_value(target, evsel))
+    const bool reads_all =
+        target->no_room == 0 && !ending_had_break(target) && target->attribution->ops->reads_all(target);
+    vec_for_each (const struct evsel, evsel, reads_all ? &outlook->doubtful : &collector->evlist.evsels) {
+        if (!should_have_value(collector, target, evsel))
             continue;
 
         const enum state_code code = read_target(collector, target, evsel, &unused, state);

@@ -81,7 +81,7 @@ void collector_free(struct collector *collector)
     close(collector->env.rings_fd);
     vec_free_items(&collector->machine);
     vec_clear(&collector->impliable);
-    vec_clear(&collector->outlook.taking_turns);
+    vec_clear(&collector->outlook.doubtful);
     counts_clear(&collector->counts);
     tracepoint_refs_clear(&collector->tracepoint_refs);
     evlist_clear(&collector->evlist);

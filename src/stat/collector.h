@@ -39,7 +39,7 @@ struct outlook {
     uint64_t generation;
     bool has_values;
     bool is_held;
-    struct vec taking_turns; /* evsels that count */
+    struct vec doubtful; /* evsels that can lack a value though they are read */
 };
 
 struct collector {

@@ -214,6 +214,8 @@ static void zero_targets(struct collector *collector, const struct target_list *
         collector_zero_target(collector, target);
         target->start = START_SEEN;
         target->has_gap = false;
+        if (target->is_live)
+            target_begin(target, clock_now());
     }
 }
 

@@ -7,6 +7,10 @@
 enum finality {
     WAS_OFF,
     WAS_SHORT, /* it should have been counting */
+    /* With these three, a total of nothing tells nothing. */
+    WAS_PAUSED,
+    WAS_HELD,
+    WAS_RESUMED,
     WAS_FINAL,
     WAS_WHOLE, /* and had been counting since the target began */
 };
@@ -15,6 +19,7 @@ struct ending {
     size_t users;
     const char *trouble; /* "" for none; it lies behind `by_slot` */
     bool was_sound;      /* so that what an event that was off had counted is final too */
+    bool had_break;      /* as `by_slot` tells */
     size_t slot_count;
     unsigned char by_slot[];
 };
@@ -35,20 +40,24 @@ static int compare(const void *a, const void *b)
 
 static bool is_covered(const struct target *target, const struct evsel *evsel)
 {
-    return evsel->counting_since > 0 && evsel->counting_since <= target->began_at && !target->has_gap;
+    return evsel->whole_since > 0 && evsel->whole_since <= target->began_at;
 }
 
-/* A target that lived wholly within a hold must not read 0. */
-static bool has_final_count(const struct collector *collector, const struct target *target,
-                            const struct evsel *evsel, bool is_sound, struct reason *why)
+static enum finality judge(const struct collector *collector, const struct target *target,
+                           const struct evsel *evsel, bool is_sound, struct reason *why)
 {
-    if (target->no_room < 0)
-        return limits_explain(target->no_room, why) == 0;
-    if (is_sound && backend_holds_back(&collector->env, evsel)) {
-        reason_set(why, 0, "the PMU was held");
-        return totals_times(target, evsel).enabled > 0;
+    if (target->no_room < 0) {
+        limits_explain(target->no_room, why);
+        return WAS_SHORT;
     }
-    return (is_sound && collector->paused) || target->attribution->ops->check(target, evsel, why) == 0;
+    if (is_sound && evsel->counting_since == 0)
+        return collector->paused ? WAS_PAUSED : WAS_HELD;
+    if (event_check_kinds(evsel->event, collector->env.host, why) < 0 ||
+        target->attribution->ops->check(target, evsel, why) < 0)
+        return WAS_SHORT;
+    if (is_covered(target, evsel))
+        return WAS_WHOLE;
+    return evsel->has_stopped && evsel->counting_since > target->began_at ? WAS_RESUMED : WAS_FINAL;
 }
 
 static struct ending *make_ending(const struct collector *collector, const struct target *target)
@@ -56,6 +65,7 @@ static struct ending *make_ending(const struct collector *collector, const struc
     const size_t slot_count = collector->evsels.count;
     AUTO_FREE unsigned char *by_slot = alloc_array(slot_count + 1, 1);
     const bool is_sound = target->no_room == 0 && !target->attribution->ops->trouble(target);
+    bool had_break = false;
     struct reason trouble;
     struct reason why;
 
@@ -63,17 +73,15 @@ static struct ending *make_ending(const struct collector *collector, const struc
     vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         if (!event_follows_tasks(evsel->event))
             continue;
-        if (has_final_count(collector, target, evsel, is_sound, &why))
-            by_slot[evsel->slot] = is_covered(target, evsel) ? WAS_WHOLE : WAS_FINAL;
-        else
-            by_slot[evsel->slot] = WAS_SHORT;
+        by_slot[evsel->slot] = (unsigned char)judge(collector, target, evsel, is_sound, &why);
+        had_break = had_break || (by_slot[evsel->slot] > WAS_SHORT && by_slot[evsel->slot] < WAS_FINAL);
         if (by_slot[evsel->slot] == WAS_SHORT && !*trouble.text)
             reason_set(&trouble, 0, "%s: %s", evsel->event->name, why.text);
     }
 
     const size_t size = strlen(trouble.text) + 1;
     struct ending *ending = alloc_array(1, sizeof(*ending) + slot_count + size);
-    *ending = (struct ending){.was_sound = is_sound, .slot_count = slot_count};
+    *ending = (struct ending){.was_sound = is_sound, .had_break = had_break, .slot_count = slot_count};
     memcpy(ending->by_slot, by_slot, slot_count);
     ending->trouble = memcpy(ending->by_slot + slot_count, trouble.text, size);
     return ending;
@@ -122,13 +130,36 @@ bool ending_is_final(const struct target *target, const struct evsel *evsel)
     const struct ending *ending = ending_of(target);
     const enum finality finality = finality_of(ending, evsel);
 
-    return finality >= WAS_FINAL ||
+    /* Of an event that is off, no text tells what the total lacks. */
+    if (!evsel->on)
+        return ending_is_whole(target, evsel);
+    return finality > WAS_SHORT ||
            (finality == WAS_OFF && ending && ending->was_sound && totals_have(target, evsel));
 }
 
 bool ending_is_whole(const struct target *target, const struct evsel *evsel)
 {
-    return target->is_live ? is_covered(target, evsel) : finality_of(ending_of(target), evsel) == WAS_WHOLE;
+    return !target->has_gap &&
+           (target->is_live ? is_covered(target, evsel) : finality_of(ending_of(target), evsel) == WAS_WHOLE);
+}
+
+bool ending_had_break(const struct target *target)
+{
+    return ending_of(target) && ending_of(target)->had_break;
+}
+
+const char *ending_explain_zero(const struct target *target, const struct evsel *evsel)
+{
+    switch (finality_of(ending_of(target), evsel)) {
+    case WAS_PAUSED:
+        return "the agent was paused";
+    case WAS_HELD:
+        return "the PMU was held";
+    case WAS_RESUMED:
+        return "it was off, paused or held for a part of the time, and counted nothing in the rest";
+    default:
+        return NULL;
+    }
 }
 
 const char *ending_trouble(const struct target *target)

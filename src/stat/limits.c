@@ -162,7 +162,8 @@ bool limits_give_room(struct collector *collector)
         collector->targets.missed += target->kind == TARGET_CGROUP && !target->was_missed;
         target->was_missed = lacks_room = true;
         /* Of one that is new, its start will tell. */
-        target->has_gap = target->has_gap || target->start != START_UNKNOWN;
+        if (target->start != START_UNKNOWN)
+            target_note_gap(target);
     }
     return lacks_room;
 }

@@ -1,6 +1,7 @@
 #include "stat/read.h"
 
 #include "backend/sets.h"
+#include "stat/ending.h"
 #include "stat/limits.h"
 #include "stat/totals.h"
 
@@ -45,14 +46,20 @@ enum state_code read_target(struct collector *collector, struct target *target, 
                             long double *value, struct reason *why)
 {
     const struct attribution_ops *ops = target->attribution->ops;
+
+    if (target->is_live && event_check_kinds(evsel->event, collector->env.host, why) < 0)
+        return STATE_FAILED;
+
     const int error = target->is_live && target->no_room < 0 ? limits_explain(target->no_room, why)
                                                              : ops->read(target, evsel, why);
-
     if (error < 0)
         return state_of_error(error);
 
     const enum count_state state = totals_settle(target, evsel, !target->is_live, value);
-    if (is_current(collector, state, evsel))
+    if (!target->is_live && *value == 0 && totals_times(target, evsel).enabled == 0 &&
+        ending_explain_zero(target, evsel))
+        return STATE_SAY(why, STATE_FAILED, "%s", ending_explain_zero(target, evsel));
+    if (target->is_live ? is_current(collector, state, evsel) : state == COUNT_CURRENT)
         return STATE_COUNTING;
     collector->is_starved = collector->is_starved || (target->is_live && state == COUNT_STARVED);
     if (ops->explain_waiting(target))

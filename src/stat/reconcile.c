@@ -4,6 +4,7 @@
 #include <sys/epoll.h>
 
 #include "backend/sets.h"
+#include "stat/gaps.h"
 #include "stat/limits.h"
 #include "stat/stalls.h"
 #include "sys/hotplug.h"
@@ -116,6 +117,7 @@ static bool is_machine_ready(const struct collector *collector)
 static void update_all(struct collector *collector)
 {
     struct reconcile *reconcile = &collector->reconcile;
+    const bool was_ready = is_machine_ready(collector);
     AUTO_CLEAR struct vec all = {0};
     struct reason why;
 
@@ -126,6 +128,8 @@ static void update_all(struct collector *collector)
     vec_for_each (struct sets, sets, &all)
         if (sets->pending && !sets_update(sets))
             reconcile->pending = true;
+    if (!was_ready && is_machine_ready(collector))
+        gaps_note_counters(collector);
     attributions_for_each (attribution, &collector->targets)
         if (is_machine_ready(collector) && attribution->ops->settle(attribution))
             reconcile->pending = true;
@@ -198,18 +202,6 @@ static void run_change(struct collector *collector)
     collector->reconcile.deadline = deadline;
 }
 
-static void note_what_counts(struct collector *collector)
-{
-    const uint64_t now = MAX(clock_now(), 1);
-
-    table_for_each (struct evsel, evsel, &collector->evsels.by_index) {
-        if (collector->paused || !backend_keeps(&collector->env, evsel))
-            evsel->counting_since = 0;
-        else if (evsel->counting_since == 0)
-            evsel->counting_since = now;
-    }
-}
-
 /* After the evlist, the thresholds or the CPUs have changed. The sets on `reopened` CPUs start anew. */
 static void note_change(struct collector *collector, const struct cpu_list *reopened)
 {
@@ -218,7 +210,7 @@ static void note_change(struct collector *collector, const struct cpu_list *reop
     collector_all_sets(collector, &all);
     vec_for_each (struct sets, sets, &all)
         sets_reopen(sets, reopened);
-    note_what_counts(collector);
+    gaps_note_wanted(collector);
     collector->cost = limits_cost(&collector->evlist, collector->env.host);
     collector->version++;
     collector->targets.has_changed = true;
@@ -266,6 +258,7 @@ void reconcile_note_cpus(struct collector *collector, const struct cpu_list *cpu
 {
     host_refresh(collector->env.host);
     host_refresh_pmus(collector->env.host);
+    gaps_note_cpus(collector);
     note_change(collector, cpus);
 }
 
@@ -289,8 +282,10 @@ static uint64_t end_leases(struct collector *collector, uint64_t now)
         const uint64_t end = collector_lease_end(collector, evsel);
 
         evsel->on = end > now;
-        evsel->is_private =
-            evsel->leased && evsel->clients > 0 && !collector_has_lease(collector, evsel, now);
+        /* Targets that have ended keep their totals of one that is off. */
+        if (evsel->on)
+            evsel->is_private =
+                evsel->leased && evsel->clients > 0 && !collector_has_lease(collector, evsel, now);
         has_ended = has_ended || !evsel->on;
         next = evsel->on ? MIN(next, end) : next;
     }
@@ -434,7 +429,7 @@ void reconcile_begin_request(struct collector *collector)
     collector->request++;
     reconcile_check_suspend(collector);
     if (host_refresh(collector->env.host))
-        note_change(collector, &no_cpus);
+        reconcile_note_cpus(collector, &no_cpus);
     catch_up(collector, now, CATCH_UP_BUDGET);
     reconcile_begin_change(collector);
 }

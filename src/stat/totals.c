@@ -75,7 +75,8 @@ static enum count_state settle(struct count *count, const struct evsel *evsel, b
 {
     if (has_ended)
         count_estimate_end(count, evsel->event);
-    count_follow(count, evsel);
+    else
+        count_follow(count, evsel);
     return count_settle(count, evsel->event);
 }
 

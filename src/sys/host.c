@@ -6,6 +6,8 @@
 #include <cpuid.h>
 #endif
 
+#include "sys/idle_time.h"
+
 /* The next bit of the mask stands for CPUs that no PMU lists, as on x86 with one kind of core. */
 enum {
     KIND_LIMIT = 15
@@ -24,6 +26,9 @@ struct host {
     struct pmus pmus;
     const struct pmu *kinds[KIND_LIMIT];
     size_t kind_count;
+    uint32_t counted_kinds;
+    uint32_t first_kinds; /* those that were counted at the start */
+    struct idle_time idle;
 };
 
 int host_open(struct host **opened, const char *sysfs, struct reason *why)
@@ -44,6 +49,7 @@ int host_open(struct host **opened, const char *sysfs, struct reason *why)
         return reason_set(why, -ENOENT, "no CPUs are listed in devices/system/cpu/online under %s",
                           reason_quote(sysfs).text);
     }
+    host->first_kinds = host->counted_kinds;
     *opened = host;
     return 0;
 }
@@ -75,6 +81,7 @@ static void choose_readers(const struct host *host, struct pmu *pmu)
 static void choose_cpus(struct host *host)
 {
     host->counted = cpu_list_common(&host->online, &host->allowed);
+    host->counted_kinds = host_kinds_of(host, &host->counted);
     vec_for_each (struct pmu, pmu, &host->pmus.all)
         choose_readers(host, pmu);
 }
@@ -84,6 +91,7 @@ void host_restrict(struct host *host, const struct cpu_list *cpus)
     host->allowed = *cpus;
     host->is_restricted = true;
     choose_cpus(host);
+    host->first_kinds = host->counted_kinds;
 }
 
 bool host_is_restricted(const struct host *host)
@@ -161,6 +169,11 @@ uint32_t host_kinds_of(const struct host *host, const struct cpu_list *cpus)
     return kinds;
 }
 
+uint32_t host_late_kinds(const struct host *host)
+{
+    return host->counted_kinds & ~host->first_kinds;
+}
+
 void host_one_of_each_kind(const struct host *host, struct cpu_list *cpus)
 {
     uint32_t seen = 0;
@@ -216,6 +229,14 @@ const struct pmu *host_core_pmu(const struct host *host, int cpu)
     const size_t kind = (size_t)__builtin_ctz(host_kind_of(host, cpu));
 
     return kind < host->kind_count ? host->kinds[kind] : pmus_by_type(&host->pmus, PERF_TYPE_RAW);
+}
+
+bool host_idle_time(struct host *host, uint64_t *time)
+{
+    const bool is_known = idle_time_update(&host->idle, &host->counted, !host->is_restricted);
+
+    *time = host->idle.total;
+    return is_known;
 }
 
 const char *host_sysfs(const struct host *host)

@@ -35,6 +35,8 @@ const struct cpu_place *host_place(const struct host *host, int cpu);
 
 uint32_t host_kind_of(const struct host *host, int cpu);
 uint32_t host_kinds_of(const struct host *host, const struct cpu_list *cpus);
+/* Those that are counted now, and were offline at the start. */
+uint32_t host_late_kinds(const struct host *host);
 /* The first counted CPU of each kind. */
 void host_one_of_each_kind(const struct host *host, struct cpu_list *cpus);
 /* Where a perf event type has a meaning. A `model_specific` code comes from libpfm4's table for this CPU. */
@@ -47,6 +49,9 @@ const struct pmus *host_pmus(const struct host *host);
 void host_find_new_pmus(struct host *host);
 /* The PMU of that CPU's core, or NULL. */
 const struct pmu *host_core_pmu(const struct host *host, int cpu);
+
+/* The nanoseconds for which the counted CPUs have been idle, since the first call. */
+bool host_idle_time(struct host *host, uint64_t *time);
 
 const char *host_sysfs(const struct host *host);
 /* A number under /proc/sys/kernel, or 0 if this kernel lacks it. */

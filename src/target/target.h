@@ -48,7 +48,7 @@ struct target {
     int no_room; /* for its counters within the limits: the error, or 0 */
     bool is_live;
     bool is_hidden;  /* it was detached, or another process has its PID */
-    bool has_gap;    /* it lost its room for a while */
+    bool has_gap;    /* it had no counters for a while, or was detached */
     bool ran_before; /* a cgroup had run when it was attached */
 
     bool had_room;
@@ -60,18 +60,25 @@ struct target {
     uint64_t start_time; /* of a process */
     /* Its own while a cgroup is live, and the last that a process of papi.perproc was in; or NULL. */
     struct cgroup *cgroup;
-    void *state; /* the attribution's */
+    uint64_t cgroup_id; /* of the last cgroup that had its path */
+    uint32_t runs;      /* how many have had it */
+    void *state;        /* the attribution's */
 
     uint64_t began_at;   /* when it first started, */
     uint64_t began_on;   /* the same as a time of day, */
     uint64_t resumed_at; /* and when it last did */
     uint64_t elapsed;    /* while it was live before that */
     uint64_t ended_at;   /* as the agent saw it */
+    uint64_t whole_on;   /* the time of day of its last gap, or else of its start */
 };
 
 /* It is not live yet. */
 struct target *target_new(enum target_kind kind, int id, struct attribution *attribution);
 
+/* Its totals start from 0 at that time. */
+void target_begin(struct target *target, uint64_t time);
+/* Its totals lack a time that ends now. */
+void target_note_gap(struct target *target);
 /* The time for which it has been live. */
 uint64_t target_elapsed(const struct target *target);
 /* After its end, if it really ended earlier. */

@@ -193,6 +193,7 @@ void targets_detach(struct targets *targets, struct target *target)
 static void replace(struct targets *targets, struct target *earlier)
 {
     tdelete(earlier, &targets->by_id, compare_ids);
+    targets->missed += !earlier->is_hidden;
     earlier->is_hidden = true;
     if (earlier->kind == TARGET_PROCESS)
         targets_detach(targets, earlier);
@@ -206,6 +207,8 @@ void targets_start(struct targets *targets, struct target *target, uint64_t now)
 
     if (earlier == target) {
         take_out(targets, target);
+        if (target->is_hidden)
+            target_note_gap(target);
         target->is_hidden = false;
     } else if (earlier && !target->is_hidden) {
         replace(targets, earlier);
@@ -214,10 +217,8 @@ void targets_start(struct targets *targets, struct target *target, uint64_t now)
         tree_add(&targets->by_id, target, compare_ids);
     if (target->kind == TARGET_CGROUP)
         target->standing = target->cgroup->standing;
-    if (target->began_at == 0) {
-        target->began_at = now;
-        target->began_on = now + clock_epoch_offset();
-    }
+    if (target->began_at == 0)
+        target_begin(target, now);
     target->resumed_at = now;
     target->is_live = true;
     target->no_room = 0;
@@ -247,6 +248,8 @@ struct target *targets_get_cgroup(struct targets *targets, struct cgroup *cgroup
         target->name = alloc_text(name);
         tree_add(&targets->by_path, target, tree_by_name);
     }
+    target->runs += cgroup->id == 0 || cgroup->id != target->cgroup_id;
+    target->cgroup_id = cgroup->id;
     target->cgroup = cgroup_use(cgroup);
     return cgroup->target = target;
 }

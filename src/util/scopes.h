@@ -19,7 +19,14 @@
     X(PROCESS_LACKS, "coverage.process.lacks", PROCESS, LACKS, OF_PROCESS, 2)                                \
     X(CGROUP_ENABLED, "coverage.cgroup.time_enabled", CGROUP, ENABLED, OF_CGROUP, 0)                         \
     X(CGROUP_RUNNING, "coverage.cgroup.time_running", CGROUP, RUNNING, OF_CGROUP, 1)                         \
-    X(CGROUP_LACKS, "coverage.cgroup.lacks", CGROUP, LACKS, OF_CGROUP, 2)
+    X(CGROUP_LACKS, "coverage.cgroup.lacks", CGROUP, LACKS, OF_CGROUP, 2)                                    \
+    X(SYSTEM_ENABLED, "coverage.system.time_enabled", NONE, ENABLED, OF_SYSTEM, 0)                           \
+    X(SYSTEM_RUNNING, "coverage.system.time_running", NONE, RUNNING, OF_SYSTEM, 1)                           \
+    X(SYSTEM_SINCE, "coverage.system.since", NONE, SINCE, OF_SYSTEM, 2)
+
+/* Below a scope's folder, these list its metrics of the events that are on, and of each event once. */
+#define SCOPE_ENABLED "all.enabled"
+#define SCOPE_DISTINCT "all.distinct"
 
 #define SCOPE_CONSTANT(constant, ...) SCOPE_##constant,
 enum scope {

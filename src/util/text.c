@@ -50,13 +50,21 @@ bool text_to_double(const char *text, double *number)
     return strspn(text, "0123456789.") > 0 && *end == '\0';
 }
 
-uint32_t text_hash(const char *text)
+static uint32_t hash_on(uint32_t hash, const char *text)
 {
-    uint32_t hash = 2166136261U;
-
     for (; *text; text++)
         hash = (hash ^ (unsigned char)*text) * 16777619U;
     return hash;
+}
+
+uint32_t text_hash(const char *text)
+{
+    return hash_on(2166136261U, text);
+}
+
+uint32_t text_second_hash(const char *text)
+{
+    return hash_on(text_hash(text), text);
 }
 
 int text_compare_items(const void *a, const void *b)

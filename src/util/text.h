@@ -20,6 +20,9 @@ bool text_to_double(const char *text, double *number);
 /* 32-bit FNV-1a. PMIDs and instance ids in archives derive from it, so it can never change. */
 uint32_t text_hash(const char *text);
 
+/* Tells apart the texts for which that collides. Archives hold it too. */
+uint32_t text_second_hash(const char *text);
+
 /* For vec_sort() and bsearch(). Digits compare as numbers. */
 int text_compare_items(const void *a, const void *b);
 

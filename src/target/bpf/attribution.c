@@ -97,8 +97,10 @@ static int attach(struct attribution *attribution, const struct vec *processes, 
             target->state = alloc_array(1, sizeof(struct bpf_target));
         if (target->is_live && !((const struct bpf_target *)target->state)->is_lost)
             continue;
-        if (target->is_live)
+        if (target->is_live) {
             bpf_lineages_leave(bpf, target);
+            target_note_gap(target);
+        }
         vec_append(&joining, target);
     }
     return joining.count > 0 ? bpf_lineages_join(bpf, &joining, why) : 0;

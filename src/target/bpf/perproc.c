@@ -128,6 +128,7 @@ static struct target *add_target(struct bpf *bpf, const struct change *change)
 
     target->state = ALLOC(struct bpf_target, .serial = change->info.serial);
     target->is_hidden = other && ((const struct bpf_target *)other->state)->serial > change->info.serial;
+    bpf->targets->missed += target->is_hidden;
     targets_start(bpf->targets, target, clock_now());
     return table_put(&bpf->processes, change->row, target);
 }

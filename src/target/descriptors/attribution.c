@@ -52,6 +52,11 @@ static void report(const struct counter_set *set, const struct evsel *evsel, siz
         target->attribution->targets->keeper.report(target, evsel, operand, difference);
 }
 
+static void report_gap(const struct counter_set *set)
+{
+    target_note_gap(set->owner);
+}
+
 static struct own *add_state(struct target *target, const struct backend *backend)
 {
     struct own *own = target->state = alloc_array(1, sizeof(*own));
@@ -62,6 +67,7 @@ static struct own *add_state(struct target *target, const struct backend *backen
                              .origins = 1U << ORIGIN_CORE | 1U << ORIGIN_TRACEPOINT | 1U << ORIGIN_PER_CPU,
                              .cpu = -1,
                              .report = report,
+                             .report_gap = report_gap,
                              .owner = target};
     descriptors_of(target)->states++;
     return own;

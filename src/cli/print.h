@@ -1,0 +1,10 @@
+/* The formats. Each prints any report, and works nothing out. */
+#pragma once
+
+#include "cli/report.h"
+
+void print_report_text(const struct report *report, FILE *out);
+void print_report_json(const struct report *report, FILE *out);
+/* A width of 0 cuts no line. */
+void print_ranking_text(const struct ranking *ranking, size_t width);
+void print_ranking_json(const struct ranking *ranking);

@@ -1,0 +1,121 @@
+#include <math.h>
+
+#include "cli/answers.h"
+#include "cli/events.h"
+#include "cli/json.h"
+#include "cli/print.h"
+
+static json_t *total_as_json(const struct total *total)
+{
+    const struct column *column = total->column;
+    AUTO_FREE char *label = events_label(column->event);
+    json_t *object = json_pack("{so so so so so sb sb}", "event", json_from_text(column->event), "label",
+                               json_from_text(label), "count", json_from_number(total->value), "unit",
+                               json_from_text(column->unit), "percent_measured",
+                               json_from_number(total_percent_measured(total)), "partial",
+                               total_why_partial(total) != NULL, "whole_machine", column->is_of_machine);
+
+    if (isnan(total->value))
+        json_object_set_new(object, "why_none", json_from_text(total->why_none));
+    else if (total->lacks)
+        json_object_set_new(object, "why_partial", json_from_text(total_why_partial(total)));
+    return object;
+}
+
+static json_t *totals_as_json(const struct report *report)
+{
+    json_t *array = json_array();
+
+    vec_for_each (const struct total, total, &report->totals)
+        if (total_is_shown(total))
+            json_array_append_new(array, total_as_json(total));
+    return array;
+}
+
+static json_t *answers_as_json(const struct report *report)
+{
+    json_t *object = json_object();
+
+    for (enum answer answer = 0; answer < ANSWER_COUNT; answer++)
+        json_object_set_new(object, answer_forms[answer].name, json_from_number(report->answers[answer]));
+    return object;
+}
+
+static json_t *node_as_json(const struct report *node)
+{
+    json_t *object = json_object();
+
+    vec_for_each (const struct total, total, &node->totals) {
+        const struct formula *rate = formula_of_rate(total->column->event);
+
+        if (!isnan(total->value))
+            json_object_set_new(object, total->column->event,
+                                json_pack("{so so so sb}", "count", json_from_number(total->value), "seconds",
+                                          json_from_number(node->elapsed), rate->name,
+                                          json_from_number(answers_compute(node, rate)), "partial",
+                                          total->lacks != 0));
+    }
+    return object;
+}
+
+static json_t *subject_as_json(const struct report *report)
+{
+    const struct usage *usage = report->usage;
+    const bool knows_times = !isnan(report->elapsed);
+
+    if (usage)
+        return json_pack("{so so so}", "command", json_from_texts(usage->words), "user",
+                         json_from_number(usage->user), "system", json_from_number(usage->system));
+    return json_pack("{so so so si so}", "cgroup", json_from_text(report->name), "start",
+                     json_from_number(knows_times || report->is_window ? report->start : NAN), "end",
+                     json_from_number(knows_times || report->is_window ? report->end : NAN), "runs",
+                     (int)report->runs, "state", json_from_text(report->state));
+}
+
+void print_report_json(const struct report *report, FILE *out)
+{
+    json_t *object = subject_as_json(report);
+
+    json_object_set_new(object, "elapsed", json_from_number(report->elapsed));
+    json_object_set_new(object, "events", totals_as_json(report));
+    json_object_set_new(object, "answers", answers_as_json(report));
+    json_object_set_new(object, "bound", json_from_text(report->bound));
+    if (report->usage)
+        json_object_set_new(object, "left_out", json_from_text(report->usage->left_out));
+    if (report->node)
+        json_object_set_new(object, "node", node_as_json(report->node));
+    json_object_set_new(object, "notes", json_from_texts(&report->notes));
+    json_print(object, out);
+}
+
+static json_t *row_as_json(const struct ranking *ranking, const struct report *row)
+{
+    const char *command = strchr(row->name, ' ');
+    json_t *rates = json_object();
+    json_t *object = ranking->has_cgroups ? json_pack("{so}", "cgroup", json_from_text(row->name))
+                                          : json_pack("{si so}", "pid", row->id, "command",
+                                                      json_from_text(command ? command + 1 : row->name));
+
+    vec_for_each (const struct total, total, &row->totals)
+        if (!total->column->is_hidden)
+            json_object_set_new(rates, total->column->event, json_from_number(ranking_rate(ranking, total)));
+    json_object_set_new(object, "per_second", rates);
+    json_object_set_new(object, "partial", json_boolean(report_lacks(row)));
+    json_object_set_new(object, "ipc", json_from_number(row->answers[ANSWER_IPC]));
+    json_object_set_new(object, "answers", answers_as_json(row));
+    return object;
+}
+
+void print_ranking_json(const struct ranking *ranking)
+{
+    AUTO_FREE char *problem = text_join(&ranking->problems, "; ");
+    json_t *rows = json_array();
+
+    vec_for_each (const struct report, row, &ranking->rows)
+        json_array_append_new(rows, row_as_json(ranking, row));
+    json_print(json_pack("{so so so so so}", "time", json_from_number(ranking->time), "seconds",
+                         json_from_number(ranking->seconds), "rows", rows, "why_no_ipc",
+                         json_from_text(ranking->why_no_ipc), "problem",
+                         json_from_text(*problem ? problem : NULL)),
+               stdout);
+}

@@ -1,0 +1,62 @@
+#include "cli/report.h"
+
+#include <math.h>
+
+void report_init(struct report *report, const struct vec *columns)
+{
+    *report = (struct report){.start = NAN, .end = NAN, .elapsed = NAN};
+    vec_for_each (const struct column, column, columns)
+        vec_append(&report->totals, ALLOC(struct total, .column = column, .value = NAN));
+}
+
+void report_clear(struct report *report)
+{
+    vec_for_each (struct total, total, &report->totals)
+        free(total->why_none);
+    vec_free_items(&report->totals);
+    vec_free_items(&report->notes);
+    free(report->bound);
+    free(report->state);
+    free(report->name);
+}
+
+void report_note(struct report *report, const char *sentence)
+{
+    vec_append(&report->notes, alloc_text(sentence));
+}
+
+unsigned int report_lacks(const struct report *report)
+{
+    unsigned int lacks = 0;
+
+    vec_for_each (const struct total, total, &report->totals)
+        if (!isnan(total->value) && !total->column->is_hidden)
+            lacks |= total->lacks;
+    return lacks;
+}
+
+bool total_is_shown(const struct total *total)
+{
+    return !total->column->is_hidden && (!isnan(total->value) || total->why_none);
+}
+
+double total_percent_measured(const struct total *total)
+{
+    if (isnan(total->value) || total->lacks)
+        return NAN;
+    return total->enabled > 0 ? 100 * (double)total->running / (double)total->enabled : 100;
+}
+
+const char *total_why_partial(const struct total *total)
+{
+    if (isnan(total->value) || !total->lacks)
+        return NULL;
+    if (total->lacks & LACKS_STRETCH)
+        return "the event was off, paused or held, or a CPU came or went, for part of the time";
+    return total->lacks & LACKS_END ? "the end of a run was not sampled" : "it had run before it was counted";
+}
+
+double ranking_rate(const struct ranking *ranking, const struct total *total)
+{
+    return (double)total->value / ranking->seconds;
+}

@@ -1,0 +1,103 @@
+/* The one result of stat, job and top: what a target counted in some time. Every format prints from this. */
+#pragma once
+
+#include "util/util.h"
+
+/* One event, as a report has it. */
+struct column {
+    char *event;
+    char *unit;
+    bool is_time;       /* in nanoseconds */
+    bool is_instant;    /* a reading, which does not add up */
+    bool is_of_machine; /* and not of the target */
+    bool is_hidden;     /* it is there only for the answers */
+};
+
+enum {
+    /* Beside those of enum lack: the end of a run was never sampled. */
+    LACKS_END = 1 << 16
+};
+
+struct total {
+    const struct column *column;
+    long double value;  /* or NAN */
+    unsigned int lacks; /* with LACKS_START or LACKS_END, the report's elapsed time lacks the same */
+    /* On the CPUs, and on the PMU. Both are 0 if nothing says that the total is an estimate. */
+    uint64_t enabled;
+    uint64_t running;
+    char *why_none; /* or NULL */
+};
+
+enum answer {
+    ANSWER_CPUS,
+    ANSWER_IPC,
+    ANSWER_FREQUENCY,
+    ANSWER_RETIRING,
+    ANSWER_BAD_SPECULATION,
+    ANSWER_FRONT_END,
+    ANSWER_BACK_END,
+    ANSWER_BRANCH_MISS_RATIO,
+    ANSWER_MPKI_BRANCH,
+    ANSWER_MPKI_L1D,
+    ANSWER_MPKI_LLC,
+    ANSWER_MPKI_DTLB,
+    ANSWER_FLOPS,
+    ANSWER_COUNT,
+};
+
+/* What only stat knows of its command. */
+struct usage {
+    const struct vec *words;
+    double user; /* seconds */
+    double system;
+    const char *left_out; /* why the default events lack the hardware's, or NULL */
+};
+
+struct report {
+    char *name; /* of the instance, or NULL */
+    int id;
+    struct vec totals; /* one for each column */
+    /* Times of day and seconds, or NAN. */
+    double start;
+    double end;
+    double elapsed;
+    unsigned int runs; /* how often a cgroup of this path was made */
+    bool is_window;    /* the user has chosen the time */
+    char *state;       /* at the end, or NULL */
+    struct vec notes;  /* sentences */
+
+    /* answers_work_out() sets these two. */
+    double answers[ANSWER_COUNT]; /* or NAN */
+    char *bound;
+
+    const struct usage *usage; /* or NULL */
+    const struct report *node; /* the whole machine's while the target ran, or NULL */
+};
+
+/* The reports of top for one interval. */
+struct ranking {
+    const struct vec *columns;
+    struct vec rows; /* of struct report, the busiest first */
+    bool has_cgroups;
+    double time;
+    double seconds;
+    const char *why_no_ipc; /* or NULL */
+    struct vec problems;    /* sentences */
+};
+
+/* No total has a value yet. */
+void report_init(struct report *report, const struct vec *columns);
+void report_clear(struct report *report);
+void report_note(struct report *report, const char *sentence);
+/* What any total with a value lacks. */
+unsigned int report_lacks(const struct report *report);
+
+/* One that has neither a value nor a reason is left out. */
+bool total_is_shown(const struct total *total);
+/* NAN for a total that lacks a part, as the length of that is not known. */
+double total_percent_measured(const struct total *total);
+/* Why it is too low, or NULL. */
+const char *total_why_partial(const struct total *total);
+
+/* In a second of the ranking's interval, or NAN. */
+double ranking_rate(const struct ranking *ranking, const struct total *total);

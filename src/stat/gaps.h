@@ -1,0 +1,12 @@
+/* Since when each event has counted with no gap. reconcile.c calls these. */
+#pragma once
+
+#include "stat/collector.h"
+
+/* After a change of the evlist, the pause or the holds. */
+void gaps_note_wanted(struct collector *collector);
+/* After CPUs have come or gone. Tasks run on one for a moment before it has counters, and after it lost them.
+ */
+void gaps_note_cpus(struct collector *collector);
+/* After an update that has left none of the machine's sets pending. */
+void gaps_note_counters(struct collector *collector);
