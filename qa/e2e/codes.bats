@@ -46,7 +46,7 @@ codes() {
     lacks() { echo "$(value "$of.lacks.$1" "$CGROUP/new") $(value "$of.lacks.$1" "$CGROUP/old")"; }
     assert_equal "$(lacks perf.CPU.CLOCK), $(lacks perf.CS)" '0 2, 1 3'
 
-    assert_equal "$(as_user pcp pminfo papi.coverage | wc -l) $(as_user nobody pminfo papi.coverage | wc -l)" '27 9'
+    assert_equal "$(as_user pcp pminfo papi.coverage | wc -l) $(as_user nobody pminfo papi.coverage | wc -l)" '18 9'
     assert_value papi.coverage.process.lacks.perf.PAGE.FAULTS ''
     assert_equal "$(instances papi.event.state)" 'perf.CPU.CLOCK perf.CS'
 }

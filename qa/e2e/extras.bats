@@ -112,10 +112,10 @@ MOST_FAULTS=1e7
     printf '[start]\nevents = cs\n' >"$CONFIG"
     pmcd_start
     PMCD_RECONNECT_TIMEOUT=1 start_logger
-    assert_between "$(sample_bytes)" 1 $((1900 + 20 * ${#CPUS[@]}))
+    assert_between "$(sample_bytes)" 1 $((1800 + 20 * ${#CPUS[@]}))
     assert_equal "$(pminfo -a "$ARCHIVE" papi.system | grep -c -e FAULTS -e MIGRATIONS)" 0
     assert_like "$(pminfo papi.system)" '*MINOR.FAULTS*'
-    assert_equal "$(pminfo papi.percpu.all.enabled | xargs)" 'papi.percpu.perf.CS papi.percpu.perf.TASK.CLOCK'
+    assert_equal "$(pminfo papi.percpu.all.enabled | xargs)" papi.percpu.perf.CS
     assert_equal "$(as_user nobody pminfo papi.percpu.all.enabled)" papi.percpu.perf.TASK.CLOCK
 
     # Another client is the first to hear of the new names.

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Archives of the private pmcd, made with our pmlogconf groups, in the folder $ARCHIVES.
 
+ARCHIVE_COUNT=0
+
 # run_logger INTERVAL OPTION...: replaces the shell that it runs in. With PROCESSES set it has hwpapi/processes too.
 run_logger() {
     {

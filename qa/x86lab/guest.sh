@@ -4,6 +4,8 @@
 
 # shellcheck source=qa/lib/scenario.sh
 . "$SOURCE/qa/lib/scenario.sh"
+# shellcheck source=qa/lib/archives.sh
+. "$SOURCE/qa/lib/archives.sh"
 
 # The guest is ten times slower than a real machine, and slower still the first time that code runs.
 # With -t 0, pmcd drops every agent at a fetch that needs more than one.

@@ -64,6 +64,8 @@ setup() {
 @test "icx: the names map with no collision" { lab names CPU=icx; }
 # bats test_tags=rare
 @test "icx: the answers" { lab answers CPU=icx; }
+# bats test_tags=rare
+@test "icx: the size of a day's archive" { lab archive_sizes CPU=icx; }
 
 # spr, Linux 6.12
 
@@ -73,6 +75,9 @@ setup() {
 # spr
 
 @test "spr: the answers of pcp papi stat, job and top" { lab command CPU=spr; }
+@test "spr: an ended job keeps its totals in a hold, a CPU that returns marks them, and a sample is small" { lab gaps CPU=spr; }
+# bats test_tags=rare
+@test "spr: among random upsets, with hotplug, each total is exact, or marked, or absent" { lab upsets CPU=spr; }
 # bats test_tags=rare
 @test "spr: slots leads the topdown events, whatever else comes and goes" { lab topdown CPU=spr; }
 # bats test_tags=rare
@@ -109,6 +114,8 @@ setup() {
 
 # bats test_tags=rare
 @test "adl: the answers that both kinds of core can give" { lab answers CPU=adl; }
+# bats test_tags=rare
+@test "adl: a kind of core that was offline at the start leaves no count at half" { lab late_kind CPU=adl; }
 
 # zen4, Linux 6.12
 

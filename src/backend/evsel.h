@@ -28,7 +28,9 @@ struct evsel {
     uint64_t whole_since;    /* it has also had counters on every CPU; or 0 */
     uint64_t whole_on;       /* the same as a time of day */
     uint64_t started_in;     /* the request that last enabled or resumed it */
-    uint64_t announced_in;   /* one more than that, when clients were last told that it is on */
+    /* `named` and `started_in`, when clients were last told that it is on. */
+    const struct event *announced;
+    uint64_t announced_in;
     struct member members[];
 };
 

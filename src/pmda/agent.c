@@ -127,9 +127,11 @@ void agent_close(struct agent *agent)
 static void announce_enabled(struct agent *agent)
 {
     vec_for_each (struct evsel, evsel, &agent->collector->evlist.evsels) {
-        if (evsel->is_private || evsel->announced_in == evsel->started_in + 1)
+        if (evsel->is_private ||
+            (evsel->announced == evsel->named && evsel->announced_in == evsel->started_in))
             continue;
-        evsel->announced_in = evsel->started_in + 1;
+        evsel->announced = evsel->named;
+        evsel->announced_in = evsel->started_in;
         drop_tree(agent, &agent->coverage_tree);
     }
 }

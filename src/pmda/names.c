@@ -33,22 +33,28 @@ static void insert_events(struct agent *agent, pmdaNameSpace *tree, struct vec *
     }
 }
 
-/* PCP's tools take an empty folder for a broken metric, so this event is always listed. */
+/* PCP's tools take an empty folder for a broken metric, so one that has nothing else has this event. */
 static void append_example(const struct agent *agent, struct vec *events)
 {
     const struct event *event = catalog_find(agent->catalog, "perf.TASK.CLOCK");
 
+    vec_for_each (const struct event, other, events)
+        if (event_follows_tasks(other))
+            return;
     if (event)
-        vec_include(events, event);
+        vec_append(events, event);
 }
 
-/* Under all their names. Only readers may know which they are. */
+/* Only readers may know which they are. */
 static void list_enabled(const struct agent *agent, struct vec *events)
 {
-    vec_for_each (const struct evsel, evsel, &agent->collector->evlist.evsels)
-        for (const struct event *event = evsel->event; event; event = event->next_name)
-            if (agent->client->role >= ROLE_READER && !evsel->is_private && !event->is_retired)
-                vec_append(events, event);
+    vec_for_each (const struct evsel, evsel, &agent->collector->evlist.evsels) {
+        if (agent->client->role < ROLE_READER || evsel->is_private || evsel->named->is_retired)
+            continue;
+        vec_append(events, evsel->named);
+        if (evsel->event != evsel->named)
+            vec_append(events, evsel->event);
+    }
     append_example(agent, events);
 }
 

@@ -26,7 +26,7 @@ single="$fp.scalar_single + 4 * $fp.128b_packed_single + 8 * $fp.256b_packed_sin
 double="$fp.scalar_double + 2 * $fp.128b_packed_double + 4 * $fp.256b_packed_double + 8 * $fp.512b_packed_double"
 intel=(misses_branch=br_misp_retired.all_branches misses_l1d=mem_load_retired.l1_miss misses_llc=mem_load_retired.l3_miss
     misses_dtlb=dtlb_load_misses.walk_completed "SP_OPS=$single" "DP_OPS=$double" "FP_OPS=$single + $double"
-    L1_DCM=l1d.replacement)
+    L1_DCM=l1d.replacement loads_retired=mem_inst_retired.all_loads)
 fills=ls_dmnd_fills_from_sys
 beyond_l3="$fills.ext_cache_local + $fills.mem_io_local + $fills.ext_cache_remote + $fills.mem_io_remote"
 # This perf knows neither Emerald Rapids nor Zen 4 and 5. qa/cpus compares their codes with newer tables.
@@ -73,13 +73,18 @@ zen4 | zen5)
 esac
 
 # The known value, "some", or "none". cpu1 is a tenth faster than cpu0.
-declare -A truth=([ipc]=1.5 [mpki.branch]=4 [frequency]=2.625e9 [power_package]=100 [power_dram]=20
+declare -A truth=([ipc]=1.5 [mpki.branch]=4 [branch_mpki]=4 [branch_miss_ratio]=0.02
+    [frequency]=2.625e9 [power_package]=100 [power_dram]=20
     [topdown.retiring]=0.4 [topdown.bad_speculation]=0.1 [topdown.frontend_bound]=0.2 [topdown.backend_bound]=0.3
     [memory_read]=none [memory_write]=none)
-for name in mpki.{l1d,llc,dtlb} flops{,_single,_double} {branch,cache,l1d,tlb}_miss_ratio {branch,cache,l1d,tlb}_mpki; do
+for name in mpki.{l1d,llc,dtlb} flops{,_single,_double} {cache,l1d,tlb}_{miss_ratio,mpki}; do
     truth[$name]=some
 done
 lacks() { for name; do truth[$name]=none; done; }
+# The lab's CPUs differ only in their speed, so a ratio of cpu0 is the machine's.
+[[ $CPU == adl ]] || truth[tlb_mpki]=$(calculate "1000 * (${BY_PERF[misses_dtlb 0]}) / $INSTRUCTION_RATE")
+[[ $CPU == adl || $CPU == zen* ]] || truth[tlb_miss_ratio]=$(calculate "(${BY_PERF[misses_dtlb 0]}) / (${BY_PERF[loads_retired 0]})")
+[[ $CPU != zen* ]] || lacks tlb_miss_ratio
 case $CPU in
 skx) truth+=([memory_read]=6e9 [memory_write]=3e9) ;;
 icx) for name in bad_speculation backend_bound; do
