@@ -126,12 +126,17 @@ end_odd_workload() {
     fi
 }
 
+# keep_running_in NAME COMMAND...: in a new cgroup, until the end of the test.
+keep_running_in() {
+    mkdir "$CGROUP_FOLDER/$1"
+    in_cgroup "$@" 3>&- &
+    WAITING+=($!)
+}
+
 @test "top shows a reader and an archive what is counted already, and ends with its pipe" {
     need_cgroups
     pmcd_start
-    mkdir "$CGROUP_FOLDER/busy"
-    in_cgroup busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000000 3>&- &
-    WAITING+=($!)
+    keep_running_in busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000000
     papi enable page-faults
     papi attach "$CGROUP/busy"
     assert_like "$(as_user pcp "$(public pcp-papi)" top -C -s 1 -t 0.2)" "*page-faults/s*$CGROUP/busy*"
@@ -142,10 +147,10 @@ end_odd_workload() {
     papi top -C -t 0.05 | head -n 1
 }
 
-# counts_in JSON_LINES: each row's count of its first event, and whether that is marked.
+# Of top's JSON on stdin: each row's count of its first event, and whether that is marked.
 counts_in() {
     # shellcheck disable=SC2016 # for jq
-    jq -r '.seconds as $seconds | .rows[] | "\(.cgroup | sub(".*/"; "")) \([.per_second[]][0] * $seconds | round) \(.partial)"' "$@" | xargs
+    jq -r '.seconds as $seconds | .rows[] | "\(.cgroup | sub(".*/"; "")) \([.per_second[]][0] * $seconds | round) \(.partial)"' | xargs
 }
 
 # bats test_tags=targets
@@ -182,11 +187,10 @@ counts_in() {
 
 # bats test_tags=alone
 @test "top --cgroups ranks a busy process outside them above an idle one, and takes idle time for nobody's" {
+    local before
     need_cgroups
     pmcd_start
-    mkdir "$CGROUP_FOLDER/service"
-    in_cgroup service bash -c 'while sleep 0.05; do :; done' 3>&- &
-    WAITING+=($!)
+    keep_running_in service bash -c 'while sleep 0.05; do :; done'
     control attach "$CGROUP/*"
     not_listed() { papi top -Cj -s 1 | jq '[.rows[0] | select(.cgroup == "(not listed)").per_second[]][0] // 0 | . / 1e9'; }
     keep_making_faults
@@ -204,9 +208,7 @@ counts_in() {
     echo 'misses_llc = 0.004 * page-faults' >>"$CONFIG"
     use_software_presets
     pmcd_start
-    mkdir "$CGROUP_FOLDER/busy"
-    in_cgroup busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000000 3>&- &
-    WAITING+=($!)
+    keep_running_in busy "$BUILD/workload" faults "${CPUS[0]}" 1000000000000
     control attach "$CGROUP/busy"
     papi top -C -e topdown -s 2 -t 0.2 >"$WORK/out"
     assert_like "$(<"$WORK/out")" "*topdown_slots/s retiring% bad-spec% front-end% back-end%   IPC*40.0 +( )10.0 +( )20.0 +( )30.0 *$CGROUP/busy*"

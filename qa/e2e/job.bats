@@ -3,11 +3,12 @@
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
+# start_with_jobs [FOLDER]: of the job
 start_with_jobs() {
     need_cgroups
     printf '[start]\nevents = page-faults task-clock\nattach = jobs\n' >"$CONFIG"
     mkdir "$CGROUP_FOLDER/slurmstepd.scope"
-    JOB=slurmstepd.scope/job_$$
+    JOB=slurmstepd.scope/${1:-job_$$}
     pmcd_start
 }
 
@@ -101,8 +102,7 @@ FAULTS_OF_JOB='.events[] | select(.label == "page-faults").count'
 }
 
 @test "job finds a job by its SLUID, and says so to one who gives a job id there" {
-    start_with_jobs
-    JOB=slurmstepd.scope/sBW1MARMVAEZ00
+    start_with_jobs sBW1MARMVAEZ00
     make_job
     job_faults 20000
     assert_near "$(report "$FAULTS_OF_JOB" sBW1MARMVAEZ00)" 20000 2
@@ -243,25 +243,25 @@ CALLS_OF_JOB='.events[] | select(.event | endswith("getsid")) | "\(.count) \(.pa
     assert_equal "$(report "($CALLS_OF_JOB), .notes[]" -a "$ARCHIVES" $$ | cut -d: -f1 | xargs)" '2000 true The archive lacks its end'
 }
 
-# Two names of jobs in the folder, whose paths have the same instance id.
-colliding_jobs() {
-    "$BUILD/collide" "$CGROUP/slurmstepd.scope/job_"
-}
-
-@test "job -a tells apart two jobs that had the same instance id, also where the archive kept the first name" {
-    local first second id
-    start_with_calls
-    read -r first second < <(colliding_jobs)
-    JOB=slurmstepd.scope/job_$first run_job 1000
-    id=$(values papi.attached.cgroup_code | cut -d' ' -f1)
-    sample
-    start_logger
-    kill -STOP "$LOGGER"
+# pmcd and its clients stay.
+restart_agent() {
     kill "$AGENT_PID"
     while is_alive "$AGENT_PID"; do sleep 0.02; done
     kill -HUP "$PMCD_PID"
     eventually assert_value papi.control.attach jobs
     AGENT_PID=$(<"$WORK/agent.pid")
+}
+
+@test "job -a tells apart two jobs that had the same instance id, also where the archive kept the first name" {
+    local first second id
+    start_with_calls
+    read -r first second < <("$BUILD/collide" "$CGROUP/slurmstepd.scope/job_")
+    JOB=slurmstepd.scope/job_$first run_job 1000
+    id=$(values papi.attached.cgroup_code | cut -d' ' -f1)
+    sample
+    start_logger
+    kill -STOP "$LOGGER"
+    restart_agent
     JOB=slurmstepd.scope/job_$second run_job 20
     assert_equal "$(values papi.attached.cgroup_code | cut -d' ' -f1)" "$id"
     kill -CONT "$LOGGER"

@@ -85,7 +85,7 @@ TEST(a_ratio_needs_totals_that_cover_the_same_time_and_a_rate_all_of_it)
         struct total *totals[] = {add(&report, "TOT_INS", 300), add(&report, "TOT_CYC", 200),
                                   add(&report, "FP_OPS", 1000)};
 
-        for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        for (size_t i = 0; i < report.totals.count; i++) {
             totals[i]->enabled = enabled[i % 2];
             totals[i]->lacks = (is_partial[i % 2] ? LACKS_STRETCH : 0) | (round % 2 ? LACKS_START : 0);
         }

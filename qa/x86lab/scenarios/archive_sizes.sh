@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # With CPU=icx: what the setups of the manual write in a day, at one sample a minute.
-WAIT_SECONDS=120
+export WAIT_SECONDS=120
 prepare_cgroups
 pod=kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod12345678_1234_1234_1234_123456789abc.slice
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # With CPU=spr: what a hold and a CPU that goes and returns do to a job's totals, and the size of a sample.
-papi=$BUILD/pcp-papi WAIT_SECONDS=60
+export WAIT_SECONDS=60
+papi=$BUILD/pcp-papi
 prepare_cgroups
 mkdir "$CGROUP_FOLDER"/{ended,running}
 pmcd_start

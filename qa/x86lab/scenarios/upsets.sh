@@ -2,7 +2,8 @@
 # Jobs of known count among random pauses, holds, restarts, changes of events, and a CPU that goes and returns.
 # shellcheck source=qa/lib/upsets.sh
 . "$SOURCE/qa/lib/upsets.sh"
-WAIT_SECONDS=60 UPSET_INTERVAL='500 msec' UPSET_OTHERS='instructions task-clock' UPSET_CHECK=check_instructions
+export WAIT_SECONDS=60
+UPSET_INTERVAL='500 msec' UPSET_OTHERS='instructions task-clock' UPSET_CHECK=check_instructions
 UPSETS+=(hotplug hotplug hold)
 
 # They grow at a known rate while the job is on a CPU, so a hold that is not marked shows.
