@@ -208,7 +208,7 @@ MOST_FAULTS=1e7
     none='@(N/A|no data)'
     shows() { assert_like "$(htop_screen)" "$1"; }
     eventually shows "*PAPI:*faults/s: *work: 40.00% front: 20.00% spec: 10.00% back: 30.00%*IPC*BACK%*KFLT*
-*( )$BUSY *( )$none*( )30?(.00) *( )$none*( )$none*( )[1-9]*([0-9.]) *"
+*( )$BUSY *( )$none*( )30?(.0|.00) *( )$none*( )$none*( )[1-9]*([0-9.]) *"
 }
 
 @test "pcp htop starts no counter unless it shows one of the meters, or all processes are attached" {

@@ -142,7 +142,7 @@ controls() {
     crash_and_restart
     assert_equal "$(controls)" "perf.PAGE.FAULTS|$$||b|120|1|0"
 
-    nsenter --mount --target "$AGENT_PID" mount -o remount,ro "$WORK/run"
+    nsenter --mount --root --target "$AGENT_PID" mount -o remount,ro "$WORK/run"
     assert_refused release b 'Read-only file system' 'it applies now, but a restart would undo it*'
     assert_value papi.control.hold ''
 }

@@ -4,10 +4,11 @@
 declare -A truth=([TOT_INS]=$INSTRUCTION_RATE [TOT_CYC]=$CYCLE_RATE [BR_INS]=$BRANCH_RATE)
 perf_rates 0 cache-references cache-misses dTLB-loads dTLB-load-misses
 truth+=([perf.CACHE.REFERENCES]=${PERF["cache-references"]} [perf.CACHE.MISSES]=${PERF["cache-misses"]}
-    [perf.DTLB.LOADS]=${PERF["dTLB-loads"]} [perf.DTLB.LOAD.MISSES]=${PERF["dTLB-load-misses"]})
+    [perf.DTLB.LOADS]=${PERF["dTLB-loads"]} [perf.DTLB.LOAD.MISSES]=${PERF["dTLB-load-misses"]}
+    [misses_dtlb]=${PERF["dTLB-load-misses"]} [misses_branch]=0.015)
 if [[ $CPU == skx ]]; then
     perf_rates 0 r01c5 r0108 r0149 r0185 r{01,02,04,08,10,20,40,80}c7 r81d0 r82d0 r0151
-    truth+=([L1_DCA]="${PERF[r81d0]} + ${PERF[r82d0]}" [L1_DCM]=${PERF[r0151]} [BR_MSP]=${PERF[r01c5]}
+    truth+=([L1_DCA]="${PERF[r81d0]} + ${PERF[r82d0]}" [L1_DCM]=${PERF[r0151]} [BR_MSP]=${PERF[r01c5]} [loads_retired]=${PERF[r81d0]}
         [TLB_DM]="${PERF[r0108]} + ${PERF[r0149]}" [TLB_IM]=${PERF[r0185]}
         [SP_OPS]="${PERF[r02c7]} + 4 * ${PERF[r08c7]} + 8 * ${PERF[r20c7]} + 16 * ${PERF[r80c7]}"
         [DP_OPS]="${PERF[r01c7]} + 2 * ${PERF[r04c7]} + 4 * ${PERF[r10c7]} + 8 * ${PERF[r40c7]}")
