@@ -82,12 +82,13 @@ TEST(a_ratio_needs_totals_that_cover_the_same_time_and_a_rate_all_of_it)
         const bool is_partial[] = {random_below(2), random_below(2)};
         const uint64_t enabled[] = {1000, 1000 + 500 * random_below(2)};
         struct report report = {.elapsed = 4};
-        struct total *totals[] = {add(&report, "TOT_INS", 300), add(&report, "TOT_CYC", 200),
-                                  add(&report, "FP_OPS", 1000)};
 
-        for (size_t i = 0; i < report.totals.count; i++) {
-            totals[i]->enabled = enabled[i % 2];
-            totals[i]->lacks = (is_partial[i % 2] ? LACKS_STRETCH : 0) | (round % 2 ? LACKS_START : 0);
+        add(&report, "TOT_INS", 300);
+        add(&report, "TOT_CYC", 200);
+        add(&report, "FP_OPS", 1000);
+        vec_for_each (struct total, total, &report.totals) {
+            total->enabled = enabled[total_index % 2];
+            total->lacks = (is_partial[total_index % 2] ? LACKS_STRETCH : 0) | (round % 2 ? LACKS_START : 0);
         }
         answers_work_out(&report);
         assert_int_equal(report.answers[ANSWER_IPC] == 1.5,
