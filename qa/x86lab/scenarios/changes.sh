@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 # Rates stay true, and totals never fall, through other events, another tool, a pause and hotplug.
+
+# assert_true_rates [SECONDS]
 assert_true_rates() {
     eventually all_count
-    measure 2 papi.percpu.{TOT_INS,BR_INS}
+    measure "${1:-2}" papi.percpu.{TOT_INS,BR_INS}
     assert_near "${RATES[0]}" "$INSTRUCTION_RATE" 2
     assert_near "${RATES[1]}" "$INSTRUCTION_RATE * 1.1" 2
     assert_near "${RATES[2]}" "$BRANCH_RATE" 2
@@ -30,7 +32,8 @@ all_get_turns() {
 # Beside two more pinned counters, the first group of five would never run. Each fetch that sees that halves it.
 hold_counters 3
 eventually all_get_turns
-assert_true_rates
+# Each event now has a seventh of the time, so it takes longer until one stall of the emulator weighs little.
+assert_true_rates 6
 release_counters
 
 control pause 1
