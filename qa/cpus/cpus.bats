@@ -33,31 +33,34 @@ joined() {
     echo "$1 $code $all 0 0"
 }
 
-# assert_in_table FILE FOLDER [UNIT]
+# assert_in_table FILE FOLDER [UNIT]: all its codes, but for the one named UNUSED.
 assert_in_table() {
-    local fills=ls_dmnd_fills_from_sys ours wrong
+    local fills=ls_dmnd_fills_from_sys flops=fp_arith_inst_retired ours wrong
     [[ -e $PERF_TABLES/x86/mapfile.csv ]] || skip "perf's tables are not here; make check-all fetches them on Debian"
     perf_codes "${@:2}" >"$BATS_TEST_TMPDIR/table"
-    ours=$(our_codes "$1")
+    ours=$(our_codes "$1" | grep -v "^${UNUSED:-} ")
     # AMD has no name for some sets of unit masks.
     wrong=$(grep -vxFf <(
         cat "$BATS_TEST_TMPDIR/table"
         joined ${fills}_all "${fills}_[^ ]*"
         joined ${fills}_beyond_l3 "${fills}_(ext|mem|near|far|dram|alternate)_[^ ]*"
+        joined ls_refills_from_sys_all 'ls_refills_from_sys_[^ ]*'
+        joined ls_refills_from_sys_beyond_l3 'ls_refills_from_sys_[^ ]*_(dram|rmt_cache)'
+        # Skylake's table repeats the masks of 4_flops under this name.
+        joined ${flops}_8_flops "${flops}_(256b_packed_single|512b_packed_double)"
         joined ls_l1_d_tlb_miss_all_l2_miss l2_dtlb_misses
         joined ls_dispatch_all 'ls_dispatch_[^ ]*'
         joined l2_request_g1_all_dc 'l2_request_g1_(rd_blk_[^ ]*|ls_rd_blk_c_s|change_to_x)'
-        # Zen 3 uses only the low four bits, though perf's table sets all eight.
-        [[ $1 != amd-zen3 ]] || joined fp_ret_sse_avx_ops_all 'fp_ret_sse_avx_ops_[^ ]*_flops'
+        # Zen 2 and 3 use only the low four bits, though perf's table sets all eight.
+        [[ $1 != amd-zen[23] ]] || joined fp_ret_sse_avx_ops_all 'fp_ret_sse_avx_ops_[^ ]*_flops'
     ) <<<"$ours" || true)
     echo "$1 against $2 has these wrong: $wrong"
     [[ -n $ours && -z $wrong ]]
 }
 
-@test "Skylake's codes are those of perf's tables" {
-    assert_in_table intel-skylake x86/skylakex
-    assert_in_table intel-skylake x86/cascadelakex
-    assert_in_table intel-skylake-client x86/skylake
+@test "Broadwell's and Skylake's codes are those of perf's tables" {
+    for table in broadwell{,x,de}; do assert_in_table intel-broadwell x86/$table; done
+    for table in skylake{,x} cascadelakex; do assert_in_table intel-skylake x86/$table; done
 }
 
 @test "Ice Lake's and its relatives' codes are those of perf's tables" {
@@ -66,24 +69,48 @@ assert_in_table() {
 
 @test "Sapphire Rapids' and its relatives' codes are those of perf's tables" {
     for table in sapphirerapids emeraldrapids graniterapids; do assert_in_table intel-sapphirerapids x86/$table; done
+    for table in graniterapids sierraforest grandridge clearwaterforest; do assert_in_table intel-graniterapids x86/$table; done
 }
 
-@test "the codes of P and E cores are those of perf's tables" {
-    assert_in_table intel-alderlake x86/alderlake cpu_core
-    assert_in_table intel-alderlake x86/meteorlake cpu_core
+@test "Intel's codes for FLOPS are those of perf's tables" {
+    for table in broadwell{,x,de} skylake; do assert_in_table intel-flops-256 x86/$table; done
+    for table in {alder,meteor,lunar,arrow}lake; do assert_in_table intel-flops-256 x86/$table cpu_core; done
+    for table in {skylake,cascadelake,icelake}x {ice,tiger,rocket}lake {sapphire,emerald,granite}rapids; do
+        assert_in_table intel-flops-512 x86/$table
+    done
+}
+
+@test "the codes of P cores are those of perf's tables" {
+    for table in alderlake meteorlake; do assert_in_table intel-alderlake x86/$table cpu_core; done
+    for table in lunarlake arrowlake; do assert_in_table intel-lioncove x86/$table cpu_core; done
+}
+
+@test "the codes of E cores are those of perf's tables" {
     assert_in_table intel-gracemont x86/alderlake cpu_atom
     assert_in_table intel-gracemont x86/alderlaken
+    for table in sierraforest grandridge meteorlake:cpu_atom arrowlake:cpu_lowpower; do
+        IFS=: read -r table unit <<<"$table"
+        assert_in_table intel-crestmont "x86/$table" "$unit"
+        assert_in_table other-intel-e-cores "x86/$table" "$unit"
+    done
+    for file in intel-skymont other-intel-e-cores; do
+        assert_in_table $file x86/arrowlake cpu_atom
+        assert_in_table $file x86/clearwaterforest
+    done
+    for table in sierraforest grandridge clearwaterforest; do assert_in_table intel-sierraforest x86/$table; done
+    for file in intel-skymont intel-lunarlake; do assert_in_table $file x86/lunarlake cpu_atom; done
+    # Its own file has taken the place of the formula with that event.
+    UNUSED=mem_load_uops_retired_l3_hit assert_in_table other-intel-e-cores x86/lunarlake cpu_atom
 }
 
 @test "Zen's codes are those of perf's tables" {
-    for zen in zen3 zen4 zen5; do assert_in_table amd-$zen x86/amd$zen; done
+    for zen in zen{2,3,4,5}; do assert_in_table "amd-$zen" "x86/amd$zen"; done
 }
 
 @test "Neoverse's codes are those of perf's tables" {
-    for table in n1 v1 n2-v2; do assert_in_table arm-neoverse arm64/arm/neoverse-$table; done
-    assert_in_table arm-neoverse-v1 arm64/arm/neoverse-v1
-    assert_in_table arm-neoverse-n2 arm64/arm/neoverse-n2-v2
-    assert_in_table arm-neoverse-v2 arm64/arm/neoverse-n2-v2
+    for table in n1 v1 n2-v2 v3; do assert_in_table arm-neoverse arm64/arm/neoverse-$table; done
+    for core in v1 n3 v3; do assert_in_table arm-neoverse-$core arm64/arm/neoverse-$core; done
+    for core in n2 v2; do assert_in_table arm-neoverse-$core arm64/arm/neoverse-n2-v2; done
 }
 
 @test "every code has a name, so that these tests see it" {

@@ -82,6 +82,15 @@ stall_slot_frontend=event=0x0900}
     assert_rates topdown_slots=8*cycles topdown_frontend_bound=front-32*wrong topdown_backend_bound=back FP_OPS=2*0x80c0+0x80c1
     assert_clean_exit
 
+    for core in 8e:5:0x39 84:10:0x42; do
+        IFS=: read -r part width l1d <<<"$core"
+        fake_neoverse "410fd${part}0" 0
+        start_fake
+        assert_rates "topdown_slots=$width*cycles" "misses_l1d=$l1d" FP_OPS=0x80c0+0x80c1 misses_llc=0x37
+        assert_rates "topdown_bad_speculation=1+$width*0x8162" topdown_backend_bound=back
+        assert_clean_exit
+    done
+
     for revision in 410fd493:0 410fd490:1 6d0fd490:1; do
         fake_neoverse "${revision%:*}" 5
         start_fake
@@ -164,7 +173,13 @@ assert_memory() {
     fake_controller uncore_imc_free_running_0 30 read=event=0xff,umask=0x20 write=event=0xff,umask=0x21
     assert_memory 0x20ff 0x21ff
 
-    fake_intel AD
+    # A kernel of before 2026 names one of each channel's two schedulers.
+    for model in AD AE AF B6; do
+        fake_intel $model
+        for box in 0 1; do fake_controller uncore_imc_$box 2$box cas_count_{read=event=0x05\,umask=0xcf,write=event=0x05\,umask=0xf0}; done
+        assert_memory '2*(0xcf05+0xcf06)' '2*(0xf005+0xf006)'
+    done
+    fake_intel FE
     for box in 0 1; do
         fake_controller uncore_imc_$box 2$box cas_count_read_sch{0=event=0x05,1=event=0x06},umask=0xcf \
             cas_count_write_sch{0=event=0x05,1=event=0x06},umask=0xf0
@@ -180,11 +195,99 @@ assert_memory() {
     assert_memory 1 2
 }
 
+@test "Intel's newer E cores count their misses in the last level by their own events, and the old ones by the kernel's" {
+    for model in AF B6 DD; do
+        fake_intel $model
+        start_fake
+        assert_rates misses_llc=0xffd3 misses_l1d=0x40d1 FP_OPS=0x3c8 SP_OPS=0x2c8 DP_OPS=0x1c8
+        assert_lacks energy_package '*intel_rapl_tpmi*'
+        assert_clean_exit
+    done
+    fake_intel 3F
+    start_fake
+    assert_like "$(pminfo -T papi.system.misses_llc)" '*perf.LLC.LOAD.MISSES*'
+    assert_clean_exit
+
+    # The model, the misses of its E core, and that core's slots in a cycle.
+    for core in AA:0x80d1-0x1cd1:6 C6:0x80d1-0x1cd1:8 BD:0x80d1:8; do
+        IFS=: read -r model misses width <<<"$core"
+        rm -r "$WORK/sys"
+        fake_intel "$model"
+        mv "$WORK"/sys/bus/event_source/devices/cpu{,_atom}
+        fake_pmu cpu_core 4 format/umask=config:8-15 events/slots=event=0x00,umask=0x4
+        fake_sysfs 0-1 cpu_core:0:4 cpu_atom:1:8
+        start_fake
+        assert_rates "misses_llc=(0x20d1+$misses)/2" "topdown_slots=(0x400+$width*1000)/2" \
+            'FP_OPS=(0x3c7+2*0x4c7+4*0x18c7+8*0x20c7+0x3c8)/2'
+        assert_clean_exit
+    done
+}
+
+# fake_zen FAMILY MODEL CPUS
+fake_zen() {
+    fake_sysfs "$3"
+    echo "cpu:type:x86,ven0002fam00$1mod00$2:feature:,0000" >"$WORK/sys/devices/system/cpu/modalias"
+    fake_pmu cpu 4 format/umask=config:8-15
+}
+
+@test "Zen 2's misses and FLOPS" {
+    fake_zen 17 31 0
+    start_fake
+    assert_rates misses_l1d=0x5b43 misses_llc=0x5843 misses_dtlb=0xf045 FP_OPS=0xf03
+}
+
+@test "AMD's energy counts once for each socket, though the kernel names a CPU of each die, and Intel's for each die" {
+    fake_zen 19 11 0-23
+    for cpu in {0..23}; do fake_place "$cpu" $((cpu / 12)) $((cpu / 6)); done
+    fake_pmu power 11 cpumask=0-23 events/energy-pkg{=event=0x02,.scale=1e-7,.unit=Joules}
+    for watts in 200 2400; do
+        start_fake
+        control enable energy,power/energy-pkg/,task-clock
+        count_during papi.persocket.{energy_package,pmu.power.energy_pkg} papi.system.perf.TASK.CLOCK -- sleep 0.3
+        for i in {0..3}; do assert_near "${COUNTED[i]}" "$watts * ${COUNTED[4]} / 24e9" 1; done
+        # One register serves both of a socket's nodes.
+        assert_equal "$(instances papi.pernode.energy_package | wc -w)" $((watts == 200 ? 0 : 4))
+        assert_clean_exit
+        sed -i s/ven0002/ven0000/ "$WORK/sys/devices/system/cpu/modalias"
+    done
+}
+
+@test "boxes that are named by their addresses add up, and a name that only looks like an address is no box" {
+    fake_sysfs 0
+    boxes=(smmuv3_pmcg_{100020,20ff88840,148000000020,c0,ba})
+    for i in "${!boxes[@]}"; do fake_pmu "${boxes[i]}" "2$i" cpumask=0 events/transaction=event=0x03; done
+    fake_pmu amd_df 30 cpumask=0 events/beats=event=0x05
+    start_fake
+    assert_rates pmu.smmuv3_pmcg.transaction=5*3 pmu.smmuv3_pmcg_20ff88840.transaction=3 pmu.amd_df.beats=5
+    control enable 'smmuv3_pmcg_*/transaction/'
+    assert_value papi.control.enable pmu.smmuv3_pmcg.transaction
+    assert_refused enable amd/beats/ 'Bad input' '*no PMU*'
+}
+
+@test "Intel's FP_OPS takes five counters, also where PAPI's takes eight" {
+    fake_intel 8F
+    for presets in none papi; do
+        if [[ $presets == papi ]]; then
+            use_software_presets
+            echo 'PRESET,PAPI_FP_OPS,DERIVED_ADD'"$(printf ',perf::%s' CPU-CLOCK TASK-CLOCK PAGE-FAULTS CS MIGRATIONS MINOR-FAULTS MAJOR-FAULTS CGROUP-SWITCHES)" >"$WORK/line"
+            sed -i -e "/PAPI_FP_OPS/ { r $WORK/line" -e 'd }' "$WORK/presets.csv"
+            AGENT_PRELUDE+=$'\n'"export PMDAPAPI_SYSFS=$WORK/sys"
+            AGENT=$BUILD/pmdapapi_fake pmcd_start
+            assert_like "$(pminfo -T papi.system.SP_OPS)" '*FAULTS*'
+        else
+            start_fake
+        fi
+        assert_rates 'FP_OPS=0x3c7+2*0x4c7+4*0x18c7+8*0x60c7+16*0x80c7'
+        assert_clean_exit
+    done
+}
+
 @test "an Intel model that no file has gets the kernel's events and no codes, until a file in the config's folder adds it" {
     fake_intel FE events/{slots=event=0x00\,umask=0x4,topdown-fe-bound=event=0x00\,umask=0x82}
     start_fake
     assert_rates topdown_slots=0x400 topdown_frontend_bound=0x8200 misses_branch=1005
     assert_lacks misses_l1d 'no file describes this CPU*'
+    assert_lacks misses_llc 'no file describes this CPU*'
     assert_lacks topdown_retiring 'no file describes this CPU*'
     assert_lacks FP_OPS '*no generic event that means the same'
     assert_like "$(PMDAPAPI_SYSFS=$WORK/sys "$BUILD/pmdapapi" --check)" '*cpu0 is GenuineIntel-6-FE. Its files: other-intel.conf other.conf*'

@@ -93,7 +93,7 @@ static void refuse(struct event *counter, const struct kind *kind, struct answer
         cause = counter->is_portable ? cycles->refusal : NULL;
     else if (!cause && answer.outcome)
         cause = answer.outcome->why.text;
-    if (!cause)
+    if (!cause || !counter->refusal)
         return;
     free(counter->refusal);
     counter->refusal = *kind->cores && counter->origin == ORIGIN_CORE
@@ -122,6 +122,10 @@ static void fill(struct event *counter, const struct vec *kinds, struct catalog 
     }
     if (portable_adapt(sum, counter, &why) < 0)
         sum->refusal = alloc_text(why.text);
+    if (!counter->refusal && (sum->refusal || sum->operand_count >= counter->operand_count)) {
+        event_free(sum);
+        return;
+    }
     operand_for_each (struct operand, operand, sum)
         operand->is_for_machine = sum->origin != ORIGIN_UNCORE;
     sum->from_kernel = true;
@@ -161,8 +165,9 @@ void cpu_files_apply(const struct vec *cpu_files, struct catalog *catalog,
         vec_append(&kinds, new_kind(cpu_files, catalog, cpu));
     perf_sys_close(driver);
 
+    /* PAPI 7.1 takes eight counters for Intel's FP_OPS, where five do. */
     vec_for_each (struct event, event, &catalog->events)
-        if (is_counter(event) && event->refusal)
+        if (is_counter(event) && (event->refusal || strcmp(event->name, "FP_OPS") == 0))
             fill(event, &kinds, catalog);
 
     vec_for_each (struct kind, kind, &kinds) {

@@ -68,8 +68,10 @@ static void choose_readers(const struct host *host, struct pmu *pmu)
 {
     const struct cpu_list *able = pmu->has_cpus ? &pmu->cpus : &host->online;
     const struct cpu_list counted = cpu_list_common(able, &host->counted);
-    const struct cpu_list online = cpu_list_common(able, &host->online);
+    struct cpu_list online = cpu_list_common(able, &host->online);
 
+    if (pmu->is_of_sockets)
+        online = topology_one_per_socket(&host->topology, &online);
     pmu->readers = pmu->is_of_cores ? counted : online;
     pmu->package_readers = (struct cpu_list){0};
     topology_one_per_die(&host->topology, &counted, &pmu->package_readers);

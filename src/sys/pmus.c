@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#define DEVICES "bus/event_source/devices"
+
 struct format {
     char term[64];
     char text[128];
@@ -14,16 +16,48 @@ static bool has_file(const struct pmu *pmu, const char *name)
     return access(path, F_OK) == 0;
 }
 
-static char *family_of(const char *name)
+/* What follows the last _ in the name of a box, if that is its number or its address; or NULL. */
+static const char *number_in(const char *name, bool is_box)
 {
-    if (fnmatch("cpu_@(core|atom|lowpower)", name, FNM_EXTMATCH) == 0)
-        return alloc_text("cpu");
-
     const char *joint = strrchr(name, '_');
-    uint32_t number;
-    return joint && joint > name && text_to_u32(joint + 1, &number)
-               ? alloc_format("%.*s", (int)(joint - name), name)
-               : alloc_text(name);
+
+    return joint && joint > name && fnmatch(is_box ? "+([0-9a-f])" : "+([0-9])", joint + 1, FNM_EXTMATCH) == 0
+               ? joint + 1
+               : NULL;
+}
+
+/* The df of amd_df is a word. Letters alone are an address only if another box of that name has a digit. */
+static bool is_numbered(const char *name, const char *number, const struct vec *names)
+{
+    const size_t length = (size_t)(number - name);
+
+    if (strpbrk(number, "0123456789"))
+        return true;
+    vec_for_each (const char, other, names)
+        if (strncmp(other, name, length) == 0 && number_in(other, true) == other + length &&
+            strpbrk(other + length, "0123456789"))
+            return true;
+    return false;
+}
+
+static char *family_of(const struct pmu *pmu, const struct vec *names)
+{
+    const char *number = number_in(pmu->name, pmu->class == PMU_UNCORE);
+
+    if (fnmatch("cpu_@(core|atom|lowpower)", pmu->name, FNM_EXTMATCH) == 0)
+        return alloc_text("cpu");
+    return number && is_numbered(pmu->name, number, names)
+               ? alloc_format("%.*s", (int)(number - 1 - pmu->name), pmu->name)
+               : alloc_text(pmu->name);
+}
+
+/* Or Hygon, whose CPUs are Zen. */
+static bool is_amd(const char *sysfs)
+{
+    char text[4096];
+
+    return file_read(text, sizeof(text), "%s/devices/system/cpu/modalias", sysfs) == 0 &&
+           fnmatch("*:x86,ven000[29]*", text, 0) == 0;
 }
 
 const char *pmu_format(const struct pmu *pmu, const char *term)
@@ -121,10 +155,10 @@ static void read_generic_codes(struct pmu *pmu)
             pmu->generic_codes[generics[i].id] = event | umask << 8;
 }
 
-static struct pmu *new_pmu(const char *devices, const char *name)
+static struct pmu *new_pmu(const char *sysfs, const char *name, const struct vec *names)
 {
-    struct pmu *pmu = ALLOC(struct pmu, .name = alloc_text(name), .family = family_of(name),
-                            .folder = alloc_format("%s/%s", devices, name), .has_cpus = true);
+    struct pmu *pmu = ALLOC(struct pmu, .name = alloc_text(name), .has_cpus = true,
+                            .folder = alloc_format("%s/" DEVICES "/%s", sysfs, name));
 
     pmu->formats = alloc_array(1, sizeof(*pmu->formats));
     pmu->type = (uint32_t)file_number(-1, pmu->folder, "type");
@@ -134,6 +168,9 @@ static struct pmu *new_pmu(const char *devices, const char *name)
         pmu->has_cpus = false;
         pmu->class = strcmp(name, "cpu") == 0 ? PMU_CORE : PMU_PER_CPU;
     }
+    pmu->family = family_of(pmu, names);
+    pmu->is_of_sockets = strcmp(name, "power") == 0 && is_amd(sysfs);
+    pmu->must_renew = fnmatch("amd_@(umc|l3|df)", pmu->family, FNM_EXTMATCH) == 0;
     pmu->is_of_cores = pmu->class != PMU_UNCORE || fnmatch("*_core", name, 0) == 0;
     pmu->has_slots = pmu->class == PMU_CORE && has_file(pmu, "events/slots");
     if (pmu->class == PMU_CORE)
@@ -146,7 +183,7 @@ static struct pmu *new_pmu(const char *devices, const char *name)
 
 bool pmus_scan(struct pmus *pmus, const char *sysfs)
 {
-    AUTO_FREE char *devices = alloc_format("%s/bus/event_source/devices", sysfs);
+    AUTO_FREE char *devices = alloc_format("%s/" DEVICES, sysfs);
     AUTO_FREE_ITEMS struct vec names = {0};
     const size_t known = pmus->all.count;
 
@@ -154,7 +191,7 @@ bool pmus_scan(struct pmus *pmus, const char *sysfs)
     vec_sort(&names, text_compare_items);
     vec_for_each (char, name, &names)
         if (!tree_find(&pmus->by_name, &name, tree_by_name))
-            vec_append(&pmus->all, tree_add(&pmus->by_name, new_pmu(devices, name), tree_by_name));
+            vec_append(&pmus->all, tree_add(&pmus->by_name, new_pmu(sysfs, name, &names), tree_by_name));
     return pmus->all.count > known;
 }
 

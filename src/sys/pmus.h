@@ -19,11 +19,14 @@ struct pmu {
     struct vec *formats; /* those that have been read */
     uint32_t type;
     enum pmu_class class;
-    uint32_t slots_per_cycle;        /* Arm's, or 0 */
-    bool has_cpus;                   /* or else it is on every CPU */
-    bool is_of_cores;                /* it counts each core by itself, and so only the counted ones */
-    bool has_slots;                  /* Intel's, since Ice Lake */
-    unsigned __int128 common_events; /* Arm's */
+    uint32_t slots_per_cycle; /* Arm's, or 0 */
+    bool has_cpus;            /* or else it is on every CPU */
+    bool is_of_cores;         /* it counts each core by itself, and so only the counted ones */
+    bool
+        is_of_sockets; /* AMD's power: older kernels name a CPU of each die, and all read the same register */
+    bool must_renew;   /* in older kernels its counters stop or wrap unseen within days */
+    bool has_slots;    /* Intel's, since Ice Lake */
+    unsigned __int128 common_events;           /* Arm's */
     uint64_t generic_codes[PERF_COUNT_HW_MAX]; /* what the kernel programs for a generic event, or 0 */
     struct cpu_list cpus;                      /* those behind a core PMU, or those that read an uncore one */
 

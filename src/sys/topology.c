@@ -75,6 +75,21 @@ void topology_one_per_die(const struct topology *topology, const struct cpu_list
     }
 }
 
+struct cpu_list topology_one_per_socket(const struct topology *topology, const struct cpu_list *cpus)
+{
+    struct cpu_list chosen = {0};
+    uint64_t sockets = 0;
+
+    cpu_list_for_each (cpu, cpus) {
+        const uint64_t socket = topology_place(topology, cpu)->socket_bit;
+
+        if (!(sockets & socket))
+            cpu_list_add(&chosen, cpu);
+        sockets |= socket;
+    }
+    return chosen;
+}
+
 bool topology_misses_nodes(const struct topology *topology, const struct cpu_list *cpus)
 {
     struct cpu_list nodes = {0};

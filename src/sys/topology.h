@@ -27,5 +27,7 @@ const struct cpu_place *topology_place(const struct topology *topology, int cpu)
 /* Adds the first of `cpus` in each die that `chosen` has none of. */
 void topology_one_per_die(const struct topology *topology, const struct cpu_list *cpus,
                           struct cpu_list *chosen);
+/* The first of each socket. */
+struct cpu_list topology_one_per_socket(const struct topology *topology, const struct cpu_list *cpus);
 /* Whether a socket of these CPUs has a NUMA node with none of them. */
 bool topology_misses_nodes(const struct topology *topology, const struct cpu_list *cpus);
