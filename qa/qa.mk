@@ -106,7 +106,7 @@ lab-programs: $(LAB)/initrd.cpio
 $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 	qa/lab/build
 
-$(X86LAB)/qemu: qa/x86lab/build qa/x86lab/init qa/x86lab/pmu.c
+$(X86LAB)/qemu: qa/x86lab/build qa/x86lab/init qa/x86lab/pmu.c qa/x86lab/leaves.h
 	X86LAB=$(abspath $(X86LAB)) qa/x86lab/build
 
 $(LIBPAPI)/libpapi.so: qa/libpapi
@@ -119,7 +119,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so slow_nss.so crowd collide hammer connection known_loop workload_no_pie)
+	reads_alone.so slow_nss.so crowd collide hammer connection known_loop lab_pmu workload_no_pie)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 

@@ -188,6 +188,11 @@ peak_kb() {
     awk '/^VmHWM:/ { print $2 }' "/proc/$AGENT_PID/status"
 }
 
+# wakeups PID: how often its threads have gone to sleep.
+wakeups() {
+    cat "/proc/$1"/task/*/status | awk '/^voluntary_ctxt/ { sum += $2 } END { print sum }'
+}
+
 # In seconds, since the agent started.
 cpu_time() {
     awk '{ printf "%.3f", $1 / 1e9 }' "/proc/$AGENT_PID/schedstat"

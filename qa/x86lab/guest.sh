@@ -15,6 +15,10 @@ export PMCD_REQUEST_TIMEOUT=60 PMCD_CONNECT_TIMEOUT=60
 # On cpu0, in a nanosecond. CPU n runs at 1 + n/10 times these.
 CYCLE_RATE=2.5 INSTRUCTION_RATE=3.75 BRANCH_RATE=0.75
 
+# Another scenario may have had this guest before.
+"$BUILD/lab_pmu" phase 0
+"$BUILD/lab_pmu" factor 0 1
+
 # warm_up METRIC...: the first fetch runs new code, which is slow. Each event needs a turn between it and the next.
 warm_up() {
     pminfo -f "$@" >/dev/null
@@ -82,4 +86,9 @@ assert_counters() {
         echo $watchdog >/proc/sys/kernel/nmi_watchdog
         assert_equal "$(value papi.available.num_counters)" $(($1 - watchdog))
     done
+}
+
+# interrupts CPU: the calls that other CPUs have sent it.
+interrupts() {
+    awk -v column=$(($1 + 2)) '$1 == "CAL:" { print $column }' /proc/interrupts
 }
