@@ -25,7 +25,7 @@ BPF := $(BPF)
 BPF_LANGUAGE = -target bpf -mcpu=v3 -std=gnu11 -Isrc -idirafter /usr/include/$(shell uname -m)-linux-gnu
 
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/% %.bpf.c %/programs.c %/none.c,$(wildcard src/*/*.c src/*/*/*.c)))
-OBJECTS += $(BUILD)/src/target/bpf/$(if $(filter yes,$(BPF)),programs,none).o
+OBJECTS += $(patsubst %,$(BUILD)/src/%/bpf/$(if $(filter yes,$(BPF)),programs,none).o,backend target)
 LIBRARIES += $(if $(filter yes,$(BPF)),-lbpf)
 
 # With LIBDW=no, or on a machine that lacks it, "pcp papi hot" only says so.
@@ -52,15 +52,19 @@ $(BUILD)/%.o: %.c $(BUILD)/pcp-$(PCP_VERSION)
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
 
+$(BUILD)/src/backend/bpf/programs.o: $(BUILD)/skeleton/snapshot.skel.h
 $(BUILD)/src/target/bpf/programs.o: $(BUILD)/skeleton/attribution.skel.h
 
+$(BUILD)/skeleton/snapshot.skel.h: $(addprefix src/backend/bpf/,snapshot.bpf.c shared.h)
+$(BUILD)/skeleton/attribution.skel.h: $(addprefix src/target/bpf/,attribution.bpf.c intervals.h kernel.h maps.h shared.h ways.h)
+
 # The programs take their arguments by place, so some go unused. Linking drops the debug data that is not BTF.
-$(BUILD)/skeleton/attribution.skel.h: $(addprefix src/target/bpf/,attribution.bpf.c intervals.h kernel.h maps.h shared.h)
+$(BUILD)/skeleton/%.skel.h: src/sys/bpf_counters.h
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_LANGUAGE) $(WARNINGS) -Wno-missing-prototypes -Wno-unused-parameter $(filter -Werror,$(CFLAGS)) \
-		-O2 -g -fdebug-prefix-map=$(CURDIR)=. -c -o $(@D)/compiled.o $<
-	$(BPFTOOL) gen object $(@D)/attribution.o $(@D)/compiled.o
-	$(BPFTOOL) gen skeleton $(@D)/attribution.o name attribution_bpf >$@
+		-O2 -g -fdebug-prefix-map=$(CURDIR)=. -c -o $(@D)/$*.compiled.o $(filter %.c,$^)
+	$(BPFTOOL) gen object $(@D)/$*.o $(@D)/$*.compiled.o
+	$(BPFTOOL) gen skeleton $(@D)/$*.o name $*_bpf >$@
 
 $(BUILD)/src/pmda/help.o: $(BUILD)/help.inc
 

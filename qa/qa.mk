@@ -75,13 +75,13 @@ soak:
 lint:
 	@qa/packages lint
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict BPF=yes LIBDW=yes CFLAGS='$(CFLAGS) -Werror' all tools \
-		$(patsubst %.c,$(BUILD)/strict/%.o,$(wildcard qa/unit/*.c qa/fuzz/*.c) qa/tools/fake_kernel.c src/target/bpf/none.c src/cli/elf_none.c)
+		$(patsubst %.c,$(BUILD)/strict/%.o,$(wildcard qa/unit/*.c qa/fuzz/*.c) qa/tools/fake_kernel.c $(wildcard src/*/bpf/none.c) src/cli/elf_none.c)
 	qa/layers $(BUILD)/strict
 	clang-format --dry-run -Werror $(C_FILES)
 	printf '%s\n' $(filter-out qa/x86lab/% %.bpf.c,$(filter %.c,$(C_FILES))) | \
 		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict -isystem $(BUILD)/strict/skeleton
 	@# The programs take their arguments by place, and make pointers of the numbers that the kernel gives them.
-	clang-tidy --quiet --checks=-misc-unused-parameters,-performance-no-int-to-ptr src/target/bpf/*.bpf.c -- $(BPF_LANGUAGE)
+	clang-tidy --quiet --checks=-misc-unused-parameters,-performance-no-int-to-ptr src/*/bpf/*.bpf.c -- $(BPF_LANGUAGE)
 	shellcheck -x $(SHELL_FILES)
 
 # It needs QEMU's headers, which are not ours to check.
@@ -135,7 +135,7 @@ $(BUILD)/%: qa/tools/%.c qa/tools/client.h qa/tools/work.h
 $(BUILD)/workload_no_pie: qa/tools/workload.c qa/tools/work.h
 	$(TOOL) -fno-pie -no-pie
 
-WITHOUT_BPF := $(filter-out %/programs.o %/none.o,$(OBJECTS)) $(BUILD)/src/target/bpf/none.o
+WITHOUT_BPF := $(filter-out %/programs.o %/none.o,$(OBJECTS)) $(BUILD)/src/backend/bpf/none.o $(BUILD)/src/target/bpf/none.o
 WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(WITHOUT_BPF)) $(BUILD)/qa/tools/fake_kernel.o
 
 $(BUILD)/pmdapapi_fake: $(BUILD)/src/main.o $(WITH_FAKE_KERNEL)

@@ -228,6 +228,20 @@ void perf_sys_close(int fd)
     fake_kernel.open--;
 }
 
+void *perf_sys_map_sink(int fd)
+{
+    return event_at(fd);
+}
+
+void perf_sys_unmap_sink(UNUSED void *memory)
+{
+}
+
+int perf_sys_redirect(int fd, int to)
+{
+    return event_at(fd)->group->cpu == event_at(to)->group->cpu ? 0 : -EINVAL;
+}
+
 size_t perf_sys_descriptor_limit(void)
 {
     return fake_kernel.descriptor_limit;

@@ -87,8 +87,3 @@ assert_counters() {
         assert_equal "$(value papi.available.num_counters)" $(($1 - watchdog))
     done
 }
-
-# interrupts CPU: the calls that other CPUs have sent it.
-interrupts() {
-    awk -v column=$(($1 + 2)) '$1 == "CAL:" { print $column }' /proc/interrupts
-}

@@ -23,7 +23,9 @@ struct backend_env {
     struct host *host;
     uint64_t generation; /* a reading of this generation is fresh enough; raise it to have all read again */
     int rings_fd;        /* the epoll set of all ring buffers */
-    struct group_reader *reader;  /* or NULL */
+    struct group_reader *reader; /* or NULL */
+    struct snapshots *snapshots;
+    struct table timer_rings;     /* by CPU */
     bool is_held;                 /* the cores' PMU is left to other tools */
     struct cpu_list stopped_cpus; /* as reads have found them, for stat/reconcile.c to repair */
     /* To be asked before each descriptor. At a no, return -EINPROGRESS and go on at the next call. */
@@ -89,6 +91,7 @@ struct sets {
     struct table by_cpu;         /* only at 0, unless the back end is `per_cpu` */
     const struct evlist *wanted; /* NULL for nothing */
     bool pending;
+    uint64_t update_at; /* the earliest of its sets' at the end of the last update, or 0 */
 };
 
 struct backend {

@@ -8,7 +8,7 @@
 #include <papi.h>
 #include <sys/ioctl.h>
 
-#include "backend/backend.h"
+#include "backend/snapshots.h"
 #include "events/components.h"
 #include "events/providers.h"
 
@@ -18,6 +18,7 @@ struct eventset {
     struct vec encodings;
     struct papi_counter {
         int fd;
+        struct watched watched;
         struct reading last;
         struct difference difference;
     } * counters; /* one for each encoding */
@@ -43,10 +44,12 @@ static struct eventset *new_eventset(const struct counter_set *set, const struct
     return eventset;
 }
 
-static void destroy(struct eventset *eventset)
+static void destroy(const struct counter_set *set, struct eventset *eventset)
 {
     if (!eventset)
         return;
+    for (size_t i = 0; i < eventset->encodings.count; i++)
+        snapshots_forget(set->env, set->cpu, &eventset->counters[i].watched);
     components_destroy_set(eventset->handle);
     vec_clear(&eventset->evsels);
     vec_clear(&eventset->encodings);
@@ -143,11 +146,13 @@ static int start(const struct counter_set *set, struct eventset *eventset, struc
                 why, -EOPNOTSUPP,
                 "this PAPI does not let the agent see how long its events run; set engine = perf");
         previous = id;
+        snapshots_watch(set->env, set->cpu, &counter->watched, counter->fd, true);
     }
     return 0;
 }
 
-static void read_set(struct counter_set *set)
+/* A change of the set needs the latest counts, and so takes none from a snapshot. */
+static void read_set(struct counter_set *set, bool uses_snapshot)
 {
     struct eventset *eventset = set->state;
 
@@ -157,7 +162,11 @@ static void read_set(struct counter_set *set)
         struct reading now = counter->last;
 
         /* Time stands still for the counters of a CPU that has been offline. */
-        perf_read(counter->fd, &now);
+        if (uses_snapshot && counter->watched.generation == eventset->generation &&
+            counter->watched.reading.running > now.running)
+            now = counter->watched.reading;
+        else
+            perf_read(counter->fd, &now);
         counter->difference = backend_advance(&counter->last, now);
         set->stopped = set->stopped || counter->difference.enabled == 0;
     }
@@ -181,7 +190,8 @@ static int read_evsel(struct counter_set *set, UNUSED const struct evsel *evsel,
         return 0;
     if (!backend_has_time(set->env))
         return -EINPROGRESS;
-    read_set(set);
+    snapshots_take(set->env, set->cpu);
+    read_set(set, true);
     return 0;
 }
 
@@ -227,16 +237,16 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
     int error = is_needed ? build(set, eventset, why) : 0;
 
     if (old)
-        read_set(set);
+        read_set(set, false);
     if (is_needed && error == 0)
         error = take_over(set, eventset, why);
 
     /* A counter that is not wanted must be freed, even if the others then wait for the next try. */
     set->state = is_needed && error == 0 ? eventset : keeps_all ? old : NULL;
     if (set->state != old)
-        destroy(old);
+        destroy(set, old);
     if (set->state != eventset)
-        destroy(eventset);
+        destroy(set, eventset);
     return error;
 }
 
@@ -267,7 +277,7 @@ static int check(const struct counter_set *set, const struct evlist *wanted, str
         reason_set(why, error, "the eventset engine cannot count here: %s; set engine = perf", why->text);
     if (error == 0 && trial->evsels.count > 0)
         error = build(set, trial, why);
-    destroy(trial);
+    destroy(set, trial);
     return error;
 }
 

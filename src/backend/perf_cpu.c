@@ -4,8 +4,10 @@
  */
 #include <fcntl.h>
 
-#include "backend/backend.h"
-#include "backend/perf_group.h"
+#include "backend/timers.h"
+
+/* At 4 GHz, the 47 bits that Linux can tell apart in AMD's uncore counters last for nine hours. */
+#define RENEW_AFTER (3600 * SECOND)
 
 /* Which counters count one event. */
 struct binding {
@@ -66,6 +68,16 @@ static bool is_counting(const struct counter_set *set, const struct evsel *evsel
     return is_complete(binding_of(set, evsel));
 }
 
+/* Changes of the set read one group at a time, and so do without this. */
+static void use_snapshot(const struct counter_set *set, struct perf_group *group)
+{
+    if (set->cgroup)
+        return;
+    snapshots_take(set->env, set->cpu);
+    if (perf_group_take_snapshot(group, set->env->generation))
+        group->generation = set->env->generation;
+}
+
 static int read_evsel(struct counter_set *set, const struct evsel *evsel, UNUSED struct reason *why)
 {
     struct binding *binding = binding_of(set, evsel);
@@ -75,10 +87,14 @@ static int read_evsel(struct counter_set *set, const struct evsel *evsel, UNUSED
     for (size_t i = 0; i < evsel->event->operand_count; i++) {
         const struct counter *counter = binding->operands[i].counter;
 
-        if (counter && counter->group->generation != set->env->generation && !backend_has_time(set->env))
-            return -EINPROGRESS;
-        if (counter)
-            read_operand(set, binding, i);
+        if (!counter)
+            continue;
+        if (counter->group->generation != set->env->generation) {
+            if (!backend_has_time(set->env))
+                return -EINPROGRESS;
+            use_snapshot(set, counter->group);
+        }
+        read_operand(set, binding, i);
     }
     return 0;
 }
@@ -200,6 +216,13 @@ static int explain(const struct counter_set *set, int error, const struct member
     return event_blame(member->evsel->event, error, why);
 }
 
+static int add_counter(const struct counter_set *set, struct perf_group *group,
+                       const struct encoding *encoding, int cgroup_fd)
+{
+    return encoding == &perf_timer ? timers_add(set->env, group, set->cpu, cgroup_fd)
+                                   : perf_group_add(group, encoding, set->cpu, cgroup_fd);
+}
+
 /* The cgroup's folder is open only meanwhile, so that it takes no descriptor from counters. */
 static int open_counter(const struct counter_set *set, struct perf_group *group,
                         const struct encoding *encoding)
@@ -209,15 +232,25 @@ static int open_counter(const struct counter_set *set, struct perf_group *group,
     if (!backend_has_time(set->env))
         return -EINPROGRESS;
     if (!set->cgroup)
-        return perf_group_add(group, encoding, set->cpu, NO_CGROUP);
+        return add_counter(set, group, encoding, NO_CGROUP);
 
     const int folder = open(set->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return -errno;
 
-    const int error = perf_group_add(group, encoding, set->cpu, folder);
+    const int error = add_counter(set, group, encoding, folder);
     close(folder);
     return error;
+}
+
+static int open_member(const struct counter_set *set, struct perf_group *group, const struct member *member)
+{
+    const struct operand *operand = member_operand(member);
+    const int error = operand_needs_leader(operand) ? open_counter(set, group, &perf_timer) : 0;
+
+    if (operand->pmu && operand->pmu->must_renew && group->renew_at == 0)
+        group->renew_at = clock_now() + RENEW_AFTER;
+    return error < 0 ? error : open_counter(set, group, &operand->encoding);
 }
 
 static int open_group(struct counter_set *set, const struct group *wanted, const struct vec *members,
@@ -231,7 +264,7 @@ static int open_group(struct counter_set *set, const struct group *wanted, const
     if (error < 0)
         return error == -EINPROGRESS ? error : explain(set, error, members->items[0], why);
     vec_for_each (const struct member, member, members) {
-        error = open_counter(set, group, member_encoding(member));
+        error = open_member(set, group, member);
         if (error == -EINPROGRESS)
             return error;
         if (error < 0)
@@ -315,6 +348,33 @@ static int tell_reader(const struct counter_set *set, struct reason *why)
     return error;
 }
 
+/* A timer stays while a top-down share counts in its group. */
+static void keep_timers(const struct state *state)
+{
+    vec_for_each (const struct perf_group, group, &state->groups) {
+        struct counter *timer = group->timer;
+
+        if (!timer)
+            continue;
+        timer->users = 0;
+        table_for_each (const struct binding, binding, &state->bindings)
+            for (size_t i = 0; i < binding->evsel->event->operand_count; i++)
+                timer->users += binding->operands[i].counter &&
+                                binding->operands[i].counter->group == group &&
+                                operand_needs_leader(&binding->evsel->event->operands[i]);
+    }
+}
+
+static void close_counter(const struct counter_set *set, struct counter *counter)
+{
+    const bool is_timer = counter == counter->group->timer;
+
+    snapshots_forget(set->env, set->cpu, &counter->watched);
+    perf_group_remove(counter->group, counter);
+    if (is_timer)
+        timers_release(set->env, set->cpu);
+}
+
 static int close_unused(struct counter_set *set)
 {
     struct state *state = set->state;
@@ -331,7 +391,7 @@ static int close_unused(struct counter_set *set)
             if (!backend_has_time(set->env))
                 return -EINPROGRESS;
             has_freed_pmu = has_freed_pmu || !encoding_is_software(&counter->encoding);
-            perf_group_remove(group, counter);
+            close_counter(set, counter);
         }
         if (group->counters.count == 0) {
             vec_remove(&state->groups, group);
@@ -345,12 +405,34 @@ static int close_unused(struct counter_set *set)
     return 0;
 }
 
+/* One that is due loses its id, so that a new group takes over its members. */
+static void retire_groups(const struct state *state)
+{
+    vec_for_each (struct perf_group, group, &state->groups)
+        if (group->renew_at > 0 && group->renew_at <= clock_now())
+            group->id = group->renew_at = 0;
+}
+
+static void note_groups(struct counter_set *set)
+{
+    set->update_at = 0;
+    vec_for_each (const struct perf_group, group, &((const struct state *)set->state)->groups) {
+        if (group->renew_at > 0 && (set->update_at == 0 || group->renew_at < set->update_at))
+            set->update_at = group->renew_at;
+        vec_for_each (struct counter, counter, &group->counters)
+            if (!set->cgroup)
+                snapshots_watch(set->env, set->cpu, &counter->watched, counter->fd, counter == group->leader);
+    }
+}
+
 static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)
 {
     if (!set->state)
         set->state = alloc_array(1, sizeof(struct state));
 
     struct state *state = set->state;
+    retire_groups(state);
+
     int error = unbind_unwanted(set, wanted);
     if (error == 0 && wanted)
         error = open_groups(set, wanted, why);
@@ -358,9 +440,11 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
         return error;
 
     const int reader_error = set->cgroup ? 0 : tell_reader(set, error < 0 ? &(struct reason){""} : why);
+    keep_timers(state);
     if (reader_error == -EINPROGRESS || close_unused(set) < 0)
         return -EINPROGRESS;
 
+    note_groups(set);
     if (state->groups.count == 0) {
         vec_clear(&state->groups);
         table_clear(&state->bindings);

@@ -26,9 +26,11 @@ void perf_group_remove(struct perf_group *group, struct counter *counter)
 {
     if (counter == group->leader)
         group->leader = NULL;
+    if (counter == group->timer)
+        group->timer = NULL;
     group->stalled = 0;
     vec_remove(&group->counters, counter);
-    if (counter->had_reader)
+    if (counter->had_reader || counter->watched.was_lent)
         perf_sys_enable(counter->fd, false);
     perf_sys_close(counter->fd);
     free(counter);
@@ -72,4 +74,22 @@ bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
             perf_sys_read(counter->fd, &counter->value, sizeof(counter->value));
     }
     return is_whole && !is_frozen;
+}
+
+bool perf_group_take_snapshot(struct perf_group *group, uint64_t generation)
+{
+    const struct reading *times = &group->leader->watched.reading;
+
+    vec_for_each (const struct counter, counter, &group->counters)
+        if (counter->watched.generation != generation)
+            return false;
+    /* Only a read tells one that waits from one that has stopped, and it interrupts no CPU for either. */
+    if (times->running <= group->running)
+        return false;
+    group->stalled = 0;
+    group->enabled = times->enabled;
+    group->running = times->running;
+    vec_for_each (struct counter, counter, &group->counters)
+        counter->value = counter->watched.reading.value;
+    return true;
 }

@@ -1,7 +1,7 @@
 /* One group as it is open on one CPU. */
 #pragma once
 
-#include "sys/perf_event.h"
+#include "backend/snapshots.h"
 
 struct counter {
     struct encoding encoding;
@@ -10,13 +10,16 @@ struct counter {
     size_t users;
     uint64_t value;
     struct vec members; /* that it counts; only while a group_reader takes it */
-    bool had_reader;    /* so the kernel may keep it for a while after it is closed */
+    struct watched watched;
+    bool had_reader; /* so the kernel may keep it for a while after it is closed */
 };
 
 struct perf_group {
-    uint64_t id;
+    uint64_t id;       /* 0 once it is due to be opened anew */
+    uint64_t renew_at; /* or 0 */
     struct counter *leader;
-    struct vec counters; /* in the kernel's order, so the leader is first */
+    struct counter *timer; /* or NULL; see timers.h */
+    struct vec counters;   /* in the kernel's order, so the leader is first */
     bool started;
     bool has_new_software;
     uint64_t generation;
@@ -36,3 +39,5 @@ void perf_group_remove(struct perf_group *group, struct counter *counter);
 int perf_group_start(struct perf_group *group);
 /* Returns false if the kernel has stopped the group for good. The values are then the final ones. */
 bool perf_group_read(struct perf_group *group, bool is_of_cgroup);
+/* In place of that, from the snapshot of this generation. False unless that has it whole, and it has run. */
+bool perf_group_take_snapshot(struct perf_group *group, uint64_t generation);

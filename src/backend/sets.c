@@ -28,6 +28,17 @@ void sets_discard(struct sets *sets)
         set->discard = true;
 }
 
+uint64_t sets_mark_due(struct sets *sets, uint64_t now)
+{
+    /* A read of a component may ask for an update too. */
+    const struct counter_set *only = sets->model.backend->per_cpu ? NULL : table_get(&sets->by_cpu, 0);
+    const uint64_t update_at = only ? only->update_at : sets->update_at;
+
+    if (update_at > 0 && update_at <= now && !sets->pending)
+        sets_mark(sets);
+    return update_at > 0 ? update_at : NEVER;
+}
+
 const struct counter_set *sets_find_failed(const struct sets *sets)
 {
     table_for_each (const struct counter_set, set, &sets->by_cpu)
@@ -148,6 +159,7 @@ bool sets_update(struct sets *sets)
     const bool per_cpu = sets->model.backend->per_cpu;
     const struct cpu_list *cpus = per_cpu ? host_online(sets->model.env->host) : &only_first;
 
+    sets->update_at = 0;
     /* Offline CPUs go first: the kernel has moved their uncore counters to one that will open its own. */
     table_for_each (struct counter_set, set, &sets->by_cpu) {
         if (sets->wanted && cpu_list_has(cpus, (int)set_index))
@@ -168,6 +180,8 @@ bool sets_update(struct sets *sets)
         }
         if (!update_set(set, sets->wanted))
             return false;
+        if (set->update_at > 0 && (sets->update_at == 0 || set->update_at < sets->update_at))
+            sets->update_at = set->update_at;
     }
     if (!sets->wanted)
         table_clear(&sets->by_cpu);

@@ -10,6 +10,8 @@ void sets_want(struct sets *sets, const struct evlist *wanted);
 void sets_reopen(struct sets *sets, const struct cpu_list *cpus);
 /* Like that for all, and drops what their open counters still report. */
 void sets_discard(struct sets *sets);
+/* Has them updated if one has asked for that by now. Returns when one asks for it. */
+uint64_t sets_mark_due(struct sets *sets, uint64_t now);
 /* Opens and closes what has been asked. Returns false if it is not done; the next call then goes on. */
 bool sets_update(struct sets *sets);
 

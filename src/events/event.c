@@ -145,11 +145,15 @@ const struct encoding *operand_leader(const struct operand *operand)
     return operand->leader.mode ? &operand->leader : NULL;
 }
 
+bool operand_needs_leader(const struct operand *operand)
+{
+    return operand_leader(operand) && !encoding_equal(&operand->leader, &operand->encoding);
+}
+
 bool event_needs_leader(const struct event *event)
 {
-    for (size_t i = 0; i < event->operand_count; i++)
-        if (operand_leader(&event->operands[i]) &&
-            !encoding_equal(&event->operands[i].leader, &event->operands[i].encoding))
+    operand_for_each (const struct operand, operand, event)
+        if (operand_needs_leader(operand))
             return true;
     return false;
 }

@@ -126,7 +126,8 @@ bool event_subtracts(const struct event *event);
 bool operand_takes_turns(const struct operand *operand);
 /* NULL if it needs none. */
 const struct encoding *operand_leader(const struct operand *operand);
-/* Other than itself. */
+/* Other than itself, as a top-down share needs slots. */
+bool operand_needs_leader(const struct operand *operand);
 bool event_needs_leader(const struct event *event);
 /* Whether a PAPI EventSet would count a core's event as the agent means it. */
 bool event_suits_papi(const struct event *event);

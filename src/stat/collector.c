@@ -2,6 +2,7 @@
 
 #include <sys/epoll.h>
 
+#include "backend/snapshots.h"
 #include "events/components.h"
 #include "stat/ending.h"
 #include "stat/totals.h"
@@ -43,11 +44,14 @@ struct collector *collector_new(const struct backend *engine, struct host *host,
 {
     /* PAPI's CPU component cannot be relied on for these. */
     const unsigned int perf_only = 1U << ORIGIN_TRACEPOINT | 1U << ORIGIN_UNCORE | 1U << ORIGIN_PER_CPU;
+    const bool may_use_bpf = settings.attribution != ATTRIBUTION_PERF;
     struct collector *collector = alloc_array(1, sizeof(*collector));
     AUTO_FREE_ITEMS struct vec descriptors = {0};
 
-    collector->env =
-        (struct backend_env){.host = host, .generation = 1, .rings_fd = epoll_create1(EPOLL_CLOEXEC)};
+    collector->env = (struct backend_env){.host = host,
+                                          .generation = 1,
+                                          .rings_fd = epoll_create1(EPOLL_CLOEXEC),
+                                          .snapshots = snapshots_new(may_use_bpf)};
     collector->version = 1;
     collector->to_controller = true;
     collector->settings = settings;
@@ -65,7 +69,8 @@ struct collector *collector_new(const struct backend *engine, struct host *host,
     choice_init(&collector->targets, settings.attribution);
 
     file_list_folders("/proc/self/fd", &descriptors);
-    collector->other_descriptors = descriptors.count + SPARE_DESCRIPTORS;
+    collector->other_descriptors =
+        descriptors.count + SPARE_DESCRIPTORS + (may_use_bpf ? SNAPSHOT_DESCRIPTORS : 0);
     return collector;
 }
 
@@ -79,6 +84,8 @@ void collector_free(struct collector *collector)
     targets_clear(&collector->targets);
     holds_clear(&collector->holds);
     close(collector->env.rings_fd);
+    snapshots_free(collector->env.snapshots);
+    table_clear(&collector->env.timer_rings);
     vec_free_items(&collector->machine);
     vec_clear(&collector->impliable);
     vec_clear(&collector->outlook.doubtful);

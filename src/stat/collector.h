@@ -58,8 +58,9 @@ struct collector {
     struct cost cost;
     size_t other_descriptors; /* that are not counters, or may be needed for a moment */
 
-    struct counts counts; /* the machine's */
-    struct vec machine;   /* its struct sets; the first has the chosen engine */
+    struct counts counts;  /* the machine's */
+    struct vec machine;    /* its struct sets; the first has the chosen engine */
+    struct faults *faults; /* faults.c's, or NULL */
     struct targets targets;
     void *endings; /* ending.c's */
     struct vec thresholds;

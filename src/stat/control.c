@@ -1,6 +1,7 @@
 #include "stat/control.h"
 
 #include "stat/aggr.h"
+#include "stat/faults.h"
 #include "stat/implied.h"
 #include "stat/limits.h"
 #include "stat/reconcile.h"
@@ -232,6 +233,7 @@ void collector_reset(struct collector *collector)
     vec_for_each (struct sets, sets, &collector->machine)
         sets_discard(sets);
     counts_clear(&collector->counts);
+    faults_clear(collector);
     attributions_for_each (attribution, targets)
         attribution->ops->discard(attribution);
     for (const struct pool *pool = targets->pools; pool < targets->pools + POOL_COUNT; pool++) {

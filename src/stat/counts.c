@@ -39,11 +39,13 @@ void count_follow(struct count *count, const struct evsel *evsel)
     if (count->started_in == evsel->started_in)
         return;
     count_settle(count, evsel->event);
-    for (size_t i = 0; i < scaler_count(evsel->event); i++)
-        count->scalers[i] = (struct scaler){.enabled = count->scalers[i].enabled,
-                                            .running = count->scalers[i].running,
-                                            .latest = count->scalers[i].latest,
-                                            .fell = count->scalers[i].fell};
+    for (size_t i = 0; i < scaler_count(evsel->event); i++) {
+        struct scaler *scaler = &count->scalers[i];
+
+        scaler->measured = scaler->rate = 0;
+        scaler->measured_time = scaler->unmeasured_time = 0;
+        scaler->has_run = false;
+    }
     count->started_in = evsel->started_in;
 }
 
@@ -85,6 +87,9 @@ void count_add(struct count *count, const struct evsel *evsel, size_t operand, s
     if (difference.latest) {
         scaler->latest = *difference.latest;
         difference.value = 0;
+    } else if (!evsel->event->instant) {
+        scaler->counted += difference.value;
+        scaler->still = difference.value > 0 ? 0 : scaler->still + running;
     }
     if (evsel->event->origin == ORIGIN_COMPONENT) {
         /* A known counter that falls has been reset, as when a network interface is made anew. */

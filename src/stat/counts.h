@@ -22,9 +22,15 @@ struct scaler {
     uint64_t measured_time;
     uint64_t unmeasured_time; /* with too little of the PMU to tell anything */
     bool has_run;
-    bool fell;          /* a component's event, which was only guessed to be a counter */
-    float rate;         /* in a nanosecond, when it was last added to the total */
-    long double latest; /* of an instantaneous event */
+    bool fell;  /* a component's event, which was only guessed to be a counter */
+    float rate; /* in a nanosecond, when it was last added to the total */
+    union {
+        long double latest; /* of an instantaneous event */
+        struct {
+            double counted; /* in all, and not scaled */
+            uint64_t still; /* the time on the PMU since that last grew */
+        };
+    };
     uint64_t enabled;
     uint64_t running;
 };

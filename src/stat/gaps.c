@@ -59,3 +59,11 @@ void gaps_note_counters(struct collector *collector)
         }
     }
 }
+
+void gaps_note_fault(struct evsel *evsel)
+{
+    if (evsel->whole_since == 0)
+        return;
+    evsel->whole_since = clock_now();
+    evsel->whole_on = evsel->whole_since + clock_epoch_offset();
+}

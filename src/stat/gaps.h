@@ -10,3 +10,5 @@ void gaps_note_wanted(struct collector *collector);
 void gaps_note_cpus(struct collector *collector);
 /* After an update that has left none of the machine's sets pending. */
 void gaps_note_counters(struct collector *collector);
+/* Each time that its count is found to be false. No total that has a part of that time is whole. */
+void gaps_note_fault(struct evsel *evsel);

@@ -25,6 +25,11 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
             const size_t before = encodings.count;
 
             operand_include(member_operand(member), &encodings);
+            if (operand_needs_leader(member_operand(member)) && !vec_has(&encodings, &perf_timer)) {
+                vec_append(&encodings, &perf_timer);
+                /* The ring of its records. */
+                cost.of_machine += count_cpus(member, host);
+            }
             if (encodings.count == before)
                 continue;
 

@@ -2,6 +2,7 @@
 
 #include "backend/sets.h"
 #include "stat/ending.h"
+#include "stat/faults.h"
 #include "stat/limits.h"
 #include "stat/totals.h"
 
@@ -34,6 +35,8 @@ enum state_code read_cpu(struct collector *collector, const struct sets *sets, c
     }
     if (!is_current(collector, state, evsel))
         return STATE_SAY(why, STATE_WAITING, "waiting for its first turn on the PMU of cpu%d", cpu);
+    if (faults_check_cpu(collector, evsel, cpu, why) < 0)
+        return STATE_FAILED;
     if (count->scalers[0].fell)
         return STATE_SAY(why, STATE_FAILED,
                          "it fell, so it is no counter; give it an alias with ! in the config");
@@ -54,6 +57,8 @@ enum state_code read_target(struct collector *collector, struct target *target, 
                                                              : ops->read(target, evsel, why);
     if (error < 0)
         return state_of_error(error);
+    if (faults_check_all(collector, evsel, why) < 0)
+        return STATE_FAILED;
 
     const enum count_state state = totals_settle(target, evsel, !target->is_live, value);
     if (!target->is_live && *value == 0 && totals_times(target, evsel).enabled == 0 &&

@@ -4,6 +4,8 @@
 #include <sys/epoll.h>
 
 #include "backend/sets.h"
+#include "backend/snapshots.h"
+#include "stat/faults.h"
 #include "stat/gaps.h"
 #include "stat/limits.h"
 #include "stat/stalls.h"
@@ -133,6 +135,8 @@ static void update_all(struct collector *collector)
     attributions_for_each (attribution, &collector->targets)
         if (is_machine_ready(collector) && attribution->ops->settle(attribution))
             reconcile->pending = true;
+    if (is_machine_ready(collector) && snapshots_settle(&collector->env))
+        reconcile->pending = true;
     collector->env.generation++;
 
     if (!reconcile->pending) {
@@ -310,18 +314,16 @@ static uint64_t drain_thresholds(struct collector *collector, uint64_t now)
                                                         : next;
 }
 
-/* Returns when the next of the machine's EventSets asks for an update. */
-static uint64_t mark_due_components(struct collector *collector, uint64_t now)
+/* Returns when the next of the machine's sets asks for an update. */
+static uint64_t mark_due_sets(struct collector *collector, uint64_t now)
 {
     uint64_t next = NEVER;
 
     vec_for_each (struct sets, sets, &collector->machine) {
-        struct counter_set *set = table_get(&sets->by_cpu, 0);
+        const uint64_t due = sets_mark_due(sets, now);
 
-        if (set && set->update_at > 0)
-            next = MIN(next, set->update_at);
-        if (set && set->update_at > 0 && set->update_at <= now)
-            set->pending = sets->pending = collector->reconcile.pending = true;
+        collector->reconcile.pending = collector->reconcile.pending || due <= now;
+        next = MIN(next, due);
     }
     return next;
 }
@@ -377,7 +379,7 @@ static uint64_t follow(struct collector *collector, uint64_t now, uint64_t budge
     targets_trim(&collector->targets);
     follow_holds(collector);
     next = sooner(next, end_leases(collector, now));
-    mark_due_components(collector, now);
+    mark_due_sets(collector, now);
     return sooner(next, drain_thresholds(collector, now));
 }
 
@@ -398,7 +400,7 @@ static uint64_t catch_up(struct collector *collector, uint64_t now, uint64_t bud
     collector->is_starved = false;
 
     next = sooner(next, search_again(collector, now));
-    next = sooner(next, mark_due_components(collector, now));
+    next = sooner(next, mark_due_sets(collector, now));
     next = sooner(next, targets_expire(&collector->targets, now));
     return has_work(collector) ? now : sooner(next, sooner(reconcile->retry_at, reconcile->stall_check_at));
 }
@@ -509,4 +511,5 @@ void reconcile_close_all(struct collector *collector)
         sets_want(sets, NULL);
         sets_update(sets);
     }
+    faults_clear(collector);
 }

@@ -16,6 +16,9 @@ const struct encoding perf_cycles = {
     .type = PERF_TYPE_HARDWARE, .mode = MODE_ALL, .config = PERF_COUNT_HW_CPU_CYCLES};
 const struct encoding perf_clock = {
     .type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = PERF_COUNT_SW_CPU_CLOCK};
+/* The kernel ignores config1, which only tells it from the clock. */
+const struct encoding perf_timer = {
+    .type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = PERF_COUNT_SW_CPU_CLOCK, .config1 = 1};
 const struct encoding perf_dummy = {
     .type = PERF_TYPE_SOFTWARE, .mode = MODE_ALL, .config = PERF_COUNT_SW_DUMMY};
 
@@ -105,6 +108,11 @@ int perf_open_member(const struct encoding *encoding, int cpu, int cgroup_fd, in
 {
     struct perf_event_attr attr = attr_of(encoding);
 
+    if (encoding == &perf_timer) {
+        attr.sample_period = SECOND / 10;
+        attr.sample_type = PERF_SAMPLE_READ;
+        attr.read_format = PERF_FORMAT_GROUP;
+    }
     return open_event(&attr, cgroup_fd, cpu, leader, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
 }
 

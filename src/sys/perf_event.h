@@ -38,6 +38,8 @@ void encoding_include(struct vec *encodings, const struct encoding *encoding);
 extern const struct encoding perf_dummy;
 extern const struct encoding perf_cycles;
 extern const struct encoding perf_clock;
+/* As a member, it has the kernel read its group into a record after each tenth of a second on the PMU. */
+extern const struct encoding perf_timer;
 
 enum {
     NO_CGROUP = -1

@@ -1,6 +1,7 @@
 #include "sys/perf_syscall.h"
 
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "sys/host.h"
@@ -28,6 +29,29 @@ void perf_sys_close(int fd)
 {
     if (fd >= 0)
         close(fd);
+}
+
+/* A page for the head, and one for the records. */
+static size_t sink_bytes(void)
+{
+    return 2 * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *perf_sys_map_sink(int fd)
+{
+    void *memory = mmap(NULL, sink_bytes(), PROT_READ, MAP_SHARED, fd, 0);
+
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void perf_sys_unmap_sink(void *memory)
+{
+    munmap(memory, sink_bytes());
+}
+
+int perf_sys_redirect(int fd, int to)
+{
+    return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, to) < 0 ? -errno : 0;
 }
 
 size_t perf_sys_descriptor_limit(void)

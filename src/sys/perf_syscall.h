@@ -12,6 +12,12 @@ int perf_sys_enable(int fd, bool enabled);
 /* Does nothing for an error in place of a descriptor. */
 void perf_sys_close(int fd);
 
+/* Gives the counter the smallest ring, in which new records overwrite old ones. NULL for an error. */
+void *perf_sys_map_sink(int fd);
+void perf_sys_unmap_sink(void *memory);
+/* Sends the counter's records to the ring of another one on its CPU. */
+int perf_sys_redirect(int fd, int to);
+
 size_t perf_sys_descriptor_limit(void);
 /* Whether the NMI watchdog holds a counter of cycles on each CPU. */
 bool perf_sys_has_watchdog(void);

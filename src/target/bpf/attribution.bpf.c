@@ -45,11 +45,13 @@ int BPF_PROG(command, enum command what)
         const __u32 level = BPF_CORE_READ(pid, level);
         const struct upid *upid = upid_at(pid, level);
 
+        counters_address = address_of_map(&counters);
         agent_level = level;
         agent_namespace = (__u64)BPF_CORE_READ(upid, ns);
         return 0;
     }
     begin_interval(task, task, 1);
+    empty_ways(this_cpu());
     if (what == COMMAND_TAKE_BLOCKS)
         take_blocks();
     return 0;
@@ -135,6 +137,21 @@ static __always_inline void note_change(struct process_info *info)
     __sync_fetch_and_add(&shared.process_changes, 1);
 }
 
+struct move {
+    __u64 process;
+    __u32 cpu; /* of the mover */
+    __u32 is_running;
+};
+
+static long mark_if_running(__u32 cpu, struct move *move)
+{
+    struct cpu_state *state = state_of(cpu);
+
+    if (state && state->process == move->process && cpu != move->cpu)
+        state->has_moved = move->is_running = 1;
+    return !state;
+}
+
 SEC("tp_btf/cgroup_attach_task")
 int BPF_PROG(on_move, const struct cgroup *cgroup, const char *path, const struct task_struct *task)
 {
@@ -149,10 +166,16 @@ int BPF_PROG(on_move, const struct cgroup *cgroup, const char *path, const struc
 
     const struct task_struct *mover = current_task();
     begin_interval(mover, mover, 0);
+    if (!shared.charges_cgroups || (task->signal->nr_threads == 1 && task->pid == mover->pid))
+        return 0;
+
     /* A counter can be read only on its own CPU, so the agent has to end the intervals of the others. */
-    if (shared.charges_cgroups &&
-        (task->signal->nr_threads > 1 || (task->pid != mover->pid && task->__state == TASK_RUNNING)))
-        send_record(&(struct record){.type = RECORD_TASK_MOVED}, 0, 1);
+    struct move move = {(__u64)task->signal, this_cpu(), 0};
+    bpf_loop(SHARED_CPU_LIMIT, mark_if_running, &move, 0);
+    if (move.is_running) {
+        __sync_fetch_and_add(&shared.moves, 1);
+        send_record(&(struct record){.type = RECORD_WAKE}, 0, 1);
+    }
     return 0;
 }
 
@@ -210,7 +233,7 @@ static __always_inline int give_row(const struct task_struct *task, __u32 pid)
     bpf_core_read_str(info->command, sizeof(info->command), &task->comm);
     note_change(info);
     if (serial % PROCESSES_PER_WAKE == 0)
-        send_record(&(struct record){.type = RECORD_MANY_PROCESSES}, 0, 1);
+        send_record(&(struct record){.type = RECORD_WAKE}, 0, 1);
     return 1;
 }
 

@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "backend/sets.h"
+#include "backend/snapshots.h"
 #include "target/bpf/blocks.h"
 #include "target/bpf/cgroups.h"
 #include "target/bpf/lineages.h"
@@ -15,7 +16,6 @@
 _Static_assert(FOLLOWED_LIMIT == 65536, "as the sentence says");
 
 enum {
-    RECORDS_OF_A_STORM = 64,
     /* Of a batch, between two looks at the clock. */
     TAKEN_AT_ONCE = 16,
 };
@@ -41,6 +41,7 @@ int bpf_attribution_load(struct attribution *attribution, struct reason *why)
     attribution->wake_fd = bpf->programs->records_fd;
     bpf->reader = (struct group_reader){bpf->programs->needs_clocks, take_groups};
     bpf->env->reader = &bpf->reader;
+    snapshots_set_follower(bpf->env, bpf->programs->command_fd);
     return 0;
 }
 
@@ -58,11 +59,11 @@ static void unload(struct bpf *bpf)
     bpf_blocks_clear(bpf);
     vec_free_items(&bpf->records);
     table_free_items(&bpf->read_in);
-    /* The machine's groups can then do without their clocks. */
-    if (bpf->programs->needs_clocks) {
+    /* The machine's groups can then do without their clocks, and perhaps without snapshots. */
+    if (bpf->programs->needs_clocks)
         sets_mark(targets->machine);
-        targets->has_changed = true;
-    }
+    targets->has_changed = true;
+    snapshots_set_follower(bpf->env, -1);
     programs_unload(bpf->programs);
     *bpf = (struct bpf){
         .attribution = bpf->attribution, .reader = bpf->reader, .targets = targets, .env = targets->env};
@@ -249,7 +250,7 @@ static bool reads_all(struct target *target)
                                      : read_machine(bpf, evsel, &why) < 0 || check(target, evsel, &why) < 0)
             return false;
     }
-    bpf_blocks_refresh(bpf);
+    closing_refresh(bpf);
     bpf->all_read_in[target->kind] = bpf->close_error < 0 ? 0 : bpf->env->generation;
     return bpf->close_error == 0;
 }
@@ -275,16 +276,15 @@ static void take_lost_lineages(struct bpf *bpf)
 
 static void begin_batch(struct bpf *bpf)
 {
-    /* The processes come first, so that the records have all the cgroups that they are in. */
-    bool must_close = perproc_find_changes(bpf);
+    struct ending_rows ending = {0};
 
+    /* The processes come first, so that the records have all the cgroups that they are in. */
+    perproc_find_changes(bpf, &ending);
     bpf_cgroups_take_records(bpf, &bpf->records);
-    /* With this many, the record of a move may have found no room. */
-    must_close = must_close || bpf->records.count > RECORDS_OF_A_STORM;
     vec_for_each (const struct record, record, &bpf->records)
-        must_close = must_close || record->type == RECORD_CGROUP_REMOVED || record->type == RECORD_TASK_MOVED;
-    if (must_close)
-        bpf_blocks_close_intervals(bpf);
+        if (record->type == RECORD_CGROUP_REMOVED && record->row > ROOT_ROW)
+            closing_add_row(&ending, ROW_OF_TARGET, record->row);
+    closing_close_some(bpf, &ending);
     bpf_cgroups_take_misses(bpf);
     take_lost_lineages(bpf);
 }
@@ -385,7 +385,7 @@ static void plan(struct attribution *attribution, UNUSED uint64_t version)
     if (bpf->programs->shared->charges_cgroups != attribution->has_cgroups) {
         bpf->programs->shared->charges_cgroups = attribution->has_cgroups;
         bpf->charging_since = 0;
-        bpf_blocks_close_intervals(bpf);
+        closing_close_all(bpf);
     }
     bpf->kinds = (unsigned int)(attribution->has_cgroups || attribution->has_processes) << ROW_OF_TARGET |
                  (unsigned int)perproc_is_on(bpf) << ROW_OF_PROCESS;

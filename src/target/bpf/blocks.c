@@ -2,14 +2,7 @@
 
 #include "backend/perf_group.h"
 #include "backend/sets.h"
-
-/* What the programs have of one CPU. */
-struct cpu_blocks {
-    struct vec blocks;
-    struct table evsels; /* by slot */
-    unsigned int kinds;  /* of the rows that its blocks had when it got them */
-    char *trouble;       /* why an event may be missing, or NULL */
-};
+#include "target/bpf/closing.h"
 
 /* Counters of one group, for one block. */
 struct part {
@@ -64,10 +57,14 @@ static struct block *block_for(struct bpf *bpf, const struct part *part)
     found->is_taken = true;
     found->group_id = part->group->id;
     found->leader = part->group->leader->encoding;
-    found->layout.counters = (uint16_t)part->count;
+    found->layout.counters = (uint8_t)part->count;
     found->layout.takes_turns = operand_takes_turns(member_operand(part->counters[0]->members.items[0]));
-    for (size_t i = 0; i < part->count; i++)
+    found->led = 0;
+    for (size_t i = 0; i < part->count; i++) {
         vec_append_all(&found->members[i], &part->counters[i]->members);
+        if (operand_leader(member_operand(found->members[i].items[0])))
+            found->led |= (uint8_t)(1U << i);
+    }
     return found;
 }
 
@@ -125,19 +122,40 @@ static int fill_places(const struct bpf *bpf, int cpu, const struct part *part)
     return error;
 }
 
+/* The programs read the blocks in this order. */
+static void write_layouts(struct shared *shared, const struct vec *blocks)
+{
+    const struct block *before = NULL;
+    bool has_read_slots = false;
+
+    shared->next_count = (uint32_t)blocks->count;
+    vec_for_each (const struct block, block, blocks) {
+        struct block_layout *layout = &shared->next[block_index];
+
+        *layout = block->layout;
+        layout->continues =
+            before && before->group_id == block->group_id && encoding_equal(&before->leader, &block->leader);
+        has_read_slots = has_read_slots && layout->continues;
+        /* Without the lowest bit, that one is read. */
+        layout->followers = has_read_slots ? block->led : block->led & (uint8_t)(block->led - 1);
+        has_read_slots = has_read_slots || block->led != 0;
+        before = block;
+    }
+}
+
 /* After an error the CPU has no blocks. */
 static int switch_blocks(const struct bpf *bpf, int cpu, struct cpu_blocks *of_cpu, const struct vec *blocks)
 {
     struct shared *shared = bpf->programs->shared;
 
-    shared->next_count = (uint32_t)blocks->count;
-    vec_for_each (const struct block, block, blocks)
-        shared->next[block_index] = block->layout;
+    write_layouts(shared, blocks);
 
     const int error = programs_command(bpf->programs, COMMAND_TAKE_BLOCKS, cpu);
     /* A CPU that is offline must not go on with its old blocks when it returns. */
-    if (error < 0)
+    if (error < 0) {
         shared->blocks_on[cpu] = 0;
+        closing_empty_ways(bpf, cpu);
+    }
     vec_for_each (struct block, block, &of_cpu->blocks) {
         block->cpus--;
         if (!vec_has(blocks, block))
@@ -258,27 +276,6 @@ bool bpf_blocks_serve_all(const struct bpf *bpf)
     return bpf->by_cpu.slots.count > 0;
 }
 
-void bpf_blocks_close_intervals(struct bpf *bpf)
-{
-    bpf->close_error = 0;
-    table_for_each (const struct cpu_blocks, of_cpu, &bpf->by_cpu) {
-        const int error = of_cpu->blocks.count > 0
-                              ? programs_command(bpf->programs, COMMAND_CLOSE_INTERVAL, (int)of_cpu_index)
-                              : 0;
-
-        /* The last interval of a CPU that is offline ended when its last task left it. */
-        if (error < 0 && error != -ENXIO)
-            bpf->close_error = error;
-    }
-    bpf->closed_in = bpf->env->generation;
-}
-
-void bpf_blocks_refresh(struct bpf *bpf)
-{
-    if (bpf->closed_in != bpf->env->generation)
-        bpf_blocks_close_intervals(bpf);
-}
-
 static bool has_event(const struct block *block, const struct evsel *evsel)
 {
     for (size_t i = 0; i < block->layout.counters; i++)
@@ -291,7 +288,7 @@ static bool has_event(const struct block *block, const struct evsel *evsel)
 void bpf_blocks_list_unread(struct bpf *bpf, enum row_kind kind, const struct evsel *evsel,
                             struct vec *unread)
 {
-    bpf_blocks_refresh(bpf);
+    closing_refresh(bpf);
     vec_for_each (struct block, block, &bpf->blocks) {
         if (!block->is_taken || !block->rows[kind] || block->read_in[kind] == bpf->env->generation ||
             (evsel && !has_event(block, evsel)))

@@ -8,6 +8,28 @@
 #include "target/bpf/programs.h"
 #include "target/targets.h"
 
+/* CPUs whose counters count the same members share a block. */
+struct block {
+    struct block_layout layout;
+    struct block_counts *rows[ROW_KINDS]; /* or NULL */
+    bool is_taken;                        /* it has members, also while it is retired */
+    bool discards;
+    uint8_t led; /* a bit for each counter that is slots, or a top-down share of them */
+    size_t cpus;
+    uint64_t read_in[ROW_KINDS]; /* the generation, for all cgroups and all processes */
+    uint64_t group_id;
+    struct encoding leader;
+    struct vec members[BLOCK_COUNTERS];
+};
+
+/* What the programs have of one CPU. */
+struct cpu_blocks {
+    struct vec blocks;
+    struct table evsels; /* by slot */
+    unsigned int kinds;  /* of the rows that its blocks had when it got them */
+    char *trouble;       /* why an event may be missing, or NULL */
+};
+
 /* From `programs` on, it is zeroed while the programs are not loaded. */
 struct bpf {
     struct attribution attribution; /* first, so that it leads here */
@@ -29,7 +51,10 @@ struct bpf {
     struct vec blocks;
     struct table by_cpu; /* of struct cpu_blocks */
     struct table
-        counted_in;     /* by slot: for each kind of row, the generation in which all CPUs had the event */
+        counted_in; /* by slot: for each kind of row, the generation in which all CPUs had the event */
+
+    /* closing.c */
+    uint64_t moves_seen;
     uint64_t closed_in; /* the generation */
     int close_error;    /* of that generation */
 

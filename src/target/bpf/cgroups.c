@@ -37,7 +37,7 @@ static int admit(void *context, struct cgroup *cgroup, int folder, const char *r
 {
     struct bpf *bpf = context;
     const enum row_stock stock = cgroup->standing.is_delegated ? STOCK_DELEGATED : STOCK_HOST;
-    const uint32_t row = cgroup->parent ? programs_take_target_row(bpf->programs, stock) : FIRST_ROOT_ROW;
+    const uint32_t row = cgroup->parent ? programs_take_target_row(bpf->programs, stock) : ROOT_ROW;
     struct stat status;
 
     if (row == NO_ROW)
@@ -151,7 +151,7 @@ void bpf_cgroups_remove(struct bpf *bpf, const struct record *record)
     struct target *own = cgroup ? cgroup->target : NULL;
     AUTO_CLEAR struct vec targets = {0};
 
-    if (record->row < FIRST_ROOT_ROW + ROOT_ROWS)
+    if (record->row <= ROOT_ROW)
         return;
     for (const struct cgroup *above = cgroup; above; above = above->parent)
         if (above->target)

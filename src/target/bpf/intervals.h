@@ -4,45 +4,20 @@
  */
 #pragma once
 
-#include "target/bpf/maps.h"
+#include "target/bpf/ways.h"
 
 /* Some kernels allow only the helper that gives no times. The agent then puts a clock in each group. */
 const volatile int has_read_value;
 
-struct rows {
-    __u32 cgroup;
-    __u32 lineage;
-    __u32 process;
-};
-
-struct interval {
-    __u64 task; /* the last that was seen to run */
-    __u64 cgroup_id;
-    struct rows rows;
-};
-
-struct {
-    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-    __uint(max_entries, 1);
-    __type(key, __u32);
-    __type(value, struct interval);
-} intervals SEC(".maps");
-
-struct open_block {
-    struct block_layout layout;
-    struct block_counts last;
-};
-
-struct {
-    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-    __uint(max_entries, BLOCK_LIMIT);
-    __type(key, __u32);
-    __type(value, struct open_block);
-} open_blocks SEC(".maps");
+/* Of the map `counters`. */
+static __u64 counters_address;
 
 struct charge {
     __u32 cpu;
     struct rows rows;
+    /* Of the last block. */
+    __u64 enabled;
+    __u64 waiting;
 };
 
 static __always_inline __u64 advance(__u64 *last, __u64 now)
@@ -53,12 +28,21 @@ static __always_inline __u64 advance(__u64 *last, __u64 now)
     return now - before;
 }
 
-/* An error gives no growth. */
-static __always_inline __u64 read_growth(__u64 descriptor, __u64 *last)
+/* A read of slots or a top-down share takes six accesses to the PMU, and brings them all up to date. */
+static __always_inline __u64 count_of_follower(__u64 descriptor)
 {
-    const __u64 now = bpf_perf_event_read(&counters, descriptor);
+    const struct perf_event *event = event_in_map(counters_address, descriptor);
 
-    return (__s64)now < 0 ? 0 : advance(last, now);
+    return event ? peek(&event->count) : (__u64)-1;
+}
+
+/* An error gives no growth. Being global, it keeps the verifier from trying each set of followers. */
+__noinline __u64 read_growth(__u64 descriptor, int is_follower, __u64 *last)
+{
+    const __u64 now =
+        is_follower ? count_of_follower(descriptor) : bpf_perf_event_read(&counters, descriptor);
+
+    return (__s64)now < 0 || !last ? 0 : advance(last, now);
 }
 
 static __always_inline void read_with_times(__u64 first, struct block_counts *last,
@@ -68,8 +52,8 @@ static __always_inline void read_with_times(__u64 first, struct block_counts *la
 
     if (!has_read_value) {
         growth->enabled = advance(&last->enabled, bpf_ktime_get_ns());
-        growth->waiting = growth->enabled - read_growth(first + BLOCK_COUNTERS, &last->waiting);
-        growth->values[0] = read_growth(first, &last->values[0]);
+        growth->waiting = growth->enabled - read_growth(first + BLOCK_COUNTERS, 0, &last->waiting);
+        growth->values[0] = read_growth(first, 0, &last->values[0]);
     } else if (bpf_perf_event_read_value(&counters, first, &now, sizeof(now)) == 0) {
         growth->enabled = advance(&last->enabled, now.enabled);
         growth->waiting = advance(&last->waiting, now.enabled - now.running);
@@ -77,30 +61,7 @@ static __always_inline void read_with_times(__u64 first, struct block_counts *la
     }
 }
 
-/* Being global, it is verified once and not for each path that leads here. */
-__noinline int add_counts(struct block_counts *sum, const struct block_counts *growth)
-{
-    if (!sum || !growth)
-        return 0;
-        /* Most software events stand still in most intervals, and an atomic addition is the dearest step. */
-#pragma unroll
-    for (unsigned int i = 0; i < sizeof(*sum) / sizeof(__u64); i++)
-        if (((const __u64 *)growth)[i] != 0)
-            __sync_fetch_and_add((__u64 *)sum + i, ((const __u64 *)growth)[i]);
-    return 0;
-}
-
-static __always_inline void add_to_row(void *blocks, __u32 block, __u32 row,
-                                       const struct block_counts *growth)
-{
-    void *rows = row == NO_ROW ? NULL : bpf_map_lookup_elem(blocks, &block);
-    struct block_counts *sum = rows ? bpf_map_lookup_elem(rows, &row) : NULL;
-
-    if (sum)
-        add_counts(sum, growth);
-}
-
-static long charge_block(__u32 place, const struct charge *charge)
+static long charge_block(__u32 place, struct charge *charge)
 {
     struct open_block *open = bpf_map_lookup_elem(&open_blocks, &place);
     struct block_counts growth = {0};
@@ -110,18 +71,24 @@ static long charge_block(__u32 place, const struct charge *charge)
 
     const struct block_layout layout = open->layout;
     const __u32 first = (charge->cpu * BLOCK_LIMIT + layout.block) * BLOCK_DESCRIPTORS;
-    if (layout.takes_turns)
+    if (layout.takes_turns && !layout.continues)
         read_with_times(first, &open->last, &growth);
     else
-        growth.values[0] = read_growth(first, &open->last.values[0]);
+        growth.values[0] = read_growth(first, layout.followers & 1, &open->last.values[0]);
 #pragma unroll
     for (__u32 i = 1; i < BLOCK_COUNTERS; i++)
         if (i < layout.counters)
-            growth.values[i] = read_growth(first + i, &open->last.values[i]);
+            growth.values[i] = read_growth(first + i, layout.followers >> i & 1, &open->last.values[i]);
+    if (layout.continues) {
+        growth.enabled = charge->enabled;
+        growth.waiting = charge->waiting;
+    }
+    charge->enabled = growth.enabled;
+    charge->waiting = growth.waiting;
 
-    add_to_row(&target_blocks, layout.block, charge->rows.cgroup, &growth);
-    add_to_row(&target_blocks, layout.block, charge->rows.lineage, &growth);
-    add_to_row(&process_blocks, layout.block, charge->rows.process, &growth);
+    add_counts(ROW_OF_TARGET, layout.block, charge->rows.cgroup, &growth);
+    add_counts(ROW_OF_TARGET, layout.block, charge->rows.lineage, &growth);
+    add_counts(ROW_OF_PROCESS, layout.block, charge->rows.process, &growth);
     return 0;
 }
 
@@ -130,11 +97,13 @@ static __always_inline __u32 this_cpu(void)
     return bpf_get_smp_processor_id() & (SHARED_CPU_LIMIT - 1);
 }
 
-static __always_inline void charge_rows(__u32 cpu, struct rows rows)
+/* To rows or ways. */
+__noinline int charge_rows(__u32 cpu, __u32 cgroup, __u32 lineage, __u32 process)
 {
-    struct charge charge = {cpu, rows};
+    struct charge charge = {cpu, {cgroup, lineage, process}, 0, 0};
 
-    bpf_loop(shared.blocks_on[cpu], charge_block, &charge, 0);
+    bpf_loop(shared.blocks_on[cpu & (SHARED_CPU_LIMIT - 1)], charge_block, &charge, 0);
+    return 0;
 }
 
 struct ascent {
@@ -165,8 +134,7 @@ static __always_inline __u32 nearest_row(const struct cgroup *cgroup)
     return ascent.row;
 }
 
-static __always_inline struct rows find_rows(struct interval *interval, const struct task_struct *task,
-                                             __u32 cpu)
+static __always_inline struct rows find_rows(struct cpu_state *interval, const struct task_struct *task)
 {
     const struct cgroup *cgroup = task->cgroups->dfl_cgrp;
     const __u64 id = shared.charges_cgroups ? cgroup->kn->id : 0;
@@ -174,8 +142,6 @@ static __always_inline struct rows find_rows(struct interval *interval, const st
 
     if (id != 0)
         rows.cgroup = id == interval->cgroup_id ? interval->rows.cgroup : nearest_row(cgroup);
-    if (rows.cgroup == FIRST_ROOT_ROW)
-        rows.cgroup += cpu % ROOT_ROWS;
     interval->cgroup_id = id;
 
     const struct followed *process = shared.epoch || shared.has_lineages ? find_followed(task) : NULL;
@@ -196,27 +162,36 @@ static __always_inline void begin_interval(const struct task_struct *running, co
                                            int must_end)
 {
     const __u32 cpu = this_cpu();
-    struct interval *interval = bpf_map_lookup_elem(&intervals, &(__u32){0});
+    struct cpu_state *interval = state_of(cpu);
 
     if (!interval || (!must_end && shared.blocks_on[cpu] == 0))
         return;
+    /* Before the rows are looked up, so that a move either shows in them or finds this CPU. */
+    interval->process = (__u64)next->signal;
+    interval->has_moved = 0;
+
+    const int has_lock = __sync_val_compare_and_swap(&interval->lock, 0, 1) == 0;
     /*
      * Some kernels do not trace a switch away from init. Its successor must not lose its count by that, nor
      * gain those of the tasks before, so init always begins an interval.
      */
     must_end = must_end || next->tgid == 1;
     if (interval->task != (__u64)running)
-        interval->rows = find_rows(interval, running, cpu);
+        interval->rows = find_rows(interval, running);
     interval->task = (__u64)next;
     if (must_end)
         interval->cgroup_id = 0;
 
-    const struct rows rows = find_rows(interval, next, cpu);
-    if (!must_end && rows.cgroup == interval->rows.cgroup && rows.lineage == interval->rows.lineage &&
-        rows.process == interval->rows.process)
-        return;
-    charge_rows(cpu, interval->rows);
-    interval->rows = rows;
+    const struct rows rows = find_rows(interval, next);
+    if (must_end || rows.cgroup != interval->rows.cgroup || rows.lineage != interval->rows.lineage ||
+        rows.process != interval->rows.process) {
+        const struct rows charged = has_lock ? find_ways(cpu, interval->rows) : interval->rows;
+
+        charge_rows(cpu, charged.cgroup, charged.lineage, charged.process);
+        interval->rows = rows;
+    }
+    if (has_lock)
+        __sync_lock_test_and_set(&interval->lock, 0);
 }
 
 static long open_block(__u32 place, void *unused)
@@ -237,5 +212,5 @@ static __always_inline void take_blocks(void)
 
     shared.blocks_on[cpu] = shared.next_count;
     bpf_loop(shared.next_count, open_block, NULL, 0);
-    charge_rows(cpu, (struct rows){0});
+    charge_rows(cpu, NO_ROW, NO_ROW, NO_ROW);
 }

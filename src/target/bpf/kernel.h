@@ -1,10 +1,8 @@
 /* The fields of the kernel that the BPF programs read. libbpf finds their offsets in the running kernel. */
 #pragma once
 
-#include <linux/bpf.h>
+#include "sys/bpf_counters.h"
 
-#include <bpf/bpf_core_read.h>
-#include <bpf/bpf_helpers.h>
 #include <bpf/bpf_tracing.h>
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -54,7 +52,6 @@ struct cred {
 };
 
 struct task_struct {
-    unsigned int __state; /* NOLINT(bugprone-reserved-identifier) */
     int pid;
     int tgid;
     __u64 start_time;
@@ -77,5 +74,3 @@ struct bpf_iter__task {
 };
 
 #pragma clang attribute pop
-
-#define TASK_RUNNING 0

@@ -1,5 +1,6 @@
 #include "target/bpf/lineages.h"
 
+#include "target/bpf/closing.h"
 #include "target/bpf/sums.h"
 
 enum {
@@ -209,7 +210,7 @@ int bpf_lineages_join(struct bpf *bpf, const struct vec *targets, struct reason 
                           "new processes come faster than the descendants can be found; attach a cgroup");
     if (error == -ENOSPC)
         return reason_set(why, error, "there are more than %d cgroups and attached processes",
-                          HOST_ROWS - ROOT_ROWS - 1);
+                          HOST_ROWS - ROOT_ROW - 1);
     return error < 0 ? reason_set(why, error, "the descendants cannot be found (%s)", strerror(-error)) : 0;
 }
 
@@ -232,7 +233,7 @@ void bpf_lineages_read(struct bpf *bpf)
     if (bpf->lineages_read_in == bpf->env->generation)
         return;
     bpf->lineages_read_in = bpf->env->generation;
-    bpf_blocks_refresh(bpf);
+    closing_refresh(bpf);
     vec_for_each (const struct lineage, lineage, &bpf->lineages)
         sums_report_row(bpf, ROW_OF_TARGET, lineage->row, &lineage->owners);
 }
@@ -262,7 +263,7 @@ void bpf_lineages_trim(struct bpf *bpf)
     }
     if (!has_ended)
         return;
-    bpf_blocks_close_intervals(bpf);
+    closing_close_all(bpf);
     vec_filter(&bpf->lineages, keep_if_owned, bpf);
     bpf->programs->shared->has_lineages = bpf->lineages.count > 0;
 }

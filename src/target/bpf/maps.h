@@ -13,23 +13,34 @@ struct {
     __type(value, __u32);
 } counters SEC(".maps");
 
-/* For each block that is in use, the agent adds an array with all rows. */
-#define BLOCKS_OF(rows)                                                                                      \
-    struct {                                                                                                 \
-        __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);                                                            \
-        __uint(max_entries, BLOCK_LIMIT);                                                                    \
-        __type(key, __u32);                                                                                  \
-        __array(                                                                                             \
-            values, struct {                                                                                 \
-                __uint(type, BPF_MAP_TYPE_ARRAY);                                                            \
-                __uint(map_flags, BPF_F_MMAPABLE);                                                           \
-                __uint(max_entries, rows);                                                                   \
-                __uint(key_size, sizeof(__u32));                                                             \
-                __uint(value_size, sizeof(struct block_counts));                                             \
-            });                                                                                              \
-    }
-BLOCKS_OF(TARGET_ROWS) target_blocks SEC(".maps");
-BLOCKS_OF(PROCESS_ROWS) process_blocks SEC(".maps");
+/* By CPU. The agent sets its size. */
+struct {
+    __uint(type, BPF_MAP_TYPE_ARRAY);
+    __uint(map_flags, BPF_F_MMAPABLE);
+    __type(key, __u32);
+    __type(value, struct cpu_state);
+} cpu_states SEC(".maps");
+
+/* What a CPU has of each of its blocks. */
+struct open_block {
+    struct block_layout layout;
+    struct block_counts last;
+};
+
+struct {
+    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+    __uint(max_entries, BLOCK_LIMIT);
+    __type(key, __u32);
+    __type(value, struct open_block);
+} open_blocks SEC(".maps");
+
+/* For each block that is in use, the agent adds an array with all rows and ways. */
+struct {
+    __uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+    __uint(max_entries, BLOCK_LIMIT);
+    __uint(key_size, sizeof(__u32));
+    __uint(value_size, sizeof(__u32));
+} target_blocks SEC(".maps"), process_blocks SEC(".maps");
 
 #define FREE_ROWS(rows)                                                                                      \
     struct {                                                                                                 \
@@ -113,6 +124,11 @@ static __always_inline __u32 take_row(void *free_rows, enum row_stock stock, __u
 
     const __u64 unused = __sync_fetch_and_add(&shared.first_unused_row[stock], 1);
     return unused < limit ? (__u32)unused : NO_ROW;
+}
+
+static __always_inline struct cpu_state *state_of(__u32 cpu)
+{
+    return bpf_map_lookup_elem(&cpu_states, &cpu);
 }
 
 static __always_inline __u32 row_of_key(__u64 key)

@@ -36,7 +36,7 @@ int perproc_start(struct bpf *bpf, struct reason *why)
     bpf->targets->missed += was_on ? 0 : missed;
     bpf->targets->perproc_trouble = missed > 0 ? TROUBLE : NULL;
     /* Those that are running have their rows from now. */
-    bpf_blocks_close_intervals(bpf);
+    closing_close_all(bpf);
     return 0;
 }
 
@@ -54,7 +54,7 @@ static void end_batch(struct bpf *bpf)
 void perproc_stop(struct bpf *bpf)
 {
     bpf->programs->shared->epoch = 0;
-    bpf_blocks_close_intervals(bpf);
+    closing_close_all(bpf);
     for (uint32_t row = 0; row < count_used_rows(bpf); row++)
         sums_report_row(bpf, ROW_OF_PROCESS, row, &(struct vec){0});
     end_batch(bpf);
@@ -84,15 +84,14 @@ static void find_missing_cgroups(struct bpf *bpf)
             find_cgroup(bpf, target);
 }
 
-bool perproc_find_changes(struct bpf *bpf)
+void perproc_find_changes(struct bpf *bpf, struct ending_rows *ending)
 {
     const struct shared *shared = bpf->programs->shared;
     const uint64_t changes = __atomic_load_n(&shared->process_changes, __ATOMIC_ACQUIRE);
     const uint64_t misses = shared->processes_missed;
-    bool has_ended = false;
 
     if (!perproc_is_on(bpf))
-        return false;
+        return;
     find_missing_cgroups(bpf);
     if (misses > bpf->misses_seen)
         bpf->targets->perproc_trouble = TROUBLE;
@@ -114,10 +113,10 @@ bool perproc_find_changes(struct bpf *bpf)
         copy->info.command[COMMAND_BYTES - 1] = '\0';
         /* The row is the programs' until they have published that it ended. */
         copy->info.has_ended = copy->info.has_ended != 0 && copy->info.has_ended == version;
-        has_ended = has_ended || copy->info.has_ended;
+        if (copy->info.has_ended)
+            closing_add_row(ending, ROW_OF_PROCESS, row);
         vec_append(&bpf->process_changes, copy);
     }
-    return has_ended;
 }
 
 /* Of two with one PID, the later is shown. */

@@ -1,7 +1,7 @@
 /* Every process by itself, while `processes` is attached. */
 #pragma once
 
-#include "target/bpf/bpf.h"
+#include "target/bpf/closing.h"
 
 static inline bool perproc_is_on(const struct bpf *bpf)
 {
@@ -13,8 +13,8 @@ int perproc_start(struct bpf *bpf, struct reason *why);
 /* Forgets them all. */
 void perproc_stop(struct bpf *bpf);
 
-/* Begins a batch with a copy of what has changed. Returns whether a process has ended. */
-bool perproc_find_changes(struct bpf *bpf);
+/* Begins a batch with a copy of what has changed. Adds the rows of the processes that have ended. */
+void perproc_find_changes(struct bpf *bpf, struct ending_rows *ending);
 /*
  * Takes in one, once the batch's cgroups are known and the intervals of those that ended are closed. Returns
  * false at the end of the batch.

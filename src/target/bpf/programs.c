@@ -1,9 +1,10 @@
 #include "target/bpf/programs.h"
 
 #include <bpf/bpf.h>
-#include <bpf/libbpf.h>
 #include <malloc.h>
 #include <sys/mman.h>
+
+#include "sys/bpf_log.h"
 
 /* The analyzer takes it that no function of a system header frees its argument. */
 #ifdef __clang_analyzer__
@@ -16,8 +17,6 @@ enum {
     RECORDS_AT_ONCE = 1 << 16
 };
 
-static const size_t row_counts[ROW_KINDS] = {TARGET_ROWS, PROCESS_ROWS};
-
 struct loaded {
     struct programs programs; /* first, so that it leads here */
     struct attribution_bpf *skeleton;
@@ -29,6 +28,26 @@ struct loaded {
 static const struct attribution_bpf *skeleton_of(const struct programs *programs)
 {
     return ((const struct loaded *)programs)->skeleton;
+}
+
+/* With the ways. */
+static uint32_t count_rows(const struct programs *programs, enum row_kind kind)
+{
+    return ROW_OF_WAY(kind, programs->cpu_count, 0);
+}
+
+static int make_rows(const struct programs *programs, enum row_kind kind)
+{
+    const struct bpf_map_create_opts options = {.sz = sizeof(options), .map_flags = BPF_F_MMAPABLE};
+
+    return bpf_map_create(BPF_MAP_TYPE_ARRAY, "rows", sizeof(uint32_t), sizeof(struct block_counts),
+                          count_rows(programs, kind), &options);
+}
+
+static struct bpf_map *blocks_of(const struct programs *programs, enum row_kind kind)
+{
+    return kind == ROW_OF_TARGET ? skeleton_of(programs)->maps.target_blocks
+                                 : skeleton_of(programs)->maps.process_blocks;
 }
 
 static void *map_array(int fd, size_t size)
@@ -57,11 +76,27 @@ static int load(struct loaded *loaded)
     if (cpus < 0)
         return cpus;
     skeleton->rodata->has_read_value = !loaded->programs.needs_clocks;
-    skeleton->bss->shared.first_unused_row[STOCK_HOST] = FIRST_ROOT_ROW + ROOT_ROWS;
+    skeleton->bss->shared.first_unused_row[STOCK_HOST] = ROOT_ROW + 1;
     skeleton->bss->shared.first_unused_row[STOCK_DELEGATED] = HOST_ROWS;
     skeleton->bss->shared.first_unused_row[STOCK_PROCESS] = NO_ROW + 1;
     bpf_map__set_max_entries(skeleton->maps.counters, (uint32_t)cpus * BLOCK_LIMIT * BLOCK_DESCRIPTORS);
-    return attribution_bpf__load(skeleton);
+    bpf_map__set_max_entries(skeleton->maps.cpu_states, (uint32_t)cpus);
+    loaded->programs.cpu_count = (uint32_t)cpus;
+
+    /* The kernel takes the size of each block's rows from these. */
+    int models[ROW_KINDS];
+    int error = 0;
+    for (enum row_kind kind = 0; kind < ROW_KINDS; kind++) {
+        models[kind] = make_rows(&loaded->programs, kind);
+        error = models[kind] < 0 ? models[kind] : error;
+        bpf_map__set_inner_map_fd(blocks_of(&loaded->programs, kind), models[kind]);
+    }
+    if (error == 0)
+        error = attribution_bpf__load(skeleton);
+    for (enum row_kind kind = 0; kind < ROW_KINDS; kind++)
+        if (models[kind] >= 0)
+            close(models[kind]);
+    return error;
 }
 
 static int start(struct loaded *loaded)
@@ -73,7 +108,10 @@ static int start(struct loaded *loaded)
     programs->records_fd = bpf_map__fd(skeleton->maps.records);
     programs->processes =
         map_array(bpf_map__fd(skeleton->maps.processes), PROCESS_ROWS * sizeof(struct process_info));
-    if (!programs->processes)
+    programs->cpus =
+        map_array(bpf_map__fd(skeleton->maps.cpu_states), programs->cpu_count * sizeof(struct cpu_state));
+    programs->command_fd = bpf_program__fd(skeleton->progs.command);
+    if (!programs->processes || !programs->cpus)
         return -errno;
     loaded->ring = ring_buffer__new(programs->records_fd, take_record, loaded, NULL);
     if (!loaded->ring)
@@ -117,12 +155,7 @@ static int load_and_start(struct programs **programs, bool needs_clocks)
 int programs_load(struct programs **loaded, struct reason *why)
 {
     static bool needs_clocks;
-    const libbpf_print_fn_t print = libbpf_set_print(NULL);
-
-    /* libbpf writes pages for what one sentence says. */
-    if (secure_getenv("PMDAPAPI_BPF_LOG"))
-        libbpf_set_print(print);
-
+    const libbpf_print_fn_t print = bpf_log_silence();
     int error = load_and_start(loaded, needs_clocks);
     /* Debian's 6.12 refuses bpf_perf_event_read_value, and libbpf 1.1's probe misreads that answer. */
     if (error == -EINVAL && !needs_clocks) {
@@ -139,13 +172,15 @@ void programs_unload(struct programs *programs)
 {
     struct loaded *loaded = (struct loaded *)programs;
 
-    for (size_t kind = 0; kind < ROW_KINDS; kind++) {
+    for (enum row_kind kind = 0; kind < ROW_KINDS; kind++) {
         vec_for_each (void, rows, &loaded->rows[kind])
-            munmap(rows, row_counts[kind] * sizeof(struct block_counts));
+            munmap(rows, count_rows(programs, kind) * sizeof(struct block_counts));
         vec_clear(&loaded->rows[kind]);
     }
     if (programs->processes)
         munmap(programs->processes, PROCESS_ROWS * sizeof(struct process_info));
+    if (programs->cpus)
+        munmap(programs->cpus, programs->cpu_count * sizeof(struct cpu_state));
     ring_buffer__free(loaded->ring);
     attribution_bpf__destroy(loaded->skeleton);
     free(loaded);
@@ -160,7 +195,7 @@ int programs_command(const struct programs *programs, enum command command, int 
                                         .flags = cpu < 0 ? 0 : BPF_F_TEST_RUN_ON_CPU,
                                         .cpu = (uint32_t)MAX(cpu, 0)};
 
-    return bpf_prog_test_run_opts(bpf_program__fd(skeleton_of(programs)->progs.command), &options);
+    return bpf_prog_test_run_opts(programs->command_fd, &options);
 }
 
 int programs_set_counter(const struct programs *programs, int cpu, uint32_t block, size_t place, int fd)
@@ -174,19 +209,14 @@ int programs_set_counter(const struct programs *programs, int cpu, uint32_t bloc
 int programs_add_rows(struct programs *programs, enum row_kind kind, uint32_t block,
                       struct block_counts **rows)
 {
-    const struct attribution_bpf *skeleton = skeleton_of(programs);
-    const struct bpf_map *blocks =
-        kind == ROW_OF_TARGET ? skeleton->maps.target_blocks : skeleton->maps.process_blocks;
-    const struct bpf_map_create_opts options = {.sz = sizeof(options), .map_flags = BPF_F_MMAPABLE};
-    const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "rows", sizeof(uint32_t), sizeof(**rows),
-                                  (uint32_t)row_counts[kind], &options);
+    const int fd = make_rows(programs, kind);
 
     if (fd < 0)
         return fd;
 
-    int error = bpf_map_update_elem(bpf_map__fd(blocks), &block, &fd, BPF_ANY);
+    int error = bpf_map_update_elem(bpf_map__fd(blocks_of(programs, kind)), &block, &fd, BPF_ANY);
     if (error == 0) {
-        *rows = map_array(fd, row_counts[kind] * sizeof(**rows));
+        *rows = map_array(fd, count_rows(programs, kind) * sizeof(**rows));
         error = *rows ? 0 : -errno;
     }
     if (error == 0)

@@ -12,8 +12,11 @@ enum {
 struct programs {
     struct shared *shared;
     struct process_info *processes; /* by row */
-    bool needs_clocks;              /* the kernel gives them no enabled and running times */
-    int records_fd;                 /* readable when the records should be taken */
+    struct cpu_state *cpus;         /* all that are possible */
+    uint32_t cpu_count;
+    int command_fd;
+    bool needs_clocks; /* the kernel gives them no enabled and running times */
+    int records_fd;    /* readable when the records should be taken */
 };
 
 /* They run from now on. Returns -EOPNOTSUPP if this kernel, user or build can never load them. */

@@ -55,13 +55,10 @@ static struct rollup *make_rollup(const struct bpf *bpf)
 
     rollup->owners = alloc_array(1 + pools[POOL_HOST].live_count + pools[POOL_DELEGATED].live_count,
                                  sizeof(*rollup->owners));
-    rollup->rows = alloc_array(end + ROOT_ROWS, sizeof(*rollup->rows));
-    table_for_each (const struct cgroup, cgroup, &bpf->cgroups) {
-        const uint32_t owner = find_owner(rollup, cgroup, known);
-
-        for (uint32_t i = 0; i < (cgroup->parent ? 1 : ROOT_ROWS); i++)
-            rollup->rows[rollup->row_count++] = (struct owned_row){(uint32_t)cgroup_index + i, owner};
-    }
+    rollup->rows = alloc_array(end, sizeof(*rollup->rows));
+    table_for_each (const struct cgroup, cgroup, &bpf->cgroups)
+        rollup->rows[rollup->row_count++] =
+            (struct owned_row){(uint32_t)cgroup_index, find_owner(rollup, cgroup, known)};
     return rollup;
 }
 

@@ -3,6 +3,9 @@
  *
  * Each cgroup, process and lineage has a row, and each row has a struct block_counts for every block. A block
  * is up to six counters of one group. The programs add to the rows, and the agent takes the sums out.
+ *
+ * Many CPUs may run the same cgroup or process. So each CPU first adds to ways, which are rows of its own for
+ * the few that it has run last. A way goes to its row when the CPU needs it for another, or the agent asks.
  */
 #pragma once
 
@@ -16,13 +19,13 @@ enum {
     SHARED_CPU_LIMIT = 8192,
 
     NO_ROW = 0,
-    /* The root has the idle task of every CPU, so it is spread over several cache lines. */
-    FIRST_ROOT_ROW = 1,
-    ROOT_ROWS = 64,
+    ROOT_ROW = 1,
     HOST_ROWS = 16384,
     /* After those come the rows of the cgroups that users make, so that they can take none of the host's. */
     TARGET_ROWS = HOST_ROWS + 8192,
     PROCESS_ROWS = 32768,
+    /* Of each kind. Those of all CPUs come after the rows. */
+    WAYS = 8,
     /* Of processes that have a row or a lineage. */
     FOLLOWED_LIMIT = 65536,
 
@@ -36,6 +39,9 @@ enum row_kind {
     ROW_OF_PROCESS,
     ROW_KINDS,
 };
+
+#define ROWS_OF_KIND(kind) ((kind) == ROW_OF_TARGET ? TARGET_ROWS : PROCESS_ROWS)
+#define ROW_OF_WAY(kind, cpu, way) ((__u32)ROWS_OF_KIND(kind) + (__u32)(cpu)*WAYS + (__u32)(way))
 
 /* Where a free row comes from. */
 enum row_stock {
@@ -62,9 +68,32 @@ struct block_counts {
 
 struct block_layout {
     __u32 block;
-    __u16 counters;
-    __u16 takes_turns;
+    __u8 counters;
+    __u8 takes_turns;
+    __u8 continues; /* the group of the block before, whose times it has too */
+    __u8 followers; /* a bit for each counter that the read of an earlier one brings up to date */
 };
+
+struct rows {
+    __u32 cgroup;
+    __u32 lineage;
+    __u32 process;
+};
+
+/* On each CPU an interval lasts while the same rows run. Two CPUs never share a pair of cache lines. */
+struct cpu_state {
+    __u32 lock;      /* of the ways: the CPU has it at a switch, and the agent while it empties them */
+    __u32 has_moved; /* the running process, to another cgroup */
+    __u64 task;      /* the last that was seen to run */
+    __u64 process;   /* its signal_struct */
+    __u64 cgroup_id;
+    struct rows rows;
+    __u32 uses;
+    struct way {
+        __u32 row; /* or NO_ROW */
+        __u32 last_use;
+    } ways[ROW_KINDS][WAYS];
+} __attribute__((aligned(128)));
 
 /* The process that has a row. */
 struct process_info {
@@ -92,20 +121,20 @@ struct shared {
     __u64 processes_missed;
     __u64 cgroups_missed[STOCK_PROCESS]; /* by stock */
     __u64 lineages_lost;
+    __u64 moves; /* of processes that ran on other CPUs */
 };
 
 enum command {
+    COMMAND_CLOSE_INTERVAL, /* on each CPU; it empties the ways too, and is 0 as it follows each snapshot */
     COMMAND_START,          /* by the agent, so that its PID namespace is known */
-    COMMAND_CLOSE_INTERVAL, /* on each CPU */
     COMMAND_TAKE_BLOCKS,    /* closes it too, and then goes on with `next` */
 };
 
 enum record_type {
     RECORD_CGROUP_MADE,
     RECORD_CGROUP_REMOVED,
-    RECORD_TASK_MOVED, /* to another cgroup, perhaps while it ran on another CPU */
     RECORD_PROCESS_RENAMED,
-    RECORD_MANY_PROCESSES, /* only wakes the agent */
+    RECORD_WAKE, /* for a move, or many new processes */
 };
 
 /* The name of a new cgroup's folder, or a process's new command, follows it. */

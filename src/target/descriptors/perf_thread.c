@@ -144,6 +144,15 @@ static bool spans_kinds(const struct host *host, const struct evsel *evsel)
     return evsel_is_of_core_pmu(evsel) && __builtin_popcount(host_kinds_of(host, host_online(host))) > 1;
 }
 
+/* Since Ice Lake. A thread would get it only by chance, and its shares would be rounded at each switch. */
+static bool needs_slots(const struct event *event)
+{
+    operand_for_each (const struct operand, operand, event)
+        if (operand_leader(operand))
+            return true;
+    return false;
+}
+
 static void add_bindings(struct counter_set *set, const struct vec *evsels)
 {
     vec_for_each (const struct evsel, evsel, evsels) {
@@ -156,6 +165,8 @@ static void add_bindings(struct counter_set *set, const struct vec *evsels)
         if (spans_kinds(set->env->host, evsel))
             binding->failure =
                 alloc_text("a process moves between this machine's kinds of core; attach its cgroup instead");
+        else if (needs_slots(evsel->event))
+            binding->failure = alloc_text("the machine holds the one counter for slots; attach its cgroup");
         table_put(&((struct state *)set->state)->bindings, evsel->slot, binding);
     }
 }

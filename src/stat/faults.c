@@ -1,0 +1,376 @@
+#include "stat/faults.h"
+
+#include "backend/sets.h"
+#include "stat/gaps.h"
+
+/* A read or a change of turn interrupts the CPU, so even an idle one has run some code in this time. */
+#define LONGEST_STILL (20 * MILLISECOND)
+
+/* Before two events are compared, one must have counted this much. In different turns, a burst can mislead.
+ */
+#define ENOUGH_TOGETHER 1e8
+#define ENOUGH_APART 5e9
+
+/* No code comes near these. */
+#define LEAST_IPC 1e-6
+#define GREATEST_IPC 100
+
+#define CANNOT_BE ", which cannot be; the PMU is broken, or a hypervisor filters its events"
+
+enum role {
+    INSTRUCTIONS,
+    CYCLES,
+    SLOTS,
+    FIRST_SHARE,
+    ROLES = FIRST_SHARE + 4,
+};
+
+static const char *const topdown_names[ROLES] = {[SLOTS] = "topdown_slots",
+                                                 "topdown_retiring",
+                                                 "topdown_bad_speculation",
+                                                 "topdown_frontend_bound",
+                                                 "topdown_backend_bound"};
+
+struct tally {
+    double counted;
+    uint64_t enabled;
+    uint64_t running;
+};
+
+/* Where an event's operands stood at the last verdict. */
+struct start {
+    const struct evsel *evsel;
+    struct tally operands[];
+};
+
+struct cpu_faults {
+    uint64_t generation;
+    struct start *starts[ROLES];
+    char *verdicts[FIRST_SHARE]; /* or NULL; that of SLOTS is for all of top-down */
+};
+
+struct machine_verdict {
+    uint64_t generation;
+    char *text; /* or NULL */
+};
+
+struct faults {
+    uint64_t version; /* of the collector, for `of_role` */
+    const struct evsel *of_role[ROLES];
+    struct table by_cpu;
+    struct table by_slot; /* of struct machine_verdict */
+};
+
+/* What an event has counted on a CPU since the last verdict. */
+struct window {
+    bool is_measured;
+    double count;   /* scaled */
+    double most;    /* of one operand, and not scaled */
+    uint64_t time;  /* that it was on */
+    uint64_t turns; /* the time that its operands ran, if they all ran together; or 0 */
+};
+
+static bool is_generic(const struct operand *operand, uint64_t id)
+{
+    return operand->encoding.type == PERF_TYPE_HARDWARE && operand->encoding.config == id;
+}
+
+/* ROLES if it has none. */
+static enum role topdown_role(const struct event *event)
+{
+    enum role role = event->is_portable ? SLOTS : ROLES;
+
+    while (role < ROLES && strcmp(event->name, topdown_names[role]) != 0)
+        role++;
+    return role;
+}
+
+static enum role role_of(const struct event *event)
+{
+    const struct operand *only = event->operand_count == 1 ? event->operands : NULL;
+
+    if (!only || only->weight != 1 || only->encoding.mode != MODE_ALL)
+        return topdown_role(event);
+    if (is_generic(only, PERF_COUNT_HW_INSTRUCTIONS))
+        return INSTRUCTIONS;
+    return is_generic(only, PERF_COUNT_HW_CPU_CYCLES) ? CYCLES : topdown_role(event);
+}
+
+/* Whether any running code makes it count. A share in Intel's register is 0 whenever it is below 0.2%. */
+static bool is_never_rare(const struct operand *operand, bool is_topdown)
+{
+    if (operand->encoding.mode != MODE_ALL || !operand_takes_turns(operand) || operand_needs_leader(operand))
+        return false;
+    return is_topdown || operand_leader(operand) || is_generic(operand, PERF_COUNT_HW_CPU_CYCLES) ||
+           is_generic(operand, PERF_COUNT_HW_INSTRUCTIONS) ||
+           is_generic(operand, PERF_COUNT_HW_BRANCH_INSTRUCTIONS) ||
+           is_generic(operand, PERF_COUNT_HW_REF_CPU_CYCLES);
+}
+
+static bool is_checked(const struct event *event)
+{
+    if (event->origin != ORIGIN_CORE || event->instant)
+        return false;
+    operand_for_each (const struct operand, operand, event)
+        if (operand->encoding.type == PERF_TYPE_HARDWARE || operand_leader(operand))
+            return true;
+    return topdown_role(event) < ROLES;
+}
+
+static struct faults *faults_of(struct collector *collector)
+{
+    if (!collector->faults)
+        collector->faults = alloc_array(1, sizeof(*collector->faults));
+
+    struct faults *faults = collector->faults;
+    if (faults->version == collector->version)
+        return faults;
+    faults->version = collector->version;
+    memset(faults->of_role, 0, sizeof(faults->of_role));
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
+        const enum role role = is_checked(evsel->event) ? role_of(evsel->event) : ROLES;
+
+        if (role < ROLES && !faults->of_role[role])
+            faults->of_role[role] = evsel;
+    }
+    return faults;
+}
+
+/* NULL if the CPU has never counted it. */
+static const struct count *read_count(struct collector *collector, const struct evsel *evsel, int cpu)
+{
+    if (evsel->counting_since > 0 && event_covers(evsel->event, collector->env.host, cpu))
+        sets_read(collector_machine_sets(collector, evsel->event), cpu, evsel, &(struct reason){""});
+    return counts_find(&collector->counts, cpu, evsel);
+}
+
+static struct window measure(const struct count *count, const struct start *start)
+{
+    const struct event *event = start->evsel->event;
+    struct window window = {0};
+
+    for (size_t i = 0; i < event->operand_count; i++) {
+        const struct scaler *now = &count->scalers[i];
+        const struct difference growth = {now->counted - start->operands[i].counted,
+                                          now->enabled - start->operands[i].enabled,
+                                          now->running - start->operands[i].running, NULL};
+
+        /* It is another kind of core's. */
+        if (now->enabled == 0)
+            continue;
+        if (growth.running == 0 || !difference_is_measured(growth))
+            return (struct window){.time = growth.enabled};
+
+        const uint64_t turns = growth.running >= growth.enabled ? UINT64_MAX : growth.running;
+        window = (struct window){true, window.count + event->operands[i].weight * difference_scale(growth),
+                                 MAX(window.most, growth.value), growth.enabled,
+                                 !window.is_measured || window.turns == turns ? turns : 0};
+    }
+    return window;
+}
+
+static struct window read_window(struct collector *collector, struct cpu_faults *of_cpu, int cpu,
+                                 enum role role)
+{
+    const struct evsel *evsel = collector->faults->of_role[role];
+    const struct count *count = evsel ? read_count(collector, evsel, cpu) : NULL;
+    struct start **start = &of_cpu->starts[role];
+
+    if (!count)
+        return (struct window){0};
+    if (!*start || (*start)->evsel != evsel) {
+        free(*start);
+        *start = alloc_array(1, sizeof(**start) + evsel->event->operand_count * sizeof(struct tally));
+        (*start)->evsel = evsel;
+    }
+    return measure(count, *start);
+}
+
+static void restart_windows(const struct collector *collector, const struct cpu_faults *of_cpu, int cpu,
+                            enum role first, enum role end)
+{
+    for (enum role role = first; role < end; role++) {
+        struct start *start = of_cpu->starts[role];
+        const struct count *count = start ? counts_find(&collector->counts, cpu, start->evsel) : NULL;
+
+        for (size_t i = 0; count && i < start->evsel->event->operand_count; i++)
+            start->operands[i] = (struct tally){count->scalers[i].counted, count->scalers[i].enabled,
+                                                count->scalers[i].running};
+    }
+}
+
+/* False if one of the two was turned on later. */
+static bool are_aligned(struct window a, struct window b)
+{
+    return a.time == 0 || b.time == 0 ||
+           MAX(a.time, b.time) - MIN(a.time, b.time) <= MIN(a.time, b.time) / 10;
+}
+
+static bool ran_together(struct window a, struct window b)
+{
+    return a.turns > 0 && a.turns == b.turns;
+}
+
+static bool can_compare(struct window a, struct window b)
+{
+    return a.is_measured && b.is_measured && are_aligned(a, b) &&
+           MAX(a.most, b.most) >= (ran_together(a, b) ? ENOUGH_TOGETHER : ENOUGH_APART);
+}
+
+static void set_verdict(struct cpu_faults *of_cpu, enum role role, char *text)
+{
+    free(of_cpu->verdicts[role]);
+    of_cpu->verdicts[role] = text;
+}
+
+/* Returns whether to start new windows. The count that is too low is the false one. */
+static bool judge_ipc(struct cpu_faults *of_cpu, int cpu, const struct window *windows)
+{
+    const double instructions = windows[INSTRUCTIONS].count;
+    const double cycles = windows[CYCLES].count;
+
+    if (!can_compare(windows[INSTRUCTIONS], windows[CYCLES]))
+        return !are_aligned(windows[INSTRUCTIONS], windows[CYCLES]);
+    set_verdict(of_cpu, INSTRUCTIONS, NULL);
+    set_verdict(of_cpu, CYCLES, NULL);
+    if (instructions < cycles * LEAST_IPC || instructions > cycles * GREATEST_IPC)
+        set_verdict(of_cpu, instructions < cycles ? INSTRUCTIONS : CYCLES,
+                    alloc_format("cpu%d counted %.0f instructions in %.0f cycles" CANNOT_BE, cpu,
+                                 instructions, cycles));
+    return true;
+}
+
+/* The same. The formulas are not exact, and less so across turns or where a core's threads share the slots.
+ */
+static bool judge_topdown(const struct faults *faults, struct cpu_faults *of_cpu, int cpu,
+                          const struct window *windows)
+{
+    const struct window slots = windows[SLOTS];
+    char *verdict = NULL;
+    size_t compared = 0;
+    size_t waiting = 0;
+    size_t exact = 0;
+    double sum = 0;
+
+    for (enum role role = FIRST_SHARE; role < ROLES; role++) {
+        if (!are_aligned(slots, windows[role])) {
+            free(verdict);
+            return true;
+        }
+        if (!can_compare(slots, windows[role]) || slots.count <= 0) {
+            waiting += windows[role].is_measured;
+            continue;
+        }
+
+        const double share = windows[role].count / slots.count;
+        const bool is_exact =
+            ran_together(slots, windows[role]) && !faults->of_role[SLOTS]->event->is_core_wide;
+        const double slack = is_exact ? 0.5 : 1.5;
+        if (share > 1 + slack || (share < -slack && !verdict)) {
+            free(verdict);
+            verdict = alloc_format("%s came to %.0f%% of the slots of cpu%d" CANNOT_BE, topdown_names[role],
+                                   100 * share, cpu);
+        }
+        compared++;
+        exact += is_exact;
+        sum += share;
+    }
+    if (!verdict && exact == ROLES - FIRST_SHARE && (sum < 0.5 || sum > 2))
+        verdict =
+            alloc_format("the four shares came to %.0f%% of the slots of cpu%d" CANNOT_BE, 100 * sum, cpu);
+    if (!verdict && (compared == 0 || waiting > 0))
+        return false;
+    set_verdict(of_cpu, SLOTS, verdict);
+    return waiting == 0;
+}
+
+static const struct cpu_faults *judge(struct collector *collector, int cpu)
+{
+    struct faults *faults = faults_of(collector);
+    struct cpu_faults *of_cpu = table_get(&faults->by_cpu, (size_t)cpu);
+    struct window windows[ROLES];
+
+    if (!of_cpu)
+        of_cpu = table_put(&faults->by_cpu, (size_t)cpu, alloc_array(1, sizeof(*of_cpu)));
+    if (of_cpu->generation == collector->env.generation)
+        return of_cpu;
+    of_cpu->generation = collector->env.generation;
+    for (enum role role = 0; role < ROLES; role++)
+        windows[role] = read_window(collector, of_cpu, cpu, role);
+    if (judge_ipc(of_cpu, cpu, windows))
+        restart_windows(collector, of_cpu, cpu, INSTRUCTIONS, SLOTS);
+    if (judge_topdown(faults, of_cpu, cpu, windows))
+        restart_windows(collector, of_cpu, cpu, SLOTS, ROLES);
+    return of_cpu;
+}
+
+static int find_fault(struct collector *collector, const struct evsel *evsel, int cpu, struct reason *why)
+{
+    const struct event *event = evsel->event;
+    const struct count *count = counts_find(&collector->counts, cpu, evsel);
+    char *const *verdicts = judge(collector, cpu)->verdicts;
+    const bool is_topdown = topdown_role(event) < ROLES;
+    const char *verdict = is_topdown ? verdicts[SLOTS] : NULL;
+
+    for (size_t i = 0; count && i < event->operand_count; i++) {
+        const struct operand *operand = &event->operands[i];
+
+        if (count->scalers[i].still >= LONGEST_STILL && is_never_rare(operand, is_topdown))
+            return reason_set(why, -ENODATA, "%s stands still on cpu%d while code runs" CANNOT_BE,
+                              operand->native, cpu);
+        if (is_generic(operand, PERF_COUNT_HW_INSTRUCTIONS) && verdicts[INSTRUCTIONS])
+            verdict = verdicts[INSTRUCTIONS];
+        if (is_generic(operand, PERF_COUNT_HW_CPU_CYCLES) && verdicts[CYCLES])
+            verdict = verdicts[CYCLES];
+    }
+    return verdict ? reason_set(why, -ENODATA, "%s", verdict) : 0;
+}
+
+int faults_check_cpu(struct collector *collector, const struct evsel *evsel, int cpu, struct reason *why)
+{
+    const int error = is_checked(evsel->event) ? find_fault(collector, evsel, cpu, why) : 0;
+
+    if (error < 0)
+        gaps_note_fault(evsels_find(&collector->evsels, evsel->event));
+    return error;
+}
+
+int faults_check_all(struct collector *collector, const struct evsel *evsel, struct reason *why)
+{
+    if (!is_checked(evsel->event))
+        return 0;
+
+    struct table *by_slot = &faults_of(collector)->by_slot;
+    struct machine_verdict *verdict = table_get(by_slot, evsel->slot);
+    if (!verdict)
+        verdict = table_put(by_slot, evsel->slot, alloc_array(1, sizeof(*verdict)));
+    if (verdict->generation != collector->env.generation) {
+        free(verdict->text);
+        *verdict = (struct machine_verdict){collector->env.generation, NULL};
+        cpu_list_for_each (cpu, host_counted(collector->env.host))
+            if (!verdict->text && read_count(collector, evsel, cpu) &&
+                faults_check_cpu(collector, evsel, cpu, why) < 0)
+                verdict->text = alloc_text(why->text);
+    }
+    return verdict->text ? reason_set(why, -ENODATA, "%s", verdict->text) : 0;
+}
+
+void faults_clear(struct collector *collector)
+{
+    struct faults *faults = collector->faults;
+
+    if (!faults)
+        return;
+    table_for_each (struct cpu_faults, of_cpu, &faults->by_cpu) {
+        for (enum role role = 0; role < ROLES; role++)
+            free(of_cpu->starts[role]);
+        for (enum role role = 0; role < FIRST_SHARE; role++)
+            free(of_cpu->verdicts[role]);
+    }
+    table_for_each (struct machine_verdict, verdict, &faults->by_slot)
+        free(verdict->text);
+    table_free_items(&faults->by_cpu);
+    table_free_items(&faults->by_slot);
+    free(faults);
+    collector->faults = NULL;
+}
