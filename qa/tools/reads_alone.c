@@ -1,10 +1,15 @@
-/* Preloaded into PCP's trivial agent, it adds to each fetch one read of 10 events on each CPU. */
+/*
+ * Preloaded into PCP's trivial agent, it adds to each fetch one read of 10 events on each CPU. A fetch of 10
+ * metrics also gets an answer as large as that of those events, which was made beforehand.
+ */
 #include <dlfcn.h>
 #include <err.h>
 #include <linux/perf_event.h>
+#include <stddef.h>
 #include <sys/syscall.h>
 
 #include "pmda/pcp.h"
+#include "util/vec.h"
 
 enum {
     EVENT_COUNT = 10,
@@ -41,13 +46,41 @@ static __attribute__((constructor)) void open_groups(void)
     }
 }
 
+static void keep_answer(UNUSED pmdaResult *result)
+{
+}
+
+static pmdaResult *make_answer(pmID pmid)
+{
+    pmdaResult *answer = calloc(1, sizeof(*answer) + EVENT_COUNT * sizeof(pmValueSet *));
+    pmValueSet *set = calloc(1, sizeof(*set) + (size_t)cpu_count * sizeof(pmValue));
+    pmValueBlock *number = calloc(1, PM_VAL_HDR_SIZE + sizeof(uint64_t));
+
+    if (!answer || !set || !number)
+        err(EXIT_FAILURE, "calloc");
+    *number = (pmValueBlock){.vtype = PM_TYPE_U64, .vlen = PM_VAL_HDR_SIZE + sizeof(uint64_t)};
+    *set = (pmValueSet){.pmid = pmid, .numval = cpu_count, .valfmt = PM_VAL_DPTR};
+    for (int cpu = 0; cpu < cpu_count; cpu++)
+        ((pmValue *)((char *)set + offsetof(pmValueSet, vlist)))[cpu] = (pmValue){cpu, {.pval = number}};
+    for (pmValueSet **place = answer->vset; answer->numpmid < EVENT_COUNT; answer->numpmid++)
+        *place++ = set;
+    return answer;
+}
+
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): PCP's header names none */
 int pmdaFetch(int count, pmID *pmids, pmdaResult **result, pmdaExt *ext)
 {
+    static pmdaResult *answer;
+    static pmdaResultCallBack free_result;
     uint64_t values[4 + EVENT_COUNT];
 
     for (int cpu = 0; cpu < cpu_count; cpu++)
         if (read(leaders[cpu], values, sizeof(values)) != sizeof(values))
             err(EXIT_FAILURE, "read");
-    return real_fetch(count, pmids, result, ext);
+    free_result = free_result ? free_result : ext->e_resultCallBack;
+    ext->e_resultCallBack = count == EVENT_COUNT ? keep_answer : free_result;
+    if (count != EVENT_COUNT)
+        return real_fetch(count, pmids, result, ext);
+    *result = answer = answer ? answer : make_answer(pmids[0]);
+    return 0;
 }

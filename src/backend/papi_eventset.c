@@ -163,7 +163,7 @@ static void read_set(struct counter_set *set, bool uses_snapshot)
 
         /* Time stands still for the counters of a CPU that has been offline. */
         if (uses_snapshot && counter->watched.generation == eventset->generation &&
-            counter->watched.reading.running > now.running)
+            counter->watched.reading.enabled > now.enabled)
             now = counter->watched.reading;
         else
             perf_read(counter->fd, &now);

@@ -48,6 +48,13 @@ int perf_group_start(struct perf_group *group)
     return error;
 }
 
+static void take_times(struct perf_group *group, uint64_t enabled, uint64_t running)
+{
+    group->stalled = running > group->running ? 0 : group->stalled + enabled - group->enabled;
+    group->enabled = enabled;
+    group->running = running;
+}
+
 bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
 {
     const ssize_t head = offsetof(struct group_reading, values);
@@ -64,9 +71,7 @@ bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
     /* A group of one stays whole, but its time stands still. So does that of a cgroup with nothing to run. */
     const bool is_frozen = !is_of_cgroup && group->enabled > 0 && reading.enabled == group->enabled;
 
-    group->stalled = reading.running > group->running ? 0 : group->stalled + reading.enabled - group->enabled;
-    group->enabled = reading.enabled;
-    group->running = reading.running;
+    take_times(group, reading.enabled, reading.running);
     vec_for_each (struct counter, counter, &group->counters) {
         if (is_in_order || counter == group->leader)
             counter->value = reading.values[counter_index];
@@ -83,12 +88,10 @@ bool perf_group_take_snapshot(struct perf_group *group, uint64_t generation)
     vec_for_each (const struct counter, counter, &group->counters)
         if (counter->watched.generation != generation)
             return false;
-    /* Only a read tells one that waits from one that has stopped, and it interrupts no CPU for either. */
-    if (times->running <= group->running)
+    /* It may have stopped, which a read tells. */
+    if (times->enabled <= group->enabled)
         return false;
-    group->stalled = 0;
-    group->enabled = times->enabled;
-    group->running = times->running;
+    take_times(group, times->enabled, times->running);
     vec_for_each (struct counter, counter, &group->counters)
         counter->value = counter->watched.reading.value;
     return true;

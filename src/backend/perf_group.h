@@ -39,5 +39,5 @@ void perf_group_remove(struct perf_group *group, struct counter *counter);
 int perf_group_start(struct perf_group *group);
 /* Returns false if the kernel has stopped the group for good. The values are then the final ones. */
 bool perf_group_read(struct perf_group *group, bool is_of_cgroup);
-/* In place of that, from the snapshot of this generation. False unless that has it whole, and it has run. */
+/* In place of that, from the snapshot of this generation. False unless that has all its counters. */
 bool perf_group_take_snapshot(struct perf_group *group, uint64_t generation);

@@ -4,6 +4,7 @@
 #include "pmda/requests.h"
 #include "pmda/values.h"
 #include "stat/aggr.h"
+#include "stat/ahead.h"
 #include "stat/coverage.h"
 #include "stat/reconcile.h"
 
@@ -240,6 +241,24 @@ static void fill_all(struct fetch *fetch, int count, const pmID *pmids, pmValueS
     fill_by_size(fetch, larger, larger_count);
 }
 
+/* A client that asks for some CPUs interrupts no others. */
+static void read_ahead(const struct fetch *fetch, int count, const pmID *pmids)
+{
+    struct agent *agent = fetch->agent;
+    const bool has_profile =
+        fetch->profile && (fetch->profile->state != PM_PROFILE_INCLUDE || fetch->profile->profile_len > 0);
+    AUTO_CLEAR struct vec events = {0};
+
+    for (int i = 0; i < count; i++) {
+        const struct metric metric = metrics_by_pmid(agent->metrics, pmids[i]);
+        const enum indom indom = scopes[metric.scope].indom;
+
+        if (metric.event && (indom == INDOM_NONE || (!indoms_is_of_targets(indom) && !has_profile)))
+            vec_append(&events, metric.event);
+    }
+    ahead_read(agent->collector, &events);
+}
+
 /* Only pmdaFetch() knows how the answer's time tells pmcd of new names. */
 static void announce_names(const struct agent *agent, pmdaResult *result, pmdaExt *ext)
 {
@@ -285,6 +304,8 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     agent->names_changed = false;
 
     reconcile_begin_reading(agent->collector);
+    if (role >= ROLE_READER && ahead_pays(agent->collector, (size_t)count))
+        read_ahead(&fetch, count, pmids);
     fill_all(&fetch, count, pmids, (*result)->vset);
     for (int i = 0; i < count; i++)
         agent->client->follows_records = agent->client->follows_records || pmids[i] == records;

@@ -1,5 +1,6 @@
 #include "stat/aggr.h"
 
+#include "stat/ahead.h"
 #include "stat/ending.h"
 #include "stat/read.h"
 
@@ -70,12 +71,13 @@ static enum state_code read_area(struct collector *collector, const struct evsel
         if (!is_in(host, cpu, area))
             continue;
 
-        const bool covers = is_component || event_covers(event, host, cpu);
+        const bool is_read = ahead_find(collector, evsel, cpu, &value);
+        const bool covers = is_read || is_component || event_covers(event, host, cpu);
         if (!covers)
             value = former_part(collector, evsel, cpu);
-        else if (state == STATE_COUNTING)
+        else if (!is_read && state == STATE_COUNTING)
             state = read_cpu(collector, sets, evsel, cpu, &value, why);
-        else
+        else if (!is_read)
             read_cpu(collector, sets, evsel, cpu, &value, &later);
         read += covers;
         *sum = add(*sum, value, event);
@@ -114,8 +116,9 @@ bool aggr_cpu(struct collector *collector, const struct event *event, int cpu, l
 
     if (!evsel || event->is_core_wide || !event_covers(evsel->event, collector->env.host, cpu))
         return false;
-    return read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, value, &why) ==
-           STATE_COUNTING;
+    return ahead_find(collector, evsel, cpu, value) ||
+           read_cpu(collector, collector_machine_sets(collector, evsel->event), evsel, cpu, value, &why) ==
+               STATE_COUNTING;
 }
 
 struct reading aggr_times(struct collector *collector, const struct event *event)

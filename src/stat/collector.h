@@ -69,7 +69,8 @@ struct collector {
     struct tracepoint_refs tracepoint_refs;
 
     struct outlook outlook;
-    bool is_starved; /* as a read has seen, for reconcile.c to repair */
+    struct table ahead; /* ahead.c's, by slot */
+    bool is_starved;    /* as a read has seen, for reconcile.c to repair */
 };
 
 /* `engine` counts the events of the cores. */

@@ -407,6 +407,9 @@ int collector_lease(struct collector *collector, const struct vec *events, struc
             leases + off.count <= LEASE_LIMIT)
             vec_include(&off, event);
 
+    if (off.count == 0)
+        return 0;
+
     const int error = leases + off.count > LEASE_LIMIT
                           ? reason_set(why, -E2BIG, "a fetch starts at most %d events", LEASE_LIMIT)
                           : start_events(collector, &(struct selection){.events = off}, true, why);

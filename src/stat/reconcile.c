@@ -5,6 +5,7 @@
 
 #include "backend/sets.h"
 #include "backend/snapshots.h"
+#include "stat/ahead.h"
 #include "stat/faults.h"
 #include "stat/gaps.h"
 #include "stat/limits.h"
@@ -215,6 +216,7 @@ static void note_change(struct collector *collector, const struct cpu_list *reop
     vec_for_each (struct sets, sets, &all)
         sets_reopen(sets, reopened);
     gaps_note_wanted(collector);
+    ahead_clear(collector);
     collector->cost = limits_cost(&collector->evlist, collector->env.host);
     collector->version++;
     collector->targets.has_changed = true;
@@ -512,4 +514,5 @@ void reconcile_close_all(struct collector *collector)
         sets_update(sets);
     }
     faults_clear(collector);
+    ahead_clear(collector);
 }

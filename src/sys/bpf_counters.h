@@ -22,7 +22,9 @@ struct hw_perf_event {
 };
 
 enum perf_event_state {
-    PERF_EVENT_STATE_ACTIVE = 1
+    PERF_EVENT_STATE_OFF = -1,
+    PERF_EVENT_STATE_INACTIVE,
+    PERF_EVENT_STATE_ACTIVE,
 };
 
 struct perf_event {

@@ -34,6 +34,8 @@ assert_like "$("$BUILD/pcp-papi" stat -e topdown -- sleep 0.3 2>&1)" '*<not coun
 # One operand of several, and only later.
 start_with 0 1 topdown
 assert_counts papi.cgroup.topdown_frontend_bound
+mkdir "$CGROUP_FOLDER/new"
+control attach "$CGROUP/new"
 "$BUILD/lab_pmu" factor 0x19c 0
 warm_up papi.system.topdown_frontend_bound
 assert_false topdown_frontend_bound '*config=0x19c/ stands still on cpu0 while code runs'
@@ -45,7 +47,8 @@ assert_counts papi.cgroup.topdown_retiring
 eventually all_count
 count_during papi.derived.topdown.frontend_bound -- sleep 3
 assert_near "${COUNTED[0]}" 0.2 5
-assert_equal "$(value papi.coverage.cgroup.lacks.topdown_frontend_bound) $(value papi.coverage.cgroup.lacks.topdown_retiring)" '1 0'
+lacks=papi.coverage.cgroup.lacks
+assert_equal "$(value $lacks.topdown_frontend_bound "$CGROUP/new") $(value $lacks.topdown_retiring "$CGROUP/new")" '1 0'
 
 start_with 0x19c 15.6 topdown
 for share in frontend_bound backend_bound; do assert_false topdown_$share 'topdown_frontend_bound came to 3[01]?% of the slots of cpu0'; done

@@ -1,19 +1,24 @@
 # shellcheck shell=bash
-# With SMP=4: how often a fetch, and a move to another cgroup, interrupt the CPUs that the agent is not on.
-FETCHES=100
+# With SMP=3: how often a fetch, and a move to another cgroup, interrupt the CPUs that the agent is not on.
+# Those are kept busy, since Linux wakes an idle CPU with the same kind of interrupt.
+FETCHES=200
 prepare_cgroups
 mkdir "$CGROUP_FOLDER"/{1,2}
 taskset -p 1 $$ >/dev/null
 pmcd_start
+taskset 2 "$BUILD/workload" visit 1 1 &
+other=$!
+in_cgroup 1 taskset 4 "$BUILD/workload" visit 2 2 &
+job=$!
 
-# calls_during COMMAND...: sets CALLS to the interrupts of cpu1 to cpu3.
+# calls_during COMMAND...: sets CALLS to the interrupts of cpu1 and cpu2.
 calls_during() {
     local before after cpu
     read -ra before < <(grep CAL: /proc/interrupts)
     "$@" >/dev/null
     read -ra after < <(grep CAL: /proc/interrupts)
     CALLS=()
-    for cpu in 1 2 3; do CALLS+=($((after[cpu + 1] - before[cpu + 1]))); done
+    for cpu in 1 2; do CALLS+=($((after[cpu + 1] - before[cpu + 1]))); done
 }
 
 # assert_one_interrupt WHAT SCOPE...: for each fetch of all the events in those scopes.
@@ -23,7 +28,7 @@ assert_one_interrupt() {
     warm_up "${metrics[@]}"
     calls_during "$BUILD/fetch_loop" $FETCHES "${metrics[@]}"
     figure "$CPU on ${KERNEL:-6.1}: a fetch of $1 interrupts each other CPU $(printf %.2f "$(calculate "${CALLS[0]} / $FETCHES")") times"
-    for calls in "${CALLS[@]}"; do assert_between "$calls" $FETCHES $((FETCHES * 11 / 10)); done
+    for calls in "${CALLS[@]}"; do assert_between "$calls" $FETCHES $((FETCHES * 21 / 20)); done
 }
 
 # The events of the manual's page for one server, and one more group, so that they take turns.
@@ -32,14 +37,12 @@ eventually all_count
 assert_one_interrupt 'five groups' percpu system
 control enable cpu-clock
 measure 3 papi.percpu.{TOT_INS,frequency_cycles}
-for cpu in 0 1 2 3; do
+for cpu in 0 1 2; do
     assert_near "${RATES[cpu]}" "$INSTRUCTION_RATE * (1 + $cpu / 10)" 4
-    assert_near "${RATES[4 + cpu]}" "$CYCLE_RATE * (1 + $cpu / 10)" 1
+    assert_near "${RATES[3 + cpu]}" "$CYCLE_RATE * (1 + $cpu / 10)" 1
 done
 [[ $ENGINE == perf ]] || return 0
 
-in_cgroup 1 taskset 8 "$BUILD/workload" visit 3 3 &
-job=$!
 control attach "processes $CGROUP/1"
 # The processes that this shell starts on cpu0 end all the time.
 while sleep 0.1; do true; done &
@@ -57,7 +60,7 @@ move() {
 }
 sleep 1
 calls_during move
-figure "20 moves of a task on cpu3 interrupt cpu1 to cpu3 ${CALLS[*]} times"
-assert_between "$((CALLS[0] + CALLS[1]))" 0 4
-assert_between "${CALLS[2]}" 20 50
-kill $job
+figure "20 moves of a task on cpu2 interrupt it ${CALLS[1]} times, half of them for Linux itself, and cpu1 ${CALLS[0]} times"
+assert_between "${CALLS[0]}" 0 4
+assert_between "${CALLS[1]}" 20 50
+kill $job $other

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # With SMP=48 OPTIONS=maxcpus=32: BPF on 32 CPUs, beside 16 that are offline. A cgroup's counts of all add up.
-CALLS=tracepoint.syscalls.sys_enter_getsid
+CALLS=perf.syscalls__sys_enter_getsid
 prepare_cgroups
 mkdir -p "$CGROUP_FOLDER"/{large,small/{0..11}}
 assert_equal "$(</sys/devices/system/cpu/online) $(</sys/devices/system/cpu/possible)" '0-31 0-47'

@@ -25,9 +25,16 @@ assert_between "$(share topdown_retiring)" 0.01 0.9
 names=()
 for scope in "${scopes[@]}"; do names+=("papi.derived.$scope"{topdown.{retiring,backend_bound},ipc}); done
 warm_up "${names[@]}"
-wakes=$(wakeups "$AGENT_PID")
-count_during "${names[@]}" -- sh -c "sleep $((SAMPLE_SECONDS / 3)); $BUILD/lab_pmu phase 1; sleep $((SAMPLE_SECONDS * 2 / 3))"
-wakes=$(($(wakeups "$AGENT_PID") - wakes))
+work() {
+    sleep $((SAMPLE_SECONDS / 3))
+    "$BUILD/lab_pmu" phase 1
+    wakeups "$AGENT_PID" >/tmp/wakeups
+    sleep $((SAMPLE_SECONDS * 2 / 3))
+    wakeups "$AGENT_PID" >>/tmp/wakeups
+}
+export -f work wakeups
+export SAMPLE_SECONDS BUILD AGENT_PID
+count_during "${names[@]}" -- bash -c work
 kill $job
 figure "$CPU: ${names[*]#papi.derived.} are $(printf '%.3f ' "${COUNTED[@]}")for a truth of 0.2, 0.6 and 0.75"
 for ((i = 0; i < ${#names[@]}; i += 3)); do
@@ -35,5 +42,4 @@ for ((i = 0; i < ${#names[@]}; i += 3)); do
     assert_between "${COUNTED[i + 1]}" 0.58 0.62
     assert_near "${COUNTED[i + 2]}" 0.75 6
 done
-# The client's own requests wake it about that often.
-assert_between $wakes 1 40
+assert_equal "$(uniq /tmp/wakeups | wc -l)" 1

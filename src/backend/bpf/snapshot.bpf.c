@@ -35,18 +35,20 @@ static __always_inline __u64 find_time(__u64 map)
     return peek(&clock->hw.prev_count) + BPF_CORE_READ(clock, ctx, timeoffset);
 }
 
-/* A counter's times have stood since its last change, and both grow while it is on the PMU. */
+/* The kernel has a counter's times as of its last change. */
 static __always_inline int read_without_helper(struct snapshot_place *place, __u64 map, __u64 now)
 {
     const struct perf_event *event = event_in_map(map, place->fd);
+    const int state = BPF_CORE_READ(event, state);
 
-    if (now == 0 || !event || BPF_CORE_READ(event, state) != PERF_EVENT_STATE_ACTIVE)
+    if (now == 0 || !event || state < PERF_EVENT_STATE_INACTIVE)
         return 0;
 
     const __u64 since = now - BPF_CORE_READ(event, tstamp);
     place->value = bpf_perf_event_read(&counters, place->fd);
     place->enabled = BPF_CORE_READ(event, total_time_enabled) + since;
-    place->running = BPF_CORE_READ(event, total_time_running) + since;
+    place->running =
+        BPF_CORE_READ(event, total_time_running) + (state == PERF_EVENT_STATE_ACTIVE ? since : 0);
     return (__s64)place->value >= 0 && (__s64)since >= 0;
 }
 
