@@ -50,7 +50,7 @@ check-papi72:
 
 check-hardware:
 	@qa/packages hardware
-	@$(MAKE) -s $(JOBS) all $(BUILD)/known_loop
+	@$(MAKE) -s $(JOBS) all $(addprefix $(BUILD)/,known_loop workload growth jobs)
 	@BUILD=$(abspath $(BUILD)) qa/hardware
 
 check-platforms:
@@ -62,6 +62,7 @@ check-platforms:
 bench:
 	@qa/packages check
 	@$(if $(if $(PARTS),$(filter engines,$(PARTS)),all),qa/packages labs && $(MAKE) -s $(JOBS) lab-programs)
+	@$(if $(and $(X86),$(if $(PARTS),$(filter pmu,$(PARTS)),all)),qa/packages labs && $(MAKE) -s $(JOBS) $(X86LAB)/qemu)
 	@$(MAKE) -s $(JOBS) all tools $(BUILD)/pmdapapi_fake
 	@$(PLACES) qa/bench/run $(PARTS)
 

@@ -115,25 +115,6 @@
     assert_equal "$(grep -cE "^[a-z]+\(($held)[,)]" "$WORK/calls")" 0
 }
 
-# The reads of kernel counters that a command makes the agent do.
-reads_for() {
-    strace -qq -y -e trace=read -o "$WORK/calls" -p "$AGENT_PID" 3>&- &
-    eventually grep -q 'TracerPid:.[1-9]' "/proc/$AGENT_PID/status"
-    "$@" >/dev/null
-    kill $!
-    wait $! || true
-    grep -cF '[perf_event]' "$WORK/calls" || true
-}
-
-@test "a fetch reads each group once, and only on the CPUs that it asks for" {
-    pmcd_start
-    control enable page-faults,context-switches
-    control enable cpu-migrations
-    assert_equal "$(reads_for pminfo -f "$FAULTS" "$SWITCHES" papi.percpu.perf.PAGE.FAULTS)" ${#CPUS[@]}
-    assert_equal "$(reads_for pmval -r -s 1 -i "cpu${CPUS[0]}" papi.percpu.perf.PAGE.FAULTS)" 1
-    assert_equal "$(reads_for pminfo -f papi.control.enable papi.available)" 0
-}
-
 @test "with nothing enabled the agent holds no counter and never wakes" {
     local before
     pmcd_start

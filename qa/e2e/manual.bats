@@ -41,5 +41,5 @@ PAGES=("$SOURCE"/{README.md,qa/README.md} "$SOURCE"/docs/*.{md,1})
     pmcd_start
     need_no_pmu
     assert_like "$(env -i PATH="$PATH" make -s -C "$SOURCE" check-hardware BUILD="$BUILD")" \
-        'Skipped: *no hardware PMU*0 passed, 0 failed, 10 skipped'
+        'Skipped: *no hardware PMU*0 passed, 0 failed, 11 skipped'
 }

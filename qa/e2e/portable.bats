@@ -103,8 +103,12 @@ stall_slot_frontend=event=0x0900}
 @test "an Arm core that no file has gets what its PMU names, and one with no slots or an erratum says so" {
     fake_neoverse 410fdff0 a
     start_fake
-    assert_rates topdown_slots=10*1000 topdown_retiring=0x3a topdown_bad_speculation=1 topdown_frontend_bound=0x900 \
-        topdown_backend_bound=0x800 misses_llc=0x37
+    assert_rates topdown_slots=10*1000 topdown_retiring=0x3a topdown_bad_speculation=1 misses_llc=0x37
+    assert_rates topdown_frontend_bound=0x900 topdown_backend_bound=0x800
+    # At these rates they come to less than half the slots.
+    control enable topdown
+    is_false() { assert_like "$(value papi.event.state topdown_retiring)" 'the four shares came to 44% of the slots of cpu0*'; }
+    eventually is_false
     assert_lacks misses_l1d 'no file describes this CPU*'
     assert_clean_exit
 
@@ -141,8 +145,9 @@ skylake() {
 
     skylake '' 4
     start_fake
-    assert_rates topdown_slots=4*0x3c topdown_bad_speculation=0x10e-0x2c2+4*0x10d
-    control enable topdown
+    assert_rates topdown_slots=4*0x3c
+    assert_rates topdown_bad_speculation=0x10e-0x2c2+4*0x10d
+    control enable topdown_slots
     assert_counts papi.percpu.topdown_slots
 }
 
@@ -285,7 +290,8 @@ fake_zen() {
 @test "an Intel model that no file has gets the kernel's events and no codes, until a file in the config's folder adds it" {
     fake_intel FE events/{slots=event=0x00\,umask=0x4,topdown-fe-bound=event=0x00\,umask=0x82}
     start_fake
-    assert_rates topdown_slots=0x400 topdown_frontend_bound=0x8200 misses_branch=1005
+    assert_rates topdown_slots=0x400 misses_branch=1005
+    assert_rates topdown_frontend_bound=0x8200
     assert_lacks misses_l1d 'no file describes this CPU*'
     assert_lacks misses_llc 'no file describes this CPU*'
     assert_lacks topdown_retiring 'no file describes this CPU*'

@@ -189,7 +189,8 @@ ssize_t perf_sys_read(int fd, void *buffer, size_t size)
     reading->enabled = group->time_enabled;
     reading->running = group->time_running;
     vec_for_each (const struct fake_event, event, &group->events)
-        reading->values[event_index] = event->rate * (group->time_running - event->joined_at);
+        reading->values[event_index] =
+            MIN(event->rate * (group->time_running - event->joined_at), fake_kernel.stops_at - 1);
     return (ssize_t)(offsetof(struct group_reading, values) + reading->count * sizeof(*reading->values));
 }
 

@@ -18,6 +18,7 @@ struct fake_kernel {
     size_t descriptor_limit;
     uint64_t refused_config; /* is refused with ENOMEM, unless 0 */
     bool refuses_guests;     /* as Apple's PMU does */
+    uint64_t stops_at;       /* a counter goes no higher, as Zen's for the memory; unless 0 */
     void (*at_each_call)(void);
 
     size_t open;  /* descriptors */

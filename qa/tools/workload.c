@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/vec.h"
 #include "work.h"
 
 struct job {
@@ -41,6 +42,19 @@ static void visit(uint64_t cpu)
     move_to(cpu);
     move_to((uint64_t)home);
     run_instructions(UINT64_MAX);
+}
+
+/* For ever: nearly every slot retires in the first, and nearly none in the second. */
+static void run_nops(UNUSED uint64_t count)
+{
+    for (;;)
+        __asm__ volatile(".rept 256\n nop\n .endr");
+}
+
+static void run_divisions(UNUSED uint64_t count)
+{
+    for (volatile double number = 3;;)
+        number = 7 / (7 / (7 / (7 / number)));
 }
 
 static void *work_now(void *context)
@@ -91,14 +105,17 @@ int main(int argc, char **argv)
                  {"instructions", run_instructions},
                  {"getsid", call_getsid},
                  {"switches", switch_context},
-                 {"visit", visit}};
+                 {"visit", visit},
+                 {"nops", run_nops},
+                 {"divisions", run_divisions}};
     struct job job = {0};
 
     for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds) && argc >= 4; i++)
         if (strcmp(argv[1], kinds[i].name) == 0)
             job.work = kinds[i].work;
     if (!job.work)
-        errx(EXIT_FAILURE, "usage: workload faults|instructions|getsid|switches|visit CPU COUNT [THREADS]");
+        errx(EXIT_FAILURE,
+             "usage: workload faults|instructions|getsid|switches|visit|nops|divisions CPU COUNT [THREADS]");
     move_to(strtoull(argv[2], NULL, 10));
 
     job.count = strtoull(argv[3], NULL, 10);

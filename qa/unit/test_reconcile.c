@@ -230,6 +230,36 @@ TEST(processes_that_have_ended_leave_no_memory_after_two_minutes)
     }
 }
 
+static void zens_memory_counters_last_for_a_month_in_which_nobody_reads_them(UNUSED void **state)
+{
+    static const char *const folders[] = {"bus", "bus/event_source", "bus/event_source/devices",
+                                          "bus/event_source/devices/amd_umc_0"};
+    const uint64_t month = SECOND * 3600 * 24 * 30;
+
+    start_machine("0-1", 4);
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        assert_int_equal(mkdir(folders[i], 0700), 0);
+    host_find_new_pmus(collector->env.host);
+    for (size_t i = COUNT_OF(folders); i-- > 0;)
+        rmdir(folders[i]);
+    operands[0][0].pmu = host_pmus(collector->env.host)->all.items[0];
+    ((struct pmu *)operands[0][0].pmu)->class = PMU_UNCORE;
+    fake_kernel.stops_at = UINT64_C(1) << 48;
+
+    enable("a");
+    idle_for(month);
+    begin_fetch();
+    assert_in_range((uint64_t)total_of('a'), 2 * month - MILLISECOND, 2 * month + MILLISECOND);
+    assert_int_equal(fake_kernel.open, 2);
+    assert_true_rates("a", 2);
+
+    /* No other event wakes the agent. */
+    disable("a");
+    enable("b");
+    idle_for(SECOND);
+    assert_int_equal(reconcile_idle(collector), NEVER);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -241,6 +271,7 @@ int main(void)
         MACHINE_TEST(a_store_past_a_limit_is_refused_and_changes_nothing),
         MACHINE_TEST(a_read_opens_nothing_and_a_stopped_cpu_is_reopened_afterwards),
         MACHINE_TEST(all_counters_are_reopened_after_a_suspend),
+        MACHINE_TEST(zens_memory_counters_last_for_a_month_in_which_nobody_reads_them),
         MACHINE_TEST(a_cpu_that_leaves_keeps_its_part_of_the_total),
         MACHINE_TEST(processes_that_have_ended_leave_no_memory_after_two_minutes),
     };

@@ -26,6 +26,7 @@ setup() {
 @test "skx: the names map with no collision, and unit masks combine" { lab names; }
 # bats test_tags=rare
 @test "skx: the answers, with all groups on at once" { lab answers; }
+@test "skx: a filtered or broken PMU gives no value and says why, and a rare event gives 0" { lab faults; }
 @test "skx, perf: an event takes one counter under all its names" { lab same_event; }
 # bats test_tags=rare
 @test "skx, eventset: an event takes one counter under all its names" { lab same_event ENGINE=eventset; }
@@ -71,6 +72,8 @@ setup() {
 
 # bats test_tags=rare
 @test "spr on 6.12: the same with clocks for running times, and top-down for each" { lab containers CPU=spr KERNEL=6.12; }
+# bats test_tags=rare
+@test "spr on 6.12: top-down follows a change of work" { lab phases CPU=spr KERNEL=6.12; }
 
 # spr
 
@@ -87,6 +90,57 @@ setup() {
 @test "spr: the answers, also for a cgroup and a process" { lab answers CPU=spr; }
 @test "spr: the config of the manual's page for one server" { lab server CPU=spr; }
 @test "spr: make demo" { lab demo CPU=spr; }
+@test "spr: a switch between two cgroups takes at most 16 accesses to registers" { lab switch_cost CPU=spr; }
+# bats test_tags=rare
+@test "spr: the events of the page for Slurm take no turns" { lab no_turns CPU=spr; }
+# bats test_tags=rare
+@test "spr: top-down follows a change of work while groups take turns" { lab phases CPU=spr; }
+# bats test_tags=rare
+@test "spr, descriptors: the same" { lab phases CPU=spr ATTRIBUTION=perf; }
+# bats test_tags=rare
+@test "spr, descriptors: the same for a cgroup that switches all the time" { lab phases CPU=spr ATTRIBUTION=perf SWITCHES=1; }
+# bats test_tags=rare
+@test "spr, eventset: the same" { lab phases CPU=spr ENGINE=eventset; }
+# bats test_tags=rare
+@test "spr: check-hardware agrees with perf, and has top-down and a switch" { lab hardware CPU=spr LOOPS=instructions,branches,flops; }
+
+# spr, short turns
+
+@test "spr: top-down follows a change of work in a short sample" { lab phases CPU=spr TURN_MS=4 SAMPLE_SECONDS=15; }
+
+# spr, -smp 3
+
+# bats test_tags=rare
+@test "spr: a fetch interrupts each CPU once, and a move only its own" { lab interrupts CPU=spr SMP=3; }
+# bats test_tags=rare
+@test "spr, eventset: a fetch interrupts each CPU once" { lab interrupts CPU=spr SMP=3 ENGINE=eventset; }
+# bats test_tags=rare
+@test "spr on 6.12: the same with no running times from BPF" { lab interrupts CPU=spr SMP=3 KERNEL=6.12; }
+
+# spr, 32 of 48 CPUs
+
+# bats test_tags=rare
+@test "spr: the counts of BPF add up on many CPUs" { lab many_cpus CPU=spr SMP=48 OPTIONS=maxcpus=32 LAST=1; }
+
+# spr-guest
+
+# bats test_tags=rare
+@test "spr-guest: top-down with no counter for slots" { lab shares CPU=spr-guest; }
+# bats test_tags=rare
+@test "spr-guest: a filtered or broken PMU" { lab faults CPU=spr-guest; }
+
+# One boot for each
+
+# bats test_tags=rare
+@test "bdx: the answers in both phases of work" { lab shares CPU=bdx; }
+# bats test_tags=rare
+@test "zen2: the answers in both phases of work" { lab shares CPU=zen2; }
+# bats test_tags=rare
+@test "gnr: the answers in both phases of work" { lab shares CPU=gnr KERNEL=6.12; }
+# bats test_tags=rare
+@test "srf: the answers in both phases of work" { lab shares CPU=srf KERNEL=6.12; }
+# bats test_tags=rare
+@test "mtl: the answers in both phases of work" { lab shares CPU=mtl KERNEL=6.12; }
 
 # adl, -smp 4
 

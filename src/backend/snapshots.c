@@ -3,7 +3,10 @@
 #include "backend/bpf/programs.h"
 
 enum {
-    LEAST_FD_LIMIT = 1024
+    /* With a lower limit of descriptors, the counters get them all. */
+    LEAST_FD_LIMIT = 1024,
+    /* The program and its maps. */
+    PROGRAM_DESCRIPTORS = 6,
 };
 
 struct cpu_snapshot {
@@ -26,7 +29,17 @@ struct snapshots {
 
 struct snapshots *snapshots_new(bool may_use_bpf)
 {
-    return ALLOC(struct snapshots, .may_use_bpf = may_use_bpf, .follower = -1);
+    return ALLOC(struct snapshots,
+                 .may_use_bpf = may_use_bpf && perf_sys_descriptor_limit() >= LEAST_FD_LIMIT, .follower = -1);
+}
+
+size_t snapshots_descriptors(const struct backend_env *env)
+{
+    const struct snapshots *snapshots = env->snapshots;
+    const bool has_clocks = snapshots->program && snapshots->program->needs_clock;
+
+    return snapshots->may_use_bpf ? PROGRAM_DESCRIPTORS + (has_clocks ? snapshots->by_cpu.slots.count : 0)
+                                  : 0;
 }
 
 /* It would stop for good with its CPU, as the others do. */

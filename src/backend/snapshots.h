@@ -6,11 +6,6 @@
 
 #include "backend/backend.h"
 
-enum {
-    /* The program and its maps. */
-    SNAPSHOT_DESCRIPTORS = 6
-};
-
 /* One of the machine's counters. Zeroed, it is in no snapshot. */
 struct watched {
     int fd;
@@ -24,6 +19,8 @@ struct watched {
 
 struct snapshots *snapshots_new(bool may_use_bpf);
 void snapshots_free(struct snapshots *snapshots);
+/* What must be left free for them. */
+size_t snapshots_descriptors(const struct backend_env *env);
 
 /* It must stay at its address until it is forgotten, which comes before it is closed. */
 void snapshots_watch(const struct backend_env *env, int cpu, struct watched *watched, int fd, bool leads);

@@ -69,8 +69,7 @@ struct collector *collector_new(const struct backend *engine, struct host *host,
     choice_init(&collector->targets, settings.attribution);
 
     file_list_folders("/proc/self/fd", &descriptors);
-    collector->other_descriptors =
-        descriptors.count + SPARE_DESCRIPTORS + (may_use_bpf ? SNAPSHOT_DESCRIPTORS : 0);
+    collector->other_descriptors = descriptors.count + SPARE_DESCRIPTORS;
     return collector;
 }
 

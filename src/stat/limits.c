@@ -1,5 +1,7 @@
 #include "stat/limits.h"
 
+#include "backend/snapshots.h"
+
 /* On which the member takes a counter; all counted ones for NULL. */
 static size_t count_cpus(const struct member *member, const struct host *host)
 {
@@ -70,7 +72,7 @@ static size_t find_room(const struct collector *collector)
     const size_t limit = perf_sys_descriptor_limit();
     const size_t of_holds = collector->holds.all.count > 0 ? collector->holds.all.count + 2 : 0;
     const size_t others = collector->other_descriptors + of_holds + collector->targets.live_processes +
-                          overhead_of(collector).descriptors;
+                          overhead_of(collector).descriptors + snapshots_descriptors(&collector->env);
 
     return limit - MIN(limit, others);
 }
