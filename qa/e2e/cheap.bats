@@ -17,6 +17,8 @@ reads_for() {
     pmcd_start
     control enable page-faults,context-switches
     control enable cpu-migrations
+    # The first time, the agent tries BPF to find this out.
+    value papi.available.attribution
     assert_equal "$(reads_for pminfo -f "$FAULTS" papi.system.perf.CONTEXT.SWITCHES papi.percpu.perf.PAGE.FAULTS)" ${#CPUS[@]}
     assert_equal "$(reads_for pmval -r -s 1 -i "cpu${CPUS[0]}" papi.percpu.perf.PAGE.FAULTS)" 1
     assert_equal "$(reads_for pminfo -f papi.control.enable papi.available)" 0

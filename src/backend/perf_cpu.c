@@ -4,183 +4,11 @@
  */
 #include <fcntl.h>
 
+#include "backend/bindings.h"
 #include "backend/timers.h"
 
 /* At 4 GHz, the 47 bits that Linux can tell apart in AMD's uncore counters last for nine hours. */
 #define RENEW_AFTER (3600 * SECOND)
-
-/* Which counters count one event. */
-struct binding {
-    const struct evsel *evsel;
-    size_t needed; /* the operands that count on this CPU */
-    size_t bound;  /* a formula is reported only while all of those are */
-    struct bound_operand {
-        struct counter *counter;
-        struct reading last;
-    } operands[];
-};
-
-struct state {
-    struct vec groups;
-    struct table bindings; /* by slot */
-};
-
-static struct reading read_counter(struct counter_set *set, const struct counter *counter)
-{
-    struct perf_group *group = counter->group;
-
-    if (group->generation != set->env->generation && !perf_group_read(group, set->cgroup != NULL))
-        set->stopped = true;
-    group->generation = set->env->generation;
-    return (struct reading){counter->value, group->enabled, group->running};
-}
-
-static bool is_complete(const struct binding *binding)
-{
-    return binding && binding->bound == binding->needed;
-}
-
-static void read_operand(struct counter_set *set, struct binding *binding, size_t index)
-{
-    struct bound_operand *operand = &binding->operands[index];
-    const struct reading now = read_counter(set, operand->counter);
-    const long double latest = (long double)(int64_t)now.value;
-    struct difference difference = backend_advance(&operand->last, now);
-
-    difference.latest = binding->evsel->event->instant ? &latest : NULL;
-    set->report(set, binding->evsel, index, difference);
-}
-
-static void read_binding(struct counter_set *set, struct binding *binding)
-{
-    for (size_t i = 0; i < binding->evsel->event->operand_count && is_complete(binding); i++)
-        if (binding->operands[i].counter)
-            read_operand(set, binding, i);
-}
-
-static struct binding *binding_of(const struct counter_set *set, const struct evsel *evsel)
-{
-    return table_get(&((const struct state *)set->state)->bindings, evsel->slot);
-}
-
-static bool is_counting(const struct counter_set *set, const struct evsel *evsel)
-{
-    return is_complete(binding_of(set, evsel));
-}
-
-/* Changes of the set read one group at a time, and so do without this. */
-static void use_snapshot(const struct counter_set *set, struct perf_group *group)
-{
-    if (set->cgroup)
-        return;
-    snapshots_take(set->env, set->cpu);
-    if (perf_group_take_snapshot(group, set->env->generation))
-        group->generation = set->env->generation;
-}
-
-static int read_evsel(struct counter_set *set, const struct evsel *evsel, UNUSED struct reason *why)
-{
-    struct binding *binding = binding_of(set, evsel);
-
-    if (!is_complete(binding))
-        return 0;
-    for (size_t i = 0; i < evsel->event->operand_count; i++) {
-        const struct counter *counter = binding->operands[i].counter;
-
-        if (!counter)
-            continue;
-        if (counter->group->generation != set->env->generation) {
-            if (!backend_has_time(set->env))
-                return -EINPROGRESS;
-            use_snapshot(set, counter->group);
-        }
-        read_operand(set, binding, i);
-    }
-    return 0;
-}
-
-uint64_t perf_cpu_stalled(struct counter_set *set, const struct group *wanted)
-{
-    vec_for_each (const struct perf_group, group, &((struct state *)set->state)->groups) {
-        if (group->id != wanted->id || group->counters.count < 2 || !group->started)
-            continue;
-        read_counter(set, group->leader);
-        return group->stalled;
-    }
-    return 0;
-}
-
-static void bind_member(struct counter_set *set, const struct member *member, struct counter *counter)
-{
-    struct state *state = set->state;
-    const struct evsel *evsel = member->evsel;
-    struct binding *binding = binding_of(set, evsel);
-
-    if (!binding) {
-        binding = alloc_array(1, sizeof(*binding) + evsel->event->operand_count * sizeof(*binding->operands));
-        binding->evsel = evsel;
-        for (size_t i = 0; i < evsel->event->operand_count; i++)
-            binding->needed += member_covers(&evsel->members[i], set->env->host, set->cpu);
-        table_put(&state->bindings, evsel->slot, binding);
-    }
-
-    struct bound_operand *operand = &binding->operands[member->operand];
-    if (operand->counter == counter)
-        return;
-
-    const bool was_complete = is_complete(binding);
-    if (was_complete)
-        read_operand(set, binding, member->operand);
-    if (operand->counter)
-        operand->counter->users--;
-    else
-        binding->bound++;
-    operand->counter = counter;
-    counter->users++;
-
-    /* The operands of a formula start together. */
-    for (size_t i = 0; i < evsel->event->operand_count && is_complete(binding); i++)
-        if (binding->operands[i].counter && (!was_complete || i == member->operand))
-            binding->operands[i].last = read_counter(set, binding->operands[i].counter);
-}
-
-/* False also if the kernel has given one of its boxes to this CPU, or to another. */
-static bool is_as_wanted(const struct counter_set *set, const struct binding *binding)
-{
-    const struct evsel *evsel = binding->evsel;
-    size_t needed = 0;
-
-    for (size_t i = 0; i < evsel->event->operand_count; i++) {
-        const bool covers = member_covers(&evsel->members[i], set->env->host, set->cpu);
-
-        if (!covers && binding->operands[i].counter)
-            return false;
-        needed += covers;
-    }
-    return backend_keeps(set->env, evsel) && needed == binding->needed;
-}
-
-static int unbind_unwanted(struct counter_set *set, const struct evlist *wanted)
-{
-    struct state *state = set->state;
-
-    set->env->generation++;
-    table_for_each (struct binding, binding, &state->bindings) {
-        const struct evsel *evsel = binding->evsel;
-
-        if (wanted && is_as_wanted(set, binding))
-            continue;
-        if (!backend_has_time(set->env))
-            return -EINPROGRESS;
-        read_binding(set, binding);
-        for (size_t i = 0; i < evsel->event->operand_count; i++)
-            if (binding->operands[i].counter)
-                binding->operands[i].counter->users--;
-        table_put(&state->bindings, evsel->slot, NULL);
-        free(binding);
-    }
-    return 0;
-}
 
 /* Where the group's leader is an event of another kind of core, the first member leads. */
 static const struct encoding *leader_here(const struct group *group, const struct vec *members)
@@ -194,7 +22,7 @@ static const struct encoding *leader_here(const struct group *group, const struc
     return member_encoding(members->items[0]);
 }
 
-static struct perf_group *group_for(struct state *state, uint64_t id, const struct encoding *leader)
+static struct perf_group *group_for(struct cpu_counters *state, uint64_t id, const struct encoding *leader)
 {
     vec_for_each (struct perf_group, group, &state->groups)
         if (group->id == id && (!group->leader || encoding_equal(&group->leader->encoding, leader)))
@@ -279,7 +107,7 @@ static int open_group(struct counter_set *set, const struct group *wanted, const
         struct counter *counter = perf_group_find(group, member_encoding(member));
 
         if (counter)
-            bind_member(set, member, counter);
+            bindings_bind(set, member, counter);
     }
     return result;
 }
@@ -327,14 +155,15 @@ static void keep_clock(const struct counter_set *set, struct perf_group *group)
 /* The old counters and the new are both open now, so the reader can go from one to the other with no gap. */
 static int tell_reader(const struct counter_set *set, struct reason *why)
 {
-    const struct state *state = set->state;
+    const struct cpu_counters *state = set->state;
     struct group_reader *reader = set->env->reader;
 
     table_for_each (const struct binding, binding, &state->bindings) {
         const struct event *event = binding->evsel->event;
 
         for (size_t i = 0;
-             reader && is_complete(binding) && event_follows_tasks(event) && i < event->operand_count; i++)
+             reader && binding_is_complete(binding) && event_follows_tasks(event) && i < event->operand_count;
+             i++)
             if (binding->operands[i].counter)
                 vec_append(&binding->operands[i].counter->members, &binding->evsel->members[i]);
     }
@@ -349,7 +178,7 @@ static int tell_reader(const struct counter_set *set, struct reason *why)
 }
 
 /* A timer stays while a top-down share counts in its group. */
-static void keep_timers(const struct state *state)
+static void keep_timers(const struct cpu_counters *state)
 {
     vec_for_each (const struct perf_group, group, &state->groups) {
         struct counter *timer = group->timer;
@@ -377,7 +206,7 @@ static void close_counter(const struct counter_set *set, struct counter *counter
 
 static int close_unused(struct counter_set *set)
 {
-    struct state *state = set->state;
+    struct cpu_counters *state = set->state;
     bool has_freed_pmu = false;
 
     for (size_t g = state->groups.count; g-- > 0;) {
@@ -406,7 +235,7 @@ static int close_unused(struct counter_set *set)
 }
 
 /* One that is due loses its id, so that a new group takes over its members. */
-static void retire_groups(const struct state *state)
+static void retire_groups(const struct cpu_counters *state)
 {
     vec_for_each (struct perf_group, group, &state->groups)
         if (group->renew_at > 0 && group->renew_at <= clock_now())
@@ -416,7 +245,7 @@ static void retire_groups(const struct state *state)
 static void note_groups(struct counter_set *set)
 {
     set->update_at = 0;
-    vec_for_each (const struct perf_group, group, &((const struct state *)set->state)->groups) {
+    vec_for_each (const struct perf_group, group, &((const struct cpu_counters *)set->state)->groups) {
         if (group->renew_at > 0 && (set->update_at == 0 || group->renew_at < set->update_at))
             set->update_at = group->renew_at;
         vec_for_each (struct counter, counter, &group->counters)
@@ -428,12 +257,12 @@ static void note_groups(struct counter_set *set)
 static int update(struct counter_set *set, const struct evlist *wanted, struct reason *why)
 {
     if (!set->state)
-        set->state = alloc_array(1, sizeof(struct state));
+        set->state = alloc_array(1, sizeof(struct cpu_counters));
 
-    struct state *state = set->state;
+    struct cpu_counters *state = set->state;
     retire_groups(state);
 
-    int error = unbind_unwanted(set, wanted);
+    int error = bindings_drop_unwanted(set, wanted);
     if (error == 0 && wanted)
         error = open_groups(set, wanted, why);
     if (error == -EINPROGRESS)
@@ -455,4 +284,4 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
 }
 
 const struct backend perf_cpu_backend = {
-    .per_cpu = true, .update = update, .is_counting = is_counting, .read = read_evsel};
+    .per_cpu = true, .update = update, .is_counting = bindings_is_counting, .read = bindings_read};

@@ -29,8 +29,12 @@ struct snapshots {
 
 struct snapshots *snapshots_new(bool may_use_bpf)
 {
-    return ALLOC(struct snapshots,
-                 .may_use_bpf = may_use_bpf && perf_sys_descriptor_limit() >= LEAST_FD_LIMIT, .follower = -1);
+    return ALLOC(struct snapshots, .may_use_bpf = may_use_bpf, .follower = -1);
+}
+
+static bool may_load(const struct snapshots *snapshots)
+{
+    return snapshots->may_use_bpf && perf_sys_descriptor_limit() >= LEAST_FD_LIMIT;
 }
 
 size_t snapshots_descriptors(const struct backend_env *env)
@@ -38,8 +42,7 @@ size_t snapshots_descriptors(const struct backend_env *env)
     const struct snapshots *snapshots = env->snapshots;
     const bool has_clocks = snapshots->program && snapshots->program->needs_clock;
 
-    return snapshots->may_use_bpf ? PROGRAM_DESCRIPTORS + (has_clocks ? snapshots->by_cpu.slots.count : 0)
-                                  : 0;
+    return may_load(snapshots) ? PROGRAM_DESCRIPTORS + (has_clocks ? snapshots->by_cpu.slots.count : 0) : 0;
 }
 
 /* It would stop for good with its CPU, as the others do. */
@@ -147,6 +150,7 @@ bool snapshots_settle(const struct backend_env *env)
 
     table_for_each (const struct cpu_snapshot, of_cpu, &snapshots->by_cpu)
         is_needed = is_needed || saves_interrupts(snapshots, of_cpu);
+    is_needed = is_needed && may_load(snapshots);
     if (!is_needed || (snapshots->program && snapshots->highest_fd >= snapshots->program->fd_limit / 2))
         unload(snapshots);
     if (!is_needed || snapshots->has_failed)

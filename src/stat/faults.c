@@ -1,15 +1,13 @@
 #include "stat/faults.h"
 
+#include <math.h>
+
 #include "backend/sets.h"
 #include "stat/gaps.h"
+#include "stat/windows.h"
 
 /* A read or a change of turn interrupts the CPU, so even an idle one has run some code in this time. */
 #define LONGEST_STILL (20 * MILLISECOND)
-
-/* Before two events are compared, one must have counted this much. In different turns, a burst can mislead.
- */
-#define ENOUGH_TOGETHER 1e8
-#define ENOUGH_APART 5e9
 
 /* No code comes near these. */
 #define LEAST_IPC 1e-6
@@ -31,22 +29,10 @@ static const char *const topdown_names[ROLES] = {[SLOTS] = "topdown_slots",
                                                  "topdown_frontend_bound",
                                                  "topdown_backend_bound"};
 
-struct tally {
-    double counted;
-    uint64_t enabled;
-    uint64_t running;
-};
-
-/* Where an event's operands stood at the last verdict. */
-struct start {
-    const struct evsel *evsel;
-    struct tally operands[];
-};
-
 struct cpu_faults {
     uint64_t generation;
-    struct start *starts[ROLES];
-    char *verdicts[FIRST_SHARE]; /* or NULL; that of SLOTS is for all of top-down */
+    struct window_start *starts[ROLES]; /* at the last verdict */
+    char *verdicts[FIRST_SHARE];        /* or NULL; that of SLOTS is for all of top-down */
 };
 
 struct machine_verdict {
@@ -59,15 +45,6 @@ struct faults {
     const struct evsel *of_role[ROLES];
     struct table by_cpu;
     struct table by_slot; /* of struct machine_verdict */
-};
-
-/* What an event has counted on a CPU since the last verdict. */
-struct window {
-    bool is_measured;
-    double count;   /* scaled */
-    double most;    /* of one operand, and not scaled */
-    uint64_t time;  /* that it was on */
-    uint64_t turns; /* the time that its operands ran, if they all ran together; or 0 */
 };
 
 static bool is_generic(const struct operand *operand, uint64_t id)
@@ -96,15 +73,21 @@ static enum role role_of(const struct event *event)
     return is_generic(only, PERF_COUNT_HW_CPU_CYCLES) ? CYCLES : topdown_role(event);
 }
 
-/* Whether any running code makes it count. A share in Intel's register is 0 whenever it is below 0.2%. */
+/* Whatever the event that it is part of. */
+static bool counts_all_code(const struct operand *operand)
+{
+    return is_generic(operand, PERF_COUNT_HW_CPU_CYCLES) || is_generic(operand, PERF_COUNT_HW_INSTRUCTIONS) ||
+           is_generic(operand, PERF_COUNT_HW_BRANCH_INSTRUCTIONS) ||
+           is_generic(operand, PERF_COUNT_HW_REF_CPU_CYCLES) ||
+           (operand_leader(operand) && !operand_needs_leader(operand));
+}
+
+/* A share in Intel's register is 0 whenever it is below 0.2%, and a CPU may never be in user mode. */
 static bool is_never_rare(const struct operand *operand, bool is_topdown)
 {
-    if (operand->encoding.mode != MODE_ALL || !operand_takes_turns(operand) || operand_needs_leader(operand))
-        return false;
-    return is_topdown || operand_leader(operand) || is_generic(operand, PERF_COUNT_HW_CPU_CYCLES) ||
-           is_generic(operand, PERF_COUNT_HW_INSTRUCTIONS) ||
-           is_generic(operand, PERF_COUNT_HW_BRANCH_INSTRUCTIONS) ||
-           is_generic(operand, PERF_COUNT_HW_REF_CPU_CYCLES);
+    return operand->encoding.mode == MODE_ALL &&
+           (counts_all_code(operand) ||
+            (is_topdown && operand_takes_turns(operand) && !operand_needs_leader(operand)));
 }
 
 static bool is_checked(const struct event *event)
@@ -112,7 +95,7 @@ static bool is_checked(const struct event *event)
     if (event->origin != ORIGIN_CORE || event->instant)
         return false;
     operand_for_each (const struct operand, operand, event)
-        if (operand->encoding.type == PERF_TYPE_HARDWARE || operand_leader(operand))
+        if (counts_all_code(operand))
             return true;
     return topdown_role(event) < ROLES;
 }
@@ -144,79 +127,6 @@ static const struct count *read_count(struct collector *collector, const struct 
     return counts_find(&collector->counts, cpu, evsel);
 }
 
-static struct window measure(const struct count *count, const struct start *start)
-{
-    const struct event *event = start->evsel->event;
-    struct window window = {0};
-
-    for (size_t i = 0; i < event->operand_count; i++) {
-        const struct scaler *now = &count->scalers[i];
-        const struct difference growth = {now->counted - start->operands[i].counted,
-                                          now->enabled - start->operands[i].enabled,
-                                          now->running - start->operands[i].running, NULL};
-
-        /* It is another kind of core's. */
-        if (now->enabled == 0)
-            continue;
-        if (growth.running == 0 || !difference_is_measured(growth))
-            return (struct window){.time = growth.enabled};
-
-        const uint64_t turns = growth.running >= growth.enabled ? UINT64_MAX : growth.running;
-        window = (struct window){true, window.count + event->operands[i].weight * difference_scale(growth),
-                                 MAX(window.most, growth.value), growth.enabled,
-                                 !window.is_measured || window.turns == turns ? turns : 0};
-    }
-    return window;
-}
-
-static struct window read_window(struct collector *collector, struct cpu_faults *of_cpu, int cpu,
-                                 enum role role)
-{
-    const struct evsel *evsel = collector->faults->of_role[role];
-    const struct count *count = evsel ? read_count(collector, evsel, cpu) : NULL;
-    struct start **start = &of_cpu->starts[role];
-
-    if (!count)
-        return (struct window){0};
-    if (!*start || (*start)->evsel != evsel) {
-        free(*start);
-        *start = alloc_array(1, sizeof(**start) + evsel->event->operand_count * sizeof(struct tally));
-        (*start)->evsel = evsel;
-    }
-    return measure(count, *start);
-}
-
-static void restart_windows(const struct collector *collector, const struct cpu_faults *of_cpu, int cpu,
-                            enum role first, enum role end)
-{
-    for (enum role role = first; role < end; role++) {
-        struct start *start = of_cpu->starts[role];
-        const struct count *count = start ? counts_find(&collector->counts, cpu, start->evsel) : NULL;
-
-        for (size_t i = 0; count && i < start->evsel->event->operand_count; i++)
-            start->operands[i] = (struct tally){count->scalers[i].counted, count->scalers[i].enabled,
-                                                count->scalers[i].running};
-    }
-}
-
-/* False if one of the two was turned on later. */
-static bool are_aligned(struct window a, struct window b)
-{
-    return a.time == 0 || b.time == 0 ||
-           MAX(a.time, b.time) - MIN(a.time, b.time) <= MIN(a.time, b.time) / 10;
-}
-
-static bool ran_together(struct window a, struct window b)
-{
-    return a.turns > 0 && a.turns == b.turns;
-}
-
-static bool can_compare(struct window a, struct window b)
-{
-    return a.is_measured && b.is_measured && are_aligned(a, b) &&
-           MAX(a.most, b.most) >= (ran_together(a, b) ? ENOUGH_TOGETHER : ENOUGH_APART);
-}
-
 static void set_verdict(struct cpu_faults *of_cpu, enum role role, char *text)
 {
     free(of_cpu->verdicts[role]);
@@ -229,8 +139,8 @@ static bool judge_ipc(struct cpu_faults *of_cpu, int cpu, const struct window *w
     const double instructions = windows[INSTRUCTIONS].count;
     const double cycles = windows[CYCLES].count;
 
-    if (!can_compare(windows[INSTRUCTIONS], windows[CYCLES]))
-        return !are_aligned(windows[INSTRUCTIONS], windows[CYCLES]);
+    if (!windows_can_compare(windows[INSTRUCTIONS], windows[CYCLES]))
+        return !windows_are_aligned(windows[INSTRUCTIONS], windows[CYCLES]);
     set_verdict(of_cpu, INSTRUCTIONS, NULL);
     set_verdict(of_cpu, CYCLES, NULL);
     if (instructions < cycles * LEAST_IPC || instructions > cycles * GREATEST_IPC)
@@ -240,48 +150,56 @@ static bool judge_ipc(struct cpu_faults *of_cpu, int cpu, const struct window *w
     return true;
 }
 
-/* The same. The formulas are not exact, and less so across turns or where a core's threads share the slots.
- */
-static bool judge_topdown(const struct faults *faults, struct cpu_faults *of_cpu, int cpu,
-                          const struct window *windows)
+/* The formulas are not exact, and less so across turns or where a core's threads share the slots. */
+static char *find_false_share(const struct window *windows, bool is_core_wide, int cpu)
 {
-    const struct window slots = windows[SLOTS];
-    char *verdict = NULL;
-    size_t compared = 0;
-    size_t waiting = 0;
-    size_t exact = 0;
+    enum role worst = ROLES;
+    double worst_share = 0;
     double sum = 0;
+    size_t exact = 0;
 
-    for (enum role role = FIRST_SHARE; role < ROLES; role++) {
-        if (!are_aligned(slots, windows[role])) {
-            free(verdict);
-            return true;
-        }
-        if (!can_compare(slots, windows[role]) || slots.count <= 0) {
-            waiting += windows[role].is_measured;
+    for (enum role role = FIRST_SHARE; role < ROLES && windows[SLOTS].count > 0; role++) {
+        if (!windows_can_compare(windows[SLOTS], windows[role]))
             continue;
-        }
 
-        const double share = windows[role].count / slots.count;
-        const bool is_exact =
-            ran_together(slots, windows[role]) && !faults->of_role[SLOTS]->event->is_core_wide;
-        const double slack = is_exact ? 0.5 : 1.5;
-        if (share > 1 + slack || (share < -slack && !verdict)) {
-            free(verdict);
-            verdict = alloc_format("%s came to %.0f%% of the slots of cpu%d" CANNOT_BE, topdown_names[role],
-                                   100 * share, cpu);
+        const double share = windows[role].count / windows[SLOTS].count;
+        const bool is_exact = windows_ran_together(windows[SLOTS], windows[role]) && !is_core_wide;
+        /* One that is too low may only be the rest of one that is too high. */
+        if (fabs(share - 0.5) > (is_exact ? 1 : 2) && (worst == ROLES || share > worst_share)) {
+            worst = role;
+            worst_share = share;
         }
-        compared++;
         exact += is_exact;
         sum += share;
     }
-    if (!verdict && exact == ROLES - FIRST_SHARE && (sum < 0.5 || sum > 2))
-        verdict =
-            alloc_format("the four shares came to %.0f%% of the slots of cpu%d" CANNOT_BE, 100 * sum, cpu);
-    if (!verdict && (compared == 0 || waiting > 0))
+    if (worst < ROLES)
+        return alloc_format("%s came to %.0f%% of the slots of cpu%d" CANNOT_BE, topdown_names[worst],
+                            100 * worst_share, cpu);
+    if (exact == ROLES - FIRST_SHARE && (sum < 0.5 || sum > 2))
+        return alloc_format("the four shares came to %.0f%% of the slots of cpu%d" CANNOT_BE, 100 * sum, cpu);
+    return NULL;
+}
+
+/* Returns whether to start new windows. One share can show a fault, and it takes all to clear it. */
+static bool judge_topdown(const struct evsel *slots, struct cpu_faults *of_cpu, int cpu,
+                          const struct window *windows)
+{
+    size_t compared = 0;
+    size_t measured = 0;
+
+    for (enum role role = FIRST_SHARE; role < ROLES; role++) {
+        if (!windows_are_aligned(windows[SLOTS], windows[role]))
+            return true;
+        compared += windows_can_compare(windows[SLOTS], windows[role]);
+        measured += windows[role].is_measured;
+    }
+    if (compared == 0)
         return false;
-    set_verdict(of_cpu, SLOTS, verdict);
-    return waiting == 0;
+
+    char *verdict = find_false_share(windows, slots->event->is_core_wide, cpu);
+    if (verdict || compared == measured)
+        set_verdict(of_cpu, SLOTS, verdict);
+    return compared == measured;
 }
 
 static const struct cpu_faults *judge(struct collector *collector, int cpu)
@@ -295,12 +213,18 @@ static const struct cpu_faults *judge(struct collector *collector, int cpu)
     if (of_cpu->generation == collector->env.generation)
         return of_cpu;
     of_cpu->generation = collector->env.generation;
+    for (enum role role = 0; role < ROLES; role++) {
+        const struct evsel *evsel = faults->of_role[role];
+        const struct count *count = evsel ? read_count(collector, evsel, cpu) : NULL;
+
+        windows[role] = count ? window_measure(&of_cpu->starts[role], evsel, count) : (struct window){0};
+    }
+
+    const bool restarts_ipc = judge_ipc(of_cpu, cpu, windows);
+    const bool restarts_topdown = judge_topdown(faults->of_role[SLOTS], of_cpu, cpu, windows);
     for (enum role role = 0; role < ROLES; role++)
-        windows[role] = read_window(collector, of_cpu, cpu, role);
-    if (judge_ipc(of_cpu, cpu, windows))
-        restart_windows(collector, of_cpu, cpu, INSTRUCTIONS, SLOTS);
-    if (judge_topdown(faults, of_cpu, cpu, windows))
-        restart_windows(collector, of_cpu, cpu, SLOTS, ROLES);
+        if (role < SLOTS ? restarts_ipc : restarts_topdown)
+            window_restart(of_cpu->starts[role], &collector->counts, cpu);
     return of_cpu;
 }
 

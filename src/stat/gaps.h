@@ -1,4 +1,4 @@
-/* Since when each event has counted with no gap. reconcile.c calls these. */
+/* Since when each event has counted with no gap. reconcile.c and faults.c call these. */
 #pragma once
 
 #include "stat/collector.h"
