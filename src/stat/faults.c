@@ -259,6 +259,17 @@ int faults_check_cpu(struct collector *collector, const struct evsel *evsel, int
     return error;
 }
 
+/* The sentence, or NULL. */
+static char *find_on_any_cpu(struct collector *collector, const struct evsel *evsel)
+{
+    struct reason why;
+
+    cpu_list_for_each (cpu, host_counted(collector->env.host))
+        if (read_count(collector, evsel, cpu) && faults_check_cpu(collector, evsel, cpu, &why) < 0)
+            return alloc_text(why.text);
+    return NULL;
+}
+
 int faults_check_all(struct collector *collector, const struct evsel *evsel, struct reason *why)
 {
     if (!is_checked(evsel->event))
@@ -270,11 +281,8 @@ int faults_check_all(struct collector *collector, const struct evsel *evsel, str
         verdict = table_put(by_slot, evsel->slot, alloc_array(1, sizeof(*verdict)));
     if (verdict->generation != collector->env.generation) {
         free(verdict->text);
-        *verdict = (struct machine_verdict){collector->env.generation, NULL};
-        cpu_list_for_each (cpu, host_counted(collector->env.host))
-            if (!verdict->text && read_count(collector, evsel, cpu) &&
-                faults_check_cpu(collector, evsel, cpu, why) < 0)
-                verdict->text = alloc_text(why->text);
+        verdict->text = find_on_any_cpu(collector, evsel);
+        verdict->generation = collector->env.generation;
     }
     return verdict->text ? reason_set(why, -ENODATA, "%s", verdict->text) : 0;
 }

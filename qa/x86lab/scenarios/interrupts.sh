@@ -31,14 +31,14 @@ assert_one_interrupt() {
     for calls in "${CALLS[@]}"; do assert_between "$calls" $FETCHES $((FETCHES * 21 / 20)); done
 }
 
-# perf goes to each CPU to read it, so that CPU also has to switch to it and back.
+# by_perf READS: perf moves to each CPU to read it, so this prints how often the task there had to make way.
 by_perf() {
     local before
-    before=$(awk '/CAL:|RES:/ { sum += $3 } END { print sum }' /proc/interrupts)
-    perf stat -a -o /dev/null -e task-clock,page-faults,instructions,cycles,msr/aperf/ -I 100 --interval-count "$1"
-    awk -v before="$before" '/CAL:|RES:/ { sum += $3 } END { print sum - before }' /proc/interrupts
+    before=$(awk '/^nonvoluntary/ { print $2 }' "/proc/$other/status")
+    perf stat -a -o /dev/null -e task-clock,page-faults,instructions,cycles,msr/aperf/ -I 50 --interval-count "$1"
+    awk -v before="$before" '/^nonvoluntary/ { print $2 - before }' "/proc/$other/status"
 }
-figure "a read of five events by perf stat interrupts cpu1 $(printf %.1f "$(calculate "($(by_perf 25) - $(by_perf 5)) / 20")") times"
+figure "a read by perf stat takes cpu1 from its task $(printf %.1f "$(calculate "($(by_perf 70) - $(by_perf 10)) / 60")") times"
 
 # The events of the manual's page for one server, and one more group, so that they take turns.
 for events in task-clock,os ipc,topdown,misses frequency FP_OPS; do control enable $events; done
