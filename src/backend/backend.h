@@ -110,6 +110,9 @@ struct backend {
     bool (*is_counting)(const struct counter_set *set, const struct evsel *evsel);
     /* Reports what the event's open counters have counted. It opens nothing. */
     int (*read)(struct counter_set *set, const struct evsel *evsel, struct reason *why);
+
+    /* Optional. The event is read on one CPU after the other, and has come to this one. */
+    void (*prefetch)(const struct sets *sets, int cpu, const struct evsel *evsel);
 };
 
 extern const struct backend perf_cpu_backend;

@@ -1,5 +1,7 @@
 #include "backend/bindings.h"
 
+#include "util/prefetch.h"
+
 static struct reading read_counter(struct counter_set *set, const struct counter *counter)
 {
     struct perf_group *group = counter->group;
@@ -72,6 +74,25 @@ int bindings_read(struct counter_set *set, const struct evsel *evsel, UNUSED str
         read_operand(set, binding, i);
     }
     return 0;
+}
+
+static const struct table *bindings_on(const struct sets *sets, int cpu)
+{
+    static const struct table none;
+    const struct counter_set *set = table_get(&sets->by_cpu, (size_t)cpu);
+
+    return set && set->state ? &((const struct cpu_counters *)set->state)->bindings : &none;
+}
+
+/* Each pointer on the way to the counter is loaded one CPU before it is followed. */
+void bindings_prefetch(const struct sets *sets, int cpu, const struct evsel *evsel)
+{
+    const struct binding *next = table_get(bindings_on(sets, cpu + 1), evsel->slot);
+
+    prefetch_slot(bindings_on(sets, cpu + 3), evsel->slot);
+    prefetch(table_get(bindings_on(sets, cpu + 2), evsel->slot), sizeof(*next) + sizeof(*next->operands));
+    if (next)
+        prefetch(next->operands[0].counter, sizeof(struct counter));
 }
 
 uint64_t perf_cpu_stalled(struct counter_set *set, const struct group *wanted)

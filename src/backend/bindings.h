@@ -30,3 +30,4 @@ int bindings_drop_unwanted(struct counter_set *set, const struct evlist *wanted)
 /* As the operations of a back end. */
 bool bindings_is_counting(const struct counter_set *set, const struct evsel *evsel);
 int bindings_read(struct counter_set *set, const struct evsel *evsel, struct reason *why);
+void bindings_prefetch(const struct sets *sets, int cpu, const struct evsel *evsel);

@@ -283,5 +283,8 @@ static int update(struct counter_set *set, const struct evlist *wanted, struct r
     return error < 0 ? error : reader_error;
 }
 
-const struct backend perf_cpu_backend = {
-    .per_cpu = true, .update = update, .is_counting = bindings_is_counting, .read = bindings_read};
+const struct backend perf_cpu_backend = {.per_cpu = true,
+                                         .update = update,
+                                         .is_counting = bindings_is_counting,
+                                         .read = bindings_read,
+                                         .prefetch = bindings_prefetch};

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "stat/read.h"
+#include "util/prefetch.h"
 
 enum {
     /* Fewer values stay in the cache in any order. */
@@ -33,6 +34,19 @@ static void add_row(struct collector *collector, const struct event *event, int 
     vec_append(rows, row);
 }
 
+/* What the next CPUs need arrives while this one is read. */
+HINT void prefetch_next(const struct counts *counts, const struct row *row, int cpu)
+{
+    const struct backend *backend = row->sets->model.backend;
+    const struct table *later = table_get(&counts->by_cpu, (size_t)cpu + 2);
+
+    if (later)
+        prefetch_slot(later, row->evsel->slot);
+    prefetch(counts_find(counts, cpu + 1, row->evsel), sizeof(struct count) + sizeof(struct scaler));
+    if (backend->prefetch)
+        backend->prefetch(row->sets, cpu, row->evsel);
+}
+
 bool ahead_pays(const struct collector *collector, size_t events)
 {
     return events > 1 && events * (size_t)host_online(collector->env.host)->end >= LEAST_VALUES;
@@ -47,11 +61,14 @@ void ahead_read(struct collector *collector, const struct vec *events)
 
     vec_for_each (const struct event, event, events)
         add_row(collector, event, end, &rows);
-    for (int cpu = 0; cpu < end; cpu++)
-        vec_for_each (struct row, row, &rows)
+    for (int cpu = 0; cpu < end; cpu++) {
+        vec_for_each (struct row, row, &rows) {
+            prefetch_next(&collector->counts, row, cpu);
             if (!event_covers(row->evsel->event, host, cpu) ||
                 read_cpu(collector, row->sets, row->evsel, cpu, &row->values[cpu], &why) != STATE_COUNTING)
                 row->values[cpu] = NAN;
+        }
+    }
 }
 
 bool ahead_find(const struct collector *collector, const struct evsel *evsel, int cpu, long double *value)
