@@ -22,7 +22,8 @@
     wc -l "$WORK"/log/*.log | diff "$WORK/before" -
 }
 
-# bats test_tags=targets
+# Another test's agent would take its cgroup for a job.
+# bats test_tags=targets,alone
 @test "Prometheus scrapes pmproxy, and sees a known count" {
     local address before
     before=$(kernel_count pgfault)

@@ -67,6 +67,8 @@ has_logged_end() {
     assert_holds ''
 }
 
+# Another test's agent would take its cgroups for jobs.
+# bats test_tags=alone
 @test "Slurm's prolog holds for a job that asks, and its epilog or the job's end releases" {
     local scope glob='/**/*slurmstepd.scope'
     need_cgroups

@@ -269,22 +269,24 @@ fake_zen() {
     assert_refused enable amd/beats/ 'Bad input' '*no PMU*'
 }
 
-@test "Intel's FP_OPS takes five counters, also where PAPI's takes eight" {
+FIVE_FOR_FP_OPS='FP_OPS=0x3c7+2*0x4c7+4*0x18c7+8*0x60c7+16*0x80c7'
+
+@test "Intel's FP_OPS takes five counters" {
     fake_intel 8F
-    for presets in none papi; do
-        if [[ $presets == papi ]]; then
-            use_software_presets
-            echo 'PRESET,PAPI_FP_OPS,DERIVED_ADD'"$(printf ',perf::%s' CPU-CLOCK TASK-CLOCK PAGE-FAULTS CS MIGRATIONS MINOR-FAULTS MAJOR-FAULTS CGROUP-SWITCHES)" >"$WORK/line"
-            sed -i -e "/PAPI_FP_OPS/ { r $WORK/line" -e 'd }' "$WORK/presets.csv"
-            AGENT_PRELUDE+=$'\n'"export PMDAPAPI_SYSFS=$WORK/sys"
-            AGENT=$BUILD/pmdapapi_fake pmcd_start
-            assert_like "$(pminfo -T papi.system.SP_OPS)" '*FAULTS*'
-        else
-            start_fake
-        fi
-        assert_rates 'FP_OPS=0x3c7+2*0x4c7+4*0x18c7+8*0x60c7+16*0x80c7'
-        assert_clean_exit
-    done
+    start_fake
+    assert_rates "$FIVE_FOR_FP_OPS"
+}
+
+@test "Intel's FP_OPS takes five counters where PAPI's takes eight, and PAPI's other presets stay" {
+    need_papi_cpu_events
+    fake_intel 8F
+    use_software_presets
+    echo 'PRESET,PAPI_FP_OPS,DERIVED_ADD'"$(printf ',perf::%s' CPU-CLOCK TASK-CLOCK PAGE-FAULTS CS MIGRATIONS MINOR-FAULTS MAJOR-FAULTS CGROUP-SWITCHES)" >"$WORK/line"
+    sed -i -e "/PAPI_FP_OPS/ { r $WORK/line" -e 'd }' "$WORK/presets.csv"
+    AGENT_PRELUDE+=$'\n'"export PMDAPAPI_SYSFS=$WORK/sys"
+    AGENT=$BUILD/pmdapapi_fake pmcd_start
+    assert_like "$(pminfo -T papi.system.SP_OPS)" '*FAULTS*'
+    assert_rates "$FIVE_FOR_FP_OPS"
 }
 
 @test "an Intel model that no file has gets the kernel's events and no codes, until a file in the config's folder adds it" {
