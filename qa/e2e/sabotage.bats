@@ -54,3 +54,16 @@ assert_see_faults() {
     sabotage overflow page-faults=100
     echo "# $SABOTAGED" >&3
 }
+
+# The tests above rely on it, as pmcd may accept a client before it has seen the last one go.
+@test "a client that has gone leaves no memory behind" {
+    local before
+    start_sabotaged
+    control enable page-faults
+    before=$(holdings)
+    connect
+    assert_equal "$(ask papi.control.enable page-faults)" ok
+    control enable page-faults
+    disconnect
+    assert_equal "$(holdings)" "$before"
+}

@@ -2,10 +2,15 @@
 
 #include "pmda/pcp.h"
 
+/* libpcp_pmda says -1 where there is no pmcd. */
+static size_t slot_of(int context)
+{
+    return context < 0 ? 0 : (size_t)context;
+}
+
 struct client *access_client(struct access *access, int context)
 {
-    /* libpcp_pmda says -1 where there is no pmcd. */
-    const size_t slot = context < 0 ? 0 : (size_t)context;
+    const size_t slot = slot_of(context);
     struct client *client = table_get(&access->clients, slot);
 
     return client ? client : table_put(&access->clients, slot, alloc_array(1, sizeof(*client)));
@@ -42,7 +47,8 @@ void access_forget(struct access *access, int context)
     vec_free_items(&client->targets);
     vec_clear(&client->thresholds);
     free(client->identity.process.groups);
-    *client = (struct client){0};
+    free(client);
+    table_put(&access->clients, slot_of(context), NULL);
 }
 
 enum role access_role(struct access *access, int context)
@@ -77,5 +83,5 @@ void access_clear(struct access *access)
 {
     table_for_each (struct client, client, &access->clients)
         access_forget(access, (int)client_index);
-    table_free_items(&access->clients);
+    table_clear(&access->clients);
 }

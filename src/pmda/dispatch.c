@@ -101,6 +101,7 @@ static void on_end_context(int context)
 {
     client_end(agent, access_client(&agent->access, context));
     access_forget(&agent->access, context);
+    agent->client = NULL;
 }
 
 static int on_label(int id, int type, pmLabelSet **labels, pmdaExt *ext)
