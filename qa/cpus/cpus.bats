@@ -59,30 +59,30 @@ assert_in_table() {
 }
 
 @test "Broadwell's and Skylake's codes are those of perf's tables" {
-    for table in broadwell{,x,de}; do assert_in_table intel-broadwell x86/$table; done
-    for table in skylake{,x} cascadelakex; do assert_in_table intel-skylake x86/$table; done
+    for table in broadwell{,x,de}; do assert_in_table intel-broadwell "x86/$table"; done
+    for table in skylake{,x} cascadelakex; do assert_in_table intel-skylake "x86/$table"; done
 }
 
 @test "Ice Lake's and its relatives' codes are those of perf's tables" {
-    for table in icelakex icelake tigerlake rocketlake; do assert_in_table intel-icelake x86/$table; done
+    for table in icelakex icelake tigerlake rocketlake; do assert_in_table intel-icelake "x86/$table"; done
 }
 
 @test "Sapphire Rapids' and its relatives' codes are those of perf's tables" {
-    for table in sapphirerapids emeraldrapids graniterapids; do assert_in_table intel-sapphirerapids x86/$table; done
-    for table in graniterapids sierraforest grandridge clearwaterforest; do assert_in_table intel-graniterapids x86/$table; done
+    for table in sapphirerapids emeraldrapids graniterapids; do assert_in_table intel-sapphirerapids "x86/$table"; done
+    for table in graniterapids sierraforest grandridge clearwaterforest; do assert_in_table intel-graniterapids "x86/$table"; done
 }
 
 @test "Intel's codes for FLOPS are those of perf's tables" {
-    for table in broadwell{,x,de} skylake; do assert_in_table intel-flops-256 x86/$table; done
-    for table in {alder,meteor,lunar,arrow}lake; do assert_in_table intel-flops-256 x86/$table cpu_core; done
+    for table in broadwell{,x,de} skylake; do assert_in_table intel-flops-256 "x86/$table"; done
+    for table in {alder,meteor,lunar,arrow}lake; do assert_in_table intel-flops-256 "x86/$table" cpu_core; done
     for table in {skylake,cascadelake,icelake}x {ice,tiger,rocket}lake {sapphire,emerald,granite}rapids; do
-        assert_in_table intel-flops-512 x86/$table
+        assert_in_table intel-flops-512 "x86/$table"
     done
 }
 
 @test "the codes of P cores are those of perf's tables" {
-    for table in alderlake meteorlake; do assert_in_table intel-alderlake x86/$table cpu_core; done
-    for table in lunarlake arrowlake; do assert_in_table intel-lioncove x86/$table cpu_core; done
+    for table in alderlake meteorlake; do assert_in_table intel-alderlake "x86/$table" cpu_core; done
+    for table in lunarlake arrowlake; do assert_in_table intel-lioncove "x86/$table" cpu_core; done
 }
 
 @test "the codes of E cores are those of perf's tables" {
@@ -97,7 +97,7 @@ assert_in_table() {
         assert_in_table $file x86/arrowlake cpu_atom
         assert_in_table $file x86/clearwaterforest
     done
-    for table in sierraforest grandridge clearwaterforest; do assert_in_table intel-sierraforest x86/$table; done
+    for table in sierraforest grandridge clearwaterforest; do assert_in_table intel-sierraforest "x86/$table"; done
     for file in intel-skymont intel-lunarlake; do assert_in_table $file x86/lunarlake cpu_atom; done
     # Its own file has taken the place of the formula with that event.
     UNUSED=mem_load_uops_retired_l3_hit assert_in_table other-intel-e-cores x86/lunarlake cpu_atom

@@ -88,7 +88,7 @@ call_getsid() {
 
 with_components() {
     [[ -e $LIBPAPI/libpapi.so ]] || skip "there is no PAPI with more components; make check builds it on Debian"
-    AGENT_PRELUDE+=$'\n'"export LD_LIBRARY_PATH=$LIBPAPI"
+    add_prelude "export LD_LIBRARY_PATH=$LIBPAPI"
 }
 
 need_cgroups() {

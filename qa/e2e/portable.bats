@@ -7,7 +7,7 @@
 
 # With no table in libpfm4, the host's own CPU plays no part.
 start_fake() {
-    AGENT_PRELUDE+=$'\nexport LIBPFM_FORCE_PMU=perf'
+    add_prelude 'export LIBPFM_FORCE_PMU=perf'
     AGENT=$BUILD/pmdapapi_fake pmcd_start
 }
 
@@ -133,7 +133,7 @@ skylake() {
 @test "Skylake with SMT counts slots for whole cores, so one CPU or cgroup has no shares" {
     need_cgroups
     skylake ,any=1 2
-    AGENT_PRELUDE+=$'\n'"ln -sfn /sys/fs $WORK/sys/fs"
+    add_prelude "ln -sfn /sys/fs $WORK/sys/fs"
     start_fake
     assert_rates topdown_slots=2*0x20003c topdown_bad_speculation=0x10e-0x2c2+2*0x20010d
     control enable topdown
@@ -283,7 +283,7 @@ FIVE_FOR_FP_OPS='FP_OPS=0x3c7+2*0x4c7+4*0x18c7+8*0x60c7+16*0x80c7'
     use_software_presets
     echo 'PRESET,PAPI_FP_OPS,DERIVED_ADD'"$(printf ',perf::%s' CPU-CLOCK TASK-CLOCK PAGE-FAULTS CS MIGRATIONS MINOR-FAULTS MAJOR-FAULTS CGROUP-SWITCHES)" >"$WORK/line"
     sed -i -e "/PAPI_FP_OPS/ { r $WORK/line" -e 'd }' "$WORK/presets.csv"
-    AGENT_PRELUDE+=$'\n'"export PMDAPAPI_SYSFS=$WORK/sys"
+    add_prelude "export PMDAPAPI_SYSFS=$WORK/sys"
     AGENT=$BUILD/pmdapapi_fake pmcd_start
     assert_like "$(pminfo -T papi.system.SP_OPS)" '*FAULTS*'
     assert_rates "$FIVE_FOR_FP_OPS"

@@ -126,7 +126,7 @@ controls() {
 @test "with the run directory full, what is taken away stays away after a restart, and the rest comes back" {
     # Only the agent has this one, and each start of it takes over the file of the last.
     with_mounts "mount -t tmpfs -o size=16k none $WORK/run"
-    AGENT_PRELUDE+=$'\n'"cp -p $WORK/kept $STATE 2>/dev/null"
+    add_prelude "cp -p $WORK/kept $STATE 2>/dev/null"
     pmcd_start
     control enable cs,page-faults
     control attach "1 $$"

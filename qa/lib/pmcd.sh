@@ -32,6 +32,11 @@ pmcd_prepare() {
     } >"$WORK/pmns"
 }
 
+# add_prelude COMMAND: it runs before the agent, in the same process.
+add_prelude() {
+    AGENT_PRELUDE+=$'\n'$1
+}
+
 # Sets PMCD_PORT. It and the next three, which are for other servers, are free, and below those that clients get.
 choose_port() {
     local used

@@ -3,7 +3,7 @@
 # count, and the new ones too if the store was taken; and "undo", which takes the store back.
 
 start_sabotaged() {
-    AGENT_PRELUDE+=$'\n'"export SABOTAGE=$WORK LD_PRELOAD=$BUILD/sabotage.so"
+    add_prelude "export SABOTAGE=$WORK LD_PRELOAD=$BUILD/sabotage.so"
     pmcd_start
 }
 

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -100,6 +101,17 @@ static bool can_fail(int call)
            call != SYS_geteuid && call != SYS_clock_gettime && call != SYS_prlimit64;
 }
 
+/* libbpf reads the kernel's types in over a thousand pieces, and two stand for them all. */
+static bool reads_on(const struct seccomp_data *call)
+{
+    static uint64_t fd;
+    static int reads;
+
+    reads = call->nr != SYS_read ? 0 : call->args[0] == fd ? reads + 1 : 1;
+    fd = call->args[0];
+    return reads > 2;
+}
+
 static void *answer_calls(void *unused)
 {
     while (listener < 0)
@@ -110,7 +122,8 @@ static void *answer_calls(void *unused)
         if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
             continue;
 
-        const bool fails = can_fail(call.data.nr) && calls_left > 0 && --calls_left == 0;
+        const bool counts = !reads_on(&call.data) && can_fail(call.data.nr);
+        const bool fails = counts && calls_left > 0 && --calls_left == 0;
         ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND,
               &(struct seccomp_notif_resp){call.id, 0, fails ? -ENOMEM : 0,
                                            fails ? 0 : SECCOMP_USER_NOTIF_FLAG_CONTINUE});

@@ -20,7 +20,7 @@ work() {
     done
 }
 work {0..31}
-for cgroup in {0..11}; do (in_cgroup "small/$cgroup" "$BUILD/workload" getsid 5 100); done
+for name in {0..11}; do (in_cgroup "small/$name" "$BUILD/workload" getsid 5 100); done
 # The counts of one that leaves are kept, and one that was never online joins in.
 set_online 31 0
 set_online 40 1
