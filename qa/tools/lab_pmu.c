@@ -3,6 +3,7 @@
  *
  *   lab_pmu phase 0|1                     changes the work of every CPU
  *   lab_pmu factor CODE|rest FACTOR       one event of Intel's, as 0x19c, counts so many times its rate
+ *   lab_pmu accesses CPU                  prints the accesses to its registers so far
  *   lab_pmu switches COUNT FOLDER FOLDER  switches between two cgroups; prints the accesses for each
  */
 #include <string.h>
@@ -21,6 +22,12 @@ static uint32_t ask(uint32_t leaf, uint32_t number, float real)
 #else
     errx(EXIT_FAILURE, "no leaf %x for %u and %g on this architecture", leaf, number, real);
 #endif
+}
+
+static uint32_t accesses_of(int cpu)
+{
+    move_to(cpu);
+    return ask(LEAF_ACCESSES, 0, 0);
 }
 
 static void run_switches(uint32_t count, const char *first, const char *second)
@@ -42,6 +49,8 @@ int main(int argc, char **argv)
         ask(LEAF_SET_PHASE, number, 0);
     else if (strcmp(kind, "factor") == 0 && argc == 4)
         ask(LEAF_SET_FACTOR, strcmp(argv[2], "rest") == 0 ? CODE_OF_THE_REST : number, strtof(argv[3], NULL));
+    else if (strcmp(kind, "accesses") == 0)
+        printf("%u\n", accesses_of((int)number));
     else if (strcmp(kind, "switches") == 0 && argc == 5)
         run_switches(number, argv[3], argv[4]);
     else

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# With CPU=spr: the accesses to the PMU's registers at a switch between two attached cgroups, and their counts.
+# With CPU=spr: the accesses to the PMU's registers at a fetch, and at a switch between two attached cgroups, and their counts.
 export PCP_DERIVED_CONFIG=$BUILD/derived.conf
 prepare_cgroups
 mkdir "$CGROUP_FOLDER"/{1,2}
@@ -12,6 +12,14 @@ by_perf=$(perf stat -a -o /dev/null -e "$events" --for-each-cgroup "${CGROUP#/}/
 
 pmcd_start
 control enable task-clock,ipc,topdown,misses
+eventually all_count
+# A fetch reads top-down's registers once, or a delay could give slots and shares of different moments.
+before=$("$BUILD/lab_pmu" accesses 1)
+"$BUILD/fetch_loop" 200 papi.system.{TOT_INS,topdown_slots,topdown_retiring} >/dev/null
+by_fetch=$((($("$BUILD/lab_pmu" accesses 1) - before) / 200))
+figure "$CPU: a fetch takes $by_fetch accesses to the PMU's registers on each CPU"
+assert_between $by_fetch 1 16
+
 control attach "$CGROUP/*"
 eventually all_count
 names=(perf.TASK.CLOCK TOT_INS TOT_CYC topdown_{slots,retiring,backend_bound})
