@@ -24,7 +24,7 @@ static uint32_t ask(uint32_t leaf, uint32_t number, float real)
 #endif
 }
 
-static uint32_t accesses_of(int cpu)
+static uint32_t accesses_of(uint32_t cpu)
 {
     move_to(cpu);
     return ask(LEAF_ACCESSES, 0, 0);
@@ -50,7 +50,7 @@ int main(int argc, char **argv)
     else if (strcmp(kind, "factor") == 0 && argc == 4)
         ask(LEAF_SET_FACTOR, strcmp(argv[2], "rest") == 0 ? CODE_OF_THE_REST : number, strtof(argv[3], NULL));
     else if (strcmp(kind, "accesses") == 0)
-        printf("%u\n", accesses_of((int)number));
+        printf("%u\n", accesses_of(number));
     else if (strcmp(kind, "switches") == 0 && argc == 5)
         run_switches(number, argv[3], argv[4]);
     else

@@ -106,8 +106,10 @@ static int open_group(struct counter_set *set, const struct group *wanted, const
     vec_for_each (const struct member, member, members) {
         struct counter *counter = perf_group_find(group, member_encoding(member));
 
-        if (counter)
-            bindings_bind(set, member, counter);
+        if (!counter)
+            continue;
+        counter->watched.is_share = operand_needs_leader(member_operand(member));
+        bindings_bind(set, member, counter);
     }
     return result;
 }

@@ -88,7 +88,7 @@ void snapshots_watch(const struct backend_env *env, int cpu, struct watched *wat
         return;
     if (!of_cpu)
         of_cpu = table_put(&snapshots->by_cpu, (size_t)cpu, ALLOC(struct cpu_snapshot, .clock_fd = -1));
-    *watched = (struct watched){.fd = fd, .is_watched = true, .leads = leads};
+    *watched = (struct watched){.fd = fd, .is_watched = true, .leads = leads, .is_share = watched->is_share};
     vec_append(&of_cpu->watched, watched);
     of_cpu->groups += leads;
     of_cpu->is_settled = false;
@@ -186,9 +186,12 @@ bool snapshots_take(const struct backend_env *env, int cpu)
     struct snapshot *snapshot = program->snapshot;
     snapshot->count = (uint32_t)MIN(of_cpu->watched.count, SNAPSHOT_LIMIT);
     snapshot->clock_fd = (uint32_t)of_cpu->clock_fd;
-    for (size_t i = 0; i < snapshot->count; i++)
+    for (size_t i = 0; i < snapshot->count; i++) {
+        const struct watched *watched = of_cpu->watched.items[i];
+
         snapshot->places[i] =
-            (struct snapshot_place){.fd = (uint32_t)((struct watched *)of_cpu->watched.items[i])->fd};
+            (struct snapshot_place){.fd = (uint32_t)watched->fd, .is_share = watched->is_share};
+    }
 
     of_cpu->generation = env->generation;
     of_cpu->was_followed = snapshot_program_run(program, cpu) == 0 && snapshot->was_followed;

@@ -11,6 +11,7 @@ struct watched {
     int fd;
     bool is_watched;
     bool leads;
+    bool is_share; /* of top-down; its owner sets it, and watches its leader first */
     bool is_lent;
     bool was_lent;       /* so the kernel may keep it for a while after it is closed */
     uint64_t generation; /* of the reading */

@@ -8,8 +8,9 @@ enum {
 };
 
 struct snapshot_place {
-    __u32 fd; /* also its place in the map of counters */
-    __u32 is_read;
+    __u32 fd;       /* also its place in the map of counters */
+    __u16 is_share; /* of top-down: the read of its leader brings it up to date, and it gets no times */
+    __u16 is_read;
     __u64 value;
     __u64 enabled;
     __u64 running;

@@ -52,6 +52,14 @@ static __always_inline int read_without_helper(struct snapshot_place *place, __u
     return (__s64)place->value >= 0 && (__s64)since >= 0;
 }
 
+/* A read of its own would be of a later moment than its leader's, and take six more accesses to the PMU. */
+static __always_inline int read_share(struct snapshot_place *place, __u64 map)
+{
+    const struct perf_event *event = event_in_map(map, place->fd);
+
+    return event && bpf_probe_read_kernel(&place->value, sizeof(place->value), &event->count) == 0;
+}
+
 struct moment {
     __u64 map;
     __u64 time;
@@ -61,7 +69,9 @@ static long read_place(__u32 index, const struct moment *moment)
 {
     struct snapshot_place *place = &snapshot.places[index & (SNAPSHOT_LIMIT - 1)];
 
-    if (has_read_value)
+    if (place->is_share)
+        place->is_read = read_share(place, moment->map) != 0;
+    else if (has_read_value)
         place->is_read = bpf_perf_event_read_value(&counters, place->fd, (void *)&place->value,
                                                    sizeof(struct bpf_perf_event_value)) == 0;
     else
@@ -72,12 +82,10 @@ static long read_place(__u32 index, const struct moment *moment)
 SEC("raw_tp")
 int take(void *context)
 {
-    struct moment moment = {0};
+    struct moment moment = {address_of_map(&counters), 0};
 
-    if (!has_read_value) {
-        moment.map = address_of_map(&counters);
+    if (!has_read_value)
         moment.time = find_time(moment.map);
-    }
     bpf_loop(snapshot.count, read_place, &moment, 0);
     snapshot.was_followed = 1;
     bpf_tail_call(context, &follower, 0);
