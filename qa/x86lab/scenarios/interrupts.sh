@@ -46,10 +46,9 @@ eventually all_count
 assert_one_interrupt 'five groups' percpu system
 control enable cpu-clock
 measure 3 papi.percpu.{TOT_INS,frequency_cycles}
-for cpu in 0 1 2; do
-    assert_near "${RATES[cpu]}" "$INSTRUCTION_RATE * (1 + $cpu / 10)" 4
-    assert_near "${RATES[3 + cpu]}" "$CYCLE_RATE * (1 + $cpu / 10)" 1
-done
+# An idle CPU that competes with two busy ones for the host loses up to 5% between its turns, also for perf.
+for cpu in 1 2; do assert_near "${RATES[cpu]}" "$INSTRUCTION_RATE * (1 + $cpu / 10)" 2; done
+for cpu in 0 1 2; do assert_near "${RATES[3 + cpu]}" "$CYCLE_RATE * (1 + $cpu / 10)" 1; done
 [[ $ENGINE == perf ]] || return 0
 
 control attach "processes $CGROUP/1"
