@@ -56,7 +56,7 @@ $(BUILD)/src/backend/bpf/programs.o: $(BUILD)/skeleton/snapshot.skel.h
 $(BUILD)/src/target/bpf/programs.o: $(BUILD)/skeleton/attribution.skel.h
 
 $(BUILD)/skeleton/snapshot.skel.h: $(addprefix src/backend/bpf/,snapshot.bpf.c shared.h)
-$(BUILD)/skeleton/attribution.skel.h: $(addprefix src/target/bpf/,attribution.bpf.c intervals.h kernel.h maps.h shared.h ways.h)
+$(BUILD)/skeleton/attribution.skel.h: $(addprefix src/target/bpf/,attribution.bpf.c intervals.h kernel.h maps.h shared.h tasks.h ways.h)
 
 # The programs take their arguments by place, so some go unused. Linking drops the debug data that is not BTF.
 $(BUILD)/skeleton/%.skel.h: src/sys/bpf_counters.h

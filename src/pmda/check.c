@@ -76,7 +76,7 @@ static void print_targets(struct targets *targets)
     const bool has_processes = targets->perproc_asker != ASKER_NOBODY;
     AUTO_CLEAR struct vec matches = {0}; /* a rule, for each cgroup that it matches */
 
-    if (targets->rules.all.count + targets->live_processes > 0 || has_processes)
+    if (targets->rules.all.count + targets->live_processes + targets->watches.all.count > 0 || has_processes)
         puts("\nAttached at start");
     if (has_processes)
         puts("  all processes");
@@ -93,6 +93,8 @@ static void print_targets(struct targets *targets)
     targets_for_each (target, targets)
         if (target->kind == TARGET_PROCESS)
             printf("  process %d: %s\n", target->id, target->name);
+    vec_for_each (const struct watch, watch, &targets->watches.all)
+        printf("  the threads of process %d\n", watch->pid);
 }
 
 int check_config(unsigned int domain, const char *config_path)

@@ -62,6 +62,10 @@
     X(PROCESS_SINCE, "attached.process_since", 5, 15, U64, PROCESS, INSTANT, NANOSECONDS, READER)            \
     X(PERPROC_SERIAL, "attached.perproc_serial", 5, 16, U32, PERPROC, DISCRETE, NO_UNITS, READER)            \
     X(IDLE_TIME, "attached.idle_time", 5, 17, U64, NONE, COUNTER, NANOSECONDS, READER)                       \
+    X(ATTACHED_PERTHREAD, "attached.perthread", 5, 18, STRING, THREAD, INSTANT, NO_UNITS, READER)            \
+    X(PERTHREAD_CODE, "attached.perthread_code", 5, 19, U32, THREAD, INSTANT, NO_UNITS, READER)              \
+    X(PERTHREAD_SERIAL, "attached.perthread_serial", 5, 20, U32, THREAD, DISCRETE, NO_UNITS, READER)         \
+    X(PERTHREAD_PID, "attached.perthread_pid", 5, 21, U32, THREAD, DISCRETE, NO_UNITS, READER)               \
     X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, READER)
 
 #define FIXED_CONSTANT(constant, ...) constant,

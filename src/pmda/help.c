@@ -26,6 +26,7 @@ static const char *describe_scope(struct metric metric)
         "for all processes, summed over the CPUs of each socket",
         "for all processes, summed over the CPUs of each NUMA node",
         "for every process, with its threads and without its children, while processes is attached",
+        "for each thread of the processes that are attached as threads:PID",
     };
     _Static_assert(COUNT_OF(of_cpus) == SCOPE_PROCESS_ENABLED, "each scope of totals needs its words");
     static const char *const of_boxes[SCOPE_COUNT] = {

@@ -100,6 +100,8 @@ static void list_problems(struct agent *agent, struct instances *instances)
 
 static enum target_kind kind_of(enum indom indom)
 {
+    if (indom == INDOM_THREAD)
+        return TARGET_THREAD;
     return indom == INDOM_PROCESS ? TARGET_PROCESS : indom == INDOM_CGROUP ? TARGET_CGROUP : TARGET_PERPROC;
 }
 
@@ -237,7 +239,7 @@ int indoms_answer(struct agent *agent, enum indom indom, int instance, char *nam
     if (indoms_is_of_targets(indom) && (name || instance != (int)PM_IN_NULL))
         select_one_target(agent, indom, instance, name);
     /* As for proc.*, a PID alone names its instance. */
-    if (name && (indom == INDOM_PROCESS || indom == INDOM_PERPROC) && text_to_u32(name, &pid)) {
+    if (name && indoms_is_of_targets(indom) && indom != INDOM_CGROUP && text_to_u32(name, &pid)) {
         pmsprintf(padded, sizeof(padded), "%06u", pid);
         name = padded;
     }

@@ -17,6 +17,7 @@ enum indom {
     INDOM_SOCKET = 8,     /* its number; NULL */
     INDOM_NODE = 9,       /* its number; NULL */
     INDOM_PERPROC = 10,   /* its PID; struct target */
+    INDOM_THREAD = 11,    /* its TID; struct target */
     INDOM_COUNT,
 };
 
@@ -47,7 +48,7 @@ static inline pmInDom indoms_id(unsigned int domain, enum indom indom)
 
 static inline bool indoms_is_of_targets(enum indom indom)
 {
-    return indom == INDOM_PROCESS || indom == INDOM_CGROUP || indom == INDOM_PERPROC;
+    return indom == INDOM_PROCESS || indom == INDOM_CGROUP || indom == INDOM_PERPROC || indom == INDOM_THREAD;
 }
 
 /* Those that the request's client may see, and that its profile selects. The profile may be NULL. */

@@ -145,6 +145,13 @@ static void add_process(struct json *json, struct labelling *labelling, const st
         add_text(json, "cgroup", cgroup);
 }
 
+static void add_thread(struct json *json, const struct target *target)
+{
+    add_known(json, "pid", target->watch->pid);
+    add_known(json, "tid", target->id);
+    add_text(json, "thread", target->name);
+}
+
 int labels_of_instance(struct agent *agent, pmInDom indom, pmLabelSet **labels)
 {
     const enum indom serial = (enum indom)pmInDom_serial(indom);
@@ -159,6 +166,8 @@ int labels_of_instance(struct agent *agent, pmInDom indom, pmLabelSet **labels)
         add_node(&json, agent->host, instance.id);
     else if (serial == INDOM_CGROUP)
         add_cgroup(&json, &agent->labelling, instance.object);
+    else if (serial == INDOM_THREAD)
+        add_thread(&json, instance.object);
     else if (indoms_is_of_targets(serial))
         add_process(&json, &agent->labelling, instance.object);
     return finish(&json, labels);

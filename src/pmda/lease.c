@@ -43,6 +43,8 @@ static void keep_events(struct agent *agent, enum role role, int count, const pm
         /* pcp htop fetches all its columns, shown or not. That must not take the PMU for nothing. */
         if (metric.scope == SCOPE_PERPROC && agent->collector->targets.perproc_asker == ASKER_NOBODY)
             continue;
+        if (metric.scope == SCOPE_PERTHREAD && agent->collector->targets.watches.all.count == 0)
+            continue;
         if (catalog_keep(agent->catalog, event, limit, &why) == 0)
             vec_append(events, event);
     }

@@ -39,11 +39,8 @@ static void print_targets(const struct agent *agent, FILE *out)
     AUTO_FREE_ITEMS struct vec words = {0};
 
     attach_list(targets, ASKER_STORE, &words);
-    vec_for_each (const char, word, &words) {
-        const struct target *target = attach_process_of(targets, word);
-
-        state_file_print(out, STATE_TARGET, word, target ? target->start_time : 0, 0);
-    }
+    vec_for_each (const char, word, &words)
+        state_file_print(out, STATE_TARGET, word, attach_start_time_of(targets, word), 0);
 }
 
 static char *print_state(const struct agent *agent)
@@ -69,7 +66,7 @@ static char *print_state(const struct agent *agent)
 /* With no store, each of these numbers can only fall. */
 static uint64_t signature_of(const struct collector *collector)
 {
-    uint64_t sum = collector->targets.live_processes;
+    uint64_t sum = collector->targets.live_processes + watches_count_live(&collector->targets.watches);
 
     vec_for_each (const struct hold, hold, &collector->holds.all)
         sum += hold->waits_until > 0 ? 2 : 1;

@@ -27,13 +27,14 @@ static void restore_each(struct agent *agent, enum state_kind kind,
             report(agent, entry, &why);
 }
 
-/* For a name in digits. */
+/* For a name in digits, and for threads:PID. */
 static int check_process(const struct state_entry *entry, struct reason *why)
 {
     struct process_stat stat;
+    const char *of_threads = entry->kind == STATE_TARGET ? text_after(entry->name, THREADS_OF) : NULL;
     uint32_t pid;
 
-    if (!text_to_u32(entry->name, &pid))
+    if (!text_to_u32(of_threads ? of_threads : entry->name, &pid))
         return 0;
     if (pid > INT32_MAX || threads_stat((pid_t)pid, &stat) < 0)
         return reason_set(why, -ESRCH, "the process has exited");

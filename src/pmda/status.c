@@ -144,6 +144,7 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
     case OVERFLOW_STATE:
     case ATTACHED_PROCESSES:
     case ATTACHED_PERPROC:
+    case ATTACHED_PERTHREAD:
     case ATTACHED_CGROUPS:
         state_of(collector, fixed_metrics[id].indom, object, &state);
         break;
@@ -181,6 +182,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     case PROCESS_CODE:
     case CGROUP_CODE:
     case PERPROC_CODE:
+    case PERTHREAD_CODE:
         return state_of(collector, fixed_metrics[id].indom, object, &unused);
     case CGROUP_DELEGATED:
         return target->standing.is_delegated;
@@ -205,7 +207,10 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     case CGROUP_SINCE:
     case PROCESS_SINCE:
         return target->whole_on;
+    case PERTHREAD_PID:
+        return (uint64_t)target->watch->pid;
     case PERPROC_SERIAL:
+    case PERTHREAD_SERIAL:
         return (uint32_t)target->began_on;
     case ATTACHED_MISSED:
         return collector->targets.missed;

@@ -98,7 +98,7 @@ void ending_note(void *context, struct target *target)
     ending->users++;
     totals_of(target)->ending = ending;
     /* The others can come back, and their counters may still have to be closed. */
-    if (target->kind == TARGET_PERPROC)
+    if (target_is_task(target))
         totals_freeze(target, &collector->evsels.by_slot);
 }
 

@@ -50,6 +50,12 @@ void problems_list(struct collector *collector, struct vec *sentences)
     rules_list_problems(targets, sentences);
     if (targets->perproc_trouble && targets->perproc_asker >= least)
         vec_append(sentences, alloc_text(targets->perproc_trouble));
+    vec_for_each (const struct watch, watch, &targets->watches.all) {
+        if (targets->watches.trouble && watch->asker >= least) {
+            vec_append(sentences, alloc_text(targets->watches.trouble));
+            break;
+        }
+    }
     targets_for_each (target, targets)
         if (sentences->count < PROBLEM_LIMIT && targets_is_shown(targets, target, collector->to_controller))
             add_target(target, sentences);

@@ -8,14 +8,14 @@
 
 int attach_parse_pid(const char *word, struct reason *why)
 {
-    uint32_t pid;
-
-    if (text_to_u32(word, &pid) && pid > 0 && pid <= INT32_MAX)
-        return (int)pid;
+    if (attach_pid_in(word) > 0)
+        return attach_pid_in(word);
+    if (text_after(word, THREADS_OF))
+        return reason_set(why, -EINVAL, "%s needs a PID right after the colon", reason_quote(word).text);
     return reason_set(
         why, -EINVAL,
         "%s is neither a PID nor a cgroup's path, which starts with / and has %%20 for a space, "
-        "nor one of processes, services, containers and jobs",
+        "nor one of processes, services, containers, jobs and threads:PID",
         reason_quote(word).text);
 }
 
@@ -48,18 +48,23 @@ static int check_room(const struct attach_plan *plan, const struct targets *targ
                       TARGET_LIMIT);
 }
 
+static int explain_process(int error, pid_t pid, struct reason *why)
+{
+    if (error == -EINVAL || error == -ENOENT)
+        return reason_set(why, -ESRCH, "%d is a thread; attach its process", pid);
+    if (error == -ESRCH)
+        return reason_set(why, -ESRCH, "there is no process %d", pid);
+    return reason_set(why, error, "process %d cannot be attached (%s)", pid, strerror(-error));
+}
+
 static int open_process(struct attach_plan *plan, struct targets *targets, pid_t pid, struct reason *why)
 {
     struct target *target = targets_find(targets, TARGET_PROCESS, pid);
     struct process_stat stat;
     const int fd = pidfd_watch(pid, &stat, targets->epoll_fd);
 
-    if (fd == -EINVAL || fd == -ENOENT)
-        return reason_set(why, -ESRCH, "%d is a thread; attach its process", pid);
-    if (fd == -ESRCH)
-        return reason_set(why, -ESRCH, "there is no process %d", pid);
     if (fd < 0)
-        return reason_set(why, fd, "process %d cannot be attached (%s)", pid, strerror(-fd));
+        return explain_process(fd, pid, why);
 
     /* The totals go on if the same process was attached before. */
     if (!target || !target->is_hidden || target->start_time != stat.start_time)
@@ -92,6 +97,33 @@ static int prepare_process(struct attach_plan *plan, struct targets *targets, co
     if (!target || !target->is_live || pidfd_has_exited(target->pidfd))
         return open_process(plan, targets, pid, why);
     vec_append(&plan->processes, target);
+    return 0;
+}
+
+static int prepare_threads(struct attach_plan *plan, struct targets *targets, const char *word,
+                           struct reason *why)
+{
+    const int pid = attach_parse_pid(word, why);
+    struct process_stat stat;
+
+    if (pid < 0)
+        return pid;
+    if (!is_new_in_plan(plan, alloc_format(THREADS_OF "%d", pid)))
+        return 0;
+
+    int fd = pidfd_watch(pid, &stat, targets->epoll_fd);
+    if (fd < 0)
+        return explain_process(fd, pid, why);
+    pidfd_unwatch(&fd, targets->epoll_fd);
+
+    struct watch *watch = watches_get(&targets->watches, pid, stat.start_time);
+    watch->is_due = true;
+    vec_append(&plan->watches, watch);
+    plan->new_watches += !watch->is_live;
+    if (watches_count_live(&targets->watches) + plan->new_watches > WATCH_LIMIT)
+        return reason_set(why, -ENOSPC,
+                          "the threads of more than %d processes would be attached; detach some",
+                          WATCH_LIMIT);
     return 0;
 }
 
@@ -142,6 +174,8 @@ static int prepare_pattern(struct attach_plan *plan, struct targets *targets, co
 static int prepare_word(struct attach_plan *plan, struct targets *targets, const char *word,
                         struct reason *why)
 {
+    if (text_after(word, THREADS_OF))
+        return prepare_threads(plan, targets, word, why);
     if (pattern_is_meant(word))
         return prepare_pattern(plan, targets, word, why);
     if (strcasecmp(word, ALL_PROCESSES) != 0)
@@ -176,11 +210,15 @@ int attach_find(struct attach_plan *plan, struct targets *targets, struct reason
 int attach_commit(struct attach_plan *plan, struct targets *targets, struct reason *why)
 {
     struct attribution *attribution;
-    const int error =
-        plan->has_all_processes ? choice_prepare(targets, TARGET_PERPROC, &attribution, why) : 0;
+    int error = plan->has_all_processes ? choice_prepare(targets, TARGET_PERPROC, &attribution, why) : 0;
 
     if (error < 0)
         return error;
+    error = plan->watches.count > 0 ? choice_prepare(targets, TARGET_THREAD, &attribution, why) : 0;
+    if (error < 0)
+        return error;
+    vec_for_each (struct watch, watch, &plan->watches)
+        watch->asker = MAX(watch->asker, plan->asker);
     if (plan->has_all_processes)
         targets->perproc_asker = MAX(targets->perproc_asker, plan->asker);
     vec_for_each (struct target, target, &plan->processes) {
@@ -211,6 +249,9 @@ void attach_finish(struct attach_plan *plan, struct targets *targets)
         rule->is_dropped = rule->asker == ASKER_NOBODY;
     if (plan->rules.count > 0)
         rules_drop(targets);
+    vec_for_each (struct watch, watch, &plan->watches)
+        watch->is_due = false;
+    vec_clear(&plan->watches);
     vec_clear(&plan->processes);
     vec_clear(&plan->rules);
     tree_clear(&plan->seen);
@@ -226,25 +267,56 @@ void attach_list(const struct targets *targets, enum asker least, struct vec *wo
     vec_for_each (const struct rule, rule, &targets->rules.all)
         if (rule->asker >= least)
             vec_append(words, alloc_text(rule->pattern));
+    vec_for_each (const struct watch, watch, &targets->watches.all)
+        if (watch->is_live && watch->asker >= least)
+            vec_append(words, alloc_format(THREADS_OF "%d", watch->pid));
     if (targets->perproc_asker >= least)
         vec_append(words, alloc_text(ALL_PROCESSES));
 }
 
-const struct target *attach_process_of(const struct targets *targets, const char *word)
+pid_t attach_pid_in(const char *word)
 {
     uint32_t pid;
 
-    return text_to_u32(word, &pid) ? targets_find(targets, TARGET_PROCESS, (int)pid) : NULL;
+    return text_to_u32(text_after(word, THREADS_OF) ? word + strlen(THREADS_OF) : word, &pid) &&
+                   pid <= INT32_MAX
+               ? (pid_t)pid
+               : 0;
+}
+
+static const struct target *process_of(const struct targets *targets, const char *word)
+{
+    return text_after(word, THREADS_OF) ? NULL : targets_find(targets, TARGET_PROCESS, attach_pid_in(word));
+}
+
+static const struct watch *latest_watch_of(const struct targets *targets, const char *word)
+{
+    AUTO_CLEAR struct vec watches = {0};
+
+    if (text_after(word, THREADS_OF))
+        watches_list(&targets->watches, attach_pid_in(word), &watches);
+    return watches.count > 0 ? watches.items[watches.count - 1] : NULL;
+}
+
+uint64_t attach_start_time_of(const struct targets *targets, const char *word)
+{
+    const struct target *target = process_of(targets, word);
+    const struct watch *watch = latest_watch_of(targets, word);
+
+    return target ? target->start_time : watch ? watch->start_time : 0;
 }
 
 enum asker attach_asker_of(const struct targets *targets, const char *word)
 {
     const struct rule *rule = rules_find(targets, word);
-    const struct target *target = attach_process_of(targets, word);
+    const struct target *target = process_of(targets, word);
+    const struct watch *watch = latest_watch_of(targets, word);
 
     if (rule)
         return rule->asker;
     if (target)
         return target->asker;
+    if (watch)
+        return watch->asker;
     return strcmp(word, ALL_PROCESSES) == 0 ? targets->perproc_asker : ASKER_NOBODY;
 }

@@ -17,6 +17,8 @@ struct attach_plan {
     struct vec rules; /* also those that are attached already */
     size_t new_cgroups;
     bool has_all_processes;
+    struct vec watches; /* which are due until the plan is finished */
+    size_t new_watches;
 
     struct attribution *of_processes;
     void *seen; /* the words */
@@ -38,6 +40,8 @@ int attach_parse_pid(const char *word, struct reason *why);
 
 /* Appends a copy of each word that at least that asker has attached. */
 void attach_list(const struct targets *targets, enum asker least, struct vec *words);
-/* For a word as that spells it. The first is NULL unless it is a target's PID. */
-const struct target *attach_process_of(const struct targets *targets, const char *word);
+/* The PID of a word that is one, or is threads:PID; or else 0. */
+pid_t attach_pid_in(const char *word);
+/* For a word as that spells it. The first is 0 unless the word names a process. */
+uint64_t attach_start_time_of(const struct targets *targets, const char *word);
 enum asker attach_asker_of(const struct targets *targets, const char *word);

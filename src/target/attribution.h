@@ -34,7 +34,8 @@ struct attribution {
 struct attribution_ops {
     /* Attach */
 
-    /* Gets ready for targets of that kind. For TARGET_PERPROC it also starts those not yet started. */
+    /* Gets ready for targets of that kind. It also starts all processes, or the threads of the watches that
+     * are due. */
     int (*prepare)(struct attribution *attribution, enum target_kind kind, struct reason *why);
     /* For the processes of one list, also those that are live already. It changes no count. */
     int (*attach)(struct attribution *attribution, const struct vec *processes, struct reason *why);

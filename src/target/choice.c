@@ -52,6 +52,8 @@ int choice_prepare(struct targets *targets, enum target_kind kind, struct attrib
         return reason_set(why, error, "the config has attribution = bpf, but %s", why->text);
     if (error < 0 && (error != -EOPNOTSUPP || choice->can_use_bpf))
         return error;
+    if (error < 0 && kind == TARGET_THREAD)
+        return reason_set(why, error, "only BPF can count each thread, and %s", why->text);
     if (error < 0 && kind == TARGET_PERPROC)
         return reason_set(why, error,
                           "only BPF can count all processes, and %s; attach PIDs or cgroups instead",

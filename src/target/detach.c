@@ -7,6 +7,7 @@ struct detach {
     struct targets *targets;
     bool exact;
     struct vec processes;
+    struct vec watches;
     size_t globs;
     bool has_all_processes;
 };
@@ -27,6 +28,17 @@ static int select_process(struct detach *detach, const char *word, struct reason
         return reason_set(why, -ESRCH, "process %d is not attached", pid);
     vec_append(&detach->processes, target);
     return 0;
+}
+
+static int select_threads(struct detach *detach, const char *word, struct reason *why)
+{
+    const int pid = attach_parse_pid(word, why);
+    const size_t before = detach->watches.count;
+
+    if (pid < 0)
+        return pid;
+    watches_list(&detach->targets->watches, pid, &detach->watches);
+    return detach->watches.count > before ? 0 : refuse(word, why);
 }
 
 /* Marks the rules whose own paths and globs it matches. Returns whether there are any. */
@@ -79,6 +91,8 @@ static int select_rules(struct detach *detach, const char *word, struct reason *
 
 static int select_word(struct detach *detach, const char *word, struct reason *why)
 {
+    if (text_after(word, THREADS_OF))
+        return select_threads(detach, word, why);
     if (pattern_is_meant(word))
         return select_rules(detach, word, why);
     if (strcasecmp(word, ALL_PROCESSES) != 0)
@@ -96,6 +110,7 @@ static void apply(const struct detach *detach)
     vec_for_each (struct target, target, &detach->processes)
         targets_detach(targets, target);
     rules_drop(targets);
+    targets_drop_watches(targets, &detach->watches);
     if (detach->has_all_processes)
         targets->perproc_asker = ASKER_NOBODY;
     targets->has_changed = true;
@@ -114,6 +129,7 @@ int detach_list(struct targets *targets, const char *list, bool exact, struct re
         apply(&detach);
     vec_for_each (struct rule, rule, &targets->rules.all)
         rule->is_dropped = false;
+    vec_clear(&detach.watches);
     vec_clear(&detach.processes);
     return error;
 }
@@ -127,6 +143,8 @@ void detach_all(struct targets *targets)
             vec_append(&detach.processes, target);
     vec_for_each (struct rule, rule, &targets->rules.all)
         rule->is_dropped = true;
+    watches_list(&targets->watches, 0, &detach.watches);
     apply(&detach);
+    vec_clear(&detach.watches);
     vec_clear(&detach.processes);
 }

@@ -1,4 +1,5 @@
-/* One process or cgroup that has counts of its own. When it ends its counters close, and its totals stay. */
+/* One process, thread or cgroup that has counts of its own. When it ends its counters close, and its totals
+ * stay. */
 #pragma once
 
 #include <sys/queue.h>
@@ -13,6 +14,8 @@ enum target_kind {
     TARGET_PROCESS,
     TARGET_CGROUP,
     TARGET_PERPROC, /* a process without its descendants */
+    TARGET_THREAD,
+    TARGET_KINDS,
 };
 
 /* Who asked for a PID, pattern or word. Each takes the place of those before it. */
@@ -42,8 +45,11 @@ struct target {
     TAILQ_ENTRY(target) link;
     struct attribution *attribution;
     struct totals *totals; /* stat/totals.c keeps them; NULL until it has any */
-    struct rule *rule;     /* that keeps a cgroup attached; NULL while another is being looked for */
-    int id;                /* the PID, or a hash of the cgroup's name */
+    union {
+        struct rule *rule;   /* that keeps a cgroup attached; NULL while another is being looked for */
+        struct watch *watch; /* of a thread; NULL only for a hidden one */
+    };
+    int id; /* the PID or TID, or a hash of the cgroup's name */
     enum target_kind kind;
     int no_room; /* for its counters within the limits: the error, or 0 */
     bool is_live;
@@ -71,6 +77,12 @@ struct target {
     uint64_t ended_at;   /* as the agent saw it */
     uint64_t whole_on;   /* the time of day of its last gap, or else of its start */
 };
+
+/* The kernel tells of these as they come and go by the thousand, and none comes back. */
+static inline bool target_is_task(const struct target *target)
+{
+    return target->kind == TARGET_PERPROC || target->kind == TARGET_THREAD;
+}
 
 /* It is not live yet. */
 struct target *target_new(enum target_kind kind, int id, struct attribution *attribution);

@@ -16,6 +16,7 @@ static const struct {
     [POOL_HOST] = {TARGET_LIMIT, 8192, SIZE_MAX / 2},
     [POOL_DELEGATED] = {TARGET_LIMIT, 8192, 4 << 20},
     [POOL_PERPROC] = {SIZE_MAX, 16384, SIZE_MAX / 2},
+    [POOL_THREAD] = {SIZE_MAX, 16384, SIZE_MAX / 2},
 };
 
 static int compare_ids(const void *a, const void *b)
@@ -28,8 +29,8 @@ static int compare_ids(const void *a, const void *b)
 
 static struct pool *pool_of(struct targets *targets, const struct target *target)
 {
-    if (target->kind == TARGET_PERPROC)
-        return &targets->pools[POOL_PERPROC];
+    if (target_is_task(target))
+        return &targets->pools[target->kind == TARGET_THREAD ? POOL_THREAD : POOL_PERPROC];
     return &targets->pools[target->standing.is_delegated ? POOL_DELEGATED : POOL_HOST];
 }
 
@@ -71,11 +72,15 @@ bool targets_is_shown(const struct targets *targets, const struct target *target
         return false;
     if (target->kind == TARGET_CGROUP)
         return target->rule && target->rule->asker >= least;
+    if (target->kind == TARGET_THREAD)
+        return target->watch->asker >= least;
     return (target->kind == TARGET_PROCESS ? target->asker : targets->perproc_asker) >= least;
 }
 
 static bool can_hold(enum pool_name pool, enum target_kind kind)
 {
+    if (kind == TARGET_THREAD)
+        return pool == POOL_THREAD;
     return kind == TARGET_PERPROC ? pool == POOL_PERPROC
                                   : pool == POOL_HOST || (pool == POOL_DELEGATED && kind == TARGET_CGROUP);
 }
@@ -126,12 +131,19 @@ static void take_out(struct targets *targets, struct target *target)
     pool->name_bytes -= name_bytes_of(target);
 }
 
+static struct watch *watch_of(const struct target *target)
+{
+    return target->kind == TARGET_THREAD ? target->watch : NULL;
+}
+
 void targets_free(struct targets *targets, struct target *target)
 {
     target->attribution->ops->release(target);
     targets->keeper.free(targets->keeper.context, target);
     cgroup_release(targets->cgroups, target->cgroup);
     pidfd_unwatch(&target->pidfd, targets->epoll_fd);
+    if (watch_of(target) && --target->watch->threads == 0)
+        watches_trim(&targets->watches);
     free(target->name);
     free(target);
 }
@@ -177,7 +189,9 @@ void targets_end(struct targets *targets, struct target *target)
 
     move_to_ended(pool_of(targets, target), target);
     targets->live_processes -= target->kind == TARGET_PROCESS;
-    targets->has_changed = targets->has_changed || target->kind != TARGET_PERPROC;
+    targets->has_changed = targets->has_changed || !target_is_task(target);
+    if (watch_of(target))
+        target->watch->live_threads--;
 }
 
 void targets_detach(struct targets *targets, struct target *target)
@@ -189,7 +203,8 @@ void targets_detach(struct targets *targets, struct target *target)
     target->rule = NULL;
 }
 
-/* One of papi.perproc stays live until the kernel has freed it, which may be after its PID is used again. */
+/* One of papi.perproc or papi.perthread stays live until the kernel has freed it, which may be after its PID
+ * is used again. */
 static void replace(struct targets *targets, struct target *earlier)
 {
     tdelete(earlier, &targets->by_id, compare_ids);
@@ -229,7 +244,11 @@ void targets_start(struct targets *targets, struct target *target, uint64_t now)
     pool->live_count++;
     pool->name_bytes += name_bytes_of(target);
     targets->live_processes += target->kind == TARGET_PROCESS;
-    targets->has_changed = targets->has_changed || target->kind != TARGET_PERPROC;
+    targets->has_changed = targets->has_changed || !target_is_task(target);
+    if (watch_of(target)) {
+        target->watch->threads++;
+        target->watch->live_threads++;
+    }
     targets->keeper.begin(targets->keeper.context, target);
     target->attribution->ops->begin(target);
 }
@@ -270,12 +289,26 @@ void targets_forget_perproc(struct targets *targets)
     forget_ended(targets, pool);
 }
 
+void targets_drop_watches(struct targets *targets, const struct vec *watches)
+{
+    const struct pool *pool = &targets->pools[POOL_THREAD];
+    const struct target_list *const lists[2] = {&pool->live, &pool->ended};
+    struct target *target;
+
+    vec_for_each (struct watch, watch, watches)
+        watch->asker = ASKER_NOBODY;
+    for (size_t i = 0; i < 2 && watches->count > 0; i++)
+        TAILQ_FOREACH (target, lists[i], link)
+            target->is_hidden = target->is_hidden || target->watch->asker == ASKER_NOBODY;
+}
+
 void targets_clear(struct targets *targets)
 {
     for (const struct pool *pool = targets->pools; pool < targets->pools + POOL_COUNT; pool++)
         forget_ended(targets, pool);
     attributions_for_each (attribution, targets)
         attribution->ops->destroy(attribution);
+    vec_free_items(&targets->watches.all);
     close(targets->epoll_fd);
 }
 
@@ -321,6 +354,7 @@ void targets_trim(struct targets *targets)
 {
     attributions_for_each (attribution, targets)
         attribution->ops->trim(attribution);
+    watches_trim(&targets->watches);
 }
 
 void targets_rename(struct targets *targets)
@@ -345,7 +379,7 @@ static uint64_t expire_pool(struct targets *targets, enum pool_name name, uint64
         /* Processes go a little late, so that one wake-up serves many. */
         if (is_early && pool->ended_count <= limits[name].ended &&
             pool->name_bytes <= limits[name].name_bytes)
-            return oldest->ended_at + TARGET_LINGER + (name == POOL_PERPROC ? SECOND : 0);
+            return oldest->ended_at + TARGET_LINGER + (name >= POOL_PERPROC ? SECOND : 0);
         if (!forget(targets, oldest))
             return NEVER;
         targets->missed += is_missed;

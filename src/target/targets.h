@@ -2,6 +2,7 @@
 #pragma once
 
 #include "target/attribution.h"
+#include "target/watches.h"
 
 enum {
     TARGET_LIMIT = 4096,
@@ -13,6 +14,7 @@ enum pool_name {
     POOL_HOST,
     POOL_DELEGATED, /* the cgroups that users have made */
     POOL_PERPROC,
+    POOL_THREAD,
     POOL_COUNT,
 };
 
@@ -83,6 +85,7 @@ struct targets {
     struct rules rules;
     enum asker perproc_asker;
     const char *perproc_trouble; /* why some are missing, or NULL */
+    struct watches watches;
 
     struct pool pools[POOL_COUNT];
     size_t live_processes; /* that are attached by their PIDs */
@@ -129,6 +132,8 @@ void targets_end(struct targets *targets, struct target *target);
 void targets_detach(struct targets *targets, struct target *target);
 /* Ends and forgets all of papi.perproc. */
 void targets_forget_perproc(struct targets *targets);
+/* Nobody asks for them any more, so their threads are hidden. */
+void targets_drop_watches(struct targets *targets, const struct vec *watches);
 /* For one that was never started. */
 void targets_free(struct targets *targets, struct target *target);
 

@@ -14,6 +14,7 @@
     X(PERSOCKET, "persocket", SOCKET, TOTAL, SECOND, 0)                                                      \
     X(PERNODE, "pernode", NODE, TOTAL, SECOND, 1)                                                            \
     X(PERPROC, "perproc", PERPROC, TOTAL, SECOND, 2)                                                         \
+    X(PERTHREAD, "perthread", THREAD, TOTAL, SECOND, 3)                                                      \
     X(PROCESS_ENABLED, "coverage.process.time_enabled", PROCESS, ENABLED, OF_PROCESS, 0)                     \
     X(PROCESS_RUNNING, "coverage.process.time_running", PROCESS, RUNNING, OF_PROCESS, 1)                     \
     X(PROCESS_LACKS, "coverage.process.lacks", PROCESS, LACKS, OF_PROCESS, 2)                                \

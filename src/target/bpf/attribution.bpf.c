@@ -1,39 +1,14 @@
-/* The programs that run in the kernel. They follow switches, cgroups and processes. */
+/* The programs that run in the kernel. They follow switches, cgroups, processes and threads. */
 #include "target/bpf/intervals.h"
+#include "target/bpf/tasks.h"
 
 /* The kernel lends its counters only to programs with a licence that the GPL accepts. */
 char licence[] SEC("license") = "Dual MIT/GPL";
 
 enum {
-    /* New processes wake the agent only this often, so that it frees the rows of those that have ended. */
-    PROCESSES_PER_WAKE = 1024
+    /* The agent has to read a cgroup's times while it exists, so this many new ones in a second wake it. */
+    WAKES_FOR_CGROUPS = 10
 };
-
-static __u64 agent_namespace;
-static __u32 agent_level;
-static __u64 last_serial;
-
-static __always_inline struct task_struct *current_task(void)
-{
-    return bpf_get_current_task_btf();
-}
-
-static __always_inline const struct upid *upid_at(const struct pid *pid, __u32 level)
-{
-    return (const void *)((const char *)pid + bpf_core_field_offset(struct pid, numbers) +
-                          (__u64)level * bpf_core_type_size(struct upid));
-}
-
-/* Of the task's process, as the agent sees it. 0 for the idle task, and outside the agent's namespace. */
-static __always_inline __u32 visible_pid(const struct task_struct *task)
-{
-    const struct pid *pid = BPF_CORE_READ(task, group_leader, thread_pid);
-    const struct upid *upid = upid_at(pid, agent_level);
-
-    if (!pid || BPF_CORE_READ(pid, level) < agent_level || (__u64)BPF_CORE_READ(upid, ns) != agent_namespace)
-        return 0;
-    return (__u32)BPF_CORE_READ(upid, nr);
-}
 
 SEC("raw_tp")
 int BPF_PROG(command, enum command what)
@@ -75,6 +50,18 @@ static struct {
     char name[PART_BYTES];
 } made;
 
+static __always_inline int should_wake(const struct record *record)
+{
+    static __u64 second, wakes;
+
+    if (!shared.charges_cgroups || record->row >= HOST_ROWS)
+        return 0;
+    if (second != record->time >> 30)
+        wakes = 0;
+    second = record->time >> 30;
+    return wakes++ < WAKES_FOR_CGROUPS;
+}
+
 /* A cgroup gets its row here, before any task can enter it. */
 SEC("tp_btf/cgroup_mkdir")
 int BPF_PROG(on_mkdir, const struct cgroup *cgroup)
@@ -97,7 +84,7 @@ int BPF_PROG(on_mkdir, const struct cgroup *cgroup)
 
     if (record->row != NO_ROW &&
         bpf_map_update_elem(&target_rows, &record->id, &record->row, BPF_NOEXIST) == 0) {
-        if (send_record(record, length, 0) == 0)
+        if (send_record(record, length, should_wake(record)) == 0)
             return 0;
         bpf_map_delete_elem(&target_rows, &record->id);
     }
@@ -124,19 +111,6 @@ int BPF_PROG(on_rmdir, const struct cgroup *cgroup)
     return 0;
 }
 
-static __always_inline struct process_info *info_of(const struct followed *process)
-{
-    const __u32 row = process ? row_of_process(process) : NO_ROW;
-
-    return row == NO_ROW ? NULL : bpf_map_lookup_elem(&processes, &row);
-}
-
-static __always_inline void note_change(struct process_info *info)
-{
-    publish(&info->version);
-    __sync_fetch_and_add(&shared.process_changes, 1);
-}
-
 struct move {
     __u64 process;
     __u32 cpu; /* of the mover */
@@ -158,10 +132,10 @@ int BPF_PROG(on_move, const struct cgroup *cgroup, const char *path, const struc
     if (!is_followed(cgroup))
         return 0;
 
-    struct process_info *info = task->pid == task->tgid ? info_of(find_followed(task)) : NULL;
+    struct task_info *info = task->pid == task->tgid ? info_of(find_followed(task)) : NULL;
     if (info) {
         info->cgroup = cgroup->kn->id;
-        note_change(info);
+        note_change(ROW_OF_PROCESS, info);
     }
 
     const struct task_struct *mover = current_task();
@@ -179,64 +153,6 @@ int BPF_PROG(on_move, const struct cgroup *cgroup, const char *path, const struc
     return 0;
 }
 
-static __always_inline void forget(const struct task_struct *task, const struct followed *process)
-{
-    const __u64 key = (__u64)task->signal;
-    struct process_info *info = info_of(process);
-
-    bpf_map_delete_elem(&followed, &key);
-    if (info) {
-        info->has_ended = info->version + 1;
-        note_change(info);
-    }
-}
-
-/* NULL if there is no room. */
-static __always_inline struct followed *follow(const struct task_struct *task)
-{
-    const __u64 key = (__u64)task->signal;
-
-    bpf_map_update_elem(&followed, &key, &(struct followed){.start_time = task->start_time}, BPF_NOEXIST);
-    return bpf_map_lookup_elem(&followed, &key);
-}
-
-/* Returns whether the process has a row now, or needs none. */
-static __always_inline int give_row(const struct task_struct *task, __u32 pid)
-{
-    const __u32 epoch = shared.epoch;
-
-    if (epoch == 0 || pid == 0)
-        return 1;
-
-    struct followed *process = follow(task);
-    if (!process)
-        return 0;
-
-    const __u64 before = process->row;
-    if (before >> 32 == epoch)
-        return 1;
-
-    const __u32 row = take_row(&free_process_rows, STOCK_PROCESS, PROCESS_ROWS);
-    struct process_info *info = bpf_map_lookup_elem(&processes, &row);
-    if (row == NO_ROW || !info)
-        return 0;
-    /* A process that is being forked may be found by list_processes() at the same moment. */
-    if (__sync_val_compare_and_swap(&process->row, before, (__u64)epoch << 32 | row) != before) {
-        bpf_map_push_elem(&free_process_rows, &row, 0);
-        return 1;
-    }
-
-    const __u64 serial = __sync_fetch_and_add(&last_serial, 1) + 1;
-    info->pid = pid;
-    info->serial = serial;
-    info->cgroup = task->cgroups->dfl_cgrp->kn->id;
-    bpf_core_read_str(info->command, sizeof(info->command), &task->comm);
-    note_change(info);
-    if (serial % PROCESSES_PER_WAKE == 0)
-        send_record(&(struct record){.type = RECORD_WAKE}, 0, 1);
-    return 1;
-}
-
 /* A lineage that lacks a member would have a false count, so it loses its row. */
 static __always_inline void join(const struct task_struct *task, struct membership membership)
 {
@@ -252,6 +168,8 @@ static __always_inline void join(const struct task_struct *task, struct membersh
 SEC("tp_btf/task_newtask")
 int BPF_PROG(on_fork, const struct task_struct *task)
 {
+    if (shared.has_watches)
+        follow_new_thread(task);
     if (task->pid != task->tgid)
         return 0;
 
@@ -265,7 +183,7 @@ int BPF_PROG(on_fork, const struct task_struct *task)
     if (lineage && row_of_key(LINEAGE_KEY(lineage)) != NO_ROW)
         join(task, (struct membership){lineage, 0});
     if (shared.epoch && !give_row(task, visible_pid(task)))
-        __sync_fetch_and_add(&shared.processes_missed, 1);
+        __sync_fetch_and_add(&shared.tasks_missed[ROW_OF_PROCESS], 1);
     return 0;
 }
 
@@ -273,12 +191,10 @@ SEC("tp_btf/task_rename")
 int BPF_PROG(on_rename, const struct task_struct *task, const char *name)
 {
     const struct followed *process = task->pid == task->tgid ? find_followed(task) : NULL;
-    struct process_info *info = info_of(process);
 
-    if (info) {
-        bpf_probe_read_kernel_str(info->command, sizeof(info->command), name);
-        note_change(info);
-    }
+    rename_task(ROW_OF_PROCESS, info_of(process), name);
+    if (shared.has_watches)
+        rename_task(ROW_OF_THREAD, info_of_thread(task), name);
     if (process && process->membership.is_attached) {
         struct {
             struct record record;
@@ -297,18 +213,22 @@ int BPF_PROG(on_free, const struct task_struct *task)
 {
     const struct followed *process = task->pid == task->tgid ? find_followed(task) : NULL;
 
+    if (shared.has_watches)
+        forget_thread(task);
     if (process)
         forget(task, process);
     return 0;
 }
 
-/* Also gives rows to the processes that lack one, and applies `new_memberships`. */
+/* Also gives rows to the processes that lack one, and applies `new_memberships` and `watch_changes`. */
 SEC("iter/task")
 int list_processes(const struct bpf_iter__task *context)
 {
     const struct task_struct *task = context->task;
 
     /* One that still has its PID here cannot be freed before this returns. */
+    if (task && shared.has_watches)
+        change_watch(task);
     if (!task || task->pid != task->tgid)
         return 0;
 

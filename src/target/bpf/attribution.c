@@ -8,6 +8,7 @@
 #include "target/bpf/cgroups.h"
 #include "target/bpf/lineages.h"
 #include "target/bpf/perproc.h"
+#include "target/bpf/perthread.h"
 #include "target/bpf/rollup.h"
 
 #define LOST                                                                                                 \
@@ -23,6 +24,13 @@ enum {
 static struct bpf *bpf_of(const struct target *target)
 {
     return (struct bpf *)target->attribution;
+}
+
+static enum row_kind row_kind_of(const struct target *target)
+{
+    return target->kind == TARGET_PERPROC  ? ROW_OF_PROCESS
+           : target->kind == TARGET_THREAD ? ROW_OF_THREAD
+                                           : ROW_OF_TARGET;
 }
 
 static int take_groups(struct group_reader *reader, int cpu, const struct vec *groups, struct reason *why)
@@ -54,6 +62,7 @@ static void unload(struct bpf *bpf)
 {
     struct targets *targets = bpf->targets;
 
+    perthread_stop(bpf);
     bpf_lineages_clear(bpf);
     bpf_cgroups_close(bpf);
     bpf_blocks_clear(bpf);
@@ -79,6 +88,8 @@ static int prepare(struct attribution *attribution, enum target_kind kind, struc
 
     if (kind == TARGET_PROCESS)
         return 0;
+    if (kind == TARGET_THREAD)
+        return perthread_apply(bpf, why);
 
     /* Processes need the cgroups only for their labels. */
     const int error = bpf_cgroups_open(bpf, why);
@@ -174,8 +185,7 @@ static int check(const struct target *target, const struct evsel *evsel, struct 
 {
     if (trouble(target))
         return reason_set(why, -ENOSPC, "%s", trouble(target));
-    return bpf_blocks_check(bpf_of(target), target->kind == TARGET_PERPROC ? ROW_OF_PROCESS : ROW_OF_TARGET,
-                            evsel, why);
+    return bpf_blocks_check(bpf_of(target), row_kind_of(target), evsel, why);
 }
 
 /* Only a read of the machine's counters shows that a CPU's have stopped. */
@@ -228,7 +238,7 @@ static int read_target(struct target *target, const struct evsel *evsel, struct 
     else if (target->kind == TARGET_PROCESS)
         bpf_lineages_read(bpf);
     else
-        perproc_read(bpf, evsel);
+        task_rows_read(bpf, row_kind_of(target), evsel);
     read_in[target->kind] = bpf->close_error < 0 ? 0 : bpf->env->generation;
     return check_closed(bpf, why);
 }
@@ -280,6 +290,7 @@ static void begin_batch(struct bpf *bpf)
 
     /* The processes come first, so that the records have all the cgroups that they are in. */
     perproc_find_changes(bpf, &ending);
+    perthread_find_changes(bpf, &ending);
     bpf_cgroups_take_records(bpf, &bpf->records);
     vec_for_each (const struct record, record, &bpf->records)
         if (record->type == RECORD_CGROUP_REMOVED && record->row > ROOT_ROW)
@@ -312,12 +323,14 @@ static bool take_next(struct bpf *bpf)
     }
     vec_free_items(&bpf->records);
     bpf->next_record = 0;
-    return perproc_take_change(bpf);
+    return perproc_take_change(bpf) || perthread_take_change(bpf);
 }
 
 static bool is_in_batch(const struct bpf *bpf)
 {
-    return bpf->records.count + bpf->process_changes.count > 0;
+    return bpf->records.count + bpf->tasks[ROW_OF_PROCESS].changes.count +
+               bpf->tasks[ROW_OF_THREAD].changes.count >
+           0;
 }
 
 static bool follow(struct attribution *attribution)
@@ -335,6 +348,7 @@ static bool follow(struct attribution *attribution)
             if (taken % TAKEN_AT_ONCE == 0 && !backend_has_time(bpf->env))
                 return true;
     }
+    perthread_settle(bpf);
     return false;
 }
 
@@ -345,7 +359,8 @@ static void reuse_blocks(struct bpf *bpf)
         return;
     flush(&bpf->attribution);
     bpf_lineages_read(bpf);
-    perproc_read(bpf, NULL);
+    task_rows_read(bpf, ROW_OF_PROCESS, NULL);
+    task_rows_read(bpf, ROW_OF_THREAD, NULL);
     bpf_blocks_reuse_retired(bpf);
 }
 
@@ -358,9 +373,11 @@ static void trim(struct attribution *attribution)
         return;
     if (perproc_is_on(bpf) && targets->perproc_asker == ASKER_NOBODY)
         perproc_stop(bpf);
+    perthread_apply(bpf, &(struct reason){""});
     attribution->has_processes = bpf->live_processes > 0;
     attribution->has_cgroups = targets->rules.all.count > 0;
-    if (attribution->has_processes || attribution->has_cgroups || perproc_is_on(bpf)) {
+    if (attribution->has_processes || attribution->has_cgroups || perproc_is_on(bpf) ||
+        perthread_is_on(bpf)) {
         bpf_lineages_trim(bpf);
         reuse_blocks(bpf);
     } else {
@@ -388,7 +405,8 @@ static void plan(struct attribution *attribution, UNUSED uint64_t version)
         closing_close_all(bpf);
     }
     bpf->kinds = (unsigned int)(attribution->has_cgroups || attribution->has_processes) << ROW_OF_TARGET |
-                 (unsigned int)perproc_is_on(bpf) << ROW_OF_PROCESS;
+                 (unsigned int)perproc_is_on(bpf) << ROW_OF_PROCESS |
+                 (unsigned int)perthread_is_on(bpf) << ROW_OF_THREAD;
     /* An update of the machine's sets hands their counters over. */
     if (!bpf_blocks_serve_all(bpf))
         sets_mark(bpf->targets->machine);

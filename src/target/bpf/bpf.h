@@ -1,7 +1,7 @@
 /*
  * What the files of this folder share. The programs read the machine's counters at each switch, and add to a
- * row for each cgroup, lineage and process. The agent takes the sums out of the rows, and reports them to the
- * targets.
+ * row for each cgroup, lineage, process and watched thread. The agent takes the sums out of the rows, and
+ * reports them to the targets.
  */
 #pragma once
 
@@ -30,6 +30,15 @@ struct cpu_blocks {
     char *trouble;       /* why an event may be missing, or NULL */
 };
 
+/* The rows of processes, or of threads. */
+struct task_rows {
+    struct table targets; /* by row */
+    struct vec changes;   /* of the batch */
+    size_t next_change;
+    uint64_t changes_seen;
+    uint64_t misses_seen;
+};
+
 /* From `programs` on, it is zeroed while the programs are not loaded. */
 struct bpf {
     struct attribution attribution; /* first, so that it leads here */
@@ -42,9 +51,9 @@ struct bpf {
     size_t live_processes;
     struct vec records; /* the batch that is being taken in */
     size_t next_record;
-    uint64_t lineages_lost;                   /* as far as that has been taken in */
-    struct table read_in;                     /* by slot: the last generations in which the event was read */
-    uint64_t all_read_in[TARGET_PERPROC + 1]; /* by kind of target: the same for all events */
+    uint64_t lineages_lost;             /* as far as that has been taken in */
+    struct table read_in;               /* by slot: the last generations in which the event was read */
+    uint64_t all_read_in[TARGET_KINDS]; /* by kind of target: the same for all events */
 
     /* blocks.c */
     unsigned int kinds; /* a bit for each kind of row that is in use */
@@ -72,14 +81,12 @@ struct bpf {
     uint32_t last_lineage;
     uint64_t lineages_read_in;
 
+    /* task_rows.c */
+    struct task_rows tasks[ROW_KINDS];
+
     /* perproc.c */
-    struct table processes;     /* targets, by row */
-    struct vec process_changes; /* of the batch */
-    size_t next_change;
     bool lacks_cgroups; /* of processes, as the walk had not come to them */
     uint32_t last_epoch;
-    uint64_t changes_seen;
-    uint64_t misses_seen;
 };
 
 /* The state of a target. A cgroup needs none. */
@@ -88,8 +95,8 @@ struct bpf_target {
     bool is_counted; /* between begin() and end() */
     bool is_lost;    /* a descendant has found no room */
 
-    /* Of one of papi.perproc. */
-    uint32_t version; /* of the process_info that it has seen */
+    /* Of one of papi.perproc or papi.perthread. */
+    uint32_t version; /* of the task_info that it has seen */
     uint64_t serial;
     uint64_t cgroup_id;
 };

@@ -2,7 +2,7 @@
 
 #include "backend/snapshots.h"
 
-_Static_assert(PROCESS_ROWS >= TARGET_ROWS, "a bit for each row of either kind");
+_Static_assert(PROCESS_ROWS >= MAX(TARGET_ROWS, THREAD_ROWS), "a bit for each row of any kind");
 
 enum {
     /* A switch holds the lock for a microsecond or a few, unless a hypervisor has taken the CPU away. */
@@ -62,7 +62,8 @@ static bool empty_ways(const struct bpf *bpf, int cpu, const struct ending_rows 
     }
 
     const bool is_running = is_ending(ending, ROW_OF_TARGET, &state->rows.cgroup) ||
-                            is_ending(ending, ROW_OF_PROCESS, &state->rows.process);
+                            is_ending(ending, ROW_OF_PROCESS, &state->rows.process) ||
+                            is_ending(ending, ROW_OF_THREAD, &state->rows.thread);
     __atomic_store_n(&state->lock, 0, __ATOMIC_RELEASE);
     return !is_running;
 }

@@ -89,6 +89,7 @@ static long charge_block(__u32 place, struct charge *charge)
     add_counts(ROW_OF_TARGET, layout.block, charge->rows.cgroup, &growth);
     add_counts(ROW_OF_TARGET, layout.block, charge->rows.lineage, &growth);
     add_counts(ROW_OF_PROCESS, layout.block, charge->rows.process, &growth);
+    add_counts(ROW_OF_THREAD, layout.block, charge->rows.thread, &growth);
     return 0;
 }
 
@@ -98,9 +99,9 @@ static __always_inline __u32 this_cpu(void)
 }
 
 /* To rows or ways. */
-__noinline int charge_rows(__u32 cpu, __u32 cgroup, __u32 lineage, __u32 process)
+__noinline int charge_rows(__u32 cpu, __u32 cgroup, __u32 lineage, __u32 process, __u32 thread)
 {
-    struct charge charge = {cpu, {cgroup, lineage, process}, 0, 0};
+    struct charge charge = {cpu, {cgroup, lineage, process, thread}, 0, 0};
 
     bpf_loop(shared.blocks_on[cpu & (SHARED_CPU_LIMIT - 1)], charge_block, &charge, 0);
     return 0;
@@ -144,12 +145,14 @@ static __always_inline struct rows find_rows(struct cpu_state *interval, const s
         rows.cgroup = id == interval->cgroup_id ? interval->rows.cgroup : nearest_row(cgroup);
     interval->cgroup_id = id;
 
-    const struct followed *process = shared.epoch || shared.has_lineages ? find_followed(task) : NULL;
+    const struct followed *process =
+        shared.epoch || shared.has_lineages || shared.has_watches ? find_followed(task) : NULL;
     if (process) {
         const __u32 lineage = process->membership.lineage;
 
         rows.process = row_of_process(process);
         rows.lineage = lineage ? row_of_key(LINEAGE_KEY(lineage)) : NO_ROW;
+        rows.thread = process->watch ? row_of_thread(task) : NO_ROW;
     }
     return rows;
 }
@@ -184,10 +187,10 @@ static __always_inline void begin_interval(const struct task_struct *running, co
 
     const struct rows rows = find_rows(interval, next);
     if (must_end || rows.cgroup != interval->rows.cgroup || rows.lineage != interval->rows.lineage ||
-        rows.process != interval->rows.process) {
+        rows.process != interval->rows.process || rows.thread != interval->rows.thread) {
         const struct rows charged = has_lock ? find_ways(cpu, interval->rows) : interval->rows;
 
-        charge_rows(cpu, charged.cgroup, charged.lineage, charged.process);
+        charge_rows(cpu, charged.cgroup, charged.lineage, charged.process, charged.thread);
         interval->rows = rows;
     }
     if (has_lock)
@@ -212,5 +215,5 @@ static __always_inline void take_blocks(void)
 
     shared.blocks_on[cpu] = shared.next_count;
     bpf_loop(shared.next_count, open_block, NULL, 0);
-    charge_rows(cpu, NO_ROW, NO_ROW, NO_ROW);
+    charge_rows(cpu, NO_ROW, NO_ROW, NO_ROW, NO_ROW);
 }

@@ -40,7 +40,7 @@ struct {
     __uint(max_entries, BLOCK_LIMIT);
     __uint(key_size, sizeof(__u32));
     __uint(value_size, sizeof(__u32));
-} target_blocks SEC(".maps"), process_blocks SEC(".maps");
+} target_blocks SEC(".maps"), process_blocks SEC(".maps"), thread_blocks SEC(".maps");
 
 #define FREE_ROWS(rows)                                                                                      \
     struct {                                                                                                 \
@@ -51,6 +51,7 @@ struct {
 FREE_ROWS(HOST_ROWS) free_host_rows SEC(".maps");
 FREE_ROWS(TARGET_ROWS - HOST_ROWS) free_delegated_rows SEC(".maps");
 FREE_ROWS(PROCESS_ROWS) free_process_rows SEC(".maps");
+FREE_ROWS(THREAD_ROWS) free_thread_rows SEC(".maps");
 
 /* By a cgroup's id, or LINEAGE_KEY(). */
 struct {
@@ -64,6 +65,7 @@ struct followed {
     __u64 row; /* with the epoch in which it is valid in the upper half */
     __u64 start_time;
     struct membership membership;
+    __u32 watch; /* or 0 */
 };
 
 /* By the address of the signal_struct: all threads have it, and it outlasts the PID. */
@@ -74,14 +76,24 @@ struct {
     __type(value, struct followed);
 } followed SEC(".maps");
 
-/* By row. */
+/* By the address of the task_struct. */
 struct {
-    __uint(type, BPF_MAP_TYPE_ARRAY);
-    __uint(map_flags, BPF_F_MMAPABLE);
-    __uint(max_entries, PROCESS_ROWS);
-    __type(key, __u32);
-    __type(value, struct process_info);
-} processes SEC(".maps");
+    __uint(type, BPF_MAP_TYPE_HASH);
+    __uint(max_entries, THREAD_ROWS);
+    __type(key, __u64);
+    __type(value, __u32);
+} thread_rows SEC(".maps");
+
+#define TASKS_BY_ROW(rows)                                                                                   \
+    struct {                                                                                                 \
+        __uint(type, BPF_MAP_TYPE_ARRAY);                                                                    \
+        __uint(map_flags, BPF_F_MMAPABLE);                                                                   \
+        __uint(max_entries, rows);                                                                           \
+        __type(key, __u32);                                                                                  \
+        __type(value, struct task_info);                                                                     \
+    }
+TASKS_BY_ROW(PROCESS_ROWS) processes SEC(".maps");
+TASKS_BY_ROW(THREAD_ROWS) threads SEC(".maps");
 
 /* By PID, for list_processes() to apply. */
 struct {
@@ -91,6 +103,15 @@ struct {
     __type(key, __u32);
     __type(value, struct membership);
 } new_memberships SEC(".maps");
+
+/* The same. */
+struct {
+    __uint(type, BPF_MAP_TYPE_HASH);
+    __uint(map_flags, BPF_F_NO_PREALLOC);
+    __uint(max_entries, WATCH_CHANGE_LIMIT);
+    __type(key, __u32);
+    __type(value, struct watch_change);
+} watch_changes SEC(".maps");
 
 enum {
     RING_BYTES = 1 << 21,
@@ -150,6 +171,14 @@ static __always_inline __u32 row_of_process(const struct followed *process)
     const __u64 row = process->row;
 
     return row >> 32 == shared.epoch ? (__u32)row : NO_ROW;
+}
+
+static __always_inline __u32 row_of_thread(const struct task_struct *task)
+{
+    const __u64 key = (__u64)task;
+    const __u32 *row = bpf_map_lookup_elem(&thread_rows, &key);
+
+    return row ? *row : NO_ROW;
 }
 
 static __always_inline long send_record(struct record *record, __u64 name_bytes, int is_urgent)

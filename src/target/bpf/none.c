@@ -66,6 +66,12 @@ int programs_set_membership(UNUSED const struct programs *programs, UNUSED uint3
     abort();
 }
 
+int programs_set_watch_change(UNUSED const struct programs *programs, UNUSED uint32_t pid,
+                              UNUSED const struct watch_change *change)
+{
+    abort();
+}
+
 int programs_list_processes(UNUSED const struct programs *programs, UNUSED struct vec *listed)
 {
     abort();

@@ -46,8 +46,11 @@ static int make_rows(const struct programs *programs, enum row_kind kind)
 
 static struct bpf_map *blocks_of(const struct programs *programs, enum row_kind kind)
 {
-    return kind == ROW_OF_TARGET ? skeleton_of(programs)->maps.target_blocks
-                                 : skeleton_of(programs)->maps.process_blocks;
+    const struct attribution_bpf *skeleton = skeleton_of(programs);
+    struct bpf_map *const maps[ROW_KINDS] = {skeleton->maps.target_blocks, skeleton->maps.process_blocks,
+                                             skeleton->maps.thread_blocks};
+
+    return maps[kind];
 }
 
 static void *map_array(int fd, size_t size)
@@ -79,6 +82,7 @@ static int load(struct loaded *loaded)
     skeleton->bss->shared.first_unused_row[STOCK_HOST] = ROOT_ROW + 1;
     skeleton->bss->shared.first_unused_row[STOCK_DELEGATED] = HOST_ROWS;
     skeleton->bss->shared.first_unused_row[STOCK_PROCESS] = NO_ROW + 1;
+    skeleton->bss->shared.first_unused_row[STOCK_THREAD] = NO_ROW + 1;
     bpf_map__set_max_entries(skeleton->maps.counters, (uint32_t)cpus * BLOCK_LIMIT * BLOCK_DESCRIPTORS);
     bpf_map__set_max_entries(skeleton->maps.cpu_states, (uint32_t)cpus);
     loaded->programs.cpu_count = (uint32_t)cpus;
@@ -106,12 +110,14 @@ static int start(struct loaded *loaded)
 
     programs->shared = &skeleton->bss->shared;
     programs->records_fd = bpf_map__fd(skeleton->maps.records);
-    programs->processes =
-        map_array(bpf_map__fd(skeleton->maps.processes), PROCESS_ROWS * sizeof(struct process_info));
+    programs->tasks[ROW_OF_THREAD] =
+        map_array(bpf_map__fd(skeleton->maps.threads), THREAD_ROWS * sizeof(struct task_info));
+    programs->tasks[ROW_OF_PROCESS] =
+        map_array(bpf_map__fd(skeleton->maps.processes), PROCESS_ROWS * sizeof(struct task_info));
     programs->cpus =
         map_array(bpf_map__fd(skeleton->maps.cpu_states), programs->cpu_count * sizeof(struct cpu_state));
     programs->command_fd = bpf_program__fd(skeleton->progs.command);
-    if (!programs->processes || !programs->cpus)
+    if (!programs->tasks[ROW_OF_PROCESS] || !programs->tasks[ROW_OF_THREAD] || !programs->cpus)
         return -errno;
     loaded->ring = ring_buffer__new(programs->records_fd, take_record, loaded, NULL);
     if (!loaded->ring)
@@ -176,9 +182,9 @@ void programs_unload(struct programs *programs)
         vec_for_each (void, rows, &loaded->rows[kind])
             munmap(rows, count_rows(programs, kind) * sizeof(struct block_counts));
         vec_clear(&loaded->rows[kind]);
+        if (programs->tasks[kind])
+            munmap(programs->tasks[kind], ROWS_OF_KIND(kind) * sizeof(struct task_info));
     }
-    if (programs->processes)
-        munmap(programs->processes, PROCESS_ROWS * sizeof(struct process_info));
     if (programs->cpus)
         munmap(programs->cpus, programs->cpu_count * sizeof(struct cpu_state));
     ring_buffer__free(loaded->ring);
@@ -229,7 +235,8 @@ static int free_rows_of(const struct programs *programs, enum row_stock stock)
 {
     const struct attribution_bpf *skeleton = skeleton_of(programs);
     const struct bpf_map *const maps[STOCK_COUNT] = {
-        skeleton->maps.free_host_rows, skeleton->maps.free_delegated_rows, skeleton->maps.free_process_rows};
+        skeleton->maps.free_host_rows, skeleton->maps.free_delegated_rows, skeleton->maps.free_process_rows,
+        skeleton->maps.free_thread_rows};
 
     return bpf_map__fd(maps[stock]);
 }
@@ -253,7 +260,7 @@ void programs_free_process_rows(const struct programs *programs)
 
     while (bpf_map_lookup_and_delete_elem(free_rows_of(programs, STOCK_PROCESS), NULL, &row) == 0)
         continue;
-    memset(programs->processes, 0, MIN(*first_unused, PROCESS_ROWS) * sizeof(*programs->processes));
+    memset(programs->tasks[ROW_OF_PROCESS], 0, MIN(*first_unused, PROCESS_ROWS) * sizeof(struct task_info));
     *first_unused = NO_ROW + 1;
 }
 
@@ -286,6 +293,14 @@ int programs_set_membership(const struct programs *programs, uint32_t pid,
     const int map = bpf_map__fd(skeleton_of(programs)->maps.new_memberships);
 
     return membership ? bpf_map_update_elem(map, &pid, membership, BPF_ANY) : bpf_map_delete_elem(map, &pid);
+}
+
+int programs_set_watch_change(const struct programs *programs, uint32_t pid,
+                              const struct watch_change *change)
+{
+    const int map = bpf_map__fd(skeleton_of(programs)->maps.watch_changes);
+
+    return change ? bpf_map_update_elem(map, &pid, change, BPF_ANY) : bpf_map_delete_elem(map, &pid);
 }
 
 int programs_list_processes(const struct programs *programs, struct vec *listed)

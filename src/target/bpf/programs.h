@@ -6,13 +6,13 @@
 
 enum {
     /* No more are open while they are loaded. */
-    PROGRAMS_DESCRIPTORS = 37
+    PROGRAMS_DESCRIPTORS = 43
 };
 
 struct programs {
     struct shared *shared;
-    struct process_info *processes; /* by row */
-    struct cpu_state *cpus;         /* all that are possible */
+    struct task_info *tasks[ROW_KINDS]; /* of processes and threads, by row */
+    struct cpu_state *cpus;             /* all that are possible */
     uint32_t cpu_count;
     int command_fd;
     bool needs_clocks; /* the kernel gives them no enabled and running times */
@@ -47,6 +47,9 @@ bool programs_remove_key(const struct programs *programs, uint64_t key);
 /* It holds at each programs_list_processes() until it is set to NULL. */
 int programs_set_membership(const struct programs *programs, uint32_t pid,
                             const struct membership *membership);
+/* The same. */
+int programs_set_watch_change(const struct programs *programs, uint32_t pid,
+                              const struct watch_change *change);
 /* Appends a struct listed_process for each process, in the order of the PIDs. */
 int programs_list_processes(const struct programs *programs, struct vec *listed);
 /* Appends a copy of each struct record. */

@@ -1,8 +1,9 @@
 /*
  * What the agent and its BPF programs share.
  *
- * Each cgroup, process and lineage has a row, and each row has a struct block_counts for every block. A block
- * is up to six counters of one group. The programs add to the rows, and the agent takes the sums out.
+ * Each cgroup, process, lineage and watched thread has a row, and each row has a struct block_counts for
+ * every block. A block is up to six counters of one group. The programs add to the rows, and the agent takes
+ * the sums out.
  *
  * Many CPUs may run the same cgroup or process. So each CPU first adds to ways, which are rows of its own for
  * the few that it has run last. A way goes to its row when the CPU needs it for another, or the agent asks.
@@ -24,10 +25,13 @@ enum {
     /* After those come the rows of the cgroups that users make, so that they can take none of the host's. */
     TARGET_ROWS = HOST_ROWS + 8192,
     PROCESS_ROWS = 32768,
+    THREAD_ROWS = 16384,
     /* Of each kind. Those of all CPUs come after the rows. */
     WAYS = 8,
     /* Of processes that have a row or a lineage. */
     FOLLOWED_LIMIT = 65536,
+    /* Watches that begin and that end in one listing. */
+    WATCH_CHANGE_LIMIT = 1024,
 
     COMMAND_BYTES = 16,
     /* The kernel lets the name of one cgroup be as long as a path. */
@@ -37,10 +41,12 @@ enum {
 enum row_kind {
     ROW_OF_TARGET, /* a cgroup or a lineage */
     ROW_OF_PROCESS,
+    ROW_OF_THREAD,
     ROW_KINDS,
 };
 
-#define ROWS_OF_KIND(kind) ((kind) == ROW_OF_TARGET ? TARGET_ROWS : PROCESS_ROWS)
+#define ROWS_OF_KIND(kind)                                                                                   \
+    ((kind) == ROW_OF_TARGET ? TARGET_ROWS : (kind) == ROW_OF_PROCESS ? PROCESS_ROWS : THREAD_ROWS)
 #define ROW_OF_WAY(kind, cpu, way) ((__u32)ROWS_OF_KIND(kind) + (__u32)(cpu)*WAYS + (__u32)(way))
 
 /* Where a free row comes from. */
@@ -48,10 +54,12 @@ enum row_stock {
     STOCK_HOST,
     STOCK_DELEGATED,
     STOCK_PROCESS,
+    STOCK_THREAD,
     STOCK_COUNT,
 };
 
 #define STOCK_OF_TARGET_ROW(row) ((row) < HOST_ROWS ? STOCK_HOST : STOCK_DELEGATED)
+#define STOCK_OF_TASKS(kind) ((kind) == ROW_OF_PROCESS ? STOCK_PROCESS : STOCK_THREAD)
 
 /* Lineages and cgroups share one map of rows. No cgroup's id has this bit. */
 #define LINEAGE_KEY(lineage) (1ULL << 63 | (lineage))
@@ -78,6 +86,7 @@ struct rows {
     __u32 cgroup;
     __u32 lineage;
     __u32 process;
+    __u32 thread;
 };
 
 /* On each CPU an interval lasts while the same rows run. Two CPUs never share a pair of cache lines. */
@@ -95,13 +104,16 @@ struct cpu_state {
     } ways[ROW_KINDS][WAYS];
 } __attribute__((aligned(128)));
 
-/* The process that has a row. */
-struct process_info {
+/* The process or thread that has a row. */
+struct task_info {
     __u32 version;   /* 0 while the row is free; it grows after each change */
     __u32 pid;       /* in the agent's namespace */
     __u64 has_ended; /* its last version, once it has been reaped and has run for the last time */
     __u64 serial;    /* which of two with one PID is the later */
-    __u64 cgroup;
+    union {
+        __u64 cgroup; /* of a process */
+        __u64 watch;  /* of a thread */
+    };
     char command[COMMAND_BYTES];
 };
 
@@ -110,15 +122,16 @@ struct shared {
     __u32 follows_cgroups;
     __u32 charges_cgroups;
     __u32 has_lineages;
-    __u32 epoch; /* it differs each time that all processes are attached, and is 0 while they are not */
+    __u32 has_watches; /* or threads that still have rows */
+    __u32 epoch;       /* it differs each time that all processes are attached, and is 0 while they are not */
     __u32 blocks_on[SHARED_CPU_LIMIT];
     __u32 next_count;
     struct block_layout next[BLOCK_LIMIT];
 
     /* The programs write these. */
     __u64 first_unused_row[STOCK_COUNT];
-    __u64 process_changes;
-    __u64 processes_missed;
+    __u64 task_changes[ROW_KINDS];
+    __u64 tasks_missed[ROW_KINDS];
     __u64 cgroups_missed[STOCK_PROCESS]; /* by stock */
     __u64 lineages_lost;
     __u64 moves; /* of processes that ran on other CPUs */
@@ -134,7 +147,7 @@ enum record_type {
     RECORD_CGROUP_MADE,
     RECORD_CGROUP_REMOVED,
     RECORD_PROCESS_RENAMED,
-    RECORD_WAKE, /* for a move, or many new processes */
+    RECORD_WAKE, /* for a move, or many new processes or threads */
 };
 
 /* The name of a new cgroup's folder, or a process's new command, follows it. */
@@ -150,6 +163,11 @@ struct record {
 struct membership {
     __u32 lineage; /* or 0 */
     __u32 is_attached;
+};
+
+struct watch_change {
+    __u32 watch;
+    __u32 begins;
 };
 
 struct listed_process {

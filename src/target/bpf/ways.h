@@ -5,8 +5,9 @@
 
 static __always_inline struct block_counts *counts_in(enum row_kind kind, __u32 block, __u32 row)
 {
-    void *rows = kind == ROW_OF_TARGET ? bpf_map_lookup_elem(&target_blocks, &block)
-                                       : bpf_map_lookup_elem(&process_blocks, &block);
+    void *rows = kind == ROW_OF_TARGET    ? bpf_map_lookup_elem(&target_blocks, &block)
+                 : kind == ROW_OF_PROCESS ? bpf_map_lookup_elem(&process_blocks, &block)
+                                          : bpf_map_lookup_elem(&thread_blocks, &block);
 
     return rows ? bpf_map_lookup_elem(rows, &row) : NULL;
 }
@@ -41,6 +42,14 @@ static __always_inline void add_counts(enum row_kind kind, __u32 block, __u32 ro
         ((__u64 *)sum)[i] += ((const __u64 *)growth)[i];
 }
 
+/* With constants, as the verifier knows no bound of a remainder by 3. */
+static __always_inline struct way *ways_of(struct cpu_state *state, __u32 kind)
+{
+    return kind == ROW_OF_TARGET    ? state->ways[ROW_OF_TARGET]
+           : kind == ROW_OF_PROCESS ? state->ways[ROW_OF_PROCESS]
+                                    : state->ways[ROW_OF_THREAD];
+}
+
 struct transfer {
     enum row_kind kind;
     __u32 from;
@@ -68,7 +77,7 @@ __noinline int give_way(__u32 cpu, __u32 kind, __u32 index, __u32 row)
     if (!state)
         return 0;
 
-    struct way *way = &state->ways[kind % ROW_KINDS][index % WAYS];
+    struct way *way = &ways_of(state, kind)[index % WAYS];
     struct transfer transfer = {kind, ROW_OF_WAY(kind, cpu, index), way->row};
     if (way->row != NO_ROW)
         bpf_loop(shared.blocks_on[cpu & (SHARED_CPU_LIMIT - 1)], transfer_block, &transfer, 0);
@@ -86,7 +95,7 @@ __noinline __u32 find_way(__u32 cpu, __u32 kind, __u32 row)
     if (!state)
         return row;
 
-    struct way *ways = state->ways[kind % ROW_KINDS];
+    struct way *ways = ways_of(state, kind);
     const __u32 now = ++state->uses;
 #pragma unroll
     for (__u32 i = 0; i < WAYS; i++) {
@@ -110,7 +119,8 @@ static __always_inline struct rows find_ways(__u32 cpu, struct rows rows)
 {
     return (struct rows){rows.cgroup ? find_way(cpu, ROW_OF_TARGET, rows.cgroup) : NO_ROW,
                          rows.lineage ? find_way(cpu, ROW_OF_TARGET, rows.lineage) : NO_ROW,
-                         rows.process ? find_way(cpu, ROW_OF_PROCESS, rows.process) : NO_ROW};
+                         rows.process ? find_way(cpu, ROW_OF_PROCESS, rows.process) : NO_ROW,
+                         rows.thread ? find_way(cpu, ROW_OF_THREAD, rows.thread) : NO_ROW};
 }
 
 static long empty_way(__u32 index, const __u32 *cpu)
