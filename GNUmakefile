@@ -31,7 +31,7 @@ LIBRARIES += $(if $(filter yes,$(BPF)),-lbpf)
 # With LIBDW=no, or on a machine that lacks it, "pcp papi hot" only says so.
 LIBDW ?= $(shell $(CC) $(CPPFLAGS) -E -include elfutils/libdwfl.h -x c /dev/null >/dev/null 2>&1 && echo yes || echo no)
 LIBDW := $(LIBDW)
-CLI_SOURCES := $(filter-out src/cli/elf_$(if $(filter yes,$(LIBDW)),none,libdw).c,$(wildcard src/cli/*.c src/util/*.c))
+CLI_SOURCES := $(filter-out src/cli/hot/elf_$(if $(filter yes,$(LIBDW)),none,libdw)%,$(wildcard src/cli/*.c src/cli/*/*.c src/util/*.c))
 
 .PHONY: all install deb rpm clean
 .DELETE_ON_ERROR:
@@ -41,8 +41,9 @@ all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
 
+# The C++ runtime has the demangler. By that name it needs no C++ compiler.
 $(BUILD)/pcp-papi: $(patsubst %.c,$(BUILD)/%.o,$(CLI_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lpcp -ljansson $(if $(filter yes,$(LIBDW)),-ldw -lelf) -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lpcp -ljansson $(if $(filter yes,$(LIBDW)),-ldw -lelf) -l:libstdc++.so.6 -lm -pthread
 
 # It stays loaded: PAPI does not survive dlclose, and the agent's state hangs from it.
 $(BUILD)/pmda_papi.so: $(OBJECTS)

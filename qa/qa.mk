@@ -76,7 +76,7 @@ soak:
 lint:
 	@qa/packages lint
 	@$(MAKE) -s $(JOBS) BUILD=$(BUILD)/strict BPF=yes LIBDW=yes CFLAGS='$(CFLAGS) -Werror' all tools \
-		$(patsubst %.c,$(BUILD)/strict/%.o,$(wildcard qa/unit/*.c qa/fuzz/*.c) qa/tools/fake_kernel.c $(wildcard src/*/bpf/none.c) src/cli/elf_none.c)
+		$(patsubst %.c,$(BUILD)/strict/%.o,$(wildcard qa/unit/*.c qa/fuzz/*.c) qa/tools/fake_kernel.c $(wildcard src/*/bpf/none.c) src/cli/hot/elf_none.c)
 	qa/layers $(BUILD)/strict
 	clang-format --dry-run -Werror $(C_FILES)
 	printf '%s\n' $(filter-out qa/x86lab/% %.bpf.c,$(filter %.c,$(C_FILES))) | \
@@ -120,7 +120,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so slow_nss.so crowd collide hammer connection known_loop lab_pmu workload_no_pie)
+	reads_alone.so slow_nss.so crowd collide hammer connection known_loop lab_pmu workload_no_pie calls calls_with_pointers)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 
@@ -136,6 +136,12 @@ $(BUILD)/%: qa/tools/%.c qa/tools/client.h qa/tools/work.h
 $(BUILD)/workload_no_pie: qa/tools/workload.c qa/tools/work.h
 	$(TOOL) -fno-pie -no-pie
 
+$(BUILD)/calls: qa/tools/calls.c
+	$(TOOL) -fomit-frame-pointer
+
+$(BUILD)/calls_with_pointers: qa/tools/calls.c
+	$(TOOL) -fno-omit-frame-pointer
+
 WITHOUT_BPF := $(filter-out %/programs.o %/none.o,$(OBJECTS)) $(BUILD)/src/backend/bpf/none.o $(BUILD)/src/target/bpf/none.o
 WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(WITHOUT_BPF)) $(BUILD)/qa/tools/fake_kernel.o
 
@@ -148,6 +154,6 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers events formulas json measured output report source state)
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers bound changes events formulas json measured options output repeats report source state target waiting)
 $(BUILD)/test_command: LIBRARIES += -ljansson
 $(BUILD)/test_tally: $(patsubst %,$(BUILD)/src/cli/%.o,report tally)

@@ -4,12 +4,6 @@
 
 #include "cli/events.h"
 
-/* Below this use of a CPU, a faster CPU would not halve the time. */
-#define MOSTLY_WAITS 0.5
-#define MOSTLY_RETIRES 0.5
-/* A miss in the last level takes some hundreds of cycles. */
-#define MANY_LLC_MISSES 1.0
-
 const struct answer_form answer_forms[ANSWER_COUNT] = {
     {"cpus", 1, "", "CPUs in use", NULL},
     {"ipc", 1, "", "instructions per cycle (IPC)", NULL},
@@ -24,6 +18,9 @@ const struct answer_form answer_forms[ANSWER_COUNT] = {
     {"mpki.llc", 1, "MPKI", "last-level cache misses", "LLC-MPKI"},
     {"mpki.dtlb", 1, "MPKI", "data TLB misses", "dTLB-MPKI"},
     {"flops", 1e-9, "GFLOPS", "floating-point rate", NULL},
+    {"waiting.cpu", 100, "%", "of the time waiting for a CPU", NULL},
+    {"waiting.throttled", 100, "%", "of the time throttled", NULL},
+    {"waiting.blocked", 100, "%", "of the time blocked", NULL},
 };
 
 static bool has_gap(const struct total *total)
@@ -31,8 +28,7 @@ static bool has_gap(const struct total *total)
     return total->lacks & LACKS_STRETCH;
 }
 
-/* Of the names of one event, one with no gap is best. */
-static const struct total *find_total(const struct report *report, const char *event)
+const struct total *answers_find_total(const struct report *report, const char *event)
 {
     const struct total *found = NULL;
 
@@ -60,8 +56,8 @@ static bool cover_the_same_time(const struct total *a, const struct total *b)
 
 double answers_compute(const struct report *report, const struct formula *formula)
 {
-    const struct total *above = find_total(report, formula->above);
-    const struct total *below = formula->below ? find_total(report, formula->below) : NULL;
+    const struct total *above = answers_find_total(report, formula->above);
+    const struct total *below = formula->below ? answers_find_total(report, formula->below) : NULL;
 
     if (above && below && below->value > 0 && cover_the_same_time(above, below))
         return formula->factor * number_of(above) / number_of(below);
@@ -79,60 +75,19 @@ static double seconds_on_cpus(const struct report *report)
     return report->usage ? report->usage->user + report->usage->system : NAN;
 }
 
-static char *describe_slots(const struct report *report)
-{
-    const double retiring = report->answers[ANSWER_RETIRING];
-    const double speculation = report->answers[ANSWER_BAD_SPECULATION];
-    const double front = report->answers[ANSWER_FRONT_END];
-    const double back = report->answers[ANSWER_BACK_END];
-    const double misses = report->answers[ANSWER_MPKI_LLC];
-
-    if (isnan(retiring + speculation + front + back))
-        return NULL;
-    if (retiring >= MOSTLY_RETIRES)
-        return alloc_format(
-            "its own work: %.0f%% of the slots retire, so only fewer instructions would help much",
-            100 * retiring);
-    if (front > back && front >= speculation)
-        return alloc_format("the front end: %.0f%% of the slots wait for instructions", 100 * front);
-    if (speculation > back)
-        return alloc_format("bad speculation: %.0f%% of the slots do work that is thrown away",
-                            100 * speculation);
-    return alloc_format("the back end: %.0f%% of the slots wait for data or for an execution unit%s",
-                        100 * back,
-                        isnan(misses)               ? ""
-                        : misses >= MANY_LLC_MISSES ? ", and its cache misses point to memory"
-                                                    : ", and it seldom misses the last-level cache");
-}
-
-static char *describe_bound(const struct report *report)
-{
-    const double cpus = report->answers[ANSWER_CPUS];
-    AUTO_FREE char *slots = describe_slots(report);
-
-    if (cpus < MOSTLY_WAITS)
-        return alloc_format(
-            "It mostly waits, as for a disk, the network, a lock or a free CPU: it uses %.0f%% of one CPU.",
-            100 * cpus);
-    if (!slots)
-        return alloc_format("What bounds it is not known, as %s.",
-                            find_total(report, "topdown_slots")
-                                ? "its counts of the group topdown are not complete"
-                                : "it has no counts of the group topdown");
-    if (isnan(cpus))
-        return alloc_format(
-            "It may mostly wait; task-clock was not counted for all of the time, so that is not "
-            "known. On a CPU it is limited by %s.",
-            slots);
-    return alloc_format("It is bound by %s.", slots);
-}
-
 void answers_work_out(struct report *report)
 {
-    for (enum answer answer = 0; answer < ANSWER_COUNT; answer++)
-        report->answers[answer] = answers_compute(report, formula_named(answer_forms[answer].name));
-    if (isnan(report->answers[ANSWER_CPUS]) && report->elapsed > 0)
-        report->answers[ANSWER_CPUS] = seconds_on_cpus(report) / report->elapsed;
-    free(report->bound);
-    report->bound = describe_bound(report);
+    const struct waiting_shares waiting = waiting_shares(&report->waiting);
+    double *answers = report->answers;
+
+    for (enum answer answer = 0; answer < ANSWER_WAITING_CPU; answer++)
+        answers[answer] = answers_compute(report, formula_named(answer_forms[answer].name));
+    if (isnan(answers[ANSWER_CPUS]) && report->elapsed > 0)
+        answers[ANSWER_CPUS] = seconds_on_cpus(report) / report->elapsed;
+    if (report->idle != 0)
+        answers[ANSWER_CPUS] -=
+            isnan(report->idle) ? NAN : fmin(answers[ANSWER_CPUS], report->idle / report->elapsed);
+    answers[ANSWER_WAITING_CPU] = waiting.cpu;
+    answers[ANSWER_WAITING_THROTTLED] = waiting.throttled;
+    answers[ANSWER_WAITING_BLOCKED] = waiting.blocked;
 }

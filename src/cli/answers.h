@@ -1,4 +1,4 @@
-/* What the totals of a report say: IPC, top-down, miss rates, FLOPS, and what bounds it. */
+/* What the totals of a report say: IPC, top-down, miss rates, FLOPS, and where it waits. */
 #pragma once
 
 #include "cli/formulas.h"
@@ -15,6 +15,8 @@ struct answer_form {
 
 extern const struct answer_form answer_forms[ANSWER_COUNT];
 
+/* NULL if it has no value. Of the names of one event, one with no gap is best. */
+const struct total *answers_find_total(const struct report *report, const char *event);
 /* NAN if the totals do not give it. */
 double answers_compute(const struct report *report, const struct formula *formula);
 void answers_work_out(struct report *report);

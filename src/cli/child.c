@@ -14,10 +14,12 @@ enum {
 };
 
 static struct sigaction first_pipe_action;
+static sigset_t first_mask;
 
 /* libpcp ignores SIGPIPE once it has connected, and the command must not inherit that. */
-__attribute__((constructor)) static void save_pipe_action(void)
+__attribute__((constructor)) static void save_signals(void)
 {
+    sigprocmask(SIG_BLOCK, NULL, &first_mask);
     sigaction(SIGPIPE, NULL, &first_pipe_action);
 }
 
@@ -31,43 +33,42 @@ static sigset_t watched_signals(void)
     return signals;
 }
 
+void child_block_signals(void)
+{
+    const sigset_t signals = watched_signals();
+
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
 /*
  * A traced process stops after its exec. But only root can trace without taking the rights of a set-user-ID
  * program away, so for others it stops just before.
  */
-__attribute__((noreturn)) static void become_command(char *const *argv, sigset_t *mask)
+void child_become(const struct vec *words)
 {
-    sigdelset(mask, SIGTRAP);
-    sigaction(SIGPIPE, &first_pipe_action, NULL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    if (geteuid() != 0 || ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        raise(SIGSTOP);
-        prctl(PR_SET_PDEATHSIG, 0);
-    }
-    execvp(argv[0], argv);
-
-    const int error = errno;
-    output_line(stderr, "pcp papi: %s cannot be run (%s)", reason_quote(argv[0]).text, strerror(error));
-    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-}
-
-bool child_start(struct child *child, const struct vec *words)
-{
-    const sigset_t signals = watched_signals();
-    AUTO_CLEAR struct vec argv = {0};
-    sigset_t mask;
+    struct vec argv = {0};
 
     vec_append_all(&argv, words);
     vec_append(&argv, NULL);
-    signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &signals, &mask);
-    *child = (struct child){.pid = fork()};
-    if (child->pid < 0)
-        output_fail("the command cannot be started (%s)", strerror(errno));
-    if (child->pid == 0)
-        become_command((char *const *)argv.items, &mask);
+    sigdelset(&first_mask, SIGTRAP);
+    sigaction(SIGPIPE, &first_pipe_action, NULL);
+    sigprocmask(SIG_SETMASK, &first_mask, NULL);
+    if (geteuid() != 0 || ptrace(PTRACE_TRACEME, 0, NULL, NULL) < 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        kill(getpid(), SIGSTOP);
+        prctl(PR_SET_PDEATHSIG, 0);
+    }
+    execvp(argv.items[0], (char *const *)argv.items);
 
+    const int error = errno;
+    output_line(stderr, "pcp papi: %s cannot be run (%s)", reason_quote(argv.items[0]).text, strerror(error));
+    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+bool child_adopt(struct child *child, pid_t pid)
+{
+    *child = (struct child){.pid = pid};
     /* Tracing also stops it for a signal, which is then passed on. */
     while (waitpid(child->pid, &child->status, WUNTRACED) > 0 && WIFSTOPPED(child->status)) {
         const intptr_t number = WSTOPSIG(child->status);
@@ -79,25 +80,77 @@ bool child_start(struct child *child, const struct vec *words)
     return false;
 }
 
-void child_run(struct child *child)
+bool child_start(struct child *child, const struct vec *words)
 {
-    const sigset_t signals = watched_signals();
-    const uint64_t start = clock_now();
-    siginfo_t signal;
+    child_block_signals();
 
+    const pid_t pid = fork();
+    if (pid < 0)
+        output_fail("the command cannot be started (%s)", strerror(errno));
+    if (pid == 0)
+        child_become(words);
+    return child_adopt(child, pid);
+}
+
+void child_release(const struct child *child)
+{
     if (child->is_traced)
         ptrace(PTRACE_DETACH, child->pid, NULL, NULL);
-    else
+    else if (child->pid > 0)
         kill(child->pid, SIGCONT);
-    /* The terminal sends its signals to the command too. */
-    while (wait4(child->pid, &child->status, WNOHANG, &child->usage) == 0)
-        if (sigwaitinfo(&signals, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL)
-            kill(child->pid, signal.si_signo);
-    child->elapsed = (double)(clock_now() - start) / SECOND;
+}
+
+static bool has_ended(const struct child *child)
+{
+    siginfo_t info = {0};
+
+    if (child->pid == 0)
+        return child->is_interrupted;
+    return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid != 0;
+}
+
+bool child_wait(struct child *child, uint64_t deadline)
+{
+    const sigset_t signals = watched_signals();
+    siginfo_t signal;
+
+    for (;;) {
+        const bool is_over = has_ended(child);
+        const uint64_t now = clock_now();
+        const uint64_t left = is_over || now >= deadline ? 0 : MIN(deadline - now, 3600 * SECOND);
+        const int number = sigtimedwait(&signals, &signal,
+                                        &(struct timespec){(time_t)(left / SECOND), (long)(left % SECOND)});
+
+        if (number < 0 && left == 0)
+            return is_over;
+        if (number < 0 || number == SIGCHLD)
+            continue;
+        child->is_interrupted = true;
+        /* The terminal sends its signals to the command too. */
+        if (child->pid > 0 && signal.si_code != SI_KERNEL)
+            kill(child->pid, number);
+    }
+}
+
+void child_reap(struct child *child)
+{
+    if (child->pid > 0)
+        wait4(child->pid, &child->status, 0, &child->usage);
+}
+
+void child_keep_status(const struct child *child)
+{
+    siginfo_t info = {0};
+
+    if (child->pid > 0 && waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+        info.si_pid)
+        output_failure_status = info.si_status + (info.si_code == CLD_EXITED ? 0 : 128);
 }
 
 void child_kill(struct child *child)
 {
+    if (child->pid == 0)
+        return;
     kill(child->pid, SIGKILL);
     waitpid(child->pid, &child->status, 0);
 }

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-bool events_are_one(const char *event, const char *other)
+const char *const *events_names_of(const char *event)
 {
     static const char *const names[][5] = {
         {"perf.TASK.CLOCK", "perf.CPU.CLOCK"},
@@ -13,10 +13,19 @@ bool events_are_one(const char *event, const char *other)
     };
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        for (size_t j = 1; names[i][j] && strcmp(names[i][0], event) == 0; j++)
-            if (strcmp(names[i][j], other) == 0)
-                return true;
-    return strcmp(event, other) == 0;
+        for (size_t j = 0; names[i][j]; j++)
+            if (strcmp(names[i][j], event) == 0)
+                return names[i];
+    return NULL;
+}
+
+bool events_are_one(const char *event, const char *other)
+{
+    if (strcmp(event, other) == 0)
+        return true;
+
+    const char *const *names = events_names_of(event);
+    return names && strcmp(*names, event) == 0 && events_names_of(other) == names;
 }
 
 char *events_label(const char *name)

@@ -3,6 +3,8 @@
 
 #include "cli/state.h"
 
+/* All names of the event, the formulas' first and NULL last; or NULL if it has only one. */
+const char *const *events_names_of(const char *event);
 /* Whether the other can stand for an event that a formula has. */
 bool events_are_one(const char *event, const char *other);
 

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "cli/answers.h"
+#include "cli/bound.h"
 #include "cli/events.h"
 #include "cli/job_name.h"
 #include "cli/print.h"
@@ -28,6 +29,7 @@ static void open_queries(struct job *job)
     events_list_on("papi.cgroup", &of_cgroups);
     vec_for_each (const char, event, &of_cgroups)
         query_add(&job->query, event, false);
+    query_add_times(&job->query);
     tally_init(&job->tally, &job->query.columns, job->window.start);
 
     query_open(&job->node_query, SCOPE_SYSTEM, &job->metrics);
@@ -183,8 +185,15 @@ static void finish(struct job *job)
     report->node = &job->node.report;
     if (!source_is_archive())
         query_explain(&job->state, report, "it was not on while the job ran");
+    /* An archive that has none of the times is older than they are, or has left them out. */
+    if (job->query.times[TIME_OBSERVED])
+        report->waiting = waiting_of_cgroup(report->times, report->elapsed);
+    report->hot_target = target_words(
+        &(struct target){.form = is_running(job) ? OF_CGROUP : OF_COMMAND, .cgroup = job->name.path},
+        &(struct vec){0});
     answers_work_out(report);
     add_notes(job);
+    bound_work_out(report);
 }
 
 int verb_job(const struct command *command)

@@ -5,7 +5,7 @@
 #include "cli/json.h"
 #include "cli/print.h"
 
-static json_t *total_as_json(const struct total *total)
+static json_t *total_as_json(const struct total *total, bool is_mean)
 {
     const struct column *column = total->column;
     AUTO_FREE char *label = events_label(column->event);
@@ -15,6 +15,8 @@ static json_t *total_as_json(const struct total *total)
                                json_from_number(total_percent_measured(total)), "partial",
                                total_why_partial(total) != NULL, "whole_machine", column->is_of_machine);
 
+    if (is_mean)
+        json_object_set_new(object, "stddev", json_from_number(total->stddev));
     if (isnan(total->value))
         json_object_set_new(object, "why_none", json_from_text(total->why_none));
     else if (total->lacks)
@@ -28,16 +30,16 @@ static json_t *totals_as_json(const struct report *report)
 
     vec_for_each (const struct total, total, &report->totals)
         if (total_is_shown(total))
-            json_array_append_new(array, total_as_json(total));
+            json_array_append_new(array, total_as_json(total, report->repeats > 0));
     return array;
 }
 
-static json_t *answers_as_json(const struct report *report)
+static json_t *answers_as_json(const double answers[ANSWER_COUNT])
 {
     json_t *object = json_object();
 
     for (enum answer answer = 0; answer < ANSWER_COUNT; answer++)
-        json_object_set_new(object, answer_forms[answer].name, json_from_number(report->answers[answer]));
+        json_object_set_new(object, answer_forms[answer].name, json_from_number(answers[answer]));
     return object;
 }
 
@@ -63,38 +65,101 @@ static json_t *subject_as_json(const struct report *report)
     const struct usage *usage = report->usage;
     const bool knows_times = !isnan(report->elapsed);
 
-    if (usage)
-        return json_pack("{so so so}", "command", json_from_texts(usage->words), "user",
-                         json_from_number(usage->user), "system", json_from_number(usage->system));
-    return json_pack("{so so so si so}", "cgroup", json_from_text(report->name), "start",
-                     json_from_number(knows_times || report->is_window ? report->start : NAN), "end",
-                     json_from_number(knows_times || report->is_window ? report->end : NAN), "runs",
-                     (int)report->runs, "state", json_from_text(report->state));
+    if (!usage)
+        return json_pack("{so so so si so}", "cgroup", json_from_text(report->name), "start",
+                         json_from_number(knows_times || report->is_window ? report->start : NAN), "end",
+                         json_from_number(knows_times || report->is_window ? report->end : NAN), "runs",
+                         (int)report->runs, "state", json_from_text(report->state));
+
+    json_t *object = json_pack("{so so so so}", "command", json_from_texts(usage->words), "user",
+                               json_from_number(usage->user), "system", json_from_number(usage->system),
+                               "cpu", json_from_text(usage->cpu));
+    if (usage->pid)
+        json_object_set_new(object, "pid", json_integer(usage->pid));
+    if (usage->cgroup)
+        json_object_set_new(object, "cgroup", json_from_text(usage->cgroup));
+    if (usage->is_of_machine)
+        json_object_set_new(object, "whole_machine", json_true());
+    return object;
 }
 
-void print_report_json(const struct report *report, FILE *out)
+static json_t *neighbours_as_json(const struct report *report)
+{
+    json_t *array = json_array();
+
+    vec_for_each (const struct neighbour, neighbour, &report->neighbours)
+        json_array_append_new(array, json_pack("{si so so si so}", "pid", neighbour->pid, "command",
+                                               json_from_text(neighbour->command), "cgroup",
+                                               json_from_text(neighbour->cgroup), "processes",
+                                               (int)neighbour->processes, "cpus",
+                                               json_from_number(neighbour->cpus)));
+    return array;
+}
+
+/* An instance's name begins with its id. */
+static json_t *name_as_json(const struct report *row)
+{
+    const char *space = strchr(row->name, ' ');
+
+    return json_from_text(space ? space + 1 : row->name);
+}
+
+static json_t *threads_as_json(const struct ranking *threads)
+{
+    json_t *array = json_array();
+
+    vec_for_each (const struct report, row, &threads->rows)
+        json_array_append_new(array,
+                              json_pack("{si so so so}", "tid", row->id, "name", name_as_json(row), "events",
+                                        totals_as_json(row), "answers", answers_as_json(row->answers)));
+    return array;
+}
+
+static json_t *report_as_json(const struct report *report)
 {
     json_t *object = subject_as_json(report);
 
     json_object_set_new(object, "elapsed", json_from_number(report->elapsed));
     json_object_set_new(object, "events", totals_as_json(report));
-    json_object_set_new(object, "answers", answers_as_json(report));
+    json_object_set_new(object, "answers", answers_as_json(report->answers));
+    if (report->repeats)
+        json_object_update_new(object, json_pack("{si so so}", "repeats", (int)report->repeats,
+                                                 "elapsed_stddev", json_from_number(report->elapsed_stddev),
+                                                 "answers_stddev", answers_as_json(report->answer_stddevs)));
     json_object_set_new(object, "bound", json_from_text(report->bound));
-    if (report->usage)
+    if (report->usage) {
+        json_object_set_new(object, "neighbours", neighbours_as_json(report));
         json_object_set_new(object, "left_out", json_from_text(report->usage->left_out));
+    }
+    if (report->usage && report->usage->threads)
+        json_object_set_new(object, "threads", threads_as_json(report->usage->threads));
     if (report->node)
         json_object_set_new(object, "node", node_as_json(report->node));
     json_object_set_new(object, "notes", json_from_texts(&report->notes));
+    return object;
+}
+
+void print_report_json(const struct report *report, FILE *out)
+{
+    json_print(report_as_json(report), out);
+}
+
+void print_interval_json(const struct report *report, double time, UNUSED bool is_first, FILE *out)
+{
+    json_t *object = report_as_json(report);
+
+    json_object_set_new(object, "time", json_from_number(time));
     json_print(object, out);
 }
 
 static json_t *row_as_json(const struct ranking *ranking, const struct report *row)
 {
-    const char *command = strchr(row->name, ' ');
     json_t *rates = json_object();
-    json_t *object = ranking->has_cgroups ? json_pack("{so}", "cgroup", json_from_text(row->name))
-                                          : json_pack("{si so}", "pid", row->id, "command",
-                                                      json_from_text(command ? command + 1 : row->name));
+    json_t *object = ranking->rows_of == ROWS_OF_CGROUPS
+                         ? json_pack("{so}", "cgroup", json_from_text(row->name))
+                     : ranking->rows_of == ROWS_OF_THREADS
+                         ? json_pack("{si so}", "tid", row->id, "name", name_as_json(row))
+                         : json_pack("{si so}", "pid", row->id, "command", name_as_json(row));
 
     vec_for_each (const struct total, total, &row->totals)
         if (!total->column->is_hidden)
@@ -102,7 +167,7 @@ static json_t *row_as_json(const struct ranking *ranking, const struct report *r
     json_object_set_new(object, "per_second", rates);
     json_object_set_new(object, "partial", json_boolean(report_lacks(row)));
     json_object_set_new(object, "ipc", json_from_number(row->answers[ANSWER_IPC]));
-    json_object_set_new(object, "answers", answers_as_json(row));
+    json_object_set_new(object, "answers", answers_as_json(row->answers));
     return object;
 }
 

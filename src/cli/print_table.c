@@ -9,6 +9,7 @@
 enum {
     RATE_WIDTH = 14,
     IPC_WIDTH = 5,
+    THREADS_SHOWN = 20,
 };
 
 /* One column of the table: a rate, or else an answer. */
@@ -28,10 +29,10 @@ static bool has_column(const struct ranking *ranking, const char *event, bool or
 
 static bool shows_answer(const struct ranking *ranking, enum answer answer)
 {
-    const struct formula *formula = formula_named(answer_forms[answer].name);
+    const struct formula *formula =
+        answer_forms[answer].heading ? formula_named(answer_forms[answer].name) : NULL;
 
-    return answer_forms[answer].heading && has_column(ranking, formula->above, false) &&
-           has_column(ranking, formula->below, true);
+    return formula && has_column(ranking, formula->above, false) && has_column(ranking, formula->below, true);
 }
 
 /* The portable counters are there for their shares and ratios. The first column sorts, and so it stays. */
@@ -59,7 +60,10 @@ static char *choose_fields(const struct ranking *ranking, struct vec *fields)
     vec_for_each (const struct column, column, ranking->columns) {
         AUTO_FREE char *heading = events_label(column->event);
 
-        alloc_append(&heading, column->is_time ? " %%" : "/s");
+        if (ranking->shows_totals)
+            alloc_append(&heading, "%s", column->is_time ? "/ms" : "");
+        else
+            alloc_append(&heading, column->is_time ? " %%" : "/s");
         if (shows_rate(ranking, column))
             add_field(fields, &header, (struct field){column, column_index, RATE_WIDTH}, heading);
     }
@@ -70,12 +74,19 @@ static char *choose_fields(const struct ranking *ranking, struct vec *fields)
     return header;
 }
 
+static double number_of(const struct ranking *ranking, const struct total *total)
+{
+    if (ranking->shows_totals)
+        return (double)total->value / (total->column->is_time ? MILLISECOND : 1);
+    return ranking_rate(ranking, total) * (total->column->is_time ? 100.0 / SECOND : 1);
+}
+
 static void append_field(char **line, const struct ranking *ranking, const struct report *row,
                          const struct field *field)
 {
     const struct total *total = field->column ? row->totals.items[field->index] : NULL;
-    const double number = total ? ranking_rate(ranking, total) * (field->column->is_time ? 100.0 / SECOND : 1)
-                                : row->answers[field->index] * answer_forms[field->index].factor;
+    const double number =
+        total ? number_of(ranking, total) : row->answers[field->index] * answer_forms[field->index].factor;
     const int decimals = total ? field->column->is_time : answer_forms[field->index].factor == 1 ? 2 : 1;
 
     if (isnan(number))
@@ -85,7 +96,7 @@ static void append_field(char **line, const struct ranking *ranking, const struc
 }
 
 /* In a terminal no line may wrap. `keeps_end` is for a name whose end tells most. */
-static void print_line(const char *start, const char *name, bool keeps_end, size_t width)
+static void print_line(FILE *out, const char *start, const char *name, bool keeps_end, size_t width)
 {
     AUTO_FREE char *safe = output_safe(name);
     const size_t room = width > strlen(start) + strlen("...") ? width - strlen(start) : SIZE_MAX;
@@ -93,29 +104,47 @@ static void print_line(const char *start, const char *name, bool keeps_end, size
     AUTO_FREE char *line = alloc_format("%s%s%s", start, is_cut ? "..." : "",
                                         is_cut ? safe + strlen(safe) - room + strlen("...") : safe);
 
-    output_line(stdout, "%.*s", width > 0 ? (int)width : (int)strlen(line), line);
+    output_line(out, "%.*s", width > 0 ? (int)width : (int)strlen(line), line);
 }
 
-void print_ranking_text(const struct ranking *ranking, size_t width)
+static void print_rows(const struct ranking *ranking, size_t most, size_t width, FILE *out)
 {
+    static const char *const titles[] = {[ROWS_OF_PROCESSES] = " PID    command",
+                                         [ROWS_OF_CGROUPS] = " cgroup",
+                                         [ROWS_OF_THREADS] = " TID    thread"};
     AUTO_FREE_ITEMS struct vec fields = {0};
     AUTO_FREE char *header = choose_fields(ranking, &fields);
-    AUTO_FREE char *date = source_date(ranking->time);
     unsigned int lacks = 0;
 
-    print_line(date, "", false, width);
-    print_line(header, ranking->has_cgroups ? " cgroup" : " PID    command", false, width);
-    vec_for_each (const struct report, row, &ranking->rows) {
+    print_line(out, header, titles[ranking->rows_of], false, width);
+    for (size_t i = 0; i < MIN(ranking->rows.count, most); i++) {
+        const struct report *row = ranking->rows.items[i];
         AUTO_FREE char *line = NULL;
 
         vec_for_each (const struct field, field, &fields)
             append_field(&line, ranking, row, field);
         alloc_append(&line, " ");
-        print_line(line, row->name, ranking->has_cgroups, width);
+        print_line(out, line, row->name, ranking->rows_of == ROWS_OF_CGROUPS, width);
         lacks |= report_lacks(row);
     }
     if (lacks)
-        print_line("* too low: it was not counted for all of this interval", "", false, width);
+        print_line(out, "* too low: it was not counted for all of this interval", "", false, width);
+}
+
+void print_threads_text(const struct ranking *ranking, FILE *out)
+{
+    fputc('\n', out);
+    print_rows(ranking, THREADS_SHOWN, 0, out);
+    if (ranking->rows.count > THREADS_SHOWN)
+        fprintf(out, "and %zu more threads, which --json has\n", ranking->rows.count - THREADS_SHOWN);
+}
+
+void print_ranking_text(const struct ranking *ranking, size_t width)
+{
+    AUTO_FREE char *date = source_date(ranking->time);
+
+    print_line(stdout, date, "", false, width);
+    print_rows(ranking, SIZE_MAX, width, stdout);
     vec_for_each (const char, problem, &ranking->problems)
-        print_line("", problem, false, width);
+        print_line(stdout, "", problem, false, width);
 }

@@ -25,27 +25,45 @@ static char *describe_remarks(const struct total *total)
     return alloc_format("(%.2f%%) %s", floor(total_percent_measured(total) * 100) / 100, whose);
 }
 
-static void print_total(const struct total *total, FILE *out)
+/* Empty unless there were repeats. The caller frees it. */
+static char *describe_spread(const struct report *report, double mean, double stddev)
+{
+    if (report->repeats < 2 || isnan(stddev))
+        return alloc_text("");
+    return alloc_format("(+- %.2f%%)", stddev == 0 ? 0 : 100 * stddev / fabs(mean));
+}
+
+static void print_total(const struct report *report, const struct total *total, FILE *out)
 {
     AUTO_FREE char *value = describe_value(total);
     AUTO_FREE char *label = events_label(total->column->event);
     AUTO_FREE char *remarks = describe_remarks(total);
+    AUTO_FREE char *spread = describe_spread(report, (double)total->value, total->stddev);
 
     /* The locale's separator of thousands need not be ASCII. */
     fprintf(out, "%18s ", value);
-    output_line(out, "%-6s %-25s %s", total->column->is_time ? "msec" : total->column->unit, label, remarks);
+    output_line(out, "%-6s %-25s %-*s%s", total->column->is_time ? "msec" : total->column->unit, label,
+                *spread ? 14 : 0, spread, remarks);
 }
 
-static void print_title(const struct report *report, FILE *out)
+static void print_title_of_stat(const struct report *report, FILE *out)
 {
-    if (report->usage) {
-        AUTO_FREE char *words = text_join(report->usage->words, " ");
+    const struct usage *usage = report->usage;
+    AUTO_FREE char *words = text_join(usage->words, " ");
+    AUTO_FREE char *subject =
+        usage->pid      ? alloc_format("process %d (%s)", usage->pid, usage->process ? usage->process : "?")
+        : usage->cgroup ? alloc_text(usage->cgroup)
+        : usage->is_of_machine ? alloc_text("the whole machine")
+                               : alloc_format("'%s'", words);
 
-        fputc('\n', out);
-        output_line(out, "Counts for '%s', and the share of time that each was measured:", words);
-        return;
-    }
+    if (report->repeats > 1)
+        alloc_append(&subject, ", the mean of %u runs with its standard deviation", report->repeats);
+    fputc('\n', out);
+    output_line(out, "Counts for %s, and the share of time that each was measured:", subject);
+}
 
+static void print_title_of_job(const struct report *report, FILE *out)
+{
     AUTO_FREE char *start = source_date(report->start);
     AUTO_FREE char *end = source_date(isnan(report->end) ? report->start : report->end);
     if (report->is_window)
@@ -57,11 +75,14 @@ static void print_title(const struct report *report, FILE *out)
 
 static void print_times(const struct report *report, FILE *out)
 {
-    if (report->usage)
-        fprintf(out, "%18.6f s      elapsed\n%18.6f s      user\n%18.6f s      system\n", report->elapsed,
-                report->usage->user, report->usage->system);
-    else if (!isnan(report->elapsed))
-        fprintf(out, "%18.3f s      elapsed\n", report->elapsed);
+    AUTO_FREE char *spread = describe_spread(report, report->elapsed, report->elapsed_stddev);
+
+    if (!isnan(report->elapsed))
+        fprintf(out, "%18.*f s      %-*s%s\n", report->usage ? 6 : 3, report->elapsed, *spread ? 26 : 0,
+                "elapsed", spread);
+    if (report->usage && !isnan(report->usage->user))
+        fprintf(out, "%18.6f s      user\n%18.6f s      system\n", report->usage->user,
+                report->usage->system);
 }
 
 static void print_node_total(const struct report *node, const struct total *total, FILE *out)
@@ -100,11 +121,11 @@ static void print_node(const struct report *node, FILE *out)
 
 void print_report_text(const struct report *report, FILE *out)
 {
-    print_title(report, out);
+    (report->usage ? print_title_of_stat : print_title_of_job)(report, out);
     fputc('\n', out);
     vec_for_each (const struct total, total, &report->totals)
         if (total_is_shown(total))
-            print_total(total, out);
+            print_total(report, total, out);
     fputc('\n', out);
     print_times(report, out);
     for (enum answer answer = 0; answer < ANSWER_COUNT; answer++) {
@@ -113,7 +134,10 @@ void print_report_text(const struct report *report, FILE *out)
         if (!isnan(report->answers[answer]))
             fprintf(out, "%18.2f %-6s %s\n", report->answers[answer] * form->factor, form->unit, form->title);
     }
-    fprintf(out, "\n%s\n", report->bound);
+    if (report->usage && report->usage->threads)
+        print_threads_text(report->usage->threads, out);
+    fputc('\n', out);
+    output_line(out, "%s", report->bound);
     vec_for_each (const char, note, &report->notes)
         output_line(out, "%s", note);
     if (report->usage && report->usage->left_out)

@@ -35,6 +35,10 @@ void query_open(struct query *query, enum scope scope, struct vec *fetched)
     } else if (scope == SCOPE_PERPROC) {
         query->state = state_open("papi.attached.perproc_code", "papi.attached.perproc", fetched);
         query->serial = query->since = use_attached(query, "perproc_serial");
+    } else if (scope == SCOPE_PERTHREAD) {
+        query->state = state_open("papi.attached.perthread_code", "papi.attached.perthread", fetched);
+        query->serial = query->since = use_attached(query, "perthread_serial");
+        query->pid = use_attached(query, "perthread_pid");
     } else {
         query->state = state_open("papi.attached.cgroup_code", "papi.attached.cgroups", fetched);
         query->serial = query->start = use_attached(query, "cgroup_start");
@@ -45,6 +49,15 @@ void query_open(struct query *query, enum scope scope, struct vec *fetched)
         query->delegated = use_attached(query, "cgroup_delegated");
         query->measured = source_is_archive() ? use_attached(query, "cgroup_measured") : NULL;
     }
+}
+
+void query_add_times(struct query *query)
+{
+    static const char *const names[CGROUP_TIMES] = {"cgroup_observed", "cgroup_running", "cgroup_waiting",
+                                                    "cgroup_stalled", "cgroup_throttled"};
+
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++)
+        query->times[which] = use_attached(query, names[which]);
 }
 
 void query_close(struct query *query)
@@ -88,7 +101,7 @@ struct column *query_add(struct query *query, const char *event, bool or_machine
     if (scope == SCOPE_SYSTEM) {
         added->enabled = use_scope(query, SCOPE_SYSTEM_ENABLED, event);
         added->running = use_scope(query, SCOPE_SYSTEM_RUNNING, event);
-    } else if (scope != SCOPE_PERPROC) {
+    } else if (scope == SCOPE_CGROUP || scope == SCOPE_PROCESS) {
         added->enabled =
             use_scope(query, scope == SCOPE_CGROUP ? SCOPE_CGROUP_ENABLED : SCOPE_PROCESS_ENABLED, event);
         added->running =
@@ -150,6 +163,8 @@ struct sample *query_sample(const struct query *query, const pmResult *result, i
         .start = source_number(result, query->start, id) / SECOND,
         .elapsed = query->scope == SCOPE_SYSTEM ? time : source_number(result, query->elapsed, id) / SECOND,
         .runs = source_number(result, query->runs, id)};
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++)
+        sample->times[which] = source_number(result, query->times[which], id);
     vec_for_each (const struct column_metrics, column, &query->columns) {
         struct event_sample *event = &sample->events[column_index];
 

@@ -7,19 +7,23 @@
 
 /* Each metric may be NULL. */
 struct query {
-    enum scope scope;    /* of the machine, a process, a cgroup or papi.perproc */
+    enum scope scope;    /* of the machine, a process, a cgroup, papi.perproc or papi.perthread */
     struct vec *fetched; /* to which it appends its metrics */
     struct vec columns;
     struct state_metrics state;
     struct metric *serial, *since, *start, *elapsed, *runs, *hash, *delegated;
     struct metric *measured; /* for an archive that has the coverage only as a text */
     struct metric *missed;
+    struct metric *pid;                 /* of a thread's process */
+    struct metric *times[CGROUP_TIMES]; /* from query_add_times() on */
 };
 
 void query_open(struct query *query, enum scope scope, struct vec *fetched);
 void query_close(struct query *query);
 /* Returns NULL if the scope lacks the event. With `or_machine`, it then takes the machine's. */
 struct column *query_add(struct query *query, const char *event, bool or_machine);
+/* For cgroups: their times of running and waiting. */
+void query_add_times(struct query *query);
 /* The column of the event, under any of its names; or NULL. */
 struct column *query_find(const struct query *query, const char *event);
 /* One that has the targets as instances, or NULL. */

@@ -5,8 +5,17 @@
 void report_init(struct report *report, const struct vec *columns)
 {
     *report = (struct report){.start = NAN, .end = NAN, .elapsed = NAN};
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++)
+        report->times[which] = NAN;
     vec_for_each (const struct column, column, columns)
         vec_append(&report->totals, ALLOC(struct total, .column = column, .value = NAN));
+}
+
+void neighbour_free(struct neighbour *neighbour)
+{
+    free(neighbour->cgroup);
+    free(neighbour->command);
+    free(neighbour);
 }
 
 void report_clear(struct report *report)
@@ -15,6 +24,10 @@ void report_clear(struct report *report)
         free(total->why_none);
     vec_free_items(&report->totals);
     vec_free_items(&report->notes);
+    vec_for_each (struct neighbour, neighbour, &report->neighbours)
+        neighbour_free(neighbour);
+    vec_clear(&report->neighbours);
+    free(report->hot_target);
     free(report->bound);
     free(report->state);
     free(report->name);
@@ -54,6 +67,16 @@ const char *total_why_partial(const struct total *total)
     if (total->lacks & LACKS_STRETCH)
         return "the event was off, paused or held, or a CPU came or went, for part of the time";
     return total->lacks & LACKS_END ? "the end of a run was not sampled" : "it had run before it was counted";
+}
+
+int report_compare_rows(const void *a, const void *b)
+{
+    const struct report *left = *(const struct report *const *)a;
+    const struct report *right = *(const struct report *const *)b;
+    const long double of_left = fmaxl(((const struct total *)left->totals.items[0])->value, -1);
+    const long double of_right = fmaxl(((const struct total *)right->totals.items[0])->value, -1);
+
+    return of_left == of_right ? strcmp(left->name, right->name) : of_left < of_right ? 1 : -1;
 }
 
 double ranking_rate(const struct ranking *ranking, const struct total *total)

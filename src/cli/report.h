@@ -1,7 +1,7 @@
 /* The one result of stat, job and top: what a target counted in some time. Every format prints from this. */
 #pragma once
 
-#include "util/util.h"
+#include "cli/waiting.h"
 
 /* One event, as a report has it. */
 struct column {
@@ -26,6 +26,7 @@ struct total {
     uint64_t enabled;
     uint64_t running;
     char *why_none; /* or NULL */
+    double stddev;  /* of repeats */
 };
 
 enum answer {
@@ -42,15 +43,34 @@ enum answer {
     ANSWER_MPKI_LLC,
     ANSWER_MPKI_DTLB,
     ANSWER_FLOPS,
+    /* Those from here on have no formula. */
+    ANSWER_WAITING_CPU,
+    ANSWER_WAITING_THROTTLED,
+    ANSWER_WAITING_BLOCKED,
     ANSWER_COUNT,
 };
 
-/* What only stat knows of its command. */
+/* A process that has used the target's CPUs, or the busiest of some in one cgroup. */
+struct neighbour {
+    char *cgroup; /* first, for tree_by_name(); NULL for the root, or for the target's own */
+    char *command;
+    pid_t pid;
+    unsigned int processes;
+    double cpus;
+};
+
+/* What only stat knows. */
 struct usage {
-    const struct vec *words;
-    double user; /* seconds */
+    const struct vec *words; /* of the command, which only sets the time if there is a target */
+    pid_t pid;               /* of a target, or 0 */
+    const char *process;     /* its command, or NULL */
+    const char *cgroup;      /* of a target, or NULL */
+    const char *cpu;         /* the model, or NULL */
+    bool is_of_machine;
+    double user; /* seconds, or NAN with a target */
     double system;
-    const char *left_out; /* why the default events lack the hardware's, or NULL */
+    const struct ranking *threads; /* or NULL */
+    const char *left_out;          /* why the default events lack the hardware's, or NULL */
 };
 
 struct report {
@@ -66,19 +86,37 @@ struct report {
     char *state;       /* at the end, or NULL */
     struct vec notes;  /* sentences */
 
-    /* answers_work_out() sets these two. */
+    double times[CGROUP_TIMES]; /* their growth in nanoseconds, or NAN */
+    struct waiting waiting;
+    struct vec neighbours; /* the busiest first */
+    double idle; /* the seconds of the clocks that were only the idle task's, or NAN if that is not known */
+    char *hot_target; /* the words that give the target to hot, or NULL */
+
+    /* answers_work_out() sets the first, and bound_work_out() the second. */
     double answers[ANSWER_COUNT]; /* or NAN */
     char *bound;
+
+    /* With repeats, the totals and the elapsed time are means. */
+    unsigned int repeats; /* or 0 */
+    double elapsed_stddev;
+    double answer_stddevs[ANSWER_COUNT];
 
     const struct usage *usage; /* or NULL */
     const struct report *node; /* the whole machine's while the target ran, or NULL */
 };
 
-/* The reports of top for one interval. */
+enum rows_of {
+    ROWS_OF_PROCESSES,
+    ROWS_OF_CGROUPS,
+    ROWS_OF_THREADS,
+};
+
+/* The reports of top for one interval, or of the threads of stat. */
 struct ranking {
     const struct vec *columns;
     struct vec rows; /* of struct report, the busiest first */
-    bool has_cgroups;
+    enum rows_of rows_of;
+    bool shows_totals; /* and not rates */
     double time;
     double seconds;
     const char *why_no_ipc; /* or NULL */
@@ -88,6 +126,7 @@ struct ranking {
 /* No total has a value yet. */
 void report_init(struct report *report, const struct vec *columns);
 void report_clear(struct report *report);
+void neighbour_free(struct neighbour *neighbour);
 void report_note(struct report *report, const char *sentence);
 /* What any total with a value lacks. */
 unsigned int report_lacks(const struct report *report);
@@ -99,5 +138,7 @@ double total_percent_measured(const struct total *total);
 /* Why it is too low, or NULL. */
 const char *total_why_partial(const struct total *total);
 
+/* For vec_sort(): by the first total, the largest first. */
+int report_compare_rows(const void *a, const void *b);
 /* In a second of the ranking's interval, or NAN. */
 double ranking_rate(const struct ranking *ranking, const struct total *total);

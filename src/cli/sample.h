@@ -1,7 +1,7 @@
 /* What one fetch says of one target. A number that it does not have is NAN. */
 #pragma once
 
-#include "util/util.h"
+#include "util/cgroup_files.h"
 
 struct event_sample {
     long double total;
@@ -22,5 +22,6 @@ struct sample {
     long double start;
     long double elapsed;
     long double runs;
-    struct event_sample events[]; /* one for each column */
+    long double times[CGROUP_TIMES]; /* in nanoseconds */
+    struct event_sample events[];    /* one for each column */
 };

@@ -15,6 +15,8 @@ void tally_init(struct tally *tally, const struct vec *columns, double from)
                        .last = ALLOC(struct sample, .serial = NAN, .start = NAN, .elapsed = NAN, .runs = NAN),
                        .marks = alloc_array(columns->count + 1, sizeof(*tally->marks))};
     report_init(&tally->report, columns);
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++)
+        tally->last->times[which] = NAN;
     for (size_t i = 0; i < columns->count; i++)
         tally->marks[i] = (struct mark){unknown, NAN, false, false};
 }
@@ -94,6 +96,8 @@ static void begin_anew(struct tally *tally, const struct sample *sample)
     }
     tally->last->elapsed = is_whole ? 0 : sample->elapsed;
     tally->last->runs = is_whole ? 1 : sample->runs;
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++)
+        tally->last->times[which] = is_whole ? 0 : sample->times[which];
     tally->has_ended = false;
 }
 
@@ -168,6 +172,25 @@ static bool take_events(struct tally *tally, const struct sample *sample, bool h
     return has_grown;
 }
 
+/* They come and go together, and cover the time that the first of them gives. */
+static void take_cgroup_times(struct tally *tally, const struct sample *sample)
+{
+    double *sums = tally->report.times;
+    long double *last = tally->last->times;
+    bool has_grown = true;
+
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++) {
+        if (isnan(sample->times[which]))
+            return;
+        has_grown = has_grown && sample->times[which] >= last[which];
+    }
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++) {
+        if (has_grown)
+            sums[which] = fmax(sums[which], 0) + (double)(sample->times[which] - last[which]);
+        last[which] = sample->times[which];
+    }
+}
+
 static void take_times(struct tally *tally, const struct sample *sample)
 {
     struct report *report = &tally->report;
@@ -215,6 +238,7 @@ bool tally_take(struct tally *tally, const struct sample *sample)
         !is_first_point &&
         (knows_time ? sample->elapsed > tally->last->elapsed || is_new : !tally->has_ended);
     take_times(tally, sample);
+    take_cgroup_times(tally, sample);
     tally->has_ended = sample->has_state ? sample->has_ended : tally->has_ended;
     for (size_t i = 0; i < tally->columns->count && may_have_run; i++)
         tally->marks[i].is_final = false;

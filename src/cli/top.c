@@ -19,16 +19,6 @@ static long double first_value(const struct report *report)
     return ((const struct total *)report->totals.items[0])->value;
 }
 
-static int compare_rows(const void *a, const void *b)
-{
-    const struct report *left = *(const struct report *const *)a;
-    const struct report *right = *(const struct report *const *)b;
-
-    if (first_value(left) != first_value(right))
-        return first_value(left) < first_value(right) ? 1 : -1;
-    return strcmp(left->name, right->name);
-}
-
 static void rank(const struct interval *interval, struct ranking *ranking, size_t most)
 {
     vec_for_each (struct row, row, &interval->rows) {
@@ -44,7 +34,7 @@ static void rank(const struct interval *interval, struct ranking *ranking, size_
         report->elapsed = ranking->seconds;
         vec_append(&ranking->rows, report);
     }
-    vec_sort(&ranking->rows, compare_rows);
+    vec_sort(&ranking->rows, report_compare_rows);
     ranking->rows.count = MIN(ranking->rows.count, most);
 }
 
@@ -58,7 +48,7 @@ static void add_rest(struct top *top, const struct interval *interval, struct ra
         top_work_out_rest(rest, &top->machine.report, &ranking->rows, interval->idle[1] - interval->idle[0]);
     if (first_value(rest) > 0) {
         vec_append(&ranking->rows, rest);
-        vec_sort(&ranking->rows, compare_rows);
+        vec_sort(&ranking->rows, report_compare_rows);
     } else if (isnan(first_value(rest)) && !interval->trouble) {
         vec_append(&ranking->problems,
                    alloc_text("What is not listed may be busier; its count is not known."));
@@ -71,7 +61,9 @@ static void add_problems(const struct top *top, const struct interval *interval,
 
     if (interval->rows.count == 0)
         vec_append(&ranking->problems,
-                   alloc_format("no %s attached", top->command->cgroups ? "cgroup is" : "processes are"));
+                   alloc_format("no %s attached", top->command->cgroups   ? "cgroup is"
+                                                  : top->command->threads ? "threads of it are"
+                                                                          : "processes are"));
     else if (interval->trouble)
         vec_append(&ranking->problems, alloc_text(interval->trouble));
     if (missed > 0 && !top->command->cgroups)
@@ -86,7 +78,9 @@ static void show(struct top *top, const struct interval *interval)
     const struct command *command = top->command;
     const bool redraws = !command->json && !source_is_archive() && isatty(STDOUT_FILENO);
     struct ranking ranking = {.columns = &top->query.columns,
-                              .has_cgroups = command->cgroups,
+                              .rows_of = command->cgroups   ? ROWS_OF_CGROUPS
+                                         : command->threads ? ROWS_OF_THREADS
+                                                            : ROWS_OF_PROCESSES,
                               .time = interval->end,
                               .seconds = interval->end - interval->start,
                               .why_no_ipc = *top->no_ipc.text ? top->no_ipc.text : NULL};
@@ -99,7 +93,7 @@ static void show(struct top *top, const struct interval *interval)
     }
 
     const size_t room = window.ws_row > 0 ? (size_t)MAX(window.ws_row - OTHER_LINES, 1) : ROWS_IN_PIPE;
-    rank(interval, &ranking, command->rows ? command->rows : room);
+    rank(interval, &ranking, command->count ? command->count : room);
     add_problems(top, interval, &ranking);
     report_init(&rest, &top->query.columns);
     if (command->cgroups)
@@ -160,6 +154,8 @@ static uint32_t show_all(struct top *top)
                 output_line(stderr, "pcp papi: no IPC: %s", top->no_ipc.text);
         }
         interval_begin_next(top, &interval);
+        if (shown > 0 && !source_is_archive() && target_is_gone(&top->target))
+            break;
     }
     interval_clear(&interval);
     return shown;
@@ -167,7 +163,14 @@ static uint32_t show_all(struct top *top)
 
 int verb_top(const struct command *command)
 {
-    struct top top = {.command = command};
+    struct top top = {.command = command, .target = command->target};
+
+    if (command->threads != (top.target.form == OF_PROCESS) || (command->threads && command->cgroups))
+        output_usage("top takes either --cgroups, or --threads with -p PID");
+    if (!source_is_archive() && command->threads)
+        source_need_this_machine();
+    if (!source_is_archive())
+        target_find(&top.target);
 
     /* One write for each table, so that a terminal does not flicker. */
     setvbuf(stdout, NULL, _IOFBF, 1 << 16);
@@ -178,6 +181,8 @@ int verb_top(const struct command *command)
                     window_is_chosen(command->window) ? "the time of -S and -T" : "the archive",
                     scope_prefix(top.query.scope),
                     ((const struct column *)top.query.columns.items[0])->event);
+    if (!source_is_archive())
+        target_close(&top.target);
     tally_clear(&top.machine);
     query_close(&top.machine_query);
     query_close(&top.query);

@@ -7,6 +7,7 @@
 
 struct top {
     const struct command *command;
+    struct target target; /* with --threads */
     struct vec metrics;
     struct query query; /* its first column sorts */
     struct reason no_ipc;

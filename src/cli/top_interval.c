@@ -68,7 +68,8 @@ static void take_targets(const struct top *top, struct interval *interval, const
         const char *name = has_name ? instance->name : "(a cgroup whose name the archive lacks)";
         struct row *row = tree_find(&by_id, instance, tree_by_number);
 
-        if (!sample->is_there)
+        if (!sample->is_there ||
+            (top->command->threads && source_number(result, top->query.pid, instance->id) != top->target.pid))
             continue;
         if (row && is_same_target(top, row, sample, name)) {
             tdelete(row, &by_id, tree_by_number);

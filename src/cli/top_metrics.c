@@ -117,6 +117,26 @@ static void attach_cgroups(const struct top *top)
     }
 }
 
+static void attach(const struct top *top)
+{
+    AUTO_FREE char *word =
+        top->command->threads ? alloc_format("threads:%d", top->target.pid) : alloc_text("processes");
+
+    if (top->command->cgroups)
+        attach_cgroups(top);
+    else
+        source_store("papi.client.attach", word);
+}
+
+/* A reader would otherwise wait for rows that never come. */
+static void check_threads_are_shown(const struct top *top, const char *refusal)
+{
+    AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(top->query.pid));
+
+    if (isnan(source_number(result, top->query.pid, top->target.pid)))
+        output_fail("the threads of process %d are not being counted, and %s", top->target.pid, refusal);
+}
+
 /* Appends the events to show, and the names of all that are counted. */
 static void choose_events(struct top *top, struct vec *events, struct vec *names)
 {
@@ -126,8 +146,13 @@ static void choose_events(struct top *top, struct vec *events, struct vec *names
 
     if (source_is_archive() && !top->command->cgroups)
         reason_set(&why, 0, "%s; the pmlogconf group hwpapi/processes records every process", why.text);
+    if (error == PM_ERR_PERMISSION && top->command->threads && !source_is_archive())
+        check_threads_are_shown(top, why.text);
     if (error == PM_ERR_PERMISSION) {
-        events_list_on(top->command->cgroups ? "papi.cgroup" : "papi.perproc", names);
+        events_list_on(top->command->cgroups   ? "papi.cgroup"
+                       : top->command->threads ? "papi.perthread"
+                                               : "papi.perproc",
+                       names);
         choose_among(top, names, why.text, events);
     } else if (error < 0) {
         output_fail("%s", why.text);
@@ -135,10 +160,7 @@ static void choose_events(struct top *top, struct vec *events, struct vec *names
         events_list_own(events);
         events_try_enable("ipc", &top->no_ipc);
         events_list_own(names);
-        if (top->command->cgroups)
-            attach_cgroups(top);
-        else
-            source_store("papi.client.attach", "processes");
+        attach(top);
     }
 }
 
@@ -164,7 +186,11 @@ void top_choose_metrics(struct top *top)
     AUTO_FREE_ITEMS struct vec events = {0};
     AUTO_FREE_ITEMS struct vec names = {0};
 
-    query_open(&top->query, top->command->cgroups ? SCOPE_CGROUP : SCOPE_PERPROC, &top->metrics);
+    query_open(&top->query,
+               top->command->cgroups   ? SCOPE_CGROUP
+               : top->command->threads ? SCOPE_PERTHREAD
+                                       : SCOPE_PERPROC,
+               &top->metrics);
     query_open(&top->machine_query, SCOPE_SYSTEM, &top->metrics);
     /* top.c asks for the sentences when it needs one. */
     if (top->query.state.code && !source_is_archive())

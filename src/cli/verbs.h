@@ -3,18 +3,26 @@
 
 #include "cli/output.h"
 #include "cli/source.h"
+#include "cli/target.h"
 
 struct command {
     const char *verb;
-    struct vec words; /* what follows the verb and the options */
-    char *events;     /* the lists of all -e, or NULL */
+    struct vec words;   /* what follows the verb and the options */
+    struct vec program; /* for hot, what follows -- */
+    struct target target;
+    char *events; /* the lists of all -e, or NULL */
     const char *output_path;
     bool json;
     bool cgroups;
-    uint64_t period;  /* or 0 */
-    uint32_t rows;    /* or 0 */
-    uint32_t samples; /* or 0 */
-    double interval;  /* seconds, or 0 */
+    bool threads;
+    bool calls;
+    bool folded;
+    uint32_t stack_bytes;
+    double print_interval; /* seconds, or 0 */
+    uint64_t period;       /* or 0 */
+    uint32_t count;        /* of rows or of repeats, or 0 */
+    uint32_t samples;      /* or 0 */
+    double interval;       /* seconds, or 0 */
     struct window window;
 };
 
@@ -26,3 +34,5 @@ int verb_stat(const struct command *command);
 int verb_top(const struct command *command);
 int verb_job(const struct command *command);
 int verb_hot(const struct command *command);
+/* This one opens no source. */
+int verb_diff(const struct command *command);

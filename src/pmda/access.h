@@ -23,8 +23,9 @@ struct client {
 
     /* What it has stored to papi.client. */
     struct vec events;
-    struct vec targets;    /* words */
-    struct vec thresholds; /* events */
+    struct vec targets;          /* words */
+    struct vec thresholds;       /* events */
+    const struct event *sampled; /* or NULL */
 };
 
 struct access {

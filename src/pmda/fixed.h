@@ -22,8 +22,12 @@
     X(CLIENT_ENABLE, "client.enable", 6, 0, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
     X(CLIENT_ATTACH, "client.attach", 6, 1, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
     X(CLIENT_OVERFLOW, "client.overflow", 6, 2, STRING, NONE, INSTANT, NO_UNITS, READER)                     \
+    X(CLIENT_SAMPLER, "client.sampler", 6, 3, STRING, NONE, INSTANT, NO_UNITS, READER)                       \
+    X(CLIENT_BORROW, "client.borrow", 6, 4, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
     X(CONTROL_PROBLEMS, "control.problems", 1, 11, STRING, PROBLEM, DISCRETE, NO_UNITS, READER)              \
     X(CONTROL_HOLD_AGE, "control.hold_age", 1, 15, U32, NONE, INSTANT, SECONDS, READER)                      \
+    X(SAMPLER_STATE, "client.sampler_state", 6, 5, STRING, NONE, INSTANT, NO_UNITS, READER)                  \
+    X(SAMPLER_CODE, "client.sampler_code", 6, 6, U32, NONE, INSTANT, NO_UNITS, READER)                       \
     X(AVAILABLE_COUNTERS, "available.num_counters", 2, 0, U32, NONE, DISCRETE, COUNT, ANYONE)                \
     X(AVAILABLE_VERSION, "available.version", 2, 1, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                \
     X(AVAILABLE_COMPONENTS, "available.components", 2, 2, STRING, COMPONENT, DISCRETE, NO_UNITS, ANYONE)     \
@@ -66,6 +70,11 @@
     X(PERTHREAD_CODE, "attached.perthread_code", 5, 19, U32, THREAD, INSTANT, NO_UNITS, READER)              \
     X(PERTHREAD_SERIAL, "attached.perthread_serial", 5, 20, U32, THREAD, DISCRETE, NO_UNITS, READER)         \
     X(PERTHREAD_PID, "attached.perthread_pid", 5, 21, U32, THREAD, DISCRETE, NO_UNITS, READER)               \
+    X(CGROUP_TIME_OBSERVED, "attached.cgroup_observed", 5, 22, U64, CGROUP, COUNTER, NANOSECONDS, READER)    \
+    X(CGROUP_TIME_RUNNING, "attached.cgroup_running", 5, 23, U64, CGROUP, COUNTER, NANOSECONDS, READER)      \
+    X(CGROUP_TIME_WAITING, "attached.cgroup_waiting", 5, 24, U64, CGROUP, COUNTER, NANOSECONDS, READER)      \
+    X(CGROUP_TIME_STALLED, "attached.cgroup_stalled", 5, 25, U64, CGROUP, COUNTER, NANOSECONDS, READER)      \
+    X(CGROUP_TIME_THROTTLED, "attached.cgroup_throttled", 5, 26, U64, CGROUP, COUNTER, NANOSECONDS, READER)  \
     X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, READER)
 
 #define FIXED_CONSTANT(constant, ...) constant,

@@ -3,10 +3,12 @@
 
 #include "events/components.h"
 #include "pmda/requests.h"
+#include "pmda/samplers.h"
 #include "stat/aggr.h"
 #include "stat/coverage.h"
 #include "target/attach.h"
 #include "target/choice.h"
+#include "target/waits.h"
 
 static char *list_enabled(const struct collector *collector)
 {
@@ -126,6 +128,11 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
         return text_join(&agent->client->targets, ",");
     case CLIENT_OVERFLOW:
         return list_thresholds(collector, &agent->client->thresholds);
+    case CLIENT_SAMPLER:
+        return samplers_describe(agent);
+    case SAMPLER_STATE:
+        samplers_state(agent, &state);
+        break;
     case PROCESS_MEASURED:
     case CGROUP_MEASURED:
         return coverage_describe(collector, object);
@@ -184,6 +191,8 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     case PERPROC_CODE:
     case PERTHREAD_CODE:
         return state_of(collector, fixed_metrics[id].indom, object, &unused);
+    case SAMPLER_CODE:
+        return samplers_state(agent, &unused);
     case CGROUP_DELEGATED:
         return target->standing.is_delegated;
     case EVENT_TIME_ENABLED:
@@ -228,6 +237,11 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, void *o
         return records_fetch(agent, object, value);
     if (metric->id == IDLE_TIME)
         return host_idle_time(agent->host, &value->ull);
+    if (metric->id >= CGROUP_TIME_OBSERVED && metric->id <= CGROUP_TIME_THROTTLED)
+        return waits_total(&agent->collector->targets, object,
+                           (enum cgroup_time)(metric->id - CGROUP_TIME_OBSERVED), &value->ull);
+    if ((metric->id == SAMPLER_STATE || metric->id == SAMPLER_CODE) && !agent->client->sampled)
+        return 0;
     if (metric->type == PM_TYPE_STRING)
         value->cp = text_of(agent, metric->id, object);
     else if (metric->type == PM_TYPE_U32)

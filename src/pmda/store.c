@@ -3,6 +3,7 @@
 #include "events/list.h"
 #include "pmda/client_stores.h"
 #include "pmda/requests.h"
+#include "pmda/samplers.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
@@ -92,6 +93,10 @@ static int store_control(struct agent *agent, struct client *client, enum fixed 
         return client_attach(agent, client, value.cp, why);
     case CLIENT_OVERFLOW:
         return store_thresholds(agent, client, value.cp, why);
+    case CLIENT_SAMPLER:
+        return samplers_choose(agent, value.cp, why);
+    case CLIENT_BORROW:
+        return samplers_lend(agent, value.cp, why);
     case CONTROL_MULTIPLEX:
         if (value.ul > 1)
             return reason_set(why, -EINVAL, "papi.control.multiplex takes 0 or 1, not %u", value.ul);

@@ -215,6 +215,8 @@ static void zero_targets(struct collector *collector, const struct target_list *
         collector_zero_target(collector, target);
         target->start = START_SEEN;
         target->has_gap = false;
+        free(target->waits);
+        target->waits = NULL;
         if (target->is_live)
             target_begin(target, clock_now());
     }
@@ -241,6 +243,7 @@ void collector_reset(struct collector *collector)
         zero_targets(collector, &pool->ended);
     }
     targets->missed = 0;
+    targets->waits.due_at = 0;
     reconcile_apply(collector, false);
 }
 

@@ -11,6 +11,7 @@
 #include "stat/limits.h"
 #include "stat/stalls.h"
 #include "sys/hotplug.h"
+#include "target/waits.h"
 #include "target/detach.h"
 #include "target/rules.h"
 
@@ -478,7 +479,7 @@ uint64_t reconcile_idle(struct collector *collector)
     /* A ring reports that it is readable only once. This clears the reports of those just drained. */
     if (collector->thresholds.count > 0)
         epoll_wait(collector->env.rings_fd, &woken, 1, 0);
-    return MIN(next, for_tracepoints);
+    return sooner(sooner(next, for_tracepoints), waits_sweep(&collector->targets, clock_now()));
 }
 
 void reconcile_finish(struct collector *collector)

@@ -2,30 +2,8 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <mntent.h>
 
 #include "sys/perf_event.h"
-
-int cgroups_find_root(char **root, struct reason *why)
-{
-    FILE *mounts = setmntent("/proc/self/mounts", "re");
-
-    *root = NULL;
-    if (!mounts)
-        return reason_set(why, -errno, "the agent cannot look for cgroups (%s)", strerror(errno));
-    for (const struct mntent *mount; !*root && (mount = getmntent(mounts));)
-        if (strcmp(mount->mnt_type, "cgroup2") == 0)
-            *root = alloc_text(mount->mnt_dir);
-    endmntent(mounts);
-    return *root ? 0 : reason_set(why, -EOPNOTSUPP, "no cgroup v2 file system is mounted");
-}
-
-char *cgroups_path(const char *root, const char *name)
-{
-    AUTO_FREE char *raw = escape_undo(name);
-
-    return alloc_format("%s%s", root, raw);
-}
 
 bool cgroups_has_run(const char *root, const char *name)
 {

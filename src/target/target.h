@@ -66,9 +66,10 @@ struct target {
     uint64_t start_time; /* of a process */
     /* Its own while a cgroup is live, and the last that a process of papi.perproc was in; or NULL. */
     struct cgroup *cgroup;
-    uint64_t cgroup_id; /* of the last cgroup that had its path */
-    uint32_t runs;      /* how many have had it */
-    void *state;        /* the attribution's */
+    uint64_t cgroup_id;  /* of the last cgroup that had its path */
+    uint32_t runs;       /* how many have had it */
+    struct waits *waits; /* of a cgroup; NULL until they are first read */
+    void *state;         /* the attribution's */
 
     uint64_t began_at;   /* when it first started, */
     uint64_t began_on;   /* the same as a time of day, */

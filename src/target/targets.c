@@ -144,6 +144,7 @@ void targets_free(struct targets *targets, struct target *target)
     pidfd_unwatch(&target->pidfd, targets->epoll_fd);
     if (watch_of(target) && --target->watch->threads == 0)
         watches_trim(&targets->watches);
+    free(target->waits);
     free(target->name);
     free(target);
 }
@@ -230,8 +231,10 @@ void targets_start(struct targets *targets, struct target *target, uint64_t now)
     }
     if (!target->is_hidden)
         tree_add(&targets->by_id, target, compare_ids);
-    if (target->kind == TARGET_CGROUP)
+    if (target->kind == TARGET_CGROUP) {
         target->standing = target->cgroup->standing;
+        targets->waits.due_at = 0;
+    }
     if (target->began_at == 0)
         target_begin(target, now);
     target->resumed_at = now;

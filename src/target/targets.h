@@ -57,6 +57,14 @@ struct choice {
     struct reason why_not;
 };
 
+/* Of waits.c. */
+struct waits_clock {
+    uint64_t due_at; /* 0 once a cgroup has started */
+    uint64_t pause_ends_at;
+    uint64_t generation;
+    uint64_t fetch_ends_at;
+};
+
 /* What keeps the totals. No function may be null. */
 struct keeper {
     void (*report)(struct target *target, const struct evsel *evsel, size_t operand,
@@ -86,6 +94,7 @@ struct targets {
     enum asker perproc_asker;
     const char *perproc_trouble; /* why some are missing, or NULL */
     struct watches watches;
+    struct waits_clock waits;
 
     struct pool pools[POOL_COUNT];
     size_t live_processes; /* that are attached by their PIDs */

@@ -6,7 +6,7 @@
 
 enum {
     /* No more are open while they are loaded. */
-    PROGRAMS_DESCRIPTORS = 43
+    PROGRAMS_DESCRIPTORS = 42
 };
 
 struct programs {

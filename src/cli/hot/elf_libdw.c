@@ -1,4 +1,4 @@
-#include "cli/elf_file.h"
+#include "cli/hot/elf_file.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -7,7 +7,6 @@ bool elf_is_supported(void)
     return true;
 }
 
-/* A process maps a file by offsets, so those do not depend on where it was loaded. */
 static bool offset_of(Elf *elf, GElf_Addr address, uint64_t *offset)
 {
     GElf_Phdr segment;
@@ -37,7 +36,7 @@ static void add_functions(Dwfl_Module *module, struct vec *symbols)
         if (name && section != SHN_UNDEF && symbol.st_size > 0 &&
             (GELF_ST_TYPE(symbol.st_info) == STT_FUNC || GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC) &&
             offset_of(elf, address - bias, &offset))
-            symbol_add(symbols, offset, symbol.st_size, name);
+            vec_append(symbols, symbol_new(offset, symbol.st_size, name));
     }
 }
 
@@ -49,11 +48,12 @@ void elf_read_functions(int fd, const char *path, struct vec *symbols)
     /* libdw would tell a server on the network what runs here, and wait for it. */
     unsetenv("DEBUGINFOD_URLS");
 
-    Dwfl_Module *module = dwfl_report_elf(dwfl, path, path, fd, 0, true);
+    const int own = dup(fd);
+    Dwfl_Module *module = own < 0 ? NULL : dwfl_report_elf(dwfl, path, path, own, 0, true);
     dwfl_report_end(dwfl, NULL, NULL);
     if (module)
         add_functions(module, symbols);
-    else
-        close(fd);
+    else if (own >= 0)
+        close(own);
     dwfl_end(dwfl);
 }

@@ -1,0 +1,78 @@
+/* A report as one line, for stat -I. */
+#include <math.h>
+
+#include "cli/answers.h"
+#include "cli/events.h"
+#include "cli/output.h"
+#include "cli/print.h"
+
+enum {
+    COUNT_WIDTH = 14
+};
+
+static const struct {
+    enum answer answer;
+    const char *heading;
+} shown[] = {{ANSWER_CPUS, "  CPUs"},
+             {ANSWER_IPC, "  IPC"},
+             {ANSWER_WAITING_CPU, "wait-CPU%"},
+             {ANSWER_WAITING_THROTTLED, "throttled%"},
+             {ANSWER_WAITING_BLOCKED, "blocked%"}};
+
+static void append_number(char **line, size_t width, int decimals, long double number, char mark)
+{
+    if (isnan(number))
+        alloc_append(line, " %*s ", (int)width, "-");
+    else
+        alloc_append(line, " %*.*Lf%c", (int)width, decimals, number, mark);
+}
+
+/* Returns the end of the line, which says why a total is marked or missing. */
+static const char *append_totals(const struct report *report, char **header, char **line)
+{
+    const char *remark = "";
+
+    vec_for_each (const struct total, total, &report->totals) {
+        const struct column *column = total->column;
+        AUTO_FREE char *heading = events_label(column->event);
+
+        if (column->is_hidden)
+            continue;
+        if (column->is_time || *column->unit)
+            alloc_append(&heading, "/%s", column->is_time ? "ms" : column->unit);
+
+        const size_t width = MAX(COUNT_WIDTH, strlen(heading));
+        const bool is_estimate = total_percent_measured(total) < 99.995;
+        alloc_append(header, " %*s ", (int)width, heading);
+        append_number(line, width, *column->unit ? 2 : 0,
+                      column->is_time ? total->value / MILLISECOND : total->value,
+                      total->lacks  ? '*'
+                      : is_estimate ? '~'
+                                    : ' ');
+        if (total->why_none)
+            remark = total->why_none;
+        else if (total->lacks)
+            remark = "* too low";
+        else if (is_estimate && !*remark)
+            remark = "~ took turns";
+    }
+    return remark;
+}
+
+void print_interval_text(const struct report *report, double time, bool is_first, FILE *out)
+{
+    AUTO_FREE char *header = alloc_format("%9s", "time");
+    AUTO_FREE char *line = alloc_format("%9.3f", time);
+    const char *remark = append_totals(report, &header, &line);
+
+    for (size_t i = 0; i < COUNT_OF(shown); i++) {
+        const double factor = answer_forms[shown[i].answer].factor;
+
+        alloc_append(&header, " %s ", shown[i].heading);
+        append_number(&line, strlen(shown[i].heading), factor == 1 ? 2 : 1,
+                      report->answers[shown[i].answer] * factor, ' ');
+    }
+    if (is_first)
+        output_line(out, "%s", header);
+    output_line(out, "%s %s", line, *remark || !report->waiting.why_none ? remark : report->waiting.why_none);
+}

@@ -1,0 +1,87 @@
+#include "target/waits.h"
+
+#define LEAST_GAP (100 * MILLISECOND)
+#define SWEEP_BUDGET (2 * MILLISECOND)
+/* The counts of a large fetch must not go without for these. */
+#define FETCH_BUDGET (250 * MILLISECOND)
+
+enum {
+    /* So the last read of a cgroup that is removed has this part of its life still to go, at most. */
+    GAPS_IN_LIFE = 10,
+    /* A sweep is followed by a pause of so many times its length. */
+    PAUSE_FACTOR = 200,
+};
+
+static struct waits *waits_of(struct target *cgroup)
+{
+    if (!cgroup->waits)
+        cgroup->waits = alloc_array(1, sizeof(*cgroup->waits));
+    return cgroup->waits;
+}
+
+static void read_times(const struct targets *targets, struct target *cgroup)
+{
+    struct waits *waits = waits_of(cgroup);
+    uint64_t now[CGROUP_TIMES];
+
+    waits->tried_at = clock_now();
+    if (!cgroups_read_times(targets->cgroups->folder, cgroup->name, now))
+        return;
+
+    /* If its time has fallen, the folder is another cgroup's by now. */
+    const bool is_same = waits->run == cgroup->resumed_at && now[TIME_RUNNING] >= waits->last[TIME_RUNNING];
+    for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++) {
+        if (is_same && now[which] > waits->last[which])
+            waits->totals[which] += now[which] - waits->last[which];
+        waits->last[which] = now[which];
+    }
+    waits->run = cgroup->resumed_at;
+    waits->has_totals = true;
+}
+
+bool waits_total(struct targets *targets, struct target *cgroup, enum cgroup_time which, uint64_t *total)
+{
+    struct waits_clock *clock = &targets->waits;
+    struct waits *waits = waits_of(cgroup);
+
+    if (clock->generation != targets->env->generation) {
+        clock->generation = targets->env->generation;
+        clock->fetch_ends_at = clock_now() + FETCH_BUDGET;
+    }
+    if (cgroup->is_live && waits->read_in != clock->generation && clock_now() < clock->fetch_ends_at) {
+        waits->read_in = clock->generation;
+        read_times(targets, cgroup);
+    }
+    *total = waits->totals[which];
+    return waits->has_totals;
+}
+
+static uint64_t due_at(const struct target *cgroup)
+{
+    const struct waits *waits = cgroup->waits;
+
+    if (!waits || waits->tried_at < cgroup->resumed_at)
+        return 0;
+    return waits->has_totals
+               ? waits->tried_at + MAX(LEAST_GAP, (waits->tried_at - cgroup->resumed_at) / GAPS_IN_LIFE)
+               : NEVER;
+}
+
+uint64_t waits_sweep(struct targets *targets, uint64_t now)
+{
+    struct waits_clock *clock = &targets->waits;
+    uint64_t next = NEVER;
+
+    if (now < MAX(clock->due_at, clock->pause_ends_at))
+        return MAX(clock->due_at, clock->pause_ends_at);
+    targets_for_each (target, targets) {
+        if (target->kind != TARGET_CGROUP)
+            continue;
+        if (due_at(target) <= now && clock_now() < now + SWEEP_BUDGET)
+            read_times(targets, target);
+        next = MIN(next, due_at(target));
+    }
+    clock->due_at = next;
+    clock->pause_ends_at = now + MIN(clock_now() - now, 2 * SWEEP_BUDGET) * PAUSE_FACTOR;
+    return MAX(clock->due_at, clock->pause_ends_at);
+}

@@ -1,0 +1,22 @@
+/*
+ * The kernel's times of an attached cgroup: running, waiting for a CPU and throttled. They go with the
+ * cgroup's folder, so the agent also reads them between fetches, less and less often as the cgroup grows old.
+ */
+#pragma once
+
+#include "target/targets.h"
+#include "util/cgroup_files.h"
+
+struct waits {
+    uint64_t totals[CGROUP_TIMES]; /* since it was attached */
+    uint64_t last[CGROUP_TIMES];   /* as the kernel had them */
+    uint64_t run;                  /* the start of the one that `last` is of, or 0 */
+    uint64_t tried_at;
+    uint64_t read_in; /* the generation */
+    bool has_totals;
+};
+
+/* Reads them once in a generation, as far as there is time. Returns false if there are none. */
+bool waits_total(struct targets *targets, struct target *cgroup, enum cgroup_time which, uint64_t *total);
+/* Reads some of those that are due. Returns when to call it again, or NEVER. */
+uint64_t waits_sweep(struct targets *targets, uint64_t now);
