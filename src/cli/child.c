@@ -1,5 +1,6 @@
 #include "cli/child.h"
 
+#include <alloca.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -47,10 +48,10 @@ void child_block_signals(void)
  */
 void child_become(const struct vec *words)
 {
-    struct vec argv = {0};
+    char **argv =
+        memcpy(alloca((words->count + 1) * sizeof(*argv)), words->items, words->count * sizeof(*argv));
 
-    vec_append_all(&argv, words);
-    vec_append(&argv, NULL);
+    argv[words->count] = NULL;
     sigdelset(&first_mask, SIGTRAP);
     sigaction(SIGPIPE, &first_pipe_action, NULL);
     sigprocmask(SIG_SETMASK, &first_mask, NULL);
@@ -59,10 +60,10 @@ void child_become(const struct vec *words)
         kill(getpid(), SIGSTOP);
         prctl(PR_SET_PDEATHSIG, 0);
     }
-    execvp(argv.items[0], (char *const *)argv.items);
+    execvp(argv[0], argv);
 
     const int error = errno;
-    output_line(stderr, "pcp papi: %s cannot be run (%s)", reason_quote(argv.items[0]).text, strerror(error));
+    output_line(stderr, "pcp papi: %s cannot be run (%s)", reason_quote(argv[0]).text, strerror(error));
     _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 

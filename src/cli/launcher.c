@@ -1,5 +1,6 @@
 #include "cli/launcher.h"
 
+#include <alloca.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -13,14 +14,15 @@ static int become_command(void *words)
     child_become(words);
 }
 
+/* A run shares this memory until its exec, which is much quicker than a copy of it. */
 __attribute__((noreturn)) static void serve(int socket, const struct vec *words)
 {
-    /* execvp() puts a copy of the arguments there for a script. */
-    const size_t size = (1 << 18) + 16 * words->count;
-    char *stack = alloc_array(1, size);
+    /* For the arguments, and the copy that execvp() makes for a script. */
+    const size_t size = (1 << 18) + 32 * words->count;
+    char *stack = alloca(size);
 
     for (char request; read(socket, &request, 1) == 1;) {
-        const int pid = clone(become_command, stack + size, CLONE_PARENT | SIGCHLD, (void *)words);
+        const int pid = clone(become_command, stack + size, CLONE_PARENT | CLONE_VM | SIGCHLD, (void *)words);
         const int answer = pid < 0 ? -errno : pid;
 
         send(socket, &answer, sizeof(answer), MSG_NOSIGNAL);

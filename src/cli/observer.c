@@ -65,7 +65,7 @@ static void look_for_neighbours(struct observer *observer)
 static void *observe(void *context)
 {
     struct observer *observer = context;
-    uint64_t due = clock_now() + OBSERVER_GAP / 2;
+    uint64_t due = clock_now();
     uint64_t neighbours_due = observer->names_neighbours && proc_is_own() ? due + OBSERVER_GAP : NEVER;
 
     pthread_mutex_lock(&observer->lock);
@@ -104,7 +104,7 @@ void observer_start(struct observer *observer, pid_t pid)
     if (target->form == OF_CGROUP)
         cgroups_read_times(target->root, target->cgroup, observer->first_times);
     else
-        schedstat_open(&observer->schedstat, pid);
+        schedstat_open(&observer->schedstat, pid, target->root);
     if (!observer->cgroup && target->form != OF_CGROUP)
         observer->cgroup = proc_cgroup(pid, false);
     observer->neighbours.is_own = has_process;
@@ -113,6 +113,13 @@ void observer_start(struct observer *observer, pid_t pid)
     observer->is_stopping = false;
     observer->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     observer->wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+}
+
+void observer_go_on(struct observer *observer)
+{
+    if (observer->target->form == OF_MACHINE)
+        return;
+    observer->has_thread = true;
 
     const int error = pthread_create(&observer->thread, NULL, observe, observer);
     if (error)
@@ -137,7 +144,9 @@ bool observer_stop(struct observer *observer)
     observer->is_stopping = true;
     pthread_cond_signal(&observer->wake);
     pthread_mutex_unlock(&observer->lock);
-    pthread_join(observer->thread, NULL);
+    if (observer->has_thread)
+        pthread_join(observer->thread, NULL);
+    observer->has_thread = false;
     schedstat_close(&observer->schedstat);
     return observer->schedstat.live_threads > 0;
 }

@@ -18,6 +18,7 @@ struct observer {
     const struct target *target;
     bool names_neighbours;
 
+    bool has_thread;
     pthread_t thread;
     pthread_mutex_t lock; /* of the next three */
     pthread_cond_t wake;
@@ -30,6 +31,8 @@ struct observer {
 
 /* For one run. The PID is that of the process or the command. It does nothing for the machine. */
 void observer_start(struct observer *observer, pid_t pid);
+/* Starts its thread, which a run that is over at once can do without. */
+void observer_go_on(struct observer *observer);
 /* For a process or a command: its times since the start or the last call. */
 struct waiting observer_take(struct observer *observer);
 /* Returns whether threads of the process or the command were alive at the last look. */

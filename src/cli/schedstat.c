@@ -190,10 +190,9 @@ void schedstat_look(struct schedstat *schedstat)
             end_thread(schedstat, thread);
 }
 
-void schedstat_open(struct schedstat *schedstat, pid_t pid)
+void schedstat_open(struct schedstat *schedstat, pid_t pid, const char *root)
 {
-    *schedstat = (struct schedstat){.began_at = clock_since_boot()};
-    cgroups_find_root(&schedstat->root, &(struct reason){""});
+    *schedstat = (struct schedstat){.root = root, .began_at = clock_since_boot()};
     if (proc_is_own())
         tree_add(&schedstat->processes, ALLOC(struct process, .pid = pid), tree_by_number);
     schedstat_look(schedstat);
@@ -264,5 +263,4 @@ void schedstat_close(struct schedstat *schedstat)
     tdestroy(schedstat->processes, free);
     tdestroy(schedstat->threads, free);
     tdestroy(schedstat->limits, free_limit);
-    free(schedstat->root);
 }

@@ -19,10 +19,10 @@ struct cpus {
 #define CPUS_COUNT(list) CPU_COUNT_S(sizeof(struct cpus), (list)->sets)
 
 struct schedstat {
-    void *processes; /* by PID */
-    void *threads;   /* by TID */
-    void *limits;    /* the cgroups that it was seen in */
-    char *root;      /* of those, or NULL */
+    void *processes;  /* by PID */
+    void *threads;    /* by TID */
+    void *limits;     /* the cgroups that it was seen in */
+    const char *root; /* of those, or NULL */
     uint64_t looks;
     bool is_readable;
     size_t live_threads;
@@ -41,7 +41,7 @@ struct schedstat {
 };
 
 /* It has the first look. */
-void schedstat_open(struct schedstat *schedstat, pid_t pid);
+void schedstat_open(struct schedstat *schedstat, pid_t pid, const char *root);
 void schedstat_look(struct schedstat *schedstat);
 /* What the looks have seen since the last call. */
 struct waiting schedstat_take(struct schedstat *schedstat);

@@ -162,6 +162,9 @@ static void wait_for_end(struct stat_run *run)
     const uint64_t gap = command->threads ? THREADS_GAP : (uint64_t)(command->print_interval * SECOND);
     const bool ends_with_target = run->child.pid == 0;
 
+    if (child_wait(&run->child, run->began_at + OBSERVER_GAP / 4))
+        return;
+    observer_go_on(&run->observer);
     for (uint64_t due = gap ? run->began_at + gap : NEVER;;) {
         const uint64_t look_at = ends_with_target ? clock_now() + TARGET_GAP : NEVER;
 

@@ -131,6 +131,8 @@ void target_find(struct target *target)
         find_process(target);
     else if (target->form == OF_CGROUP)
         find_cgroup(target);
+    if (!target->root)
+        cgroups_find_root(&target->root, &(struct reason){""});
 }
 
 bool target_is_gone(const struct target *target)

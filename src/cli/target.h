@@ -18,7 +18,7 @@ struct target {
     /* From target_find() on. */
     int fd;       /* a pidfd, the cgroup's folder, or -1 */
     char *cgroup; /* its name */
-    char *root;   /* of the cgroups */
+    char *root;   /* of the cgroups, or NULL */
 };
 
 /* Exits with a sentence if it is gone, or if the word could be several. */
