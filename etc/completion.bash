@@ -10,21 +10,27 @@ _pcp_papi_events() {
     pminfo papi.system 2>/dev/null | sed -n 's/^papi\.system\.//; p; /^perf\.[A-Z0-9.]*$/ {s/^perf\.//; y/./-/; s/.*/\L&/p}'
 }
 
+_pcp_papi_cgroups() {
+    find /sys/fs/cgroup{,/unified}/system.slice -maxdepth 2 -name '*.service' -printf '%f\n' 2>/dev/null
+}
+
 # _pcp_papi_choices VERB WORD WORD_BEFORE: one on each line.
 _pcp_papi_choices() {
     case $1:$3:$2 in
-    *:-[aohtsrcSTOZ]:* | *:--archive:* | *:--output:* | *:--host:*) ;;
+    *:-[aohtsrcpISTOZ]:* | *:--pid:* | *:--archive:* | *:--output:* | *:--host:*) ;;
     *:-e:* | *:--event:*) _pcp_papi_events ;;
-    stat:*:-*) printf '%s\n' --event --json --output --host ;;
-    top:*:-*) printf '%s\n' --event --cgroups --json --rows --interval --samples --archive --start --finish --host ;;
+    *:-G:* | *:--cgroup:*) _pcp_papi_cgroups ;;
+    stat:*:-*) printf '%s\n' --event --json --output --pid --cgroup --system --threads --repeat --interval-print --host ;;
+    top:*:-*) printf '%s\n' --event --cgroups --threads --pid --json --rows --interval --samples --archive --start --finish --host ;;
     job:*:-*) printf '%s\n' --archive --start --finish --json --host ;;
-    hot:*:-*) printf '%s\n' --event --count --rows --json --host ;;
+    hot:*:-*) printf '%s\n' --event --count --rows --json --output --pid --cgroup --system --call-graph --folded --stack --host ;;
+    diff:*:-*) printf '%s\n' --json ;;
     list:*:-* | status:*:-*) printf '%s\n' --json --host ;;
     *:*:-*) printf '%s\n' --help --host ;;
-    :*) printf '%s\n' list status enable disable attach detach hold release reload stat top job hot ;;
+    :*) printf '%s\n' list status enable disable attach detach hold release reload stat top job hot diff ;;
     enable:* | list:*) _pcp_papi_events ;;
     disable:*) _pcp_papi_values enable ;;
-    attach:*) printf '%s\n' services containers jobs processes ;;
+    attach:*) printf '%s\n' services containers jobs processes threads: ;;
     detach:*) _pcp_papi_values attach ;;
     release:*) _pcp_papi_values hold ;;
     job:*) pminfo -f papi.attached.cgroups 2>/dev/null | sed -n 's/.*slurmstepd\.scope\/\(job_\)\{0,1\}\([^/"]*\)"].*/\2/p' ;;

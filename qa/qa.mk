@@ -9,7 +9,7 @@ PROMETHEUS ?= $(BUILD)/prometheus/prometheus
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
 FUZZERS := $(patsubst qa/fuzz/%.c,$(BUILD)/fuzz_%,$(wildcard qa/fuzz/*.c))
-C_FILES = $(wildcard src/*.c src/*/*.[ch] src/*/*/*.[ch] qa/*/*.[ch])
+C_FILES = $(wildcard src/*.c src/*/*.[ch] src/*/*/*.[ch] qa/*/*.[ch] docs/*.c)
 SHELL_FILES = Install Remove .ci/run etc/pmlogrewrite.in etc/completion.bash $(wildcard etc/slurm/*) $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
@@ -101,8 +101,8 @@ fuzz-programs:
 
 lab-programs: export LAB := $(abspath $(LAB))
 lab-programs: $(LAB)/initrd.cpio
-	@$(MAKE) BUILD=$(LAB)/programs LIBDW=no CC=qa/lab/cc all tools
-	@$(MAKE) BUILD=$(LAB)/programs/sanitized LIBDW=no CC=qa/lab/cc CFLAGS='$(SANITIZE)' all tools
+	@$(MAKE) BUILD=$(LAB)/programs CC=qa/lab/cc all tools
+	@$(MAKE) BUILD=$(LAB)/programs/sanitized CC=qa/lab/cc CFLAGS='$(SANITIZE)' --assume-old=$(LAB)/programs/sanitized/pcp-papi all tools
 
 $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 	qa/lab/build
@@ -156,4 +156,6 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(
 
 $(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers bound changes events formulas json measured options output repeats report source state target waiting)
 $(BUILD)/test_command: LIBRARIES += -ljansson
+$(BUILD)/test_hot: $(patsubst %,$(BUILD)/src/cli/%.o,proc $(addprefix hot/,elf_none jit lines objects perf_map places print_folded process profile))
+$(BUILD)/test_hot: LIBRARIES += -l:libstdc++.so.6
 $(BUILD)/test_tally: $(patsubst %,$(BUILD)/src/cli/%.o,report tally)

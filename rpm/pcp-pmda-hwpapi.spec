@@ -96,7 +96,7 @@ fi
 
 %files
 %license LICENSE
-%doc README.md CHANGELOG.md docs/*.md docs/*.png
+%doc README.md CHANGELOG.md docs/*.md docs/*.png docs/*.svg docs/*.c
 %{_bindir}/pmdapapi
 %{_libexecdir}/pcp/bin/pcp-papi
 %{agent_files}/

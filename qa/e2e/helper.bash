@@ -153,6 +153,19 @@ start_ready() {
     done
 }
 
+# start_beside COMMAND...: until the end of the test, or end_beside. It sets BESIDE.
+start_beside() {
+    "$@" 3>&- &
+    BESIDE=$!
+    WAITING+=("$BESIDE")
+}
+
+end_beside() {
+    kill "${WAITING[@]}"
+    wait "${WAITING[@]}" || true
+    WAITING=()
+}
+
 # In a PID namespace of its own, the agent is process 1. beside_agent runs a command there.
 start_in_pid_namespace() {
     unshare --pid --fork --mount-proc true 2>/dev/null || skip "this machine allows no PID namespace"

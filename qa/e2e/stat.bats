@@ -114,7 +114,7 @@ start_stat() {
     pmcd_start
     for list in topdown page-faults topdown,task-clock; do
         papi stat -j -o "$WORK/out" -e $list sleep 0.3
-        assert_like "$(jq -r .bound "$WORK/out")" 'It mostly waits, *% of one CPU.'
+        assert_like "$(jq -r .bound "$WORK/out")" 'It mostly waits: * blocked, *% of one CPU. See where: pcp papi hot -g -e context-switches -- sleep 0.3'
     done
     papi stat -j -o "$WORK/out" -e page-faults true
     assert_equal "$(jq -r '.events[].label' "$WORK/out")" page-faults

@@ -11,6 +11,7 @@ setup() {
 
 @test "perf: a loop of 2e9 instructions reads within 1%" { lab exact; }
 @test "eventset: a loop of 2e9 instructions reads within 1%" { lab exact ENGINE=eventset; }
+@test "hot samples a hardware event, threads add up, and a cgroup under cpu.max is throttled" { lab causes; }
 @test "perf: 14 events on 7 counters stay true for 400 samples" { lab multiplex; }
 # bats test_tags=rare
 @test "eventset: 14 events on 7 counters stay true for 400 samples" { lab multiplex ENGINE=eventset; }

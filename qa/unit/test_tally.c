@@ -95,9 +95,16 @@ static struct sample *sample_of(const struct model *model)
 {
     struct sample *sample = alloc_array(1, sizeof(*sample) + sizeof(*sample->events));
 
-    *sample = (struct sample){model->now * STEP - 0.5, model->is_known,       model->is_known,
-                              !model->exists,          model->start,          model->start,
-                              model->start * STEP,     model->elapsed * STEP, model->runs};
+    *sample = (struct sample){model->now * STEP - 0.5,
+                              model->is_known,
+                              model->is_known,
+                              !model->exists,
+                              model->start,
+                              model->start,
+                              model->start * STEP,
+                              model->elapsed * STEP,
+                              model->runs,
+                              {model->elapsed * STEP * SECOND}};
     sample->events[0] =
         (struct event_sample){model->exists && model->is_paused ? NAN : (long double)model->total, NAN, NAN,
                               model->lacks, model->is_paused ? NAN : (long double)model->since};
@@ -152,6 +159,8 @@ TEST(a_total_is_exact_or_marked_and_with_no_upset_it_is_exact)
         tally_finish(&tally);
 
         const struct total *total = tally.report.totals.items[0];
+        /* The model has observed a cgroup's times for all of its life. */
+        assert_true(fmax(tally.report.times[TIME_OBSERVED], 0) == fmax(tally.report.elapsed, 0) * SECOND);
         if (!isnan(total->value)) {
             assert_true(total->lacks ? total->value <= seen.calls : total->value == seen.calls);
             assert_true(model.was_upset || !total->lacks);

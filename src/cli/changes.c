@@ -183,20 +183,37 @@ static void append_change(char **text, const struct change *change)
                      fabs(percent < -99.9 && percent > -100 ? 99.9 : percent));
 }
 
+/* Time is the effect and a count may be the cause, so a clock is named only if it has changed far more. */
+static const struct change *find_largest(const struct changes *changes)
+{
+    const struct change *most[2] = {NULL, NULL};
+    double sizes[2] = {0, 0};
+
+    vec_for_each (const struct change, change, &changes->events) {
+        const bool is_clock = change->factor != 1;
+
+        if (size_of(change) > sizes[is_clock]) {
+            sizes[is_clock] = size_of(change);
+            most[is_clock] = change;
+        }
+    }
+    return most[sizes[1] > sizes[0] * sizes[0]];
+}
+
 static char *describe(const struct changes *changes)
 {
-    const struct change *most = NULL;
+    const struct change *most = find_largest(changes);
     bool has_counts = false;
     bool has_spread = change_verdict(&changes->elapsed) != VERDICT_UNKNOWN;
     char *text = NULL;
 
     vec_for_each (const struct change, change, &changes->events) {
-        most = size_of(change) > (most ? size_of(most) : 0) ? change : most;
         has_counts = has_counts || !change->why_none;
         has_spread = has_spread || change_verdict(change) != VERDICT_UNKNOWN;
     }
     if (most) {
-        alloc_append(&text, "What changed most is %s, which ", most->label);
+        alloc_append(&text, "%s changed most is %s, which ", most->factor == 1 ? "The count that" : "What",
+                     most->label);
         append_change(&text, most);
     } else {
         alloc_append(&text, !has_counts  ? "The reports have no count in common"

@@ -54,9 +54,8 @@ static bool has_waited(const struct observer *observer)
 /* It lets go of the lock meanwhile. */
 static void look_for_neighbours(struct observer *observer)
 {
-    const struct cpus cpus = observer->schedstat.waited_on;
+    const struct cpus cpus = schedstat_take_cpus(&observer->schedstat);
 
-    observer->schedstat.waited_on = (struct cpus){0};
     pthread_mutex_unlock(&observer->lock);
     neighbours_look(&observer->neighbours, &cpus);
     pthread_mutex_lock(&observer->lock);

@@ -8,6 +8,9 @@
 /* /proc gives a thread's start to this. */
 #define TICK (10 * MILLISECOND)
 
+/* A CPU has much of the waiting if the one with the most has less than so many times that. */
+#define MUCH_WAITING 4
+
 struct times {
     uint64_t running;
     uint64_t runnable;
@@ -100,7 +103,8 @@ static bool look_at_thread(struct schedstat *schedstat, pid_t pid, pid_t id, uin
             : thread->pending + (stat.state == 'R' && thread->stat.state == 'R' ? now - thread->seen_at : 0);
     if (times.runnable + thread->pending > before) {
         schedstat->runnable += times.runnable + thread->pending - before;
-        CPUS_ADD(&schedstat->waited_on, stat.cpu);
+        schedstat->waited_on[(unsigned int)stat.cpu % MOST_CPUS] +=
+            (float)(times.runnable + thread->pending - before);
         CPUS_ADD(&schedstat->used, stat.cpu);
     }
     /* A zombie's life is over, but for the time since the last look. */
@@ -245,6 +249,21 @@ struct waiting schedstat_take(struct schedstat *schedstat)
     schedstat->used = (struct cpus){0};
     schedstat->ended = (struct sums){0};
     return waiting;
+}
+
+struct cpus schedstat_take_cpus(struct schedstat *schedstat)
+{
+    struct cpus cpus = {0};
+    float most = 0;
+
+    for (size_t cpu = 0; cpu < MOST_CPUS; cpu++)
+        most = fmaxf(most, schedstat->waited_on[cpu]);
+    for (size_t cpu = 0; cpu < MOST_CPUS; cpu++) {
+        if (schedstat->waited_on[cpu] > most / MUCH_WAITING)
+            CPUS_ADD(&cpus, cpu);
+        schedstat->waited_on[cpu] = 0;
+    }
+    return cpus;
 }
 
 bool schedstat_has_process(const struct schedstat *schedstat, pid_t pid)

@@ -26,7 +26,7 @@ struct schedstat {
     uint64_t looks;
     bool is_readable;
     size_t live_threads;
-    struct cpus waited_on; /* for the caller to clear */
+    float waited_on[MOST_CPUS]; /* since schedstat_take_cpus() */
 
     /* Since schedstat_take(). The times are since boot. */
     uint64_t began_at;
@@ -45,5 +45,7 @@ void schedstat_open(struct schedstat *schedstat, pid_t pid, const char *root);
 void schedstat_look(struct schedstat *schedstat);
 /* What the looks have seen since the last call. */
 struct waiting schedstat_take(struct schedstat *schedstat);
+/* The CPUs on which it has done much of its waiting since the last call. */
+struct cpus schedstat_take_cpus(struct schedstat *schedstat);
 bool schedstat_has_process(const struct schedstat *schedstat, pid_t pid);
 void schedstat_close(struct schedstat *schedstat);

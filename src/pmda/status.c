@@ -3,7 +3,7 @@
 
 #include "events/components.h"
 #include "pmda/requests.h"
-#include "pmda/samplers.h"
+#include "pmda/client_sampler.h"
 #include "stat/aggr.h"
 #include "stat/coverage.h"
 #include "target/attach.h"
@@ -129,9 +129,9 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
     case CLIENT_OVERFLOW:
         return list_thresholds(collector, &agent->client->thresholds);
     case CLIENT_SAMPLER:
-        return samplers_describe(agent);
+        return client_sampler_describe(agent);
     case SAMPLER_STATE:
-        samplers_state(agent, &state);
+        client_sampler_state(agent, &state);
         break;
     case PROCESS_MEASURED:
     case CGROUP_MEASURED:
@@ -192,7 +192,7 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     case PERTHREAD_CODE:
         return state_of(collector, fixed_metrics[id].indom, object, &unused);
     case SAMPLER_CODE:
-        return samplers_state(agent, &unused);
+        return client_sampler_state(agent, &unused);
     case CGROUP_DELEGATED:
         return target->standing.is_delegated;
     case EVENT_TIME_ENABLED:

@@ -3,7 +3,7 @@
 #include "events/list.h"
 #include "pmda/client_stores.h"
 #include "pmda/requests.h"
-#include "pmda/samplers.h"
+#include "pmda/client_sampler.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
@@ -94,9 +94,9 @@ static int store_control(struct agent *agent, struct client *client, enum fixed 
     case CLIENT_OVERFLOW:
         return store_thresholds(agent, client, value.cp, why);
     case CLIENT_SAMPLER:
-        return samplers_choose(agent, value.cp, why);
+        return client_sampler_choose(agent, value.cp, why);
     case CLIENT_BORROW:
-        return samplers_lend(agent, value.cp, why);
+        return client_sampler_lend(agent, value.cp, why);
     case CONTROL_MULTIPLEX:
         if (value.ul > 1)
             return reason_set(why, -EINVAL, "papi.control.multiplex takes 0 or 1, not %u", value.ul);

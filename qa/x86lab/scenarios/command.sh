@@ -11,12 +11,13 @@ assert_answers() {
     assert_near "$(jq .answers.ipc "$1")" 1.5 2
     assert_near "$(jq '.answers["topdown.retiring"]' "$1")" 0.4 3
     assert_near "$(jq '.answers["topdown.backend_bound"]' "$1")" 0.3 3
-    assert_like "$(jq -r .bound "$1")" '*bound by the back end: 30% of the slots*'
+    assert_like "$(jq -r .bound "$1")" '*bound by the back end: 30% of the slots*: pcp papi hot -g *'
 }
 loop=(taskset 1 "$BUILD/workload" instructions 0 800000000)
 
-"$papi" stat --json -o /tmp/stat -- "${loop[@]}"
+"$papi" stat --json --threads -o /tmp/stat -- "${loop[@]}"
 assert_answers /tmp/stat
+assert_near "$(jq '.threads[0].answers.ipc' /tmp/stat)" 1.5 2
 assert_equal "$(open_counters)" 0
 "$papi" stat -e ipc,branch,cache,tlb,misses,energy -o /tmp/turns -- "${loop[@]}"
 assert_like "$(</tmp/turns)" "* TOT_INS +( )([1-9][0-9].[0-9][0-9]%)* joules energy_package *the whole machine's*"

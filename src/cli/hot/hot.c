@@ -228,12 +228,16 @@ static void note_unsampled(struct hot *hot)
     const double count =
         is_of_threads && profile->lost + profile->throttles == 0 ? samplers_count(&hot->samplers) : 0;
 
-    if (count - profile->events > MAX(count * MUCH_UNSAMPLED, PERIODS_UNSAMPLED * profile_period(profile)) &&
-        profile->records > 0)
+    if (count - profile->events > MAX(count * MUCH_UNSAMPLED, PERIODS_UNSAMPLED * profile_period(profile)))
         vec_append(&profile->notes,
                    alloc_format("The records stand for only %.0f%% of the event, as when threads end before "
                                 "their first one. -G or --system samples those too.",
                                 100 * profile->events / count));
+    else if (profile->records == 0)
+        vec_append(
+            &profile->notes,
+            alloc_text(
+                "There are no records: the target did not run, or the event did not happen often enough."));
 }
 
 static void note_gaps(struct hot *hot)
@@ -265,11 +269,6 @@ static void note_gaps(struct hot *hot)
         vec_append(notes,
                    alloc_format("%" PRIu64 " records of idle CPUs%s are left out.", profile->idle,
                                 is_in_first_namespace() ? "" : ", or from outside this PID namespace,"));
-    if (profile->records == 0)
-        vec_append(
-            notes,
-            alloc_text(
-                "There are no records: the target did not run, or the event did not happen often enough."));
     if (target_is_gone(&hot->target))
         vec_append(notes, alloc_text("The target has gone, and the records end there."));
 }

@@ -38,7 +38,7 @@ int ring_join(struct ring *ring, int fd, size_t bytes)
     return 0;
 }
 
-void ring_close(const struct ring *ring)
+void ring_unmap(const struct ring *ring)
 {
     if (ring->fd >= 0)
         munmap(ring->page, ring->mapped);

@@ -16,7 +16,7 @@ struct ring {
 /* Sends the sampler's records there. The first one maps it, with fewer bytes if the user may not lock so
  * many. */
 int ring_join(struct ring *ring, int fd, size_t bytes);
-void ring_close(const struct ring *ring);
+void ring_unmap(const struct ring *ring);
 
 /* Takes the records of all rings until now, in the order of their times. */
 void rings_drain(const struct vec *rings,

@@ -302,7 +302,7 @@ double samplers_count(const struct samplers *samplers)
 void samplers_close(struct samplers *samplers)
 {
     vec_for_each (const struct ring, ring, &samplers->rings)
-        ring_close(ring);
+        ring_unmap(ring);
     vec_for_each (const struct sampler, sampler, &samplers->open)
         close(sampler->fd);
     if (samplers->socket > 0)

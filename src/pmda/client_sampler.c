@@ -1,4 +1,4 @@
-#include "pmda/samplers.h"
+#include "pmda/client_sampler.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -50,7 +50,7 @@ static int check(const struct event *event, const struct host *host, struct reas
     return event_check_kinds(event, host, why);
 }
 
-int samplers_choose(struct agent *agent, const char *text, struct reason *why)
+int client_sampler_choose(struct agent *agent, const char *text, struct reason *why)
 {
     AUTO_CLEAR_SELECTION struct selection named = {0};
     int error = gather_text(&agent->config.definitions, text, &named, why);
@@ -81,7 +81,7 @@ static struct sampler_counter counter_of(const struct operand *operand)
                                     operand->weight};
 }
 
-char *samplers_describe(const struct agent *agent)
+char *client_sampler_describe(const struct agent *agent)
 {
     const struct event *event = agent->client->sampled;
 
@@ -101,7 +101,7 @@ char *samplers_describe(const struct agent *agent)
     return text;
 }
 
-enum state_code samplers_state(const struct agent *agent, struct reason *words)
+enum state_code client_sampler_state(const struct agent *agent, struct reason *words)
 {
     const struct collector *collector = agent->collector;
 
@@ -136,7 +136,7 @@ static int check_loan(const struct agent *agent, const struct sampler_loan *loan
                           "the agent does not see this program's PIDs; run it in the agent's PID namespace");
     if (!(loan->plan.flags & SAMPLER_HAS_RATE) && loan->plan.period < threshold_least_period(event))
         return reason_set(why, -EINVAL, "a period of %" PRIu64 " would flood the machine", loan->plan.period);
-    if (samplers_state(agent, why) != STATE_COUNTING)
+    if (client_sampler_state(agent, why) != STATE_COUNTING)
         return reason_set(why, -EBUSY, "%s cannot be recorded now: it is %s", event->name, why->text);
     return 0;
 }
@@ -224,7 +224,7 @@ static int open_and_send(const struct agent *agent, const struct sampler_loan *l
     return error;
 }
 
-int samplers_lend(const struct agent *agent, const char *text, struct reason *why)
+int client_sampler_lend(const struct agent *agent, const char *text, struct reason *why)
 {
     AUTO_FREE char *copy = alloc_text(text);
     struct sampler_loan loan;
