@@ -8,7 +8,7 @@ UNKNOWN=SOME_OTHER_CPUS_EVENT
 @test "an alias is a metric in every scope, and the first alternative that counts wins" {
     define "Faults = $UNKNOWN | perf::PAGE-FAULTS | cs"
     pmcd_start
-    assert_equal "$(pminfo papi | grep '\.faults$' | sort | xargs)" "$(echo papi.{cgroup,percpu,pernode,perproc,persocket,process,system}.faults)"
+    assert_equal "$(pminfo papi | grep '\.faults$' | sort | xargs)" "$(echo papi.{cgroup,percpu,pernode,perproc,persocket,perthread,process,system}.faults)"
     control enable FAULTS
     count_faults 100000 papi.system.faults
     assert_between "${COUNTED[0]}" 100000 "$MACHINE_FAULTS"

@@ -81,12 +81,12 @@
     while read -r folder; do
         grep -q "^ *${folder%%.*} *PAPI:\*:\*" "$SOURCE/pmns"
     done < <(sed -n 's/^ *X([A-Z_]*, "\([^"]*\)".*/\1/p' "$SOURCE/src/util/scopes.h" | tee "$WORK/folders")
-    assert_equal "$(wc -l <"$WORK/folders")" 16
+    assert_equal "$(wc -l <"$WORK/folders")" 17
     mkdir "$WORK/util"
     compiles() {
         sed "s/X(SYSTEM,/X(MORE, \"more\", NONE, TOTAL, $1) &/" "$SOURCE/src/util/scopes.h" >"$WORK/util/scopes.h"
         cc -D_GNU_SOURCE -I"$WORK" -I"$SOURCE/src" -fsyntax-only "$SOURCE/src/pmda/scopes.c"
     }
-    compiles 'SECOND, 3'
+    compiles 'OF_SYSTEM, 3'
     for row in 'SECOND, 2' 'SECOND, 4'; do run ! compiles "$row"; done
 }

@@ -109,8 +109,10 @@ start_as_10dbffd() {
 }
 
 @test "an archive of 10dbffd gives the same reports of its jobs, also merged with a new one" {
-    # A total that is too low is no longer said to be measured in full.
-    local job as_it_was='del(.end, .runs, .events[].why_partial) | .events[].percent_measured //= 100'
+    # A total that is too low is no longer said to be measured in full. Such an archive has nothing on waiting.
+    local job as_it_was='del(.end, .runs, .events[].why_partial) | .events[].percent_measured //= 100 |
+        del(.answers["waiting.cpu", "waiting.throttled", "waiting.blocked"] | nulls) | del(.notes[] | select(endswith("in an older archive."))) |
+        .bound |= sub(" See where: pcp papi hot .*"; "")'
     start_as_10dbffd
     record new "$(sed -n 's/^\t//p' "$SOURCE/etc/pmlogconf.in")"
     pmlogextract "$STORED/jobs" "$WORK/log/new" "$WORK/merged"

@@ -26,7 +26,7 @@ PERTHREAD=papi.perthread.perf.PAGE.FAULTS
     assert_equal "$(values $PERTHREAD | awk '{ print int($2 / 100) }' | xargs)" '50 50 50 50'
     is_unloaded() { [[ -z $(find "/proc/$AGENT_PID/fd" -lname '*bpf*') && -z $(value papi.control.attach) ]]; }
     eventually is_unloaded
-    assert_equal "$(values papi.attached.perthread_code | xargs)" '9 9 9 9'
+    assert_equal "$(values papi.attached.perthread_code | awk '{ print $2 }' | xargs)" '9 9 9 9'
     assert_like "$(instances $PERTHREAD)" "*$(printf %06d "$FAMILY") workload*"
     control detach "threads:$FAMILY"
     assert_equal "$(instances $PERTHREAD)" ''
@@ -42,7 +42,11 @@ PERTHREAD=papi.perthread.perf.PAGE.FAULTS
     assert_near "$(jq '[.threads[].events[1].count] | add' "$WORK/report")" "$(jq '.events[1].count' "$WORK/report")" 1
 
     start_beside "$BUILD/calls" threads 100000
-    papi stat --threads -j -o "$WORK/report" -e task-clock -p "$BESIDE" sleep 0.3
+    eventually grep -qx calls "/proc/$BESIDE/comm"
+    kill -STOP "$BESIDE"
+    # It stands still during the fetches, which take a moment with thousands of threads.
+    papi stat --threads -j -o "$WORK/report" -e task-clock -p "$BESIDE" sh -c "kill -CONT $BESIDE; sleep 0.2; kill -STOP $BESIDE; sleep 0.02"
+    kill -CONT "$BESIDE"
     assert_near "$(jq '[.threads[].events[0].count] | add' "$WORK/report")" "$(jq '.events[0].count' "$WORK/report")" 1
     run -0 papi stat --threads -e page-faults sh -c "$BUILD/workload faults ${CPUS[0]} 5000; :"
     assert_like "$output" '*TID +( )thread*+([0-9]) sh*The threads lack 9?% of page-faults: that is in child processes*'

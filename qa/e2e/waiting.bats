@@ -31,11 +31,11 @@ LOOP=(taskset -c "${CPUS[0]}" "$BUILD/calls" leaf)
     papi stat -j -o "$WORK/shared" -- sh -c "${LOOP[*]} 400; :"
     assert_waits "$WORK/shared" 0.5 0
     assert_equal "$(jq -c '[.neighbours[] | select(.cpus > 0.2).pid]' "$WORK/shared")" "[$hog]"
-    assert_like "$(jq -r .bound "$WORK/shared")" "It @(mostly|often) waits: for ??% of the time it is waiting for a CPU, behind h%1B[[]og (PID $hog*pcp papi hot --system"
+    assert_like "$(jq -r .bound "$WORK/shared")" "It @(mostly|often) waits: for ??% of the time it is waiting for a CPU, behind h%1B%5Bog (PID $hog*pcp papi hot --system"
 
     start_beside "${LOOP[@]}" 100000
     papi stat -p "$BESIDE" sleep 0.5 2>&1 | tee "$WORK/text" | assert_is_text
-    grep -q "waiting for a CPU, behind h%1B.og (PID $hog" "$WORK/text"
+    grep -q "waiting for a CPU, behind h%1B%5Bog (PID $hog" "$WORK/text"
     end_beside
 
     papi stat -j -o "$WORK/asleep" -- sleep 0.2

@@ -44,9 +44,9 @@ void child_block_signals(void)
 
 /*
  * A traced process stops after its exec. But only root can trace without taking the rights of a set-user-ID
- * program away, so for others it stops just before.
+ * program away, so for others it stops just before. ASan would leave its marks on the launcher's stack.
  */
-void child_become(const struct vec *words)
+__attribute__((no_sanitize_address)) void child_become(const struct vec *words)
 {
     char **argv =
         memcpy(alloca((words->count + 1) * sizeof(*argv)), words->items, words->count * sizeof(*argv));

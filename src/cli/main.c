@@ -4,6 +4,7 @@
 #include "cli/options.h"
 
 enum {
+    EXIT_USAGE = 2,
     /* As for env and timeout, so that it differs from what the command is likely to give. */
     EXIT_STAT_FAILED = 125,
 };
@@ -11,29 +12,31 @@ enum {
 static const struct verb {
     const char *name;
     int (*run)(const struct command *command);
-    const char *options; /* the letters that it takes, besides -h */
+    void (*check)(const struct command *command); /* or NULL */
+    const char *options;                          /* the letters that it takes, besides -h */
     size_t least_words;
     size_t most_words;
     const char *usage;
     const char *purpose;
 } verbs[] = {
-    {"list", verb_list, "j", 0, 1, "[WORD]", "what counts here"},
-    {"status", verb_status, "j", 0, 0, "", "what is on, attached and held"},
-    {"enable", verb_control, "", 1, SIZE_MAX, "EVENT...", "count events or groups"},
-    {"disable", verb_control, "", 1, SIZE_MAX, "EVENT...", "stop them"},
-    {"attach", verb_control, "", 1, SIZE_MAX, "TARGET...", "count for PIDs, cgroups, services, jobs, ..."},
-    {"detach", verb_control, "", 1, SIZE_MAX, "TARGET...", "stop that"},
-    {"hold", verb_control, "", 1, SIZE_MAX, "NAME...", "leave the CPU's counters to other tools"},
-    {"release", verb_control, "", 1, SIZE_MAX, "NAME...", "end a hold"},
-    {"reload", verb_control, "", 0, 0, "", "apply papi.conf again"},
-    {"stat", verb_stat, "ejorIpG" OPTION_SYSTEM OPTION_THREADS OPTION_REPEAT, 0, SIZE_MAX,
+    {"list", verb_list, NULL, "j", 0, 1, "[WORD]", "what counts here"},
+    {"status", verb_status, NULL, "j", 0, 0, "", "what is on, attached and held"},
+    {"enable", verb_control, NULL, "", 1, SIZE_MAX, "EVENT...", "count events or groups"},
+    {"disable", verb_control, NULL, "", 1, SIZE_MAX, "EVENT...", "stop them"},
+    {"attach", verb_control, NULL, "", 1, SIZE_MAX, "TARGET...",
+     "count for PIDs, cgroups, services, jobs, ..."},
+    {"detach", verb_control, NULL, "", 1, SIZE_MAX, "TARGET...", "stop that"},
+    {"hold", verb_control, NULL, "", 1, SIZE_MAX, "NAME...", "leave the CPU's counters to other tools"},
+    {"release", verb_control, NULL, "", 1, SIZE_MAX, "NAME...", "end a hold"},
+    {"reload", verb_control, NULL, "", 0, 0, "", "apply papi.conf again"},
+    {"stat", verb_stat, check_stat, "ejorIpG" OPTION_SYSTEM OPTION_THREADS OPTION_REPEAT, 0, SIZE_MAX,
      "[TARGET] [-- COMMAND]", "count a command, process, cgroup or the machine"},
-    {"top", verb_top, "aejCrstSTOp" OPTION_THREADS, 0, 0, "[-e EVENT] [--cgroups]",
+    {"top", verb_top, check_top, "aejCrstSTOp" OPTION_THREADS, 0, 0, "[-e EVENT] [--cgroups]",
      "the busiest processes, cgroups or threads"},
-    {"job", verb_job, "ajSTO", 1, 1, "[-a ARCHIVE] ID|PATH", "a job's totals, and what bounds it"},
-    {"hot", verb_hot, "cejorgpG" OPTION_SYSTEM OPTION_FOLDED OPTION_STACK, 0, 1, "[-g] [TARGET] [SECONDS]",
-     "the functions and calls in which an event happens"},
-    {"diff", verb_diff, "j", 2, 2, "BEFORE.json AFTER.json", "what has changed between two reports"},
+    {"job", verb_job, NULL, "ajSTO", 1, 1, "[-a ARCHIVE] ID|PATH", "a job's totals, and what bounds it"},
+    {"hot", verb_hot, check_hot, "cejorgpG" OPTION_SYSTEM OPTION_FOLDED OPTION_STACK, 0, 1,
+     "[-g] [TARGET] [SECONDS]", "the functions and calls in which an event happens"},
+    {"diff", verb_diff, NULL, "j", 2, 2, "BEFORE.json AFTER.json", "what has changed between two reports"},
     {0},
 };
 
@@ -94,6 +97,8 @@ int main(int argc, char **argv)
     if (command.words.count < verb->least_words || command.words.count > verb->most_words)
         output_fail("usage: pcp papi %s %s%s", verb->name, verb->usage,
                     verb->run == verb_hot ? ", or -- COMMAND in place of SECONDS" : "");
+    if (verb->check)
+        verb->check(&command);
 
     output_failure_status = verb->run == verb_stat ? EXIT_STAT_FAILED : EXIT_FAILURE;
     if (!command.json)

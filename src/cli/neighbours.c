@@ -175,7 +175,7 @@ void neighbours_list(const struct neighbours *neighbours, const char *own, struc
             break;
         if (!neighbour) {
             neighbour = ALLOC(struct neighbour, .cgroup = is_grouped ? alloc_text(process->cgroup) : NULL,
-                              .command = alloc_text(process->stat.name), .pid = process->pid);
+                              .command = escape_text(process->stat.name, " ,"), .pid = process->pid);
             vec_append(&all, is_grouped ? tree_add(&by_cgroup, neighbour, tree_by_name) : neighbour);
         }
         neighbour->processes++;

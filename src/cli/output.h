@@ -3,17 +3,11 @@
 
 #include "util/util.h"
 
-enum {
-    EXIT_USAGE = 2
-};
-
 /* The exit status of output_fail(). */
 extern int output_failure_status;
 
 /* Prints the sentence and exits. */
 void output_fail(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
-/* The same for options that do not go together. */
-#define output_usage(...) (output_failure_status = EXIT_USAGE, output_fail(__VA_ARGS__))
 /* Exits if stdout takes no more. */
 void output_flush(void);
 

@@ -40,18 +40,18 @@ struct stat_run {
     bool has_left_processes;
 };
 
-static void check_options(const struct command *command)
+void check_stat(const struct command *command)
 {
     if (command->words.count == 0 && command->target.form == OF_COMMAND)
-        output_usage("stat needs a command, or one of -p PID, -G CGROUP and --system");
+        output_fail("usage: pcp papi stat needs a command, or one of -p PID, -G CGROUP and --system");
     if (command->count && command->words.count == 0)
-        output_usage("-r repeats a command; give one, such as -- sleep 1");
+        output_fail("-r repeats a command; give one, such as -- sleep 1");
     if (command->count > REPEAT_LIMIT)
-        output_usage("-r takes at most %d", REPEAT_LIMIT);
+        output_fail("-r takes at most %d", REPEAT_LIMIT);
     if ((command->count > 0) + (command->print_interval > 0) + command->threads > 1)
-        output_usage("stat takes only one of -r, -I and --threads at a time");
+        output_fail("stat takes only one of -r, -I and --threads at a time");
     if (command->threads && (command->target.form == OF_CGROUP || command->target.form == OF_MACHINE))
-        output_usage("--threads needs -p PID, or a command of its own");
+        output_fail("--threads needs -p PID, or a command of its own");
 }
 
 static void take_start(struct stat_run *run)
@@ -290,7 +290,6 @@ int verb_stat(const struct command *command)
 {
     struct stat_run run = {.command = command, .target = command->target};
 
-    check_options(command);
     target_find(&run.target);
     stat_counts_enable(&run.counts, command, &run.target);
     run.out = command->output_path ? fopen(command->output_path, "we") : stderr;

@@ -161,12 +161,16 @@ static uint32_t show_all(struct top *top)
     return shown;
 }
 
+void check_top(const struct command *command)
+{
+    if (command->threads != (command->target.form == OF_PROCESS) || (command->threads && command->cgroups))
+        output_fail("top takes either --cgroups, or --threads with -p PID");
+}
+
 int verb_top(const struct command *command)
 {
     struct top top = {.command = command, .target = command->target};
 
-    if (command->threads != (top.target.form == OF_PROCESS) || (command->threads && command->cgroups))
-        output_usage("top takes either --cgroups, or --threads with -p PID");
     if (!source_is_archive() && command->threads)
         source_need_this_machine();
     if (!source_is_archive())

@@ -36,3 +36,8 @@ int verb_job(const struct command *command);
 int verb_hot(const struct command *command);
 /* This one opens no source. */
 int verb_diff(const struct command *command);
+
+/* These exit for options that do not go together, before the source is opened. */
+void check_stat(const struct command *command);
+void check_top(const struct command *command);
+void check_hot(const struct command *command);

@@ -15,7 +15,7 @@ struct waiting waiting_of_cgroup(const double times[CGROUP_TIMES], double elapse
 
     if (isnan(observed))
         return (struct waiting){
-            .why_none = "there are no samples of its cpu.pressure; the kernel keeps that only with psi=1"};
+            .why_none = "there are no samples of its cpu.pressure, as with psi=0 or in an older archive"};
     if (!(observed > 0) || observed < elapsed / 2)
         return (struct waiting){.why_none = "its cpu.pressure was read for less than half of its time"};
 

@@ -4,13 +4,14 @@ papi=$BUILD/pcp-papi
 mount_cgroups
 pmcd_start
 
+# The emulator notices an overflow of instructions only at the next exception, and one of cycles at once.
 for program in calls calls_with_pointers; do
-    "$papi" hot --folded -o /tmp/folded -e instructions -c 1000003 -- "$BUILD/$program" leaf 200
+    "$papi" hot --folded -o /tmp/folded -e cycles -c 1000003 -- "$BUILD/$program" leaf 200
     share=$(awk '{ all += $NF } /;main;outer;middle;leaf[ ;]/ { some += $NF } END { print 100 * some / all }' /tmp/folded)
     assert_between "$share" 90 100
-    figure "hot -e instructions of $program: $share% of the records have the known line of calls"
+    figure "hot -e cycles of $program: $share% of the records have the known line of calls"
 done
-assert_like "$("$papi" hot -- "$BUILD/calls" leaf 100)" 'cycles, one record for every *'$'\n'' +(9?|100).?% +([ 0-9]) calls +( )leaf *'
+assert_like "$("$papi" hot -- "$BUILD/calls" leaf 100)" 'cycles, one record for every *'$'\n''+( )@(9?|100).?% +([ 0-9]) calls +( )leaf *'
 control hold job
 assert_like "$("$papi" hot -e instructions 0.1 2>&1 || true)" '*cannot be recorded now: it is held by job'
 assert_like "$("$papi" hot 0.01)" 'cpu-clock, *'

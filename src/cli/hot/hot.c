@@ -41,6 +41,14 @@ struct hot {
     struct profile profile;
 };
 
+void check_hot(const struct command *command)
+{
+    if (command->words.count > 0 && command->program.count > 0)
+        output_fail("hot takes either SECONDS or a command");
+    if (command->folded && command->json)
+        output_fail("hot prints either --folded or --json");
+}
+
 static void take_options(struct hot *hot)
 {
     const struct command *command = hot->command;
@@ -53,10 +61,6 @@ static void take_options(struct hot *hot)
                                      hot->seconds <= 0 || hot->seconds > MOST_SECONDS))
         output_fail("SECONDS is a number above 0 and up to %d, not %s; a command comes after --",
                     MOST_SECONDS, reason_quote(command->words.items[0]).text);
-    if (command->words.count > 0 && command->program.count > 0)
-        output_usage("hot takes either SECONDS or a command");
-    if (command->folded && command->json)
-        output_usage("hot prints either --folded or --json");
     if (hot->target.form == OF_COMMAND && command->program.count == 0)
         hot->target.form = OF_MACHINE;
     hot->draws = ending && strcasecmp(ending, ".svg") == 0;

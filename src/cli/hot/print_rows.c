@@ -123,17 +123,24 @@ static void print_callers(const struct profile *profile, const struct line *line
         output_line(out, "%16s%s", share, callers);
 }
 
+/* As the agent spells it. The caller frees it. */
+static char *name_of(const char *raw)
+{
+    return strcmp(raw, UNKNOWN) == 0 ? alloc_text(raw) : escape_text(raw, " ,");
+}
+
 static void print_row(const struct profile *profile, const struct row *row, FILE *out)
 {
     const struct owner *owner = row->owner;
     AUTO_FREE char *share = alloc_format("%.1f%%", percent_of(profile, row->events));
     AUTO_FREE char *pid = owner->pid ? alloc_format("%d", owner->pid) : alloc_text("-");
     AUTO_FREE char *tid = owner->tid ? alloc_format("%d", owner->tid) : alloc_text("-");
-    AUTO_FREE char *name = strcmp(owner->command, owner->thread) == 0
-                               ? alloc_text(owner->command)
-                               : alloc_format("%s/%s", owner->command, owner->thread);
+    AUTO_FREE char *name = name_of(owner->command);
+    AUTO_FREE char *thread = name_of(owner->thread);
     struct lines lines = {0};
 
+    if (strcmp(name, thread) != 0)
+        alloc_append(&name, "/%s", thread);
     output_line(out, "%7s %8" PRIu64 " %7s %7s  %-15s  %-32s  %s", share, row->records, pid, tid, name,
                 row->place->function, row->place->object);
     if (profile->has_calls)
@@ -198,13 +205,14 @@ static json_t *stacks_as_json(const struct profile *profile, const struct row *r
 static json_t *row_as_json(const struct profile *profile, const struct row *row)
 {
     const struct owner *owner = row->owner;
-    json_t *object =
-        json_pack("{so so so so so so so so}", "function", json_from_text(row->place->function), "object",
-                  json_from_text(row->place->object), "command", json_from_text(owner->command), "pid",
-                  owner->pid ? json_integer(owner->pid) : json_null(), "tid",
-                  owner->tid ? json_integer(owner->tid) : json_null(), "thread",
-                  json_from_text(owner->thread), "records", json_from_number(row->records), "percent",
-                  json_from_number(percent_of(profile, row->events)));
+    AUTO_FREE char *command = name_of(owner->command);
+    AUTO_FREE char *thread = name_of(owner->thread);
+    json_t *object = json_pack(
+        "{so so so so so so so so}", "function", json_from_text(row->place->function), "object",
+        json_from_text(row->place->object), "command", json_from_text(command), "pid",
+        owner->pid ? json_integer(owner->pid) : json_null(), "tid",
+        owner->tid ? json_integer(owner->tid) : json_null(), "thread", json_from_text(thread), "records",
+        json_from_number(row->records), "percent", json_from_number(percent_of(profile, row->events)));
 
     if (profile->has_calls)
         json_object_set_new(object, "stacks", stacks_as_json(profile, row));

@@ -212,11 +212,15 @@ SEC("tp_btf/sched_process_free")
 int BPF_PROG(on_free, const struct task_struct *task)
 {
     const struct followed *process = task->pid == task->tgid ? find_followed(task) : NULL;
+    const int was_watched = shared.has_watches && row_of_thread(task) != NO_ROW;
 
-    if (shared.has_watches)
+    if (was_watched)
         forget_thread(task);
     if (process)
         forget(task, process);
+    /* Its watch may be over, and the programs no longer needed. */
+    if (was_watched && !find_followed(task))
+        send_record(&(struct record){.type = RECORD_WAKE}, 0, 1);
     return 0;
 }
 

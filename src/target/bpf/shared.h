@@ -147,7 +147,7 @@ enum record_type {
     RECORD_CGROUP_MADE,
     RECORD_CGROUP_REMOVED,
     RECORD_PROCESS_RENAMED,
-    RECORD_WAKE, /* for a move, or many new processes or threads */
+    RECORD_WAKE, /* for a move, many new tasks, or the end of a watch */
 };
 
 /* The name of a new cgroup's folder, or a process's new command, follows it. */
