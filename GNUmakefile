@@ -100,7 +100,7 @@ $(BUILD)/pcp-$(PCP_VERSION):
 $(BUILD)/pmlogconf: OF_PROCESSES = -v
 $(BUILD)/pmlogconf $(BUILD)/pmlogconf.processes: $(BUILD)/%: etc/%.in $(BUILD)/derived.conf
 	cp $< $@
-	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep $(OF_PROCESSES) papi.perproc | tr '(' '\t' | tr -d ')' | sort -u >>$@
+	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep $(OF_PROCESSES) -e papi.perproc -e papi.perthread | tr '(' '\t' | tr -d ')' | sort -u >>$@
 
 $(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in
 	@mkdir -p $(@D)

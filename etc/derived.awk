@@ -2,9 +2,9 @@
 # Without that variable it writes the rows of the table in src/cli/formulas.c.
 
 BEGIN {
-    scopes["SCOPE"] = "system percpu persocket pernode process perproc cgroup"
+    scopes["SCOPE"] = "system percpu persocket pernode process perproc perthread cgroup"
     scopes["AREA"] = "system persocket pernode"
-    scopes["TARGET"] = "process perproc cgroup"
+    scopes["TARGET"] = "process perproc perthread cgroup"
     scopes["EVENT"] = "event"
 }
 # rate() turns a time into seconds.

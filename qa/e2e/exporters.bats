@@ -18,6 +18,7 @@
     wc -l "$WORK"/log/*.log >"$WORK/before"
     for _ in {1..5}; do get "$PROXY/metrics" >"$WORK/scrape"; done
     assert_like "$(grep '^papi_percpu' "$WORK/scrape")" "papi_percpu_perf_PAGE_FAULTS{*cpu=\"${CPUS[0]}\"*} [0-9]*"
+    [[ ! -e $CGROUP_FOLDER/cpu.pressure ]] || grep -q '^papi_attached_cgroup_waiting{.*cgroup=.*} 0$' "$WORK/scrape"
     assert_equal "$(grep -c '^papi_system' "$WORK/scrape") $(open_counters)" "1 $counters"
     wc -l "$WORK"/log/*.log | diff "$WORK/before" -
 }

@@ -142,6 +142,7 @@ assert_runtime_line() {
         run_commands example docs/slow-service.md' 3>&-
     grep -qE '[0-9] visitors$' transcript
     grep -q '< is_known < count_visit < count_visitors < main' transcript
+    grep -q 'strcmp@plt' visitors.svg
     grep -qE 'changed most is .*, which fell by [6-9][0-9]%' transcript
     xmllint --noout visitors.svg
 }

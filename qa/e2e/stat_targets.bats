@@ -67,6 +67,11 @@ counted() {
     wait $!
     assert_like "$(jq -r '.notes[]' "$WORK/ended")" 'The process has exited*'
 
+    # The figures end with the target, and stat with the command.
+    start_beside sleep 100
+    run -4 papi stat -j -o "$WORK/ended" -p "$BESIDE" sh -c "kill $BESIDE; sleep 0.3; pmstore papi.control.detach $BESIDE; exit 4"
+    assert_equal "$(jq -c '.events[0] | [.count >= 0, .partial]' "$WORK/ended")" '[true,false]'
+
     env --default-signal "$BUILD/pcp-papi" stat -I 20ms -o "$WORK/lines" --system 3>&- &
     eventually grep -q time "$WORK/lines"
     kill -INT $!

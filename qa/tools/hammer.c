@@ -77,9 +77,11 @@ static void act_as_controller(const char *glob)
 {
     static const char *const events[] = {"cs",  "page-faults:u", "os", "cs:k,cpu-clock",
                                          "ipc", "minor-faults"};
-    static const char *const views[] = {
-        "papi.process.perf.CS",  "papi.cgroup.perf.PAGE.FAULTS", "papi.control.status", "papi.event.state",
-        "papi.overflow.records", "papi.attached.cgroups",        "papi.perproc.perf.CS"};
+    static const char *const views[] = {"papi.process.perf.CS",         "papi.cgroup.perf.PAGE.FAULTS",
+                                        "papi.control.status",          "papi.event.state",
+                                        "papi.overflow.records",        "papi.attached.cgroups",
+                                        "papi.perproc.perf.CS",         "papi.perthread.perf.CS",
+                                        "papi.attached.cgroup_waiting", "papi.client.sampler"};
     const unsigned int choice = pick(100);
     char text[64];
 
@@ -96,13 +98,15 @@ static void act_as_controller(const char *glob)
     } else if (choice < 90) {
         store(pick(2) ? "papi.control.hold" : "papi.control.release", pick(2) ? "name" : glob);
     } else if (choice < 92) {
-        const unsigned int which = pick(4);
+        const unsigned int which = pick(6);
 
         store((const char *const[]){"papi.client.enable", "papi.client.attach", "papi.client.overflow",
-                                    "papi.control.reload"}[which],
-              (const char *const[]){"os", glob, "cs=1000", "1"}[which]);
+                                    "papi.control.reload", "papi.client.sampler",
+                                    "papi.client.borrow"}[which],
+              (const char *const[]){"os", glob, "cs=1000", "1", "cs",
+                                    "none 1 4026531836 0 1 0 0 all 0"}[which]);
     } else if (choice < 96) {
-        pmsprintf(text, sizeof(text), "%d", getpid());
+        pmsprintf(text, sizeof(text), pick(4) ? "%d" : "threads:%d", getpid());
         store(pick(2) ? "papi.control.attach" : "papi.control.detach",
               (const char *const[]){text, text, glob, glob, "processes"}[pick(5)]);
     } else if (choice < 98) {

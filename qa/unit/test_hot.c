@@ -56,9 +56,9 @@ TEST(a_map_has_the_latest_whole_line_for_each_address_however_it_is_written)
 
         random_text(noise, sizeof(noise), round % 2 ? "xyz -\t" : "0123456789abcdef");
         dprintf(fd, "%s\nffffffffffffffff 2 wraps\n1 0 empty\n%.*s", noise, (int)first, line);
-        perf_map_read(&map, fd);
+        assert_true(perf_map_read(&map, fd, SPACE + 1));
         dprintf(fd, "%s", line + first);
-        perf_map_read(&map, fd);
+        assert_true(perf_map_read(&map, fd, SPACE + 1));
         for (unsigned int address = start; address < start + size; address++)
             for (int earlier = names[address], i = 0; i < SPACE && earlier; i++)
                 names[i] = names[i] == earlier ? 0 : names[i];
@@ -70,6 +70,12 @@ TEST(a_map_has_the_latest_whole_line_for_each_address_however_it_is_written)
                             symbol ? symbol->name : "");
         }
     }
+
+    /* It stops within a chunk of the limit. */
+    for (int line = 0; line < 100000; line++)
+        dprintf(fd, "%x 1 a\n", SPACE + line);
+    assert_false(perf_map_read(&map, fd, 1000));
+    assert_in_range(map.count, 1000, 10000);
     perf_map_clear(&map);
     close(fd);
 }

@@ -104,7 +104,7 @@ static struct sample *sample_of(const struct model *model)
                               model->start * STEP,
                               model->elapsed * STEP,
                               model->runs,
-                              {model->elapsed * STEP * SECOND}};
+                              {(long double)model->elapsed * STEP * SECOND}};
     sample->events[0] =
         (struct event_sample){model->exists && model->is_paused ? NAN : (long double)model->total, NAN, NAN,
                               model->lacks, model->is_paused ? NAN : (long double)model->since};

@@ -26,11 +26,15 @@ __attribute__((constructor)) static void save_signals(void)
 
 static sigset_t watched_signals(void)
 {
+    struct sigaction hangup;
     sigset_t signals;
 
     sigemptyset(&signals);
     for (const int *number = (const int[]){SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, 0}; *number; number++)
         sigaddset(&signals, *number);
+    /* As under nohup. */
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN)
+        sigdelset(&signals, SIGHUP);
     return signals;
 }
 

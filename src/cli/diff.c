@@ -68,8 +68,12 @@ static void print_change(const struct change *change)
                                            [VERDICT_WITHIN_SPREAD] = "within the spread",
                                            [VERDICT_BEYOND_SPREAD] = "beyond the spread"};
     const double percent = change_percent(change);
-    AUTO_FREE char *shown =
-        isfinite(percent) ? alloc_format("%+.1f%%", percent) : alloc_text(isnan(percent) ? "-" : "from 0");
+    /* A share that was next to nothing would seem to change by thousands of percent. */
+    const bool is_share = strcmp(change->unit, "%") == 0 && !change->why_none;
+    AUTO_FREE char *shown = is_share
+                                ? alloc_format("%+.1f pt", 100 * (change->after.value - change->before.value))
+                            : isfinite(percent) ? alloc_format("%+.1f%%", percent)
+                                                : alloc_text(isnan(percent) ? "-" : "from 0");
 
     print_figure(change, change->before.value);
     print_figure(change, change->after.value);

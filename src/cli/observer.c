@@ -10,18 +10,10 @@ enum {
     PAUSE_FACTOR = 50,
 };
 
-static uint64_t cpu_time(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
 /* After a look that began at that CPU time. */
 static uint64_t next_look(uint64_t began, uint64_t gap)
 {
-    const uint64_t pause = (cpu_time() - began) * PAUSE_FACTOR;
+    const uint64_t pause = (clock_of_thread() - began) * PAUSE_FACTOR;
 
     return clock_now() + MAX(gap, pause);
 }
@@ -74,14 +66,14 @@ static void *observe(void *context)
         if (pthread_cond_clockwait(&observer->wake, &observer->lock, CLOCK_MONOTONIC, &until) == 0)
             continue;
 
-        uint64_t began = cpu_time();
+        uint64_t began = clock_of_thread();
         if (observer->target->form != OF_CGROUP)
             schedstat_look(&observer->schedstat);
 
         const bool looks_around =
             clock_now() >= neighbours_due && (observer->neighbours.looked_at || has_waited(observer));
         due = next_look(began, OBSERVER_GAP);
-        began = cpu_time();
+        began = clock_of_thread();
         if (looks_around) {
             look_for_neighbours(observer);
             neighbours_due = next_look(began, GAP_FOR_NEIGHBOURS);

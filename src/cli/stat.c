@@ -156,19 +156,20 @@ static void fetch_threads(struct stat_run *run)
     stat_threads_take(&run->threads, result);
 }
 
+/* A command may outlast its target by more than the two minutes for which the agent keeps the counts. */
 static void wait_for_end(struct stat_run *run)
 {
     const struct command *command = run->command;
     const uint64_t gap = command->threads ? THREADS_GAP : (uint64_t)(command->print_interval * SECOND);
-    const bool ends_with_target = run->child.pid == 0;
+    const bool can_go = run->target.form == OF_PROCESS || run->target.form == OF_CGROUP;
 
     if (child_wait(&run->child, run->began_at + OBSERVER_GAP / 4))
         return;
     observer_go_on(&run->observer);
     for (uint64_t due = gap ? run->began_at + gap : NEVER;;) {
-        const uint64_t look_at = ends_with_target ? clock_now() + TARGET_GAP : NEVER;
+        const uint64_t look_at = can_go ? clock_now() + TARGET_GAP : NEVER;
 
-        if (child_wait(&run->child, MIN(due, look_at)) || (ends_with_target && target_is_gone(&run->target)))
+        if (child_wait(&run->child, MIN(due, look_at)) || target_is_gone(&run->target))
             return;
         if (clock_now() < due)
             continue;
@@ -214,6 +215,8 @@ static bool count_once(struct stat_run *run, bool is_first)
     child_keep_status(&run->child);
     (run->command->print_interval ? print_interval : take_end)(run);
     run->has_left_processes = observer_stop(&run->observer) || run->has_left_processes;
+    if (run->child.pid)
+        child_wait(&run->child, NEVER);
     child_reap(&run->child);
     return true;
 }

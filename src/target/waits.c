@@ -67,21 +67,26 @@ static uint64_t due_at(const struct target *cgroup)
                : NEVER;
 }
 
+/* The newest come first, as they are the likeliest to go soon. */
 uint64_t waits_sweep(struct targets *targets, uint64_t now)
 {
     struct waits_clock *clock = &targets->waits;
-    uint64_t next = NEVER;
+    struct target *target;
 
     if (now < MAX(clock->due_at, clock->pause_ends_at))
         return MAX(clock->due_at, clock->pause_ends_at);
-    targets_for_each (target, targets) {
-        if (target->kind != TARGET_CGROUP)
-            continue;
-        if (due_at(target) <= now && clock_now() < now + SWEEP_BUDGET)
-            read_times(targets, target);
-        next = MIN(next, due_at(target));
+
+    const uint64_t began = clock_of_thread();
+    clock->due_at = NEVER;
+    for (struct pool *pool = targets->pools; pool < targets->pools + POOL_PERPROC; pool++) {
+        TAILQ_FOREACH_REVERSE (target, &pool->live, target_list, link) {
+            if (target->kind != TARGET_CGROUP)
+                continue;
+            if (due_at(target) <= now && clock_now() < now + SWEEP_BUDGET)
+                read_times(targets, target);
+            clock->due_at = MIN(clock->due_at, due_at(target));
+        }
     }
-    clock->due_at = next;
-    clock->pause_ends_at = now + MIN(clock_now() - now, 2 * SWEEP_BUDGET) * PAUSE_FACTOR;
+    clock->pause_ends_at = now + (clock_of_thread() - began) * PAUSE_FACTOR;
     return MAX(clock->due_at, clock->pause_ends_at);
 }

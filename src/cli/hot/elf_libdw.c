@@ -2,6 +2,16 @@
 
 #include <elfutils/libdwfl.h>
 
+/* Of the procedure linkage table, on x86-64 and Arm64. */
+enum {
+    STUB_BYTES = 16,
+#ifdef __aarch64__
+    STUBS_HEAD_BYTES = 32,
+#else
+    STUBS_HEAD_BYTES = 16,
+#endif
+};
+
 bool elf_is_supported(void)
 {
     return true;
@@ -20,6 +30,63 @@ static bool offset_of(Elf *elf, GElf_Addr address, uint64_t *offset)
     return false;
 }
 
+/* A symbol table has a library's versions in its names. */
+static void add_function(struct vec *symbols, uint64_t offset, uint64_t size, const char *name)
+{
+    struct symbol *symbol = symbol_new(offset, size, name);
+
+    symbol->name[strcspn(symbol->name, "@")] = '\0';
+    vec_append(symbols, symbol);
+}
+
+static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+
+    for (Elf_Scn *section = NULL;
+         elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
+        const char *own = gelf_getshdr(section, header) ? elf_strptr(elf, names, header->sh_name) : NULL;
+
+        if (own && strcmp(own, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+/* The stubs through which it calls libraries have no symbols. They end their section, in the order of their
+ * slots. */
+static void add_stubs(Elf *elf, struct vec *symbols)
+{
+    GElf_Shdr stubs;
+    GElf_Shdr slots;
+    GElf_Shdr table;
+    Elf_Data *relocations = elf_getdata(find_section(elf, ".rela.plt", &slots), NULL);
+    Elf_Data *imports = elf_getdata(find_section(elf, ".dynsym", &table), NULL);
+    GElf_Addr first = UINT64_MAX;
+    GElf_Rela slot;
+    GElf_Sym import;
+    uint64_t count = 0;
+
+    const bool is_own_section = find_section(elf, ".plt.sec", &stubs);
+    if (!relocations || !imports || (!is_own_section && !find_section(elf, ".plt", &stubs)))
+        return;
+    for (; gelf_getrela(relocations, (int)count, &slot); count++)
+        first = MIN(first, slot.r_offset);
+    if (stubs.sh_size - count * STUB_BYTES != (is_own_section ? 0 : STUBS_HEAD_BYTES))
+        return;
+    for (int i = 0; gelf_getrela(relocations, i, &slot); i++) {
+        const uint64_t place = (slot.r_offset - first) / sizeof(uint64_t);
+        const char *name = gelf_getsym(imports, (int)GELF_R_SYM(slot.r_info), &import)
+                               ? elf_strptr(elf, table.sh_link, import.st_name)
+                               : NULL;
+        AUTO_FREE char *label = alloc_format("%s@plt", name ? name : "");
+
+        if (place < count)
+            vec_append(symbols, symbol_new(stubs.sh_offset + stubs.sh_size - (count - place) * STUB_BYTES,
+                                           STUB_BYTES, label));
+    }
+}
+
 static void add_functions(Dwfl_Module *module, struct vec *symbols)
 {
     Dwarf_Addr bias;
@@ -36,8 +103,10 @@ static void add_functions(Dwfl_Module *module, struct vec *symbols)
         if (name && section != SHN_UNDEF && symbol.st_size > 0 &&
             (GELF_ST_TYPE(symbol.st_info) == STT_FUNC || GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC) &&
             offset_of(elf, address - bias, &offset))
-            vec_append(symbols, symbol_new(offset, symbol.st_size, name));
+            add_function(symbols, offset, symbol.st_size, name);
     }
+    if (elf)
+        add_stubs(elf, symbols);
 }
 
 void elf_read_functions(int fd, const char *path, struct vec *symbols)

@@ -11,6 +11,8 @@
 
 enum {
     UNNAMED_LIMIT = 1 << 16,
+    /* Of all maps, at about 100 bytes each. */
+    NAME_LIMIT = 1000000,
     ALL_MAPS_MEGABYTES = 4 * PERF_MAP_MEGABYTES,
 };
 
@@ -27,6 +29,7 @@ struct jit {
     uid_t owner;
     uint64_t began_on;
     struct perf_map map;
+    off_t bytes_read; /* with those of the files that were replaced */
     ino_t inode;      /* that the map was read from, or 0 */
     uint64_t read_in; /* the round, plus 1 */
     void *unnamed;
@@ -71,23 +74,44 @@ static const char *judge(const struct jit *jit, const struct stat *status)
         return "it has more than 64 MB";
     if (jit->jits->bytes - jit->map.taken + status->st_size > (off_t)ALL_MAPS_MEGABYTES << 20)
         return "the maps of all processes have more than 256 MB";
+    if (jit->bytes_read > (off_t)ALL_MAPS_MEGABYTES << 20)
+        return "it has been written anew too often";
     return NULL;
 }
 _Static_assert(PERF_MAP_MEGABYTES == 64 && ALL_MAPS_MEGABYTES == 256, "as the sentences say");
+
+static void refuse(const struct jit *jit, const char *how, const char *why)
+{
+    if (!jit->jits->refusal)
+        jit->jits->refusal =
+            alloc_format("The %s of process %d was not read%s, as %s.", jit->name, jit->pid, how, why);
+}
+
+static void drop_map(struct jit *jit)
+{
+    jit->jits->bytes -= jit->map.taken;
+    jit->jits->names -= jit->map.count;
+    perf_map_clear(&jit->map);
+}
 
 static void take_file(struct jit *jit, int found, const struct stat *status, bool is_last)
 {
     AUTO_FREE char *path = alloc_format("/proc/self/fd/%d", found);
     const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct jits *jits = jit->jits;
 
     if (fd < 0)
         return;
-    jit->jits->bytes -= jit->map.taken;
     /* Java writes the whole file again each time that it is asked to. */
     if (is_last || status->st_ino != jit->inode || status->st_size < jit->map.taken)
-        perf_map_clear(&jit->map);
-    perf_map_read(&jit->map, fd);
-    jit->jits->bytes += jit->map.taken;
+        drop_map(jit);
+
+    const struct perf_map before = jit->map;
+    if (!perf_map_read(&jit->map, fd, before.count + NAME_LIMIT - MIN(jits->names, NAME_LIMIT)))
+        refuse(jit, " whole", "the maps have more than a million names");
+    jits->names += jit->map.count - before.count;
+    jits->bytes += jit->map.taken - before.taken;
+    jit->bytes_read += jit->map.taken - before.taken;
     jit->inode = status->st_ino;
     close(fd);
 }
@@ -105,9 +129,8 @@ static void read_map(struct jit *jit, bool is_last)
     const char *refusal = fstat(found, &status) < 0 ? "it cannot be looked at" : judge(jit, &status);
     if (!refusal && (is_last || status.st_size != jit->map.taken || status.st_ino != jit->inode))
         take_file(jit, found, &status, is_last);
-    else if (refusal && !jit->jits->refusal)
-        jit->jits->refusal =
-            alloc_format("The %s of process %d was not read, as %s.", jit->name, jit->pid, refusal);
+    else if (refusal)
+        refuse(jit, "", refusal);
     close(found);
 }
 
@@ -164,8 +187,7 @@ void jit_close(struct jit *jit)
         unnamed->place->later = named ? named : places_get(jits->places, JIT_OBJECT, UNKNOWN, CODE_JIT);
     }
     jits->lacks_map = jits->lacks_map || jit->inode == 0;
-    jits->bytes -= jit->map.taken;
-    perf_map_clear(&jit->map);
+    drop_map(jit);
     if (jit->folder >= 0)
         close(jit->folder);
     free(jit->name);

@@ -9,7 +9,8 @@ struct jits {
     struct places *places;
     uint64_t round; /* a map is read again at most once in each */
     size_t unnamed;
-    off_t bytes;    /* of the maps that are in memory */
+    size_t names;   /* of the maps that are in memory */
+    off_t bytes;    /* the same */
     bool lacks_map; /* for some process */
     char *refusal;  /* the first map that was not read, and why; or NULL */
 };

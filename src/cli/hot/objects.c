@@ -30,9 +30,6 @@ struct object *objects_get(struct objects *objects, uint64_t device, uint64_t in
 void objects_read(const struct objects *objects, struct object *object, int fd)
 {
     elf_read_functions(fd, object->path, &object->functions);
-    /* A symbol table has a library's versions in its names. */
-    vec_for_each (struct symbol, symbol, &object->functions)
-        symbol->name[strcspn(symbol->name, "@")] = '\0';
     vec_sort(&object->functions, compare_symbols);
     object->tables = objects->unwinds ? elf_read_tables(fd) : NULL;
     object->was_read = true;

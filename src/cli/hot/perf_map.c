@@ -24,7 +24,7 @@ static bool take_number(char **rest, uint64_t *number)
     return **rest == ' ' || **rest == '\t';
 }
 
-void perf_map_add_line(struct perf_map *map, char *line)
+static void add_line(struct perf_map *map, char *line)
 {
     uint64_t start;
     uint64_t size;
@@ -42,30 +42,34 @@ void perf_map_add_line(struct perf_map *map, char *line)
 
     struct symbol *symbol = symbol_new(start, size, line);
     for (struct symbol *earlier; (earlier = tree_add(&map->symbols, symbol, compare)) != symbol;
-         free(earlier))
+         free(earlier)) {
         tdelete(earlier, &map->symbols, compare);
+        map->count--;
+    }
+    map->count++;
 }
 
 /* A line that is longer than a chunk is taken in pieces. */
-void perf_map_read(struct perf_map *map, int fd)
+bool perf_map_read(struct perf_map *map, int fd, size_t most)
 {
     AUTO_FREE char *chunk = alloc_array(CHUNK_BYTES + 1, 1);
 
-    while (map->taken < (off_t)PERF_MAP_MEGABYTES << 20) {
+    while (map->taken < (off_t)PERF_MAP_MEGABYTES << 20 && map->count < most) {
         const ssize_t length = pread(fd, chunk, CHUNK_BYTES, map->taken);
         char *line = chunk;
 
         for (char *end; length > 0 && (end = memchr(line, '\n', (size_t)(chunk + length - line)));
              line = end + 1) {
             *end = '\0';
-            perf_map_add_line(map, line);
+            add_line(map, line);
         }
         if (line == chunk && length < CHUNK_BYTES)
-            return;
+            return true;
         if (line == chunk)
-            perf_map_add_line(map, line);
+            add_line(map, line);
         map->taken += line == chunk ? length : line - chunk;
     }
+    return map->count < most;
 }
 
 struct symbol *perf_map_find(const struct perf_map *map, uint64_t address)

@@ -12,12 +12,15 @@ enum {
 /* Zeroed, it is empty. */
 struct perf_map {
     void *symbols; /* none overlaps another */
-    off_t taken;   /* of the file */
+    size_t count;
+    off_t taken; /* of the file */
 };
 
-/* Takes the whole lines that it has not had. A later one replaces those that it overlaps. */
-void perf_map_read(struct perf_map *map, int fd);
-void perf_map_add_line(struct perf_map *map, char *line);
+/*
+ * Takes the whole lines that it has not had. A later one replaces those that it overlaps. Returns false if it
+ * has stopped at about `most` names.
+ */
+bool perf_map_read(struct perf_map *map, int fd, size_t most);
 /* Or NULL. */
 struct symbol *perf_map_find(const struct perf_map *map, uint64_t address);
 void perf_map_clear(struct perf_map *map);

@@ -53,8 +53,10 @@ __attribute__((noreturn)) static void write_demangled(const struct vec *mangled,
 
         setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = DEMANGLE_MICROSECONDS}, NULL);
 
-        AUTO_FREE char *plain = demangle(name, NULL, NULL, &status);
-        dprintf(fd, "%s%c", plain && strlen(plain) < NAME_BYTES ? plain : name, '\0');
+        const char *ending = strchrnul(name, '@');
+        AUTO_FREE char *bare = alloc_format("%.*s", (int)(ending - name), name);
+        AUTO_FREE char *plain = demangle(bare, NULL, NULL, &status);
+        dprintf(fd, "%s%s%c", plain && strlen(plain) < NAME_BYTES ? plain : bare, ending, '\0');
     }
     _exit(EXIT_SUCCESS);
 }
