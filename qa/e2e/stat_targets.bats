@@ -9,6 +9,7 @@ start_service() {
     JOB=slurmstepd.scope/job_$BASHPID UNIT=t$BASHPID.service
     mkdir -p "$CGROUP_FOLDER/$JOB/$UNIT"
     mkfifo "$WORK"/{request,answer}
+    # shellcheck disable=SC2016 # it is for that shell
     printf '#!/bin/sh\necho $1 >%s/request; cat %s/answer\n' "$WORK" "$WORK" >"$WORK/ask"
     chmod +x "$WORK/ask"
     start_beside in_cgroup "$JOB/$UNIT" bash -c "while read -r n <$WORK/request; do $BUILD/workload getsid ${CPUS[0]} \$n; : >$WORK/answer; done"

@@ -95,7 +95,10 @@ static void add_short_lived_threads(struct profile *profile, const struct place 
 
 TEST(folded_lines_add_up_to_the_records_and_any_name_stays_one_frame_in_bounded_memory)
 {
-    const struct place *of_names[5];
+    enum {
+        NAMES = 5
+    };
+    const struct place *of_names[NAMES];
     struct places places = {0};
     struct profile profile = {.has_calls = true};
     AUTO_FREE char *folded = NULL;
@@ -103,11 +106,11 @@ TEST(folded_lines_add_up_to_the_records_and_any_name_stays_one_frame_in_bounded_
     char name[20];
     size_t size;
 
-    for (size_t i = 0; i < COUNT_OF(of_names); i++) {
+    for (size_t i = 0; i < NAMES; i++) {
         random_text(name, sizeof(name), i % 2 ? NULL : ";\n 1");
         of_names[i] = places_get(&places, "/a", name, CODE_NATIVE);
     }
-    add_short_lived_threads(&profile, of_names, COUNT_OF(of_names));
+    add_short_lived_threads(&profile, of_names, NAMES);
     /* A call and a sum for each stack of one or two of them, cut or not, and the mark of the cut. */
     assert_in_range(profile.size, 1, 2 * 2 * (5 + 25) + 1);
 

@@ -19,6 +19,13 @@ static const struct {
              {ANSWER_WAITING_THROTTLED, "throttled%"},
              {ANSWER_WAITING_BLOCKED, "blocked%"}};
 
+static char mark_of(const struct total *total)
+{
+    if (total->lacks)
+        return '*';
+    return total_percent_measured(total) < 99.995 ? '~' : ' ';
+}
+
 static void append_number(char **line, size_t width, int decimals, long double number, char mark)
 {
     if (isnan(number))
@@ -42,18 +49,14 @@ static const char *append_totals(const struct report *report, char **header, cha
             alloc_append(&heading, "/%s", column->is_time ? "ms" : column->unit);
 
         const size_t width = MAX(COUNT_WIDTH, strlen(heading));
-        const bool is_estimate = total_percent_measured(total) < 99.995;
         alloc_append(header, " %*s ", (int)width, heading);
         append_number(line, width, *column->unit ? 2 : 0,
-                      column->is_time ? total->value / MILLISECOND : total->value,
-                      total->lacks  ? '*'
-                      : is_estimate ? '~'
-                                    : ' ');
+                      column->is_time ? total->value / MILLISECOND : total->value, mark_of(total));
         if (total->why_none)
             remark = total->why_none;
         else if (total->lacks)
             remark = "* too low";
-        else if (is_estimate && !*remark)
+        else if (mark_of(total) == '~' && !*remark)
             remark = "~ took turns";
     }
     return remark;

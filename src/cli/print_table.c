@@ -77,7 +77,7 @@ static char *choose_fields(const struct ranking *ranking, struct vec *fields)
 static double number_of(const struct ranking *ranking, const struct total *total)
 {
     if (ranking->shows_totals)
-        return (double)total->value / (total->column->is_time ? MILLISECOND : 1);
+        return (double)total->value / (total->column->is_time ? (double)MILLISECOND : 1);
     return ranking_rate(ranking, total) * (total->column->is_time ? 100.0 / SECOND : 1);
 }
 

@@ -171,7 +171,7 @@ static void wait_for_end(struct stat_run *run)
 
         if (child_wait(&run->child, MIN(due, look_at)) || target_is_gone(&run->target))
             return;
-        if (clock_now() < due)
+        if (!gap || clock_now() < due)
             continue;
         (command->threads ? fetch_threads : print_interval)(run);
         due += ((clock_now() - due) / gap + 1) * gap;

@@ -59,7 +59,7 @@ static void add_stubs(Elf *elf, struct vec *symbols)
 {
     GElf_Shdr stubs;
     GElf_Shdr slots;
-    GElf_Shdr table;
+    GElf_Shdr table = {0};
     Elf_Data *relocations = elf_getdata(find_section(elf, ".rela.plt", &slots), NULL);
     Elf_Data *imports = elf_getdata(find_section(elf, ".dynsym", &table), NULL);
     GElf_Addr first = UINT64_MAX;

@@ -21,8 +21,8 @@ struct tasks {
 bool tasks_init(struct tasks *tasks);
 /* Reads a process now, as it may be gone before its first record is taken. */
 void tasks_meet(struct tasks *tasks, pid_t pid);
-/* In the order of their times. The weight is that of the counter. */
-void tasks_take(void *tasks, const struct perf_event_header *record, double weight);
+/* In the order of their times. The context is the tasks, and the weight is that of the counter. */
+void tasks_take(void *context, const struct perf_event_header *record, double weight);
 /* After each batch of records. It forgets those that are gone. */
 void tasks_end_round(struct tasks *tasks);
 /* After the last: the profile then has its last names. */
