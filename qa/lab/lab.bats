@@ -22,12 +22,14 @@ setup() {
 @test "perf: equal events share a counter, and those of one store run together" { lab together; }
 # bats test_tags=rare
 @test "perf: changing other events does not disturb a counter" { lab churn; }
+# bats test_tags=rare
 @test "eventset: totals carry over 200 rebuilds" { lab churn ENGINE=eventset; }
 # bats test_tags=rare
 @test "perf: counters held by another tool" { lab crowded; }
 # bats test_tags=rare
 @test "eventset: counters held by another tool" { lab crowded ENGINE=eventset; }
 @test "perf: pause and the multiplex switch" { lab controls; }
+# bats test_tags=rare
 @test "eventset: pause and the multiplex switch" { lab controls ENGINE=eventset; }
 # bats test_tags=rare
 @test "eventset: every listed event counts at once" { lab everything ENGINE=eventset; }
@@ -41,9 +43,11 @@ setup() {
 @test "eventset: it says why it cannot count at paranoid 3" { lab generic PARANOID=3 ENGINE=eventset; }
 @test "perf: two processes and two cgroups get their own counts" { lab culprits; }
 @test "descriptors: two processes and two cgroups get their own counts" { lab culprits ATTRIBUTION=perf; }
+# bats test_tags=rare
 @test "eventset: two processes get their own counts" { lab culprits ENGINE=eventset; }
 # bats test_tags=rare
 @test "a process's events are grouped as the machine's are" { lab process_groups; }
+# bats test_tags=rare
 @test "descriptors: a process's events are grouped as the machine's are" { lab process_groups ATTRIBUTION=perf; }
 @test "BPF: loops are right for their cgroups and processes, with multiplexing too" { lab shares; }
 @test "a process and a cgroup stay for two minutes, and a reused PID is a stranger" { lab linger; }

@@ -39,5 +39,5 @@ sample
 assert_like "$(value papi.attached.cgroup_measured "$CGROUP/running")" '*perf.INSTRUCTIONS=*:partial*pmu.cpu.instructions=*:partial*'
 
 "$papi" stat -o /tmp/stat -e ipc,topdown,misses -- sleep 2
-assert_like "$(tail -n1 /tmp/stat)" 'It mostly waits, *% of one CPU.'
+assert_like "$(tail -n1 /tmp/stat)" 'It mostly waits: *blocked*% of one CPU. See where: pcp papi hot -g -e context-switches -- sleep 2'
 assert_equal "$("$papi" list -j perf. | jq -r '.events[] | select(.name | test("^perf[.]")).description' | sort | uniq -d)" ''

@@ -42,4 +42,11 @@ for ((i = 0; i < ${#names[@]}; i += 3)); do
     assert_between "${COUNTED[i + 1]}" 0.58 0.62
     assert_near "${COUNTED[i + 2]}" 0.75 6
 done
-assert_equal "$(uniq /tmp/wakeups | wc -l)" 1
+
+# The agent reads a cgroup's waiting after each tenth of its age, which has at most tripled. Top-down's timer never wakes it.
+assert_between $(($(tail -n1 /tmp/wakeups) - $(head -n1 /tmp/wakeups))) 0 12
+[[ $ENGINE != perf ]] || control detach "$CGROUP/job"
+sleep 1
+before=$(wakeups "$AGENT_PID")
+sleep 2
+assert_equal "$(wakeups "$AGENT_PID")" "$before"
