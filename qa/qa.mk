@@ -83,7 +83,7 @@ lint:
 		xargs -P$(shell nproc) -I{} clang-tidy --quiet {} -- $(LANGUAGE) -I$(BUILD)/strict -isystem $(BUILD)/strict/skeleton
 	@# The programs take their arguments by place, and make pointers of the numbers that the kernel gives them.
 	clang-tidy --quiet --checks=-misc-unused-parameters,-performance-no-int-to-ptr src/*/bpf/*.bpf.c -- $(BPF_LANGUAGE)
-	shellcheck -x $(SHELL_FILES)
+	printf '%s\n' $(SHELL_FILES) | xargs -P$(shell nproc) -n10 shellcheck -x
 
 # It needs QEMU's headers, which are not ours to check.
 lint-x86lab:
