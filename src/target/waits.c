@@ -73,6 +73,8 @@ uint64_t waits_sweep(struct targets *targets, uint64_t now)
     struct waits_clock *clock = &targets->waits;
     struct target *target;
 
+    if (!targets_next(targets, NULL))
+        return NEVER;
     if (now < MAX(clock->due_at, clock->pause_ends_at))
         return MAX(clock->due_at, clock->pause_ends_at);
 

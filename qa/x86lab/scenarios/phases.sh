@@ -46,7 +46,7 @@ done
 # The agent reads a cgroup's waiting after each tenth of its age, which has at most tripled. Top-down's timer never wakes it.
 assert_between $(($(tail -n1 /tmp/wakeups) - $(head -n1 /tmp/wakeups))) 0 12
 [[ $ENGINE != perf ]] || control detach "$CGROUP/job"
-sleep 1
+sleep 0.5
 before=$(wakeups "$AGENT_PID")
-sleep 2
+sleep 3
 assert_equal "$(wakeups "$AGENT_PID")" "$before"
