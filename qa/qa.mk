@@ -120,7 +120,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so slow_nss.so crowd collide hammer connection known_loop lab_pmu workload_no_pie calls calls_with_pointers)
+	reads_alone.so slow_nss.so unseen_ends.so crowd collide hammer connection known_loop lab_pmu workload_no_pie calls calls_with_pointers)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 

@@ -52,6 +52,22 @@ PERTHREAD=papi.perthread.perf.PAGE.FAULTS
     assert_like "$output" '*TID +( )thread*+([0-9]) sh*The threads lack 9?% of page-faults: that is in child processes*'
 }
 
+# bats test_tags=once
+@test "a thread or process gets no row of an earlier one whose end the kernel did not trace" {
+    with_tracefs
+    add_prelude "export LD_PRELOAD=$BUILD/unseen_ends.so"
+    pmcd_start
+    need_bpf
+    papi stat --threads -j -o "$WORK/report" -e "$CALLS" "$BUILD/calls" threads 300
+    assert_equal "$(jq -c '[.threads[].events[0].count] | unique' "$WORK/report")" '[0,10]'
+    assert_equal "$(jq '.events[0].count == 10 * (.threads | length - 1)' "$WORK/report")" true
+
+    control enable "$CALLS"
+    control attach processes
+    for _ in {1..50}; do "$BUILD/workload" getsid "${CPUS[0]}" 10; done
+    assert_equal "$(values "papi.perproc.$CALLS" | grep -cx 10)" 50
+}
+
 @test "top --threads shows one process's threads, and only a controller sees what a client has turned on" {
     printf '[access]\nread = nobody\n' >"$CONFIG"
     pmcd_start

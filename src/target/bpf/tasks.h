@@ -161,8 +161,7 @@ static __always_inline void give_thread_row(const struct task_struct *task, __u3
     }
 }
 
-/* A row of another watch is stale: that one has ended, or the end of an earlier task at this address went
- * unseen. */
+/* A row of another watch is stale, as that one has ended. */
 static __always_inline void watch_thread(const struct task_struct *task, __u32 watch)
 {
     const struct task_info *info = info_of_thread(task);
@@ -178,8 +177,10 @@ static __always_inline void follow_new_thread(const struct task_struct *task)
 {
     const struct followed *process = task->pid == task->tgid ? NULL : find_followed(task);
 
+    /* If the end of the last task at this address went unseen, this one must not take its row. */
+    forget_thread(task);
     if (process && process->watch)
-        watch_thread(task, process->watch);
+        give_thread_row(task, process->watch);
 }
 
 /* The process comes first, so that a thread that starts meanwhile is not missed. */
