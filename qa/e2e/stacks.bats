@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # The call stacks of pcp-papi hot, their names, and their formats.
-# bats file_tags=beside
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
@@ -103,7 +102,7 @@ assert_runtime_line() {
     assert_between "$(share "$1" <"$WORK/folded")" 25 100
 }
 
-# bats test_tags=once
+# bats test_tags=once,beside
 @test "Java's methods have names, from the map that it writes as it exits" {
     command -v javac || skip "there is no JDK"
     pmcd_start
@@ -114,7 +113,7 @@ assert_runtime_line() {
         }'
 }
 
-# bats test_tags=once
+# bats test_tags=once,beside
 @test "Node's functions have names" {
     command -v node || skip "there is no Node"
     pmcd_start
@@ -123,7 +122,7 @@ assert_runtime_line() {
         for (let i = 0, sum = 0; i < 600; i++) sum = spin(sum)' </dev/null
 }
 
-# bats test_tags=once
+# bats test_tags=once,beside
 @test "Python's functions have names, with their callers" {
     python3 -c 'import sys; sys.activate_stack_trampoline' 2>/dev/null || skip "python3 is older than 3.12"
     pmcd_start

@@ -65,7 +65,7 @@ PERTHREAD=papi.perthread.perf.PAGE.FAULTS
     control enable "$CALLS"
     control attach processes
     for _ in {1..50}; do "$BUILD/workload" getsid "${CPUS[0]}" 10; done
-    assert_equal "$(values "papi.perproc.$CALLS" | grep -cx 10)" 50
+    assert_equal "$(values "papi.perproc.$CALLS" | grep -c ' 10 .* workload$')" 50
 }
 
 @test "top --threads shows one process's threads, and only a controller sees what a client has turned on" {
