@@ -19,6 +19,7 @@ setup() {
 @test "perf: rates and IPC are true on a busy CPU with 14 events" { lab busy; }
 # bats test_tags=rare
 @test "eventset: rates and IPC are true on a busy CPU with 14 events" { lab busy ENGINE=eventset; }
+# bats test_tags=rare
 @test "perf: equal events share a counter, and those of one store run together" { lab together; }
 # bats test_tags=rare
 @test "perf: changing other events does not disturb a counter" { lab churn; }
@@ -41,6 +42,7 @@ setup() {
 @test "perf: TOT_INS counts on a known CPU at paranoid 3" { lab generic PARANOID=3; }
 # bats test_tags=rare
 @test "eventset: it says why it cannot count at paranoid 3" { lab generic PARANOID=3 ENGINE=eventset; }
+# bats test_tags=rare
 @test "perf: two processes and two cgroups get their own counts" { lab culprits; }
 @test "descriptors: two processes and two cgroups get their own counts" { lab culprits ATTRIBUTION=perf; }
 # bats test_tags=rare
@@ -50,6 +52,7 @@ setup() {
 # bats test_tags=rare
 @test "descriptors: a process's events are grouped as the machine's are" { lab process_groups ATTRIBUTION=perf; }
 @test "BPF: loops are right for their cgroups and processes, with multiplexing too" { lab shares; }
+# bats test_tags=rare
 @test "a process and a cgroup stay for two minutes, and a reused PID is a stranger" { lab linger; }
 # bats test_tags=rare
 @test "descriptors: a process and a cgroup stay for two minutes" { lab linger ATTRIBUTION=perf; }
@@ -64,7 +67,9 @@ setup() {
 @test "eventset: a failure at any step of a rebuild loses nothing" { lab sabotage ENGINE=eventset; }
 # bats test_tags=rare
 @test "check-hardware finds the instructions true, and equal to perf's" { lab hardware; }
+# bats test_tags=rare
 @test "--check tells whether the set needs multiplexing" { lab check; }
+# bats test_tags=rare
 @test "perf: splitting groups is clean under the sanitizers" { lab crowded SANITIZED=1; }
 
 # cortex-a57, 2 CPUs
@@ -89,6 +94,7 @@ setup() {
 
 # cortex-a57, 3 CPUs
 
+# bats test_tags=rare
 @test "perf: CPU hotplug and sparse CPU numbers" { lab hotplug SMP=3; }
 # bats test_tags=rare
 @test "eventset: CPU hotplug and sparse CPU numbers" { lab hotplug SMP=3 ENGINE=eventset; }

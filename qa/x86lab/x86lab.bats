@@ -14,12 +14,14 @@ setup() {
 @test "skx, eventset: five groups beside the NMI watchdog give the known rates" { lab rates ENGINE=eventset; }
 # bats test_tags=rare
 @test "skx, perf: multiplex 0 with 4 counters" { lab multiplex_off COUNTERS=4; }
+# bats test_tags=rare
 @test "skx, eventset: multiplex 0 with 4 counters" { lab multiplex_off COUNTERS=4 ENGINE=eventset; }
 @test "skx, perf: changes, another tool, pause and hotplug" { lab changes; }
 # bats test_tags=rare
 @test "skx, eventset: changes, another tool, pause and hotplug" { lab changes ENGINE=eventset; }
 # bats test_tags=rare
 @test "skx: a cgroup that has visited another CPU, and a process" { lab targets; }
+# bats test_tags=rare
 @test "skx, descriptors: a cgroup that has visited another CPU, and a process" { lab targets ATTRIBUTION=perf; }
 @test "skx: nested cgroups take no counter, and short jobs and processes have their counts" { lab containers; }
 # bats test_tags=rare
@@ -27,6 +29,7 @@ setup() {
 # bats test_tags=rare
 @test "skx: the answers, with all groups on at once" { lab answers; }
 @test "skx: a filtered or broken PMU gives no value and says why, and a rare event gives 0" { lab faults; }
+# bats test_tags=rare
 @test "skx, perf: an event takes one counter under all its names" { lab same_event; }
 # bats test_tags=rare
 @test "skx, eventset: an event takes one counter under all its names" { lab same_event ENGINE=eventset; }
@@ -88,6 +91,7 @@ setup() {
 # bats test_tags=rare
 @test "spr: generic events stand for presets" { lab no_presets CPU=spr; }
 @test "spr: the answers, also for a cgroup and a process" { lab answers CPU=spr; }
+# bats test_tags=rare
 @test "spr: the config of the manual's page for one server" { lab server CPU=spr; }
 @test "spr: make demo" { lab demo CPU=spr; }
 @test "spr: a switch between two cgroups takes at most 16 accesses to registers" { lab switch_cost CPU=spr; }
