@@ -41,6 +41,7 @@ start_hot() {
     grep -qE '^[^ ]*(getsid|syscall|svc)[^ ]* \[kernel]$' "$WORK/places"
 }
 
+# bats test_tags=alone
 @test "hot says how many records were lost, and that a pause has left some out" {
     with_tracefs
     pmcd_start
@@ -58,7 +59,7 @@ start_hot() {
     assert_like "$output" '*cannot be recorded now: it is paused'
     kill -INT "$HOT"
     wait "$HOT" || true
-    # The records of the workload's exit and of some forks are among the lost too.
+    # The kernel also counts its lost records of forks and mappings, those of any other test too.
     assert_between "$(jq '.records + .lost' "$WORK/hot")" 30001 30050
     assert_between "$(jq .lost "$WORK/hot")" 10000 20000
     assert_like "$(jq -r '.notes[]' "$WORK/hot")" '*Not all of the time was recorded: paused*'
