@@ -93,7 +93,7 @@ assert_like() {
 # assert_between VALUE LOW HIGH
 assert_between() {
     awk -v value="$1" -v low="$2" -v high="$3" \
-        'BEGIN { exit !(value ~ /^-?[0-9.e+]+$/ && value + 0 >= low + 0 && value + 0 <= high + 0) }' ||
+        'BEGIN { exit !(value ~ /^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$/ && value + 0 >= low + 0 && value + 0 <= high + 0) }' ||
         fail "expected $2 to $3, got '$1'"
 }
 
@@ -212,7 +212,7 @@ tracepoints() {
 
 # values METRIC: a line "ID VALUE NAME" for each instance that has a number.
 values() {
-    pminfo_or_error -f "$1" | sed -n '/^Error: /p; s/^ *inst \[\([0-9]*\) or "\(.*\)"] value \([0-9.]*\)$/\1 \3 \2/p'
+    pminfo_or_error -f "$1" | sed -n '/^Error: /p; s/^ *inst \[\([0-9]*\) or "\(.*\)"] value \([-+0-9.e]*\)$/\1 \3 \2/p'
 }
 
 # The path of one. Debian's is redis-check-rdb under another name, in a package that would also start it.
