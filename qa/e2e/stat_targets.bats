@@ -66,7 +66,8 @@ counted() {
     eventually grep -qx 'Threads:.2' "/proc/$!/status"
     end_beside
     wait $!
-    assert_like "$(jq -r '.notes[]' "$WORK/ended")" 'The process has exited*'
+    # If it ends at once, its exit is most of its work, and another note says that its waiting is not known.
+    assert_equal "$(jq 'any(.notes[]; startswith("The process has exited"))' "$WORK/ended")" true
 
     # The figures end with the target, and stat with the command.
     start_beside sleep 100
