@@ -49,14 +49,15 @@ static const char *append_totals(const struct report *report, char **header, cha
             alloc_append(&heading, "/%s", column->is_time ? "ms" : column->unit);
 
         const size_t width = MAX(COUNT_WIDTH, strlen(heading));
+        const char mark = mark_of(total);
         alloc_append(header, " %*s ", (int)width, heading);
         append_number(line, width, *column->unit ? 2 : 0,
-                      column->is_time ? total->value / MILLISECOND : total->value, mark_of(total));
+                      column->is_time ? total->value / MILLISECOND : total->value, mark);
         if (total->why_none)
             remark = total->why_none;
-        else if (total->lacks)
+        else if (mark == '*')
             remark = "* too low";
-        else if (mark_of(total) == '~' && !*remark)
+        else if (mark == '~' && !*remark)
             remark = "~ took turns";
     }
     return remark;
