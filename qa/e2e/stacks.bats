@@ -46,7 +46,8 @@ assert_line() {
     for program in calls calls_with_pointers; do
         papi hot -gj -o "$WORK/hot" -r 1000 -e cpu-clock -c 150001 -- \
             perf record -q -g -B -N -e cpu-clock -c 160001 -o "$WORK/perf.data" "$BUILD/$program" five 1500
-        perf report -i "$WORK/perf.data" --no-children -g none --sort symbol -q >"$WORK/perf" 2>/dev/null
+        # One of the program's names would take all memory.
+        perf report -i "$WORK/perf.data" --no-demangle --no-children -g none --sort symbol -q >"$WORK/perf" 2>/dev/null
         for name in first second third fourth fifth; do
             ours=$(jq --arg name $name '[.functions[] | select(.command | startswith("calls"))] |
                 100 * (map(select(.function == $name).records) | add) / (map(.records) | add)' "$WORK/hot")
