@@ -13,9 +13,11 @@ samples() {
     for archive; do pmdumplog "$archive" papi.system.faults 2>/dev/null || true; done | grep -c ' value ' || true
 }
 
+# It waits for samples, as pmlogger exits if pmcd stops while it starts.
 archive_anew() {
+    list_archives >"$WORK/earlier"
     systemctl restart pmlogger
-    has_samples() { assert_between "$(samples "$(list_archives | tail -n1)")" 2 1000; }
+    has_samples() { assert_between "$(samples "$(list_archives | grep -vxFf "$WORK/earlier" | tail -n1)")" 2 1000; }
     eventually has_samples
 }
 
@@ -46,7 +48,7 @@ pmlogextract "${parts[@]}" "$WORK/merged"
 assert_equal "$(samples "$WORK/merged")" "$(samples "${parts[@]}")"
 assert_like "$(pcp papi job -a $archives /system.slice)" '*[0-9] +( )faults*'
 figure "${#parts[@]} archives from before and after the upgrade merge, with $(samples "$WORK/merged") samples"
-systemctl start pmlogger
+archive_anew
 
 control hold kept
 systemctl restart pmcd
