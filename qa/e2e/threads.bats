@@ -5,6 +5,10 @@
 
 PERTHREAD=papi.perthread.perf.PAGE.FAULTS
 
+is_unloaded() {
+    [[ -z $(find "/proc/$AGENT_PID/fd" -lname '*bpf*') && -z $(value papi.control.attach) ]]
+}
+
 @test "threads:PID counts each thread of that process alone, also across a restart, and leaves nothing loaded" {
     local other
     pmcd_start
@@ -24,7 +28,6 @@ PERTHREAD=papi.perthread.perf.PAGE.FAULTS
     # The main thread, two that were there, and a new one; but not the child.
     finish_family "$FAMILY" "$other"
     assert_equal "$(values $PERTHREAD | awk '{ print int($2 / 100) }' | xargs)" '50 50 50 50'
-    is_unloaded() { [[ -z $(find "/proc/$AGENT_PID/fd" -lname '*bpf*') && -z $(value papi.control.attach) ]]; }
     eventually is_unloaded
     assert_equal "$(values papi.attached.perthread_code | awk '{ print $2 }' | xargs)" '9 9 9 9'
     assert_like "$(instances $PERTHREAD)" "*$(printf %06d "$FAMILY") workload*"
@@ -66,6 +69,27 @@ PERTHREAD=papi.perthread.perf.PAGE.FAULTS
     control attach processes
     for _ in {1..50}; do "$BUILD/workload" getsid "${CPUS[0]}" 10; done
     assert_equal "$(values "papi.perproc.$CALLS" | grep -c ' 10 .* workload$')" 50
+}
+
+# bats test_tags=once
+@test "threads:PID ends with its process though the kernel traces no end, whichever thread exits last" {
+    add_prelude "export LD_PRELOAD=$BUILD/unseen_ends.so"
+    pmcd_start
+    need_bpf
+    control enable page-faults
+    start_family 2 "$BUILD/workload" faults "${CPUS[0]}" 5000
+    control attach "threads:$FAMILY"
+    finish_family "$FAMILY"
+    eventually is_unloaded
+    assert_equal "$(values $PERTHREAD | awk '{ print int($2 / 100) }' | xargs)" '50 50 50 50'
+    control detach "threads:$FAMILY"
+
+    # On one CPU the main thread dies first, as the signal is for it.
+    start_family 2 taskset -c "${CPUS[0]}" "$BUILD/workload" faults "${CPUS[0]}" 5000
+    control attach "threads:$FAMILY"
+    kill "$FAMILY"
+    eventually is_unloaded
+    assert_equal "$(values papi.attached.perthread_code | awk '{ print $2 }' | xargs)" '9 9 9'
 }
 
 @test "top --threads shows one process's threads, and only a controller sees what a client has turned on" {

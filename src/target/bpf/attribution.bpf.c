@@ -36,6 +36,8 @@ SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, int preempts, const struct task_struct *previous, const struct task_struct *next)
 {
     begin_interval(previous, next, 0);
+    if (shared.has_watches && previous->__state == TASK_DEAD)
+        end_thread(previous);
     return 0;
 }
 
@@ -214,11 +216,11 @@ int BPF_PROG(on_free, const struct task_struct *task)
     const struct followed *process = task->pid == task->tgid ? find_followed(task) : NULL;
     const int was_watched = shared.has_watches && row_of_thread(task) != NO_ROW;
 
+    /* Its last switch has not ended it, as when it was a zombie before its watch began. */
     if (was_watched)
         forget_thread(task);
     if (process)
         forget(task, process);
-    /* Its watch may be over, and the programs no longer needed. */
     if (was_watched && !find_followed(task))
         send_record(&(struct record){.type = RECORD_WAKE}, 0, 1);
     return 0;

@@ -42,6 +42,9 @@ struct pid {
 };
 
 struct signal_struct {
+    struct {
+        int counter;
+    } live; /* the threads that have not begun to exit */
     int nr_threads;
 };
 
@@ -52,6 +55,7 @@ struct cred {
 };
 
 struct task_struct {
+    unsigned int __state; /* NOLINT(bugprone-reserved-identifier): it is the kernel's name */
     int pid;
     int tgid;
     __u64 start_time;
@@ -74,3 +78,7 @@ struct bpf_iter__task {
 };
 
 #pragma clang attribute pop
+
+enum {
+    TASK_DEAD = 0x80
+};

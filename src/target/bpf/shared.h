@@ -108,7 +108,7 @@ struct cpu_state {
 struct task_info {
     __u32 version;   /* 0 while the row is free; it grows after each change */
     __u32 pid;       /* in the agent's namespace */
-    __u64 has_ended; /* its last version, once it has been reaped and has run for the last time */
+    __u64 has_ended; /* its last version, once it has run for the last time; a process is reaped too */
     __u64 serial;    /* which of two with one PID is the later */
     union {
         __u64 cgroup; /* of a process */

@@ -145,6 +145,26 @@ static __always_inline void forget_thread(const struct task_struct *task)
         note_end(ROW_OF_THREAD, info);
 }
 
+/*
+ * At a thread's last switch, since some kernels leave a few frees untraced. The main thread's row stays until
+ * all exit, so that a watch has one while the others come and go.
+ */
+static __always_inline void end_thread(const struct task_struct *task)
+{
+    const struct task_struct *leader = task->group_leader;
+
+    if (row_of_thread(task) == NO_ROW)
+        return;
+    if (task->pid != task->tgid)
+        forget_thread(task);
+    if (task->signal->live.counter > 0)
+        return;
+    if (leader->__state == TASK_DEAD)
+        forget_thread(leader);
+    /* Its watch may be over, and the programs no longer needed. */
+    send_record(&(struct record){.type = RECORD_WAKE}, 0, 1);
+}
+
 static __always_inline void give_thread_row(const struct task_struct *task, __u32 watch)
 {
     const __u64 key = (__u64)task;
