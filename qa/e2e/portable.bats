@@ -11,12 +11,24 @@ start_fake() {
     AGENT=$BUILD/pmdapapi_fake pmcd_start
 }
 
+# measure_rates METRIC...: sets RATES to each value's growth for a nanosecond of task-clock. It is the median of three
+# spans, as a stall between the reads of an event and of the clock skews one.
+measure_rates() {
+    local i columns
+    for _ in 1 2 3; do "$BUILD/growth" "$@" papi.system.perf.TASK.CLOCK -- sleep 0.1; done >"$WORK/spans"
+    read -ra columns <"$WORK/spans"
+    RATES=()
+    for ((i = 1; i < ${#columns[@]}; i++)); do
+        RATES+=("$(awk -v i=$i '{ printf "%.9g\n", $i / $NF }' "$WORK/spans" | sort -g | sed -n 2p)")
+    done
+}
+
 # assert_rates EVENT=RATE...
 assert_rates() {
     local events=("${@%%=*}") rates=("${@#*=}") i
     control enable "task-clock ${events[*]}"
-    count_during "${events[@]/#/papi.system.}" papi.system.perf.TASK.CLOCK -- sleep 0.3
-    for i in "${!events[@]}"; do assert_near "$(calculate "${COUNTED[i]} / ${COUNTED[-1]}")" "$((rates[i]))" 1; done
+    measure_rates "${events[@]/#/papi.system.}"
+    for i in "${!events[@]}"; do assert_near "${RATES[i]}" "$((rates[i]))" 1; done
     control reset 1
 }
 
@@ -248,8 +260,8 @@ fake_zen() {
     for watts in 200 2400; do
         start_fake
         control enable energy,power/energy-pkg/,task-clock
-        count_during papi.persocket.{energy_package,pmu.power.energy_pkg} papi.system.perf.TASK.CLOCK -- sleep 0.3
-        for i in {0..3}; do assert_near "${COUNTED[i]}" "$watts * ${COUNTED[4]} / 24e9" 1; done
+        measure_rates papi.persocket.{energy_package,pmu.power.energy_pkg}
+        for i in {0..3}; do assert_near "$(calculate "${RATES[i]} * 24e9")" $watts 1; done
         # One register serves both of a socket's nodes.
         assert_equal "$(instances papi.pernode.energy_package | wc -w)" $((watts == 200 ? 0 : 4))
         assert_clean_exit
