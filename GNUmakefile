@@ -96,11 +96,12 @@ $(BUILD)/pcp-$(PCP_VERSION):
 	touch $@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
-# one of.
+# one of. Those of the deeper levels are not, as they would nearly double a sample.
 $(BUILD)/pmlogconf: OF_PROCESSES = -v
 $(BUILD)/pmlogconf $(BUILD)/pmlogconf.processes: $(BUILD)/%: etc/%.in $(BUILD)/derived.conf
 	cp $< $@
-	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep $(OF_PROCESSES) -e papi.perproc -e papi.perthread | tr '(' '\t' | tr -d ')' | sort -u >>$@
+	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep -v -e '\.topdown2_' -e '\.stalled_' | \
+		grep $(OF_PROCESSES) -e papi.perproc -e papi.perthread | tr '(' '\t' | tr -d ')' | sort -u >>$@
 
 $(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in
 	@mkdir -p $(@D)

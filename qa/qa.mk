@@ -4,6 +4,7 @@ LAB ?= $(BUILD)/lab
 X86LAB ?= $(BUILD)/x86lab
 PLATFORMS ?= $(BUILD)/platforms
 PERF_TABLES ?= $(BUILD)/perf-tables
+NEW_PERF ?= $(BUILD)/new-perf/bin/perf
 LIBPAPI ?= $(BUILD)/libpapi
 PROMETHEUS ?= $(BUILD)/prometheus/prometheus
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -15,7 +16,7 @@ JOBS = -j$(shell nproc) --no-print-directory
 
 APT = $(shell command -v apt-get)
 X86 = $(and $(APT),$(filter x86_64,$(shell uname -m)))
-PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS PERF_TABLES PLATFORMS,$(name)=$(abspath $($(name))))
+PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS PERF_TABLES NEW_PERF PLATFORMS,$(name)=$(abspath $($(name))))
 
 .PHONY: demo check check-all check-papi72 check-hardware check-platforms lint lint-x86lab bench soak tools unit-tests fuzzers
 .PHONY: test-programs fuzz-programs lab-programs
@@ -36,7 +37,7 @@ check check-all:
 	@$(call for,package,qa/packages package)
 	@$(call for,lab x86lab,qa/packages labs)
 	@$(MAKE) -s $(JOBS) test-programs $(call for,fuzz,fuzz-programs) $(if $(APT),$(call for,lab,lab-programs)) \
-		$(if $(APT),$(call for,cpus,$(PERF_TABLES)/x86/mapfile.csv)) $(if $(X86),$(call for,x86lab,$(X86LAB)/qemu))
+		$(if $(APT),$(call for,cpus,$(PERF_TABLES)/x86/mapfile.csv)) $(if $(X86),$(call for,x86lab,$(X86LAB)/qemu $(if $(shell command -v micromamba),$(NEW_PERF))))
 	@$(PLACES) qa/run $(SUITES)
 
 # The host's tests against conda-forge's PAPI 7.2. It needs micromamba.
@@ -116,6 +117,10 @@ $(LIBPAPI)/libpapi.so: qa/libpapi
 $(PERF_TABLES)/x86/mapfile.csv: qa/perf-tables
 	qa/perf-tables $(abspath $(PERF_TABLES))
 
+# Debian 12's perf is too old to list its tables.
+$(NEW_PERF):
+	micromamba create -qy -p $(abspath $(@D)/..) --override-channels -c conda-forge linux-perf=6.3
+
 $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
@@ -154,7 +159,7 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers bound changes events formulas json measured options output repeats report source state target waiting)
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers bound changes events formulas json measured metrics/expr options output repeats report source state target waiting)
 $(BUILD)/test_command: LIBRARIES += -ljansson
 $(BUILD)/test_hot: $(patsubst %,$(BUILD)/src/cli/%.o,proc $(addprefix hot/,elf_none jit lines objects perf_map places print_folded process profile))
 $(BUILD)/test_hot: LIBRARIES += -l:libstdc++.so.6

@@ -1,7 +1,7 @@
 /*
  * Talks to the x86 lab's PMU, from inside the guest.
  *
- *   lab_pmu phase 0|1                     changes the work of every CPU
+ *   lab_pmu phase 0|1|2                   changes the work of every CPU
  *   lab_pmu factor CODE|rest FACTOR       one event of Intel's, as 0x19c, counts so many times its rate
  *   lab_pmu accesses CPU                  prints the accesses to its registers so far
  *   lab_pmu switches COUNT FOLDER FOLDER  switches between two cgroups; prints the accesses for each

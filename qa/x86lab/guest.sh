@@ -87,3 +87,9 @@ assert_counters() {
         assert_equal "$(value papi.available.num_counters)" $(($1 - watchdog))
     done
 }
+
+# perf_metric PERF SECONDS METRIC: prints what that perf gives for the machine, if that is a number.
+perf_metric() {
+    "$1" stat -a -j -o /tmp/perf -M "$3" -- sleep "$2" 2>/dev/null || return 0
+    sed -n 's/.*"metric-value" : \(-\?[0-9][0-9.]*\), "metric-unit" : "\(.* \)\?'"$3"'"}$/\1/p' /tmp/perf | sed -n 1p
+}

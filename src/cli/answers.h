@@ -17,6 +17,8 @@ extern const struct answer_form answer_forms[ANSWER_COUNT];
 
 /* NULL if it has no value. Of the names of one event, one with no gap is best. */
 const struct total *answers_find_total(const struct report *report, const char *event);
+/* Whether the columns have all events of its formula, and show the one that is particular to it. */
+bool answers_has_events(const struct vec *columns, enum answer answer);
 /* NAN if the totals do not give it. */
 double answers_compute(const struct report *report, const struct formula *formula);
 void answers_work_out(struct report *report);

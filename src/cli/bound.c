@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/answers.h"
+#include "cli/events.h"
 
 /* Below this use of a CPU, a faster CPU would not halve the time. */
 #define MOSTLY_WAITS 0.5
@@ -18,36 +19,123 @@ struct cause {
     bool is_others;    /* hot has to look at the whole machine */
 };
 
+/* What the path down calls a share, and what hot samples for it. */
+static const struct {
+    const char *words;
+    const char *event;
+} losses[ANSWER_COUNT] = {
+    [ANSWER_RETIRING] = {"retiring", "instructions"},
+    [ANSWER_HEAVY] = {"heavy operations", "instructions"},
+    [ANSWER_LIGHT] = {"light operations", "instructions"},
+    [ANSWER_BAD_SPECULATION] = {"bad speculation", "misses_branch"},
+    [ANSWER_MISPREDICTS] = {"mispredicted branches", "misses_branch"},
+    [ANSWER_MACHINE_CLEARS] = {"machine clears", NULL},
+    [ANSWER_FRONT_END] = {"front end", NULL},
+    [ANSWER_FETCH_LATENCY] = {"fetch latency", NULL},
+    [ANSWER_FETCH_BANDWIDTH] = {"fetch bandwidth", NULL},
+    [ANSWER_BACK_END] = {"back end", NULL},
+    [ANSWER_MEMORY_BOUND] = {"memory", NULL},
+    [ANSWER_CORE_BOUND] = {"core", NULL},
+    [ANSWER_STALLED_L1] = {"L1", NULL},
+    [ANSWER_STALLED_L2] = {"L2", "misses_l1d"},
+    [ANSWER_STALLED_L3] = {"L3", "misses_l1d"},
+    [ANSWER_STALLED_DRAM] = {"DRAM", "misses_llc"},
+    [ANSWER_STALLED_STORE] = {"stores", NULL},
+};
+
+/* ANSWER_COUNT if one of them has no value. Neoverse has none for L3, and counts it with DRAM. */
+static enum answer find_largest(const struct report *report, enum answer first, enum answer last)
+{
+    enum answer largest = first;
+
+    for (enum answer answer = first; answer <= last; answer++) {
+        if (isnan(report->answers[answer]) &&
+            (answer != ANSWER_STALLED_L3 || answers_find_total(report, "stalled_l3")))
+            return ANSWER_COUNT;
+        largest = report->answers[answer] > report->answers[largest] ? answer : largest;
+    }
+    return largest;
+}
+
+/* Whether stat could have measured it here, and was not asked to. */
+static bool can_add(const struct report *report, enum answer answer)
+{
+    AUTO_CLEAR struct vec events = {0};
+
+    if (!report->usage || !report->usage->deeper)
+        return false;
+    formula_list_events(formula_named(answer_forms[answer].name), &events);
+    vec_for_each (const struct total, total, &report->totals)
+        if (strcmp(total->column->event, events.items[0]) == 0)
+            return false;
+    return events_find(report->usage->deeper, events.items[0]) != NULL;
+}
+
+/* Adds the largest loss of each deeper level, as far as they were measured. */
+static void follow_down(const struct report *report, enum answer first, struct cause *cause)
+{
+    const double *shares = report->answers;
+    const enum answer second = find_largest(report, first + 1, first + 2);
+    const bool may_be_memory = first == ANSWER_BACK_END && second != ANSWER_CORE_BOUND;
+    const enum answer stall =
+        may_be_memory ? find_largest(report, ANSWER_STALLED_L1, ANSWER_STALLED_STORE) : ANSWER_COUNT;
+    const bool lacks_stalls = may_be_memory && can_add(report, ANSWER_STALLED_L1);
+
+    if (second < ANSWER_COUNT || stall < ANSWER_COUNT)
+        alloc_append(&cause->words, ". Level by level: %s %.0f%%", losses[first].words, 100 * shares[first]);
+    if (second < ANSWER_COUNT) {
+        alloc_append(&cause->words, ", %s %.0f%%%s", losses[second].words, 100 * shares[second],
+                     stall < ANSWER_COUNT ? "" : " of the slots");
+        cause->event = second == ANSWER_MEMORY_BOUND ? cause->event : losses[second].event;
+    }
+    if (stall < ANSWER_COUNT) {
+        alloc_append(&cause->words, ", %s %.0f%% of the cycles", losses[stall].words, 100 * shares[stall]);
+        cause->event = losses[stall].event;
+    }
+    if (lacks_stalls || can_add(report, first + 1))
+        alloc_append(&cause->words, ". To go deeper, use -e %s%s",
+                     can_add(report, first + 1) || second < ANSWER_COUNT ? "topdown2" : "topdown",
+                     lacks_stalls || stall < ANSWER_COUNT ? ",memory_stalls" : "");
+}
+
+static char *describe_first_level(const struct report *report, enum answer answer)
+{
+    const double percent = 100 * report->answers[answer];
+    const double misses =
+        isnan(report->answers[ANSWER_MEMORY_BOUND]) ? report->answers[ANSWER_MPKI_LLC] : NAN;
+
+    if (answer == ANSWER_RETIRING)
+        return alloc_format(
+            "its own work: %.0f%% of the slots retire, so only fewer instructions would help much", percent);
+    if (answer == ANSWER_FRONT_END)
+        return alloc_format("the front end: %.0f%% of the slots wait for instructions", percent);
+    if (answer == ANSWER_BAD_SPECULATION)
+        return alloc_format("bad speculation: %.0f%% of the slots do work that is thrown away", percent);
+    return alloc_format("the back end: %.0f%% of the slots wait for data or for an execution unit%s", percent,
+                        isnan(misses)               ? ""
+                        : misses >= MANY_LLC_MISSES ? ", and its cache misses point to memory"
+                                                    : ", and it seldom misses the last-level cache");
+}
+
 static struct cause describe_slots(const struct report *report)
 {
     const double retiring = report->answers[ANSWER_RETIRING];
     const double speculation = report->answers[ANSWER_BAD_SPECULATION];
     const double front = report->answers[ANSWER_FRONT_END];
     const double back = report->answers[ANSWER_BACK_END];
-    const double misses = report->answers[ANSWER_MPKI_LLC];
 
     if (isnan(retiring + speculation + front + back))
         return (struct cause){0};
-    if (retiring >= MOSTLY_RETIRES)
-        return (struct cause){
-            alloc_format(
-                "its own work: %.0f%% of the slots retire, so only fewer instructions would help much",
-                100 * retiring),
-            "instructions", false};
-    if (front > back && front >= speculation)
-        return (struct cause){
-            alloc_format("the front end: %.0f%% of the slots wait for instructions", 100 * front), NULL,
-            false};
-    if (speculation > back)
-        return (struct cause){alloc_format("bad speculation: %.0f%% of the slots do work that is thrown away",
-                                           100 * speculation),
-                              "misses_branch", false};
-    return (struct cause){
-        alloc_format("the back end: %.0f%% of the slots wait for data or for an execution unit%s", 100 * back,
-                     isnan(misses)               ? ""
-                     : misses >= MANY_LLC_MISSES ? ", and its cache misses point to memory"
-                                                 : ", and it seldom misses the last-level cache"),
-        misses >= MANY_LLC_MISSES ? "misses_llc" : NULL, false};
+
+    const enum answer first = retiring >= MOSTLY_RETIRES             ? ANSWER_RETIRING
+                              : front > back && front >= speculation ? ANSWER_FRONT_END
+                              : speculation > back                   ? ANSWER_BAD_SPECULATION
+                                                                     : ANSWER_BACK_END;
+    struct cause cause = {describe_first_level(report, first), losses[first].event, false};
+    if (first == ANSWER_BACK_END && report->answers[ANSWER_MPKI_LLC] >= MANY_LLC_MISSES)
+        cause.event = "misses_llc";
+    follow_down(report, first, &cause);
+    return cause;
 }
 
 static void name_neighbours(const struct report *report, char **words)

@@ -136,15 +136,38 @@ static struct figure answer_in(const json_t *report, const char *name)
                            number_in(json_object_get(report, "answers_stddev"), name)};
 }
 
+static void add_answer(struct changes *changes, const json_t *before, const json_t *after,
+                       struct answer_form form)
+{
+    const struct change change =
+        checked((struct change){form.name, form.name, form.unit, form.factor, answer_in(before, form.name),
+                                answer_in(after, form.name), NULL});
+
+    if (!isnan(change.before.value) || !isnan(change.after.value))
+        vec_append(&changes->answers, ALLOC_COPY(change));
+}
+
+/* The metrics of -M are scaled already. */
 static void add_answers(struct changes *changes, const json_t *before, const json_t *after)
 {
-    for (const struct answer_form *form = answer_forms; form < answer_forms + ANSWER_COUNT; form++) {
-        const struct change change =
-            checked((struct change){form->name, form->name, form->unit, form->factor,
-                                    answer_in(before, form->name), answer_in(after, form->name), NULL});
+    json_t *of_before = json_object_get(before, "metrics");
+    json_t *of_after = json_object_get(after, "metrics");
+    const char *name;
+    json_t *metric;
 
-        if (!isnan(change.before.value) || !isnan(change.after.value))
-            vec_append(&changes->answers, ALLOC_COPY(change));
+    for (const struct answer_form *form = answer_forms; form < answer_forms + ANSWER_COUNT; form++)
+        if (!json_object_get(of_before, form->name) && !json_object_get(of_after, form->name))
+            add_answer(changes, before, after, *form);
+    json_object_foreach(of_before, name, metric)
+    {
+        add_answer(changes, before, after,
+                   (struct answer_form){.name = name, .factor = 1, .unit = text_in(metric, "unit", "")});
+    }
+    json_object_foreach(of_after, name, metric)
+    {
+        if (!json_object_get(of_before, name))
+            add_answer(changes, before, after,
+                       (struct answer_form){.name = name, .factor = 1, .unit = text_in(metric, "unit", "")});
     }
 }
 

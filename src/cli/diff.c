@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "cli/changes.h"
+#include "cli/input.h"
 #include "cli/json.h"
 #include "cli/verbs.h"
 
@@ -10,26 +11,9 @@ enum {
     REPORT_MEGABYTES = 64
 };
 
-static char *read_text(const char *path)
-{
-    const size_t limit = (size_t)REPORT_MEGABYTES << 20;
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    char *text = alloc_array(limit + 2, 1);
-    const size_t length = file ? fread(text, 1, limit + 1, file) : 0;
-
-    if (!file || ferror(file))
-        output_fail("%s cannot be read (%s)", reason_quote(path).text, strerror(errno));
-    fclose(file);
-    if (length > limit)
-        output_fail("%s has more than %d MB, so it is no report", reason_quote(path).text, REPORT_MEGABYTES);
-    if (strlen(text) < length)
-        output_fail("%s is no text in UTF-8, so it is no report", reason_quote(path).text);
-    return text;
-}
-
 static json_t *read_report(const char *path)
 {
-    AUTO_FREE char *whole = read_text(path);
+    AUTO_FREE char *whole = input_read_file(path, REPORT_MEGABYTES, "report");
     const char *text = text_after_byte_order_mark(whole);
     json_error_t error;
     json_t *report = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &error);
@@ -70,10 +54,10 @@ static void print_change(const struct change *change)
     const double percent = change_percent(change);
     /* A share that was next to nothing would seem to change by thousands of percent. */
     const bool is_share = strcmp(change->unit, "%") == 0 && !change->why_none;
-    AUTO_FREE char *shown = is_share
-                                ? alloc_format("%+.1f pt", 100 * (change->after.value - change->before.value))
-                            : isfinite(percent) ? alloc_format("%+.1f%%", percent)
-                                                : alloc_text(isnan(percent) ? "-" : "from 0");
+    AUTO_FREE char *shown =
+        is_share ? alloc_format("%+.1f pt", change->factor * (change->after.value - change->before.value))
+        : isfinite(percent) ? alloc_format("%+.1f%%", percent)
+                            : alloc_text(isnan(percent) ? "-" : "from 0");
 
     print_figure(change, change->before.value);
     print_figure(change, change->after.value);

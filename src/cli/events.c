@@ -1,13 +1,14 @@
 #include "cli/events.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 const char *const *events_names_of(const char *event)
 {
-    static const char *const names[][5] = {
+    static const char *const names[][6] = {
         {"perf.TASK.CLOCK", "perf.CPU.CLOCK"},
-        {"TOT_INS", "perf.INSTRUCTIONS", "pmu.cpu.instructions"},
-        {"TOT_CYC", "perf.CYCLES", "perf.CPU.CYCLES", "pmu.cpu.cpu_cycles"},
+        {"TOT_INS", "perf.INSTRUCTIONS", "pmu.cpu.instructions", "table.INST_RETIRED__ANY"},
+        {"TOT_CYC", "perf.CYCLES", "perf.CPU.CYCLES", "pmu.cpu.cpu_cycles", "table.CPU_CLK_UNHALTED__THREAD"},
         {"BR_INS", "perf.BRANCHES", "perf.BRANCH.INSTRUCTIONS", "pmu.cpu.branch_instructions"},
         {"misses_branch", "perf.BRANCH.MISSES", "pmu.cpu.branch_misses"},
     };
@@ -26,6 +27,30 @@ bool events_are_one(const char *event, const char *other)
 
     const char *const *names = events_names_of(event);
     return names && strcmp(*names, event) == 0 && events_names_of(other) == names;
+}
+
+const char *events_find(const struct vec *events, const char *event)
+{
+    const char *const *names = events_names_of(event);
+    const char *found = NULL;
+
+    vec_for_each (const char, other, events)
+        if (strcmp(other, event) == 0 || (!found && names && events_names_of(other) == names))
+            found = other;
+    return found;
+}
+
+void events_include(struct vec *events, const char *event)
+{
+    vec_for_each (const char, other, events)
+        if (strcmp(other, event) == 0)
+            return;
+    vec_append(events, alloc_text(event));
+}
+
+bool events_is_of_fraction(const char *event)
+{
+    return fnmatch("@(topdown2|stalled_l2)*_@(part|whole|extra)", event, FNM_EXTMATCH) == 0;
 }
 
 char *events_label(const char *name)
@@ -58,6 +83,24 @@ char *events_simplify(const char *text)
 int events_try_enable(const char *list, struct reason *why)
 {
     return source_try_store("papi.client.enable", list, why);
+}
+
+void events_describe_group(const char *group, struct vec *members, double *counters)
+{
+    const struct metric *of_members = source_need("papi.available.groups");
+    const struct metric *of_size = source_need("papi.available.group_size");
+    const struct metric *of_counters = source_find("papi.available.group_counters");
+    const struct vec metrics = {(void *[]){(void *)of_members, (void *)of_size, (void *)of_counters}, 3, 0};
+    const int id = pmLookupInDom(of_members->desc.indom, group);
+    AUTO_FREE_RESULT pmResult *result = id < 0 ? NULL : source_fetch(&metrics);
+    AUTO_FREE char *list =
+        source_number(result, of_size, id) > 0 ? source_text(result, of_members, id) : NULL;
+    AUTO_CLEAR struct vec words = {0};
+
+    if (list)
+        text_split(list, &words);
+    text_append_copies(members, &words);
+    *counters = list ? (double)source_number(result, of_counters, id) : NAN;
 }
 
 void events_list_own(struct vec *names)

@@ -20,3 +20,24 @@ const struct formula *formula_of_rate(const char *event)
             return formula;
     return NULL;
 }
+
+const struct expr *formula_fraction(const struct formula *formula)
+{
+    static struct expr *parsed[COUNT_OF(formulas)];
+    struct expr **fraction = &parsed[formula - formulas];
+
+    if (formula->fraction && !*fraction && expr_parse(formula->fraction, fraction, &(struct reason){""}) < 0)
+        abort();
+    return *fraction;
+}
+
+void formula_list_events(const struct formula *formula, struct vec *events)
+{
+    if (formula->fraction)
+        expr_list_names(formula_fraction(formula), events);
+    vec_append(events, formula->above);
+    if (formula->added)
+        vec_append(events, formula->added);
+    if (formula->below)
+        vec_append(events, formula->below);
+}

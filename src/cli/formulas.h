@@ -1,7 +1,7 @@
 /* The formulas of papi.derived, from etc/derived.in. */
 #pragma once
 
-#include "util/util.h"
+#include "cli/metrics/expr.h"
 
 struct formula {
     const char *name;
@@ -9,6 +9,11 @@ struct formula {
     const char *above;  /* an event */
     const char *below;  /* another, or NULL for the elapsed seconds */
     bool is_of_machine; /* no process or cgroup has it */
+    /* For a share that is a product: `above` is multiplied by this formula, at most 1, or by the rest of
+     * that. */
+    const char *fraction; /* or NULL */
+    bool takes_rest;
+    const char *added; /* an event that is added to the product, or NULL */
 };
 
 /* It ends with a row of zeros. */
@@ -18,3 +23,9 @@ extern const struct formula formulas[];
 const struct formula *formula_named(const char *name);
 /* The one that divides the event by the elapsed seconds, or NULL. */
 const struct formula *formula_of_rate(const char *event);
+
+/* Parsed, or NULL if it has none. */
+const struct expr *formula_fraction(const struct formula *formula);
+/* Appends all that it takes: first the one that tells it from other formulas, and last the divisor, if any.
+ */
+void formula_list_events(const struct formula *formula, struct vec *events);

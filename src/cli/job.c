@@ -4,6 +4,7 @@
 #include "cli/bound.h"
 #include "cli/events.h"
 #include "cli/job_name.h"
+#include "cli/metrics/plan.h"
 #include "cli/print.h"
 #include "cli/tally.h"
 #include "cli/verbs.h"
@@ -14,6 +15,7 @@ struct job {
     struct vec metrics;
     struct query query;
     struct tally tally;
+    struct plan plan;
     struct state state; /* at its last sample */
     /* Energy and memory traffic belong to the whole node. */
     struct query node_query;
@@ -30,6 +32,8 @@ static void open_queries(struct job *job)
     vec_for_each (const char, event, &of_cgroups)
         query_add(&job->query, event, false);
     query_add_times(&job->query);
+    plan_keep_counted(&job->plan, &of_cgroups,
+                      "pcp papi enable -M turns on what a metric needs, for the jobs that start after it");
     tally_init(&job->tally, &job->query.columns, job->window.start);
 
     query_open(&job->node_query, SCOPE_SYSTEM, &job->metrics);
@@ -192,6 +196,7 @@ static void finish(struct job *job)
         &(struct target){.form = is_running(job) ? OF_CGROUP : OF_COMMAND, .cgroup = job->name.path},
         &(struct vec){0});
     answers_work_out(report);
+    plan_work_out(&job->plan, report);
     add_notes(job);
     bound_work_out(report);
 }
@@ -202,6 +207,7 @@ int verb_job(const struct command *command)
 
     if (!source_is_archive() && window_is_chosen(job.window))
         output_fail("the agent keeps only a job's totals, so -S and -T need an archive; give it with -a");
+    plan_choose(&job.plan, command->metrics, SCOPE_CGROUP, job.window);
     open_queries(&job);
     if (query_of_targets(&job.query))
         (source_is_archive() ? read_archive : read_agent)(&job);
@@ -213,6 +219,7 @@ int verb_job(const struct command *command)
     query_close(&job.node_query);
     query_close(&job.query);
     state_clear(&job.state);
+    plan_close(&job.plan);
     vec_clear(&job.metrics);
     free(job.name.path);
     return EXIT_SUCCESS;

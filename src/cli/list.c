@@ -1,42 +1,7 @@
+#include "cli/list.h"
+
 #include "cli/events.h"
-#include "cli/json.h"
 #include "cli/verbs.h"
-
-struct listing {
-    const char *word;  /* or NULL for all */
-    json_t *entries;   /* of the part, or NULL for text */
-    const char *title; /* that is still to be printed, or NULL */
-    size_t count;
-    struct reason refusal; /* of the group or event that the word names */
-};
-
-static bool matches(const char *word, const char *name, const char *text)
-{
-    if (!word)
-        return true;
-
-    AUTO_FREE char *simple_word = events_simplify(word);
-    AUTO_FREE char *simple_name = events_simplify(name);
-    return (*simple_word && strstr(simple_name, simple_word)) || strcasestr(text, word);
-}
-
-static void print_entry(struct listing *listing, const char *name, const char *text)
-{
-    AUTO_FREE char *label = events_label(name);
-    AUTO_FREE char *names =
-        strcmp(label, name) == 0 ? alloc_text(name) : alloc_format("%s (%s)", label, name);
-
-    listing->count++;
-    if (listing->entries) {
-        json_array_append_new(listing->entries, json_pack("{so so}", "name", json_from_text(name),
-                                                          "description", json_from_text(text)));
-        return;
-    }
-    if (listing->title)
-        puts(listing->title);
-    listing->title = NULL;
-    output_line(stdout, "  %-42s %s", names, text);
-}
 
 /* An alias is listed with the events. */
 static void list_groups(struct listing *listing)
@@ -56,8 +21,8 @@ static void list_groups(struct listing *listing)
 
         if (!text || source_find("papi.system.%s", group->name))
             continue;
-        if (source_number(result, size, group->id) > 0 && matches(listing->word, group->name, ""))
-            print_entry(listing, group->name, text);
+        if (source_number(result, size, group->id) > 0 && list_matches(listing->word, group->name, ""))
+            list_print(listing, group->name, text);
         else if (listing->word && strcasecmp(listing->word, group->name) == 0)
             reason_set(&listing->refusal, 0, "nothing of %s counts here: %s", group->name, text);
     }
@@ -99,16 +64,16 @@ static void list_events(struct listing *listing)
         AUTO_FREE char *summary = summary_of(name);
 
         if (summary &&
-            (matches(listing->word, name, summary) || (of_synonym && strcmp(summary, of_synonym) == 0)))
-            print_entry(listing, name, summary);
+            (list_matches(listing->word, name, summary) || (of_synonym && strcmp(summary, of_synonym) == 0)))
+            list_print(listing, name, summary);
     }
 
     /* An event that is not listed still has a name, and its help says why if it cannot count. */
     AUTO_FREE char *summary = listing->word && listing->count == 0 ? summary_of(listing->word) : NULL;
-    if (summary && source_has_label(source_find("papi.system.%s", listing->word), LABEL_UNSUPPORTED))
+    if (summary && source_label(source_find("papi.system.%s", listing->word), LABEL_UNSUPPORTED) > 0)
         reason_set(&listing->refusal, 0, "%s", summary);
     else if (summary)
-        print_entry(listing, listing->word, summary);
+        list_print(listing, listing->word, summary);
 }
 
 static void list_part(struct listing *listing, const char *title, json_t *json, const char *key,
@@ -127,13 +92,19 @@ int verb_list(const struct command *command)
 
     list_part(&listing, "Groups", json, "groups", list_groups);
     list_part(&listing, "Events", json, "events", list_events);
+    list_open_tables(&listing);
+    list_part(&listing, "Events of the imported tables", json, "imported_events", list_imported_events);
+    list_part(&listing, "Groups of metrics, for -M", json, "metric_groups", list_metric_groups);
+    list_part(&listing, "Metrics, for -M", json, "metrics", list_metrics);
+    plan_close(&listing.plan);
     if (json)
         json_print(json, stdout);
 
     if (listing.count == 0 && *listing.refusal.text)
         output_fail("%s", listing.refusal.text);
     if (listing.count == 0 && listing.word)
-        output_fail("nothing that counts here matches %s; tracepoints are not listed, but can be enabled",
-                    reason_quote(listing.word).text);
+        output_fail("nothing that counts here matches %s; tracepoints are not listed, but can be enabled%s",
+                    reason_quote(listing.word).text,
+                    listing.has_tables ? "" : "; pcp papi import adds perf's events and metrics");
     return EXIT_SUCCESS;
 }

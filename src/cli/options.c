@@ -22,6 +22,7 @@ static pmLongOptions long_options[] = {
     PMOPT_TIMEZONE,
     PMOPT_HOSTZONE,
     {"event", 1, 'e', "LIST", "stat, top, hot: the events"},
+    {"metrics", 1, 'M', "LIST", "stat, top, job, enable, disable: perf's metrics, or their groups"},
     {"json", 0, 'j', NULL, "print JSON"},
     {"output", 1, 'o', "FILE", "stat, hot: print to FILE; hot draws a flame graph into FILE.svg"},
     {"pid", 1, 'p', "PID", "stat, hot, top: the target is that process"},
@@ -45,7 +46,7 @@ static pmLongOptions long_options[] = {
 /* From OPTION_SYSTEM on. */
 static const char *const without_letters[] = {"system", "threads", "folded", "stack", "repeat"};
 
-pmOptions options = {.short_options = "a:c:Ce:gG:h:I:jo:O:p:r:s:S:t:T:zZ:?", .long_options = long_options};
+pmOptions options = {.short_options = "a:c:Ce:gG:h:I:jM:o:O:p:r:s:S:t:T:zZ:?", .long_options = long_options};
 
 /* For libpcp's callback. */
 static const char *verb_name;
@@ -123,6 +124,8 @@ static void take_option(struct command *command, int letter)
 {
     if (letter == 'e')
         alloc_append(&command->events, "%s%s", command->events ? "," : "", options.optarg);
+    else if (letter == 'M')
+        alloc_append(&command->metrics, "%s%s", command->metrics ? "," : "", options.optarg);
     else if (letter == 'o')
         command->output_path = options.optarg;
     else if (letter == 'c')
@@ -158,9 +161,9 @@ static void check_option(int letter)
 /* libpcp asks this about each option. Those that it handles pass here too, and so all are checked. */
 static int is_own_option(int letter, UNUSED pmOptions *parsed)
 {
-    if (letter != 0 && strchr("aejoCtsrcSTOpGgI", letter))
+    if (letter != 0 && strchr("aejoCtsrcSTOpGgIM", letter))
         check_option(letter);
-    return strchr("ejoCrcpGgI", letter) != NULL;
+    return strchr("ejoCrcpGgIM", letter) != NULL;
 }
 
 static int letter_of_long_option(void)

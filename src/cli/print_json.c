@@ -34,12 +34,33 @@ static json_t *totals_as_json(const struct report *report)
     return array;
 }
 
-static json_t *answers_as_json(const double answers[ANSWER_COUNT])
+/* A metric of -M takes the place of an answer with its name. */
+static json_t *answers_as_json(const struct report *report, bool of_spread)
 {
     json_t *object = json_object();
 
     for (enum answer answer = 0; answer < ANSWER_COUNT; answer++)
-        json_object_set_new(object, answer_forms[answer].name, json_from_number(answers[answer]));
+        json_object_set_new(object, answer_forms[answer].name,
+                            json_from_number((of_spread ? report->answer_stddevs : report->answers)[answer]));
+    vec_for_each (const struct metric_value, metric, &report->metrics)
+        json_object_set_new(object, metric->name,
+                            json_from_number(of_spread ? metric->stddev : metric->value));
+    return object;
+}
+
+/* With "metrics" beside them, if there are any. Returns the object. */
+static json_t *add_answers(json_t *object, const struct report *report)
+{
+    json_t *metrics = report->metrics.count > 0 ? json_object() : NULL;
+
+    vec_for_each (const struct metric_value, metric, &report->metrics)
+        json_object_set_new(metrics, metric->name,
+                            json_pack("{so so so}", "unit", json_from_text(metric->unit), "past_threshold",
+                                      isnan(metric->past) ? json_null() : json_boolean(metric->past > 0),
+                                      "why_none", json_from_text(metric->why_none)));
+    json_object_set_new(object, "answers", answers_as_json(report, false));
+    if (metrics)
+        json_object_set_new(object, "metrics", metrics);
     return object;
 }
 
@@ -109,9 +130,9 @@ static json_t *threads_as_json(const struct ranking *threads)
     json_t *array = json_array();
 
     vec_for_each (const struct report, row, &threads->rows)
-        json_array_append_new(array,
-                              json_pack("{si so so so}", "tid", row->id, "name", name_as_json(row), "events",
-                                        totals_as_json(row), "answers", answers_as_json(row->answers)));
+        json_array_append_new(array, add_answers(json_pack("{si so so}", "tid", row->id, "name",
+                                                           name_as_json(row), "events", totals_as_json(row)),
+                                                 row));
     return array;
 }
 
@@ -121,11 +142,11 @@ static json_t *report_as_json(const struct report *report)
 
     json_object_set_new(object, "elapsed", json_from_number(report->elapsed));
     json_object_set_new(object, "events", totals_as_json(report));
-    json_object_set_new(object, "answers", answers_as_json(report->answers));
+    add_answers(object, report);
     if (report->repeats)
         json_object_update_new(object, json_pack("{si so so}", "repeats", (int)report->repeats,
                                                  "elapsed_stddev", json_from_number(report->elapsed_stddev),
-                                                 "answers_stddev", answers_as_json(report->answer_stddevs)));
+                                                 "answers_stddev", answers_as_json(report, true)));
     json_object_set_new(object, "bound", json_from_text(report->bound));
     if (report->usage) {
         json_object_set_new(object, "neighbours", neighbours_as_json(report));
@@ -167,8 +188,7 @@ static json_t *row_as_json(const struct ranking *ranking, const struct report *r
     json_object_set_new(object, "per_second", rates);
     json_object_set_new(object, "partial", json_boolean(report_lacks(row)));
     json_object_set_new(object, "ipc", json_from_number(row->answers[ANSWER_IPC]));
-    json_object_set_new(object, "answers", answers_as_json(row->answers));
-    return object;
+    return add_answers(object, row);
 }
 
 void print_ranking_json(const struct ranking *ranking)

@@ -9,40 +9,39 @@
 enum {
     RATE_WIDTH = 14,
     IPC_WIDTH = 5,
+    METRIC_WIDTH = 10,
     THREADS_SHOWN = 20,
 };
 
-/* One column of the table: a rate, or else an answer. */
+/* One column of the table: a rate, a metric of -M, or else an answer. */
 struct field {
     const struct column *column;
-    size_t index; /* of the total or the answer */
+    size_t index; /* of the total, the metric or the answer */
     int width;
+    bool is_metric;
 };
-
-static bool has_column(const struct ranking *ranking, const char *event, bool or_hidden)
-{
-    vec_for_each (const struct column, column, ranking->columns)
-        if (events_are_one(event, column->event) && (or_hidden || !column->is_hidden))
-            return true;
-    return false;
-}
 
 static bool shows_answer(const struct ranking *ranking, enum answer answer)
 {
-    const struct formula *formula =
-        answer_forms[answer].heading ? formula_named(answer_forms[answer].name) : NULL;
-
-    return formula && has_column(ranking, formula->above, false) && has_column(ranking, formula->below, true);
+    return answer_forms[answer].heading && answers_has_events(ranking->columns, answer);
 }
 
 /* The portable counters are there for their shares and ratios. The first column sorts, and so it stays. */
 static bool shows_rate(const struct ranking *ranking, const struct column *column)
 {
-    for (enum answer answer = 0; answer < ANSWER_COUNT && column != ranking->columns->items[0]; answer++)
-        if (shows_answer(ranking, answer) &&
-            strcmp(formula_named(answer_forms[answer].name)->above, column->event) == 0)
-            return false;
-    return !column->is_hidden;
+    if (column == ranking->columns->items[0])
+        return !column->is_hidden;
+    for (enum answer answer = 0; answer < ANSWER_COUNT; answer++) {
+        AUTO_CLEAR struct vec events = {0};
+
+        if (shows_answer(ranking, answer))
+            formula_list_events(formula_named(answer_forms[answer].name), &events);
+        for (size_t i = 0; i + 1 < events.count; i++)
+            if (strcmp(events.items[i], column->event) == 0 &&
+                strcmp(events.items[events.count - 1], column->event) != 0)
+                return false;
+    }
+    return !column->is_hidden && !events_is_of_fraction(column->event);
 }
 
 static void add_field(struct vec *fields, char **header, struct field field, const char *heading)
@@ -65,12 +64,20 @@ static char *choose_fields(const struct ranking *ranking, struct vec *fields)
         else
             alloc_append(&heading, column->is_time ? " %%" : "/s");
         if (shows_rate(ranking, column))
-            add_field(fields, &header, (struct field){column, column_index, RATE_WIDTH}, heading);
+            add_field(fields, &header, (struct field){column, column_index, RATE_WIDTH, false}, heading);
     }
     for (enum answer answer = 0; answer < ANSWER_COUNT; answer++)
         if (shows_answer(ranking, answer))
-            add_field(fields, &header, (struct field){NULL, answer, 0}, answer_forms[answer].heading);
-    add_field(fields, &header, (struct field){NULL, ANSWER_IPC, IPC_WIDTH}, "IPC");
+            add_field(fields, &header, (struct field){NULL, answer, 0, false}, answer_forms[answer].heading);
+    add_field(fields, &header, (struct field){NULL, ANSWER_IPC, IPC_WIDTH, false}, "IPC");
+    if (ranking->rows.count == 0)
+        return header;
+    vec_for_each (const struct metric_value, metric,
+                  &((const struct report *)ranking->rows.items[0])->metrics) {
+        AUTO_FREE char *heading = metric_value_heading(metric);
+
+        add_field(fields, &header, (struct field){NULL, metric_index, METRIC_WIDTH, true}, heading);
+    }
     return header;
 }
 
@@ -79,6 +86,17 @@ static double number_of(const struct ranking *ranking, const struct total *total
     if (ranking->shows_totals)
         return (double)total->value / (total->column->is_time ? (double)MILLISECOND : 1);
     return ranking_rate(ranking, total) * (total->column->is_time ? 100.0 / SECOND : 1);
+}
+
+/* Returns whether it is past its threshold. */
+static bool append_metric(char **line, const struct metric_value *metric, int width)
+{
+    if (isnan(metric->value))
+        alloc_append(line, "%*s ", width, "-");
+    else
+        alloc_append(line, "%*.*f%c", width, metric_value_decimals(metric->value), metric->value,
+                     metric->past > 0 ? '!' : ' ');
+    return metric->past > 0;
 }
 
 static void append_field(char **line, const struct ranking *ranking, const struct report *row,
@@ -115,18 +133,25 @@ static void print_rows(const struct ranking *ranking, size_t most, size_t width,
     AUTO_FREE_ITEMS struct vec fields = {0};
     AUTO_FREE char *header = choose_fields(ranking, &fields);
     unsigned int lacks = 0;
+    bool has_past = false;
 
     print_line(out, header, titles[ranking->rows_of], false, width);
     for (size_t i = 0; i < MIN(ranking->rows.count, most); i++) {
         const struct report *row = ranking->rows.items[i];
         AUTO_FREE char *line = NULL;
 
-        vec_for_each (const struct field, field, &fields)
-            append_field(&line, ranking, row, field);
+        vec_for_each (const struct field, field, &fields) {
+            if (field->is_metric)
+                has_past |= append_metric(&line, row->metrics.items[field->index], field->width);
+            else
+                append_field(&line, ranking, row, field);
+        }
         alloc_append(&line, " ");
         print_line(out, line, row->name, ranking->rows_of == ROWS_OF_CGROUPS, width);
         lacks |= report_lacks(row);
     }
+    if (has_past)
+        print_line(out, "! past its threshold", "", false, width);
     if (lacks)
         print_line(out, "* too low: it was not counted for all of this interval", "", false, width);
 }

@@ -119,13 +119,45 @@ static void print_node(const struct report *node, FILE *out)
     }
 }
 
+/* An event that is there only for a product has a line only if that says something new. */
+static void print_totals(const struct report *report, FILE *out)
+{
+    const struct total *last = NULL;
+
+    vec_for_each (const struct total, total, &report->totals) {
+        const bool is_as_last =
+            last && total->lacks == last->lacks &&
+            strcmp(total->why_none ? total->why_none : "", last->why_none ? last->why_none : "") == 0;
+
+        if (!total_is_shown(total) || (is_as_last && events_is_of_fraction(total->column->event)))
+            continue;
+        print_total(report, total, out);
+        last = total;
+    }
+}
+
+static void print_metrics(const struct report *report, FILE *out)
+{
+    vec_for_each (const struct metric_value, metric, &report->metrics) {
+        AUTO_FREE char *spread = describe_spread(report, metric->value, metric->stddev);
+
+        fputs(metric_index == 0 ? "\n" : "", out);
+        if (isnan(metric->value))
+            fprintf(out, "%18s ", "<no value>");
+        else
+            fprintf(out, "%'18.*f ", metric_value_decimals(metric->value), metric->value);
+        output_line(out, "%-6s %-25s %-*s%s", metric->unit, metric->name, *spread ? 14 : 0, spread,
+                    metric->why_none   ? metric->why_none
+                    : metric->past > 0 ? "! past its threshold"
+                                       : "");
+    }
+}
+
 void print_report_text(const struct report *report, FILE *out)
 {
     (report->usage ? print_title_of_stat : print_title_of_job)(report, out);
     fputc('\n', out);
-    vec_for_each (const struct total, total, &report->totals)
-        if (total_is_shown(total))
-            print_total(report, total, out);
+    print_totals(report, out);
     fputc('\n', out);
     print_times(report, out);
     for (enum answer answer = 0; answer < ANSWER_COUNT; answer++) {
@@ -134,6 +166,7 @@ void print_report_text(const struct report *report, FILE *out)
         if (!isnan(report->answers[answer]))
             fprintf(out, "%18.2f %-6s %s\n", report->answers[answer] * form->factor, form->unit, form->title);
     }
+    print_metrics(report, out);
     if (report->usage && report->usage->threads)
         print_threads_text(report->usage->threads, out);
     fputc('\n', out);

@@ -22,6 +22,29 @@ void repeats_init(struct repeats *repeats, const struct vec *columns)
     report_init(&repeats->report, columns);
 }
 
+/* A mean is past its threshold if most runs were. */
+static void add_metrics(struct repeats *repeats, const struct report *run)
+{
+    if (!repeats->metrics)
+        repeats->metrics = alloc_array(2 * run->metrics.count + 1, sizeof(*repeats->metrics));
+    vec_for_each (const struct metric_value, of_run, &run->metrics) {
+        struct spread *spreads = &repeats->metrics[2 * of_run_index];
+
+        if (repeats->report.repeats == 0)
+            vec_append(&repeats->report.metrics,
+                       ALLOC(struct metric_value, .name = of_run->name, .unit = of_run->unit));
+
+        struct metric_value *mean = repeats->report.metrics.items[of_run_index];
+        spread_add(&spreads[0], of_run->value);
+        spread_add(&spreads[1], of_run->past);
+        mean->value = (double)spreads[0].mean;
+        mean->stddev = spread_stddev(&spreads[0]);
+        mean->past = (double)roundl(spreads[1].mean);
+        if (of_run->why_none && !mean->why_none)
+            mean->why_none = alloc_text(of_run->why_none);
+    }
+}
+
 void repeats_add(struct repeats *repeats, const struct report *run)
 {
     struct report *mean = &repeats->report;
@@ -44,6 +67,7 @@ void repeats_add(struct repeats *repeats, const struct report *run)
         mean->answers[answer] = (double)repeats->answers[answer].mean;
         mean->answer_stddevs[answer] = spread_stddev(&repeats->answers[answer]);
     }
+    add_metrics(repeats, run);
     spread_add(&repeats->elapsed, run->elapsed);
     mean->elapsed = (double)repeats->elapsed.mean;
     mean->elapsed_stddev = spread_stddev(&repeats->elapsed);
@@ -55,4 +79,5 @@ void repeats_clear(struct repeats *repeats)
 {
     report_clear(&repeats->report);
     free(repeats->totals);
+    free(repeats->metrics);
 }

@@ -19,6 +19,7 @@ struct repeats {
     struct spread *totals;
     struct spread elapsed;
     struct spread answers[ANSWER_COUNT];
+    struct spread *metrics; /* two for each: of its value, and of whether that was past its threshold */
 };
 
 void repeats_init(struct repeats *repeats, const struct vec *columns);

@@ -18,8 +18,16 @@ void neighbour_free(struct neighbour *neighbour)
     free(neighbour);
 }
 
+void report_clear_metrics(struct report *report)
+{
+    vec_for_each (struct metric_value, metric, &report->metrics)
+        free(metric->why_none);
+    vec_free_items(&report->metrics);
+}
+
 void report_clear(struct report *report)
 {
+    report_clear_metrics(report);
     vec_for_each (struct total, total, &report->totals)
         free(total->why_none);
     vec_free_items(&report->totals);
@@ -67,6 +75,16 @@ const char *total_why_partial(const struct total *total)
     if (total->lacks & LACKS_STRETCH)
         return "the event was off, paused or held, or a CPU came or went, for part of the time";
     return total->lacks & LACKS_END ? "the end of a run was not sampled" : "it had run before it was counted";
+}
+
+int metric_value_decimals(double value)
+{
+    return fabs(value) >= 1 || !isnormal(value) ? 2 : MIN(2 - (int)floor(log10(fabs(value))), 12);
+}
+
+char *metric_value_heading(const struct metric_value *metric)
+{
+    return alloc_format("%s%s%s", metric->name, *metric->unit ? "/" : "", metric->unit);
 }
 
 int report_compare_rows(const void *a, const void *b)

@@ -33,10 +33,24 @@ enum answer {
     ANSWER_CPUS,
     ANSWER_IPC,
     ANSWER_FREQUENCY,
+    /* Each share of the first level has its two of the second after it. */
     ANSWER_RETIRING,
+    ANSWER_HEAVY,
+    ANSWER_LIGHT,
     ANSWER_BAD_SPECULATION,
+    ANSWER_MISPREDICTS,
+    ANSWER_MACHINE_CLEARS,
     ANSWER_FRONT_END,
+    ANSWER_FETCH_LATENCY,
+    ANSWER_FETCH_BANDWIDTH,
     ANSWER_BACK_END,
+    ANSWER_MEMORY_BOUND,
+    ANSWER_CORE_BOUND,
+    ANSWER_STALLED_L1,
+    ANSWER_STALLED_L2,
+    ANSWER_STALLED_L3,
+    ANSWER_STALLED_DRAM,
+    ANSWER_STALLED_STORE,
     ANSWER_BRANCH_MISS_RATIO,
     ANSWER_MPKI_BRANCH,
     ANSWER_MPKI_L1D,
@@ -48,6 +62,16 @@ enum answer {
     ANSWER_WAITING_THROTTLED,
     ANSWER_WAITING_BLOCKED,
     ANSWER_COUNT,
+};
+
+/* One of the metrics of -M. */
+struct metric_value {
+    const char *name;
+    const char *unit;
+    double value;   /* scaled as perf prints it, or NAN */
+    double stddev;  /* of repeats, or NAN */
+    double past;    /* 1 if it is past its threshold, 0 if not, and NAN if it has none or that is not known */
+    char *why_none; /* or NULL */
 };
 
 /* A process that has used the target's CPUs, or the busiest of some in one cgroup. */
@@ -70,6 +94,7 @@ struct usage {
     double user; /* seconds, or NAN with a target */
     double system;
     const struct ranking *threads; /* or NULL */
+    const struct vec *deeper;      /* the events that topdown2 and memory_stalls have here, or NULL */
     const char *left_out;          /* why the default events lack the hardware's, or NULL */
 };
 
@@ -95,6 +120,7 @@ struct report {
     /* answers_work_out() sets the first, and bound_work_out() the second. */
     double answers[ANSWER_COUNT]; /* or NAN */
     char *bound;
+    struct vec metrics; /* of struct metric_value */
 
     /* With repeats, the totals and the elapsed time are means. */
     unsigned int repeats; /* or 0 */
@@ -126,6 +152,7 @@ struct ranking {
 /* No total has a value yet. */
 void report_init(struct report *report, const struct vec *columns);
 void report_clear(struct report *report);
+void report_clear_metrics(struct report *report);
 void neighbour_free(struct neighbour *neighbour);
 void report_note(struct report *report, const char *sentence);
 /* What any total with a value lacks. */
@@ -137,6 +164,11 @@ bool total_is_shown(const struct total *total);
 double total_percent_measured(const struct total *total);
 /* Why it is too low, or NULL. */
 const char *total_why_partial(const struct total *total);
+
+/* Enough for three digits of a small value. */
+int metric_value_decimals(double value);
+/* As "tma_retiring/%". The caller frees it. */
+char *metric_value_heading(const struct metric_value *metric);
 
 /* For vec_sort(): by the first total, the largest first. */
 int report_compare_rows(const void *a, const void *b);

@@ -19,14 +19,14 @@ bool source_is_archive(void)
     return context_type == PM_CONTEXT_ARCHIVE;
 }
 
-static bool uses_socket(void)
+bool source_is_local(void)
 {
     return text_after(context_name, "local:") || text_after(context_name, "unix:");
 }
 
 static int explain_no_rights(const char *right, struct reason *why)
 {
-    if (!uses_socket())
+    if (!source_is_local())
         return reason_set(
             why, PM_ERR_PERMISSION,
             "no permission to %s: pmcd knows who you are only on its unix socket, so run this on "
@@ -116,7 +116,7 @@ double source_end(void)
 
 void source_need_this_machine(void)
 {
-    if (!uses_socket())
+    if (!source_is_local())
         output_fail(
             "this reads the processes of the machine that it runs on; run it on that host without -h");
 }
@@ -154,20 +154,29 @@ struct metric *source_need(const char *name)
     return metric;
 }
 
-bool source_has_label(const struct metric *metric, const char *name)
+double source_label(const struct metric *metric, const char *name)
 {
     pmLabelSet *set = NULL;
     const int count = pmGetItemLabels(metric->desc.pmid, &set);
-    bool has = false;
+    double value = NAN;
 
     check(count);
     if (count <= 0)
-        return false;
+        return NAN;
     for (const pmLabel *label = set->labels; label < set->labels + set->nlabels; label++)
-        has = has ||
-              (label->namelen == strlen(name) && memcmp(set->json + label->name, name, label->namelen) == 0);
+        if (label->namelen == strlen(name) && memcmp(set->json + label->name, name, label->namelen) == 0)
+            value = (double)strtol(set->json + label->value, NULL, 10);
     pmFreeLabelSets(set, count);
-    return has;
+    return value;
+}
+
+char *source_own_name(const struct metric *metric)
+{
+    char *name;
+    const int status = pmNameID(metric->desc.pmid, &name);
+
+    check(status);
+    return status < 0 ? alloc_text(metric->name) : name;
 }
 
 static void take_name(const char *name, void *names)
@@ -323,6 +332,22 @@ const struct metric *source_first_with_value(const struct vec *metrics)
             found = found || !source_values(result, metric) ? found : metric;
     pmSetMode(PM_MODE_FORW, &context_options->start, 0);
     return found;
+}
+
+void source_each_result(const struct vec *metrics, void (*take)(void *context, const pmResult *result),
+                        void *context)
+{
+    if (source_is_archive())
+        pmSetMode(PM_MODE_FORW, &(__typeof__(context_options->start)){0}, 0);
+    for (bool goes_on = true; goes_on;) {
+        AUTO_FREE_RESULT pmResult *result = source_fetch(metrics);
+
+        if (result)
+            take(context, result);
+        goes_on = result && source_is_archive();
+    }
+    if (source_is_archive())
+        pmSetMode(PM_MODE_FORW, &context_options->start, 0);
 }
 
 char *source_fetch_text(const char *name)

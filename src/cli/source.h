@@ -43,13 +43,17 @@ char *source_date(double time);
 /* The time of an archive's last record. */
 double source_end(void);
 bool source_is_archive(void);
+bool source_is_local(void);
 /* For a verb that reads this machine's processes. */
 void source_need_this_machine(void);
 
 /* A metric lasts as long as the program. The first returns NULL if the source lacks it. */
 struct metric *source_find(const char *format, ...) __attribute__((format(printf, 1, 2)));
 struct metric *source_need(const char *name);
-bool source_has_label(const struct metric *metric, const char *name);
+/* A whole number, or NAN if it has no such label. */
+double source_label(const struct metric *metric, const char *name);
+/* Of a metric that was found by a second name. The caller frees it. */
+char *source_own_name(const struct metric *metric);
 /* Appends a copy of each name below that one, without it. */
 void source_list_below(const char *name, struct vec *names);
 /* The same for one of the selections of a scope. */
@@ -81,6 +85,9 @@ void source_each_record(const pmResult *result, const struct metric *metric,
                         void (*take)(void *context, const pmResult *record), void *context);
 /* The first of them that has a value in the first such record of the archives, or NULL. It moves no fetch. */
 const struct metric *source_first_with_value(const struct vec *metrics);
+/* One fetch of a pmcd, or every record of the archives, also outside the window. It moves no fetch. */
+void source_each_result(const struct vec *metrics, void (*take)(void *context, const pmResult *result),
+                        void *context);
 /* Fetches a text that must have a value. The caller frees it. */
 char *source_fetch_text(const char *name);
 

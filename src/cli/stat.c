@@ -115,6 +115,7 @@ static void take_end(struct stat_run *run)
     run->idle_before = idle;
     work_out_waiting(run, report);
     answers_work_out(report);
+    plan_work_out(&run->counts.plan, report);
     if (run->command->threads)
         stat_threads_take(&run->threads, result);
 }
@@ -238,6 +239,8 @@ static void print(struct stat_run *run, struct report *report)
     describe(run, report);
     if (run->command->threads) {
         stat_threads_finish(&run->threads, report);
+        vec_for_each (struct report, row, &run->threads.ranking.rows)
+            plan_work_out(&run->counts.plan, row);
         run->usage.threads = &run->threads.ranking;
     }
     (run->command->json ? print_report_json : print_report_text)(report, run->out);
@@ -311,7 +314,10 @@ int verb_stat(const struct command *command)
                                .cpu = cpu,
                                .user = NAN,
                                .system = NAN,
+                               .deeper = &run.counts.deeper,
                                .left_out = *run.counts.left_out.text ? run.counts.left_out.text : NULL};
+    if (command->print_interval && !command->json)
+        plan_print_refusals(&run.counts.plan);
     child_block_signals();
     if (command->count && run.target.form == OF_COMMAND)
         launcher_start(&run.launcher, &command->words);

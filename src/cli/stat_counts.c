@@ -22,6 +22,58 @@ static void add_threads(struct stat_counts *counts)
         output_fail("these events belong to the whole machine, so no thread has a count of them");
 }
 
+/* Since Sapphire Rapids, the register that has the first level of top-down has the second too. */
+static bool has_free_second_level(struct stat_counts *counts)
+{
+    AUTO_FREE_ITEMS struct vec unused = {0};
+    double of_first, of_second, of_stalls;
+
+    events_describe_group("topdown", &unused, &of_first);
+    events_describe_group("topdown2", &counts->deeper, &of_second);
+    events_describe_group("memory_stalls", &counts->deeper, &of_stalls);
+    return of_second == of_first && of_first > 0;
+}
+
+/* Appends those that the user has named, or the default ones. As in perf, -M gets the PMU to itself. */
+static void enable_events(struct stat_counts *counts, const struct command *command, struct vec *names)
+{
+    source_store("papi.client.enable", command->events ? command->events : "task-clock os");
+    source_need_this_machine();
+
+    const bool goes_deeper = has_free_second_level(counts);
+    if (!command->events && !command->metrics && events_try_enable("ipc", &counts->left_out) == 0) {
+        events_try_enable("branch", &(struct reason){""});
+        events_try_enable(goes_deeper ? "topdown2" : "topdown", &counts->left_out);
+    }
+    events_list_own(names);
+    if (names->count == 0)
+        output_fail("-e names no event");
+}
+
+static struct column *add_column(struct stat_counts *counts, const char *event)
+{
+    struct column *column = query_add(&counts->query, event, true);
+
+    if (!column)
+        output_fail("the agent no longer has the event %s", event);
+    return column;
+}
+
+static void add_for_metrics(struct stat_counts *counts, const struct command *command,
+                            const struct vec *names)
+{
+    AUTO_FREE_ITEMS struct vec events = {0};
+
+    plan_list_events(&counts->plan, &events);
+
+    AUTO_FREE char *list = text_join(&events, " ");
+    if (events.count > 0)
+        source_store("papi.client.enable", list);
+    vec_for_each (const char, event, &events)
+        if (!events_find(names, event))
+            add_column(counts, event)->is_hidden = command->print_interval > 0 || command->threads;
+}
+
 void stat_counts_enable(struct stat_counts *counts, const struct command *command,
                         const struct target *target)
 {
@@ -33,19 +85,12 @@ void stat_counts_enable(struct stat_counts *counts, const struct command *comman
     struct reason why;
 
     *counts = (struct stat_counts){.target = target};
-    source_store("papi.client.enable", command->events ? command->events : "task-clock os");
-    source_need_this_machine();
-    if (!command->events && events_try_enable("ipc", &counts->left_out) == 0) {
-        events_try_enable("branch", &why);
-        events_try_enable("topdown", &counts->left_out);
-    }
-    events_list_own(&names);
-    if (names.count == 0)
-        output_fail("-e names no event");
+    plan_choose(&counts->plan, command->metrics, scope, command->window);
+    enable_events(counts, command, &names);
     query_open(&counts->query, scope, &counts->metrics);
     vec_for_each (const char, name, &names)
-        if (!query_add(&counts->query, name, true))
-            output_fail("the agent no longer has the event %s", name);
+        add_column(counts, name);
+    add_for_metrics(counts, command, &names);
     /* Whether the target mostly waits must not depend on the list. */
     if (!query_find(&counts->query, clock) && events_try_enable(clock, &why) == 0)
         query_add(&counts->query, clock, false)->is_hidden = true;
@@ -131,4 +176,6 @@ void stat_counts_close(struct stat_counts *counts)
     query_close(&counts->of_threads);
     query_close(&counts->query);
     vec_clear(&counts->metrics);
+    vec_free_items(&counts->deeper);
+    plan_close(&counts->plan);
 }

@@ -1,6 +1,7 @@
 /* What stat has the agent count. It does so for this client only, so any end of this program undoes it. */
 #pragma once
 
+#include "cli/metrics/plan.h"
 #include "cli/query.h"
 #include "cli/tally.h"
 #include "cli/verbs.h"
@@ -12,7 +13,9 @@ struct stat_counts {
     struct query of_threads; /* with --threads */
     struct metric *idle;     /* for the machine and the root cgroup, or NULL */
     struct reason left_out;  /* why the default events lack the hardware's */
-    int id;                  /* of the instance */
+    struct plan plan;
+    struct vec deeper; /* the events that topdown2 and memory_stalls have here */
+    int id;            /* of the instance */
 };
 
 void stat_counts_enable(struct stat_counts *counts, const struct command *command,

@@ -7,7 +7,7 @@
 
 enum {
     ROWS_IN_PIPE = 20,
-    /* The date, the header, the rest, the mark, two problems and the cursor. */
+    /* The date, the header, the rest, the mark, two problems and the cursor; -M has a second mark. */
     OTHER_LINES = 7,
 };
 
@@ -92,14 +92,18 @@ static void show(struct top *top, const struct interval *interval)
         fputs("\033[H\033[J", stdout);
     }
 
-    const size_t room = window.ws_row > 0 ? (size_t)MAX(window.ws_row - OTHER_LINES, 1) : ROWS_IN_PIPE;
+    const size_t room = window.ws_row > 0
+                            ? (size_t)MAX(window.ws_row - OTHER_LINES - (command->metrics != NULL), 1)
+                            : ROWS_IN_PIPE;
     rank(interval, &ranking, command->count ? command->count : room);
     add_problems(top, interval, &ranking);
     report_init(&rest, &top->query.columns);
     if (command->cgroups)
         add_rest(top, interval, &ranking, &rest);
-    vec_for_each (struct report, row, &ranking.rows)
+    vec_for_each (struct report, row, &ranking.rows) {
         answers_work_out(row);
+        plan_work_out(&top->plan, row);
+    }
     if (command->json)
         print_ranking_json(&ranking);
     else
@@ -179,6 +183,8 @@ int verb_top(const struct command *command)
     /* One write for each table, so that a terminal does not flicker. */
     setvbuf(stdout, NULL, _IOFBF, 1 << 16);
     top_choose_metrics(&top);
+    if (!command->json)
+        plan_print_refusals(&top.plan);
     tally_init(&top.machine, &top.machine_query.columns, INFINITY);
     if (show_all(&top) == 0)
         output_fail("%s has no two samples of %s%s",
@@ -191,5 +197,6 @@ int verb_top(const struct command *command)
     query_close(&top.machine_query);
     query_close(&top.query);
     vec_clear(&top.metrics);
+    plan_close(&top.plan);
     return EXIT_SUCCESS;
 }

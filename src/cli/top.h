@@ -1,6 +1,7 @@
 /* The parts of the verb top. top.c turns each two samples into a ranking. */
 #pragma once
 
+#include "cli/metrics/plan.h"
 #include "cli/query.h"
 #include "cli/tally.h"
 #include "cli/verbs.h"
@@ -11,6 +12,7 @@ struct top {
     struct vec metrics;
     struct query query; /* its first column sorts */
     struct reason no_ipc;
+    struct plan plan;
 
     /* For cgroups, the same events of the machine. */
     struct query machine_query;

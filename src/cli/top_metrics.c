@@ -3,7 +3,7 @@
 #include "cli/top.h"
 
 enum {
-    EVENT_LIMIT = 16
+    EVENT_LIMIT = 32
 };
 
 /* Without the agent to ask, a word stands for the event whose name or label reads the same. */
@@ -22,19 +22,11 @@ static const char *match_event(const struct vec *names, const char *word)
     return NULL;
 }
 
-static void include(struct vec *events, const char *name)
-{
-    vec_for_each (const char, event, events)
-        if (strcmp(event, name) == 0)
-            return;
-    vec_append(events, alloc_text(name));
-}
-
 static bool include_operand(struct vec *events, const struct vec *names, const char *operand)
 {
     vec_for_each (const char, name, names) {
         if (events_are_one(operand, name)) {
-            include(events, name);
+            events_include(events, name);
             return true;
         }
     }
@@ -44,18 +36,22 @@ static bool include_operand(struct vec *events, const struct vec *names, const c
 /* The same for a group: ipc is the name of a formula, and the counters of the others start with theirs. */
 static bool match_group(struct vec *events, const struct vec *names, const char *word)
 {
-    AUTO_FREE char *prefix = alloc_format("%s_", word);
+    AUTO_FREE char *prefix = alloc_format("%s_", strcasecmp(word, "memory_stalls") == 0 ? "stalled" : word);
     bool has_any = false;
 
     for (const struct formula *formula = formulas; formula->name; formula++) {
-        if (!formula->below || (strcasecmp(formula->name, word) != 0 && !text_after(formula->above, prefix)))
+        const bool is_named = strcasecmp(formula->name, word) == 0;
+        AUTO_CLEAR struct vec operands = {0};
+
+        formula_list_events(formula, &operands);
+        if (!formula->below || (!is_named && !text_after(operands.items[0], prefix)))
             continue;
         /* The slots come before their shares. */
-        if (text_after(formula->below, prefix))
+        if (text_after(formula->below, prefix) || formula->fraction)
             include_operand(events, names, formula->below);
-        has_any = include_operand(events, names, formula->above) || has_any;
-        if (strcasecmp(formula->name, word) == 0)
-            include_operand(events, names, formula->below);
+        has_any = include_operand(events, names, operands.items[0]) || has_any;
+        for (size_t i = 1; i < operands.count && (is_named || formula->fraction); i++)
+            include_operand(events, names, operands.items[i]);
     }
     return has_any;
 }
@@ -78,7 +74,7 @@ static void choose_default(const struct top *top, const struct vec *names, struc
                                  : metrics.count > 0 ? metrics.items[0]
                                                      : NULL;
     if (first)
-        include(events, first->name + strlen(prefix));
+        events_include(events, first->name + strlen(prefix));
 }
 
 /* For a reader or an archive. `refusal` says why the events could not be turned on. */
@@ -93,7 +89,7 @@ static void choose_among(const struct top *top, const struct vec *names, const c
         const char *name = match_event(names, word);
 
         if (name)
-            include(events, name);
+            events_include(events, name);
         else if (!match_group(events, names, word))
             output_fail("%s is not being counted, and %s", reason_quote(word).text, refusal);
     }
@@ -137,6 +133,17 @@ static void check_threads_are_shown(const struct top *top, const char *refusal)
         output_fail("the threads of process %d are not being counted, and %s", top->target.pid, refusal);
 }
 
+static void enable_for_metrics(const struct top *top)
+{
+    AUTO_FREE_ITEMS struct vec events = {0};
+
+    plan_list_events(&top->plan, &events);
+
+    AUTO_FREE char *list = text_join(&events, " ");
+    if (events.count > 0)
+        source_store("papi.client.enable", list);
+}
+
 /* Appends the events to show, and the names of all that are counted. */
 static void choose_events(struct top *top, struct vec *events, struct vec *names)
 {
@@ -154,14 +161,33 @@ static void choose_events(struct top *top, struct vec *events, struct vec *names
                                                : "papi.perproc",
                        names);
         choose_among(top, names, why.text, events);
+        plan_keep_counted(&top->plan, names, why.text);
     } else if (error < 0) {
         output_fail("%s", why.text);
     } else {
         events_list_own(events);
+        enable_for_metrics(top);
         events_try_enable("ipc", &top->no_ipc);
         events_list_own(names);
         attach(top);
     }
+}
+
+static void add_hidden(struct top *top, const char *event)
+{
+    struct column *column = query_find(&top->query, event) ? NULL : query_add(&top->query, event, false);
+
+    if (column)
+        column->is_hidden = true;
+}
+
+static void add_for_metrics(struct top *top, const struct vec *names)
+{
+    AUTO_FREE_ITEMS struct vec events = {0};
+
+    plan_list_events(&top->plan, &events);
+    vec_for_each (const char, event, &events)
+        add_hidden(top, events_find(names, event) ? events_find(names, event) : event);
 }
 
 static void add_for_ipc(struct top *top, const struct vec *names)
@@ -172,13 +198,8 @@ static void add_for_ipc(struct top *top, const struct vec *names)
     if (!include_operand(&operands, names, ipc->above) || !include_operand(&operands, names, ipc->below))
         reason_set(&top->no_ipc, 0, "%s",
                    *top->no_ipc.text ? top->no_ipc.text : "the group ipc is not being counted");
-    vec_for_each (const char, operand, &operands) {
-        struct column *column =
-            query_find(&top->query, operand) ? NULL : query_add(&top->query, operand, false);
-
-        if (column)
-            column->is_hidden = true;
-    }
+    vec_for_each (const char, operand, &operands)
+        add_hidden(top, operand);
 }
 
 void top_choose_metrics(struct top *top)
@@ -195,13 +216,19 @@ void top_choose_metrics(struct top *top)
     /* top.c asks for the sentences when it needs one. */
     if (top->query.state.code && !source_is_archive())
         vec_remove(&top->metrics, top->query.state.text);
+    plan_choose(&top->plan, top->command->metrics, top->query.scope, top->command->window);
     choose_events(top, &events, &names);
-    if (events.count == 0 || events.count > EVENT_LIMIT)
-        output_fail("-e names %zu events, and top shows 1 to %d", events.count, EVENT_LIMIT);
+
+    size_t shown = 0;
+    vec_for_each (const char, event, &events)
+        shown += event_index == 0 || !events_is_of_fraction(event);
+    if (shown == 0 || shown > EVENT_LIMIT)
+        output_fail("-e names %zu events, and top shows 1 to %d", shown, EVENT_LIMIT);
     vec_for_each (const char, event, &events)
         if (!query_add(&top->query, event, false))
             output_fail("%s belongs to the whole machine, so no process or cgroup has a count of it", event);
     add_for_ipc(top, &names);
+    add_for_metrics(top, &names);
     if (!top->command->cgroups)
         return;
     vec_for_each (const struct column, column, &top->query.columns)

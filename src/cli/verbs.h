@@ -10,7 +10,8 @@ struct command {
     struct vec words;   /* what follows the verb and the options */
     struct vec program; /* for hot, what follows -- */
     struct target target;
-    char *events; /* the lists of all -e, or NULL */
+    char *events;  /* the lists of all -e, or NULL */
+    char *metrics; /* the same for -M */
     const char *output_path;
     bool json;
     bool cgroups;
@@ -34,10 +35,12 @@ int verb_stat(const struct command *command);
 int verb_top(const struct command *command);
 int verb_job(const struct command *command);
 int verb_hot(const struct command *command);
+int verb_import(const struct command *command);
 /* This one opens no source. */
 int verb_diff(const struct command *command);
 
 /* These exit for options that do not go together, before the source is opened. */
+void check_control(const struct command *command);
 void check_stat(const struct command *command);
 void check_top(const struct command *command);
 void check_hot(const struct command *command);

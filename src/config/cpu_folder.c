@@ -58,8 +58,12 @@ static int add_line(struct vec *lines, struct cpu_file_line line, struct reason 
 
 static int add_event(struct cpu_file *cpu_file, struct cpu_file_line line, struct reason *why)
 {
-    int error = alternatives_parse(&line.alternatives, line.text, true, why);
+    const char *of_zero = text_after(line.text, "0 * ");
+    int error = alternatives_parse(&line.alternatives, of_zero ? of_zero : line.text, true, why);
 
+    line.is_zero = of_zero != NULL;
+    if (error == 0 && of_zero && strpbrk(of_zero, " \t"))
+        error = reason_set(why, -EINVAL, "0 multiplies one event, which is all that the line may have");
     if (error == 0 && line.alternatives.all.count > ALTERNATIVE_LIMIT)
         error = reason_set(why, -EINVAL, "a line has at most %d alternatives", ALTERNATIVE_LIMIT);
     if (error == 0)

@@ -5,6 +5,7 @@
 #include "events/probe.h"
 #include "events/providers.h"
 #include "events/sysfs.h"
+#include "events/table_index.h"
 
 /* Anyone may look up a name, so only the latest of those events stay. */
 enum {
@@ -155,6 +156,7 @@ void catalog_free(struct catalog *catalog)
         if (event->is_retired)
             event_free(event);
     tdestroy(catalog->by_name, free_event);
+    table_index_free(catalog->tables);
     vec_clear(&catalog->unkept);
     vec_clear(&catalog->events);
     free(catalog);

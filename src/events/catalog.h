@@ -17,6 +17,7 @@ struct catalog {
     void *by_name;
     size_t kept_on_demand;
     uint32_t hardware_counters; /* of the first CPU */
+    struct table_index *tables; /* which the catalog owns; NULL until the caller sets it */
 };
 
 /* Call components_start() first. Appends a sentence to `warnings` for each event that had to be left out. */

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "events/imported.h"
 #include "events/sum.h"
 #include "events/word.h"
 
@@ -60,12 +61,15 @@ const struct outcome *cpu_file_outcome(const struct evaluation *evaluation, cons
 }
 
 /* In these files cpu/.../ is the PMU of the core, whatever the kernel calls it. */
-static int look_up(struct catalog *catalog, int cpu, struct addend *addend, struct reason *why)
+static int look_up(const struct cpu_file *cpu_file, struct catalog *catalog, int cpu, struct addend *addend,
+                   struct reason *why)
 {
     const struct pmu *core = host_core_pmu(catalog->host, cpu);
     const char *terms = core ? text_after(addend->word, "cpu/") : NULL;
     AUTO_FREE char *word = terms ? alloc_format("%s/%s", core->name, terms) : alloc_text(addend->word);
-    const int error = word_lookup(catalog, word, &addend->event, why);
+    /* What is built in means the same with any table. */
+    const int error =
+        (cpu_file->is_built_in ? word_lookup : imported_word_lookup)(catalog, word, &addend->event, why);
 
     if (error < 0 || addend->event->refusal || addend->event->origin == ORIGIN_UNCORE ||
         (addend->event->kinds & host_kind_of(catalog->host, cpu)))
@@ -84,7 +88,7 @@ static int try_alternative(const struct evaluation *evaluation, struct catalog *
         const struct outcome *earlier = cpu_file_outcome(evaluation, addend->word);
 
         if (!earlier) {
-            error = look_up(catalog, cpu, addend, why);
+            error = look_up(evaluation->cpu_file, catalog, cpu, addend, why);
         } else if (!earlier->event) {
             error = reason_set(why, earlier->error, "%s", earlier->why.text);
         } else {
@@ -99,7 +103,13 @@ static int try_alternative(const struct evaluation *evaluation, struct catalog *
     error = sum_make(&alternative->addends, outcome->line->name, &outcome->event, why);
     if (error < 0)
         return error;
-    outcome->formula = sum_describe(&alternative->addends);
+    outcome->formula = outcome->line->is_zero ? alloc_text("0") : sum_describe(&alternative->addends);
+    if (outcome->line->is_zero) {
+        /* It keeps its counters, so that it has a value just when the other operands have one. */
+        operand_for_each (struct operand, operand, outcome->event)
+            operand->weight = 0;
+        outcome->uses.count = 0;
+    }
     return 0;
 }
 

@@ -9,6 +9,7 @@ struct cpu_file_line {
     char *text;
     int number;
     struct alternatives alternatives; /* under [events] */
+    bool is_zero; /* it is 0 times those: an operand that this CPU's formula does without */
 };
 
 struct cpu_file {

@@ -49,16 +49,6 @@ static struct answer ask(const struct kind *kind, const char *name)
     return (struct answer){0};
 }
 
-/* Intel's AnyThread bit counts for both threads of a core, and so twice, and for the other's process too. */
-static bool counts_both_threads(const struct event *event)
-{
-    operand_for_each (const struct operand, operand, event)
-        if (operand->pmu && operand->pmu->class == PMU_CORE && (operand->encoding.config >> 21 & 1) &&
-            pmu_format(operand->pmu, "any"))
-            return true;
-    return false;
-}
-
 static void add_kind(struct event *sum, const struct kind *kind, struct answer answer,
                      const struct host *host)
 {
@@ -71,7 +61,7 @@ static void add_kind(struct event *sum, const struct kind *kind, struct answer a
     if (part->unit_name && !sum->unit_name)
         sum->unit_name = alloc_text(part->unit_name);
     sum_add(sum, part, 1, is_uncore ? UINT32_MAX : host_kind_of(host, kind->cpu));
-    sum->is_core_wide = counts_both_threads(sum);
+    sum->is_core_wide = event_counts_both_threads(sum);
 
     alloc_append(&sum->notes, "Formula%s: %s\n", is_uncore ? "" : kind->cores, answer.outcome->formula);
     vec_for_each (const struct outcome, used, &answer.outcome->uses)
@@ -204,4 +194,19 @@ char *cpu_files_describe(const struct vec *cpu_files, const struct host *host)
         alloc_append(&text, "\n");
     }
     return text;
+}
+
+char *cpu_files_list_codes(const struct vec *cpu_files, const struct host *host)
+{
+    const int cpu = cpu_list_next(host_online(host), 0);
+    const struct pmu *core = host_core_pmu(host, cpu);
+    AUTO_FREE char *model = cpu_model_name(host, cpu);
+    AUTO_FREE_ITEMS struct vec codes = {0};
+
+    vec_for_each (const struct cpu_file, cpu_file, cpu_files)
+        vec_for_each (const struct cpu_file_line, line, &cpu_file->events)
+            if (core && cpu_file->is_built_in && text_after(line->text, "cpu/event=") &&
+                cpu_file_matches(cpu_file, model))
+                vec_append(&codes, alloc_format("%s:%s%s", line->name, core->name, strchr(line->text, '/')));
+    return text_join(&codes, " ");
 }

@@ -125,6 +125,15 @@ bool event_leaves_out_guests(const struct event *event)
     return false;
 }
 
+bool event_counts_both_threads(const struct event *event)
+{
+    operand_for_each (const struct operand, operand, event)
+        if (operand->pmu && operand->pmu->class == PMU_CORE && (operand->encoding.config >> 21 & 1) &&
+            pmu_format(operand->pmu, "any"))
+            return true;
+    return false;
+}
+
 bool event_subtracts(const struct event *event)
 {
     operand_for_each (const struct operand, operand, event)

@@ -86,10 +86,11 @@ struct event {
     bool listed;
     bool from_kernel; /* libpfm4 and PAPI have no name for it */
     bool instant;
-    bool is_portable;   /* one of the agent's own names that mean the same on every CPU */
-    bool is_core_wide;  /* it is true only when the threads of a core are added up */
-    enum number number; /* of its values */
-    char *unit_name;    /* or NULL */
+    bool is_portable;    /* one of the agent's own names that mean the same on every CPU */
+    bool is_core_wide;   /* it is true only when the threads of a core are added up */
+    enum number number;  /* of its values */
+    char *unit_name;     /* or NULL */
+    uint32_t table_hash; /* of its rows, if it was looked up in the imported tables; or else 0 */
 
     /* For ORIGIN_COMPONENT. */
     int component;
@@ -119,6 +120,8 @@ bool event_spans_nodes(const struct event *event);
 
 /* Whether the kernel has made the agent leave guests out of its count. */
 bool event_leaves_out_guests(const struct event *event);
+/* Intel's AnyThread bit counts for both threads of a core, and so twice, and for the other's process too. */
+bool event_counts_both_threads(const struct event *event);
 /* Whether an operand has a negative weight. */
 bool event_subtracts(const struct event *event);
 

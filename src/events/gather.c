@@ -1,5 +1,6 @@
 #include "events/gather.h"
 
+#include "events/imported.h"
 #include "events/list.h"
 #include "events/lookup.h"
 #include "events/word.h"
@@ -101,7 +102,7 @@ static int gather_word(struct gathering *gathering, const char *word)
     if (definition && (!definition->is_alias || definition->refusal))
         return gather_group(gathering, definition, mode);
 
-    const int error = word_lookup(gathering->definitions->catalog, word, &event, gathering->why);
+    const int error = imported_word_lookup(gathering->definitions->catalog, word, &event, gathering->why);
     if (error == 0 && (event->origin == ORIGIN_UNCORE || event->operand_count > EVENT_OPERAND_LIMIT) &&
         (gathering->boxes += event->operand_count) > BOX_LIMIT)
         return reason_set(gathering->why, -EINVAL,
@@ -159,7 +160,7 @@ int gather_one(const struct definitions *definitions, const char *word, const st
 
     if (definition && definition->faulty)
         return explain_faulty(definition, why);
-    return word_lookup(definitions->catalog, word, event, why);
+    return imported_word_lookup(definitions->catalog, word, event, why);
 }
 
 bool gather_suggest(const struct definitions *definitions, const struct vec *words, struct reason *why)
@@ -177,7 +178,8 @@ bool gather_suggest(const struct definitions *definitions, const struct vec *wor
                 return true;
         } else if (list_is_glob(word) || (definition && definition->faulty)) {
             return true;
-        } else if (!definition && word_lookup(definitions->catalog, word, &event, &unused) == -ENOENT) {
+        } else if (!definition &&
+                   imported_word_lookup(definitions->catalog, word, &event, &unused) == -ENOENT) {
             word_suggest(definitions->catalog, word, why);
             return true;
         }

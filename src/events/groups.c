@@ -1,5 +1,9 @@
 #include "events/groups.h"
 
+#define TOPDOWN                                                                                              \
+    "topdown_slots topdown_retiring topdown_bad_speculation topdown_frontend_bound topdown_backend_bound "
+#define STALLED "stalled_cycles stalled_memory "
+
 /* Each ratio's two events are neighbours, so that they stay in one group when a list does not fit the PMU. */
 const struct built_in_group built_in_groups[] = {
     {"ipc", "TOT_INS TOT_CYC | perf::INSTRUCTIONS perf::CYCLES", false},
@@ -29,6 +33,19 @@ const struct built_in_group built_in_groups[] = {
     {"topdown",
      "topdown_slots topdown_retiring | topdown_slots topdown_bad_speculation"
      "| topdown_slots topdown_frontend_bound | topdown_slots topdown_backend_bound",
+     true},
+    {"topdown2",
+     TOPDOWN "topdown2_fetch_latency"
+             "|" TOPDOWN "topdown2_mispredicts_part topdown2_mispredicts_whole"
+             "|" TOPDOWN "topdown2_memory_part topdown2_memory_whole topdown2_memory_extra"
+             "|" TOPDOWN
+             "topdown2_heavy_part topdown2_heavy_whole topdown2_heavy_extra_part topdown2_heavy_extra_whole",
+     true},
+    {"memory_stalls",
+     STALLED "stalled_l1"
+             "|" STALLED
+             "stalled_l2 stalled_l2_part stalled_l2_extra stalled_l2_extra_part stalled_l2_extra_whole"
+             "|" STALLED "stalled_l3 |" STALLED "stalled_dram |" STALLED "stalled_store",
      true},
     {"memory", "memory_read_bytes | memory_write_bytes", true},
     {"energy", "energy_package | energy_dram", true},

@@ -33,6 +33,39 @@ static const struct portable {
     {"loads_retired", "Loads that were completed", NULL, UNIT_COUNT, ORIGIN_CORE},
 };
 
+#define PART "The part in the fraction of "
+#define WHOLE "The whole in the fraction of "
+
+/* Plain counts of the core. Some shares are products, so they cannot be counters, and these are their
+ * operands. */
+static const struct {
+    const char *name;
+    const char *summary;
+} deeper[] = {
+    {"topdown2_fetch_latency", "Slots lost in cycles in which the front end delivered nothing"},
+    {"topdown2_mispredicts_part", PART "bad speculation that is due to mispredicted branches"},
+    {"topdown2_mispredicts_whole", WHOLE "bad speculation that is due to mispredicted branches"},
+    {"topdown2_memory_part", PART "the back end's loss that is due to memory"},
+    {"topdown2_memory_whole", WHOLE "the back end's loss that is due to memory"},
+    {"topdown2_memory_extra",
+     "What adds to topdown2_memory_whole, times the share that retires; 0 on most CPUs"},
+    {"topdown2_heavy_part", PART "retiring that is heavy operations"},
+    {"topdown2_heavy_whole", WHOLE "retiring that is heavy operations"},
+    {"topdown2_heavy_extra_part", "The part in a second fraction of heavy operations; 0 on most CPUs"},
+    {"topdown2_heavy_extra_whole", "The whole in a second fraction of heavy operations"},
+    {"stalled_cycles", "All the cycles, stalled or not, of which the stalls are shares"},
+    {"stalled_memory", "Cycles stalled on a load, wherever its data is"},
+    {"stalled_l1", "Cycles stalled on a load that has not missed the L1 data cache"},
+    {"stalled_l2", "Cycles stalled on a load that has missed L1, and not L2"},
+    {"stalled_l3", "Cycles stalled on a load that has missed L2, and not L3"},
+    {"stalled_dram", "Cycles stalled on a load that has missed the last-level cache"},
+    {"stalled_store", "Cycles stalled on stores"},
+    {"stalled_l2_part", PART "stalled_l2 that is due to L2 itself"},
+    {"stalled_l2_extra", "What is added to stalled_l2_part to make its whole; 0 on most CPUs"},
+    {"stalled_l2_extra_part", "The part in the fraction of stalled_l2_extra that is added"},
+    {"stalled_l2_extra_whole", "The whole in the fraction of stalled_l2_extra that is added"},
+};
+
 static void set_unit(struct event *event, enum unit unit, const char *unit_name)
 {
     free(event->unit_name);
@@ -41,17 +74,32 @@ static void set_unit(struct event *event, enum unit unit, const char *unit_name)
     event->number = unit == UNIT_OTHER ? NUMBER_REAL : NUMBER_UNSIGNED;
 }
 
+static struct event *new_portable(const struct portable *portable)
+{
+    struct event *event = event_new(portable->name, portable->summary);
+
+    event->is_portable = event->from_kernel = true;
+    event->origin = portable->origin;
+    event->refusal = alloc_text("no file describes it for this CPU");
+    set_unit(event, portable->unit, portable->unit_name);
+    return event;
+}
+
 void portable_enumerate(struct vec *events)
 {
-    for (size_t i = 0; i < COUNT_OF(portables); i++) {
-        struct event *event = event_new(portables[i].name, portables[i].summary);
+    for (size_t i = 0; i < COUNT_OF(portables); i++)
+        vec_append(events, new_portable(&portables[i]));
+    for (size_t i = 0; i < COUNT_OF(deeper); i++)
+        vec_append(events, new_portable(&(struct portable){deeper[i].name, deeper[i].summary, NULL,
+                                                           UNIT_COUNT, ORIGIN_CORE}));
+}
 
-        event->is_portable = event->from_kernel = true;
-        event->origin = portables[i].origin;
-        event->refusal = alloc_text("no file describes it for this CPU");
-        set_unit(event, portables[i].unit, portables[i].unit_name);
-        vec_append(events, event);
-    }
+bool portable_is_deeper(const struct event *event)
+{
+    for (size_t i = 0; i < COUNT_OF(deeper) && event->is_portable; i++)
+        if (strcmp(deeper[i].name, event->name) == 0)
+            return true;
+    return false;
 }
 
 bool portable_is_replaceable(const struct event *event)

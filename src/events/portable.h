@@ -13,3 +13,5 @@ bool portable_is_replaceable(const struct event *event);
  * reference clock.
  */
 int portable_adapt(struct event *sum, const struct event *counter, struct reason *why);
+/* Whether it is a counter of the groups topdown2 and memory_stalls, and not of topdown. */
+bool portable_is_deeper(const struct event *event);

@@ -93,6 +93,17 @@ static double set_unit(struct event *event, const struct named *named)
     return weight;
 }
 
+void sysfs_scale(struct event *event, double scale, const char *unit)
+{
+    struct named named = {.scale = scale};
+
+    snprintf(named.unit, sizeof(named.unit), "%s", unit);
+
+    const double weight = set_unit(event, &named);
+    operand_for_each (struct operand, operand, event)
+        operand->weight = weight;
+}
+
 static enum origin origin_of(const struct pmu *pmu, const struct named *named)
 {
     if (pmu->class == PMU_UNCORE || named->per_package)

@@ -22,3 +22,5 @@ bool sysfs_match(struct host *host, const char *name, struct pmu_match *match);
 struct event *sysfs_make(const struct pmu_match *match, const char *terms, struct reason *why);
 /* The same from what follows the PMU in a name, as config_0x3c__config1_0x2. */
 struct event *sysfs_make_by_name(const struct pmu_match *match, const char *rest, struct reason *why);
+/* Gives a plain count a scale and a unit, as the files beside an event in sysfs do. */
+void sysfs_scale(struct event *event, double scale, const char *unit);

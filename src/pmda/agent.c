@@ -5,8 +5,10 @@
 #include "events/components.h"
 #include "events/cpu_files.h"
 #include "events/gather.h"
+#include "events/table_index.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
+#include "sys/cpu_model.h"
 #include "target/choice.h"
 
 void agent_read_config(const struct agent *agent, struct config *config, struct vec *problems)
@@ -37,6 +39,16 @@ void agent_report_definitions(struct agent *agent)
     }
 }
 
+struct catalog *agent_new_catalog(const struct agent *agent, struct vec *warnings, struct vec *problems)
+{
+    AUTO_FREE char *model = cpu_model_of_tables(agent->host);
+    struct catalog *catalog = catalog_new(agent->host, warnings);
+
+    catalog->tables = table_index_new(pmGetConfig("PCP_SYSCONF_DIR"), model);
+    cpu_files_apply(&agent->config.cpu_files, catalog, problem_report, problems);
+    return catalog;
+}
+
 static void read_catalog(struct agent *agent)
 {
     AUTO_FREE char *ids_path = alloc_format("%s/config/pmda/hwpapi.ids", pmGetConfig("PCP_VAR_DIR"));
@@ -44,11 +56,11 @@ static void read_catalog(struct agent *agent)
     AUTO_FREE_ITEMS struct vec warnings = {0};
 
     cpu_folder_read(cpus_folder, &agent->config.cpu_files, &agent->lasting_problems);
-    agent->catalog = catalog_new(agent->host, &warnings);
+    agent->catalog = agent_new_catalog(agent, &warnings, &agent->lasting_problems);
     vec_for_each (const char, warning, &warnings)
         pmNotifyErr(LOG_WARNING, "%s", warning);
 
-    cpu_files_apply(&agent->config.cpu_files, agent->catalog, problem_report, &agent->lasting_problems);
+    agent->tables_stamp = table_index_stamp(agent->catalog->tables);
     resolve_definitions(&agent->config.definitions, agent->catalog);
     agent->metrics = metrics_new(agent->catalog, agent->domain, ids_path);
 }

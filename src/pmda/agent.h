@@ -30,6 +30,7 @@ struct agent {
     struct access access;
     struct host *host;
     struct catalog *catalog;
+    uint32_t tables_stamp; /* of the imported tables, when the definitions were resolved */
     struct collector *collector;
     struct metrics *metrics;
     struct indoms indoms;
@@ -55,6 +56,10 @@ void agent_close(struct agent *agent);
 void agent_read_config(const struct agent *agent, struct config *config, struct vec *problems);
 /* Adds a problem for each definition that is its author's to mend. */
 void agent_report_definitions(struct agent *agent);
+/* With the portable counters and the imported tables, and no definitions yet. */
+struct catalog *agent_new_catalog(const struct agent *agent, struct vec *warnings, struct vec *problems);
+/* Gives their new meaning to the events whose rows in the imported tables have changed. */
+void agent_take_tables(struct agent *agent);
 /* Applies the config file again, wholly or not at all. */
 int agent_reload(struct agent *agent, struct reason *why);
 

@@ -19,6 +19,7 @@
     X(CONTROL_HOLD, "control.hold", 1, 12, STRING, NONE, INSTANT, NO_UNITS, READER)                          \
     X(CONTROL_RELEASE, "control.release", 1, 13, STRING, NONE, INSTANT, NO_UNITS, READER)                    \
     X(CONTROL_RELOAD, "control.reload", 1, 14, STRING, NONE, INSTANT, NO_UNITS, READER)                      \
+    X(CONTROL_IMPORT, "control.import", 1, 16, STRING, NONE, INSTANT, NO_UNITS, READER)                      \
     X(CLIENT_ENABLE, "client.enable", 6, 0, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
     X(CLIENT_ATTACH, "client.attach", 6, 1, STRING, NONE, INSTANT, NO_UNITS, READER)                         \
     X(CLIENT_OVERFLOW, "client.overflow", 6, 2, STRING, NONE, INSTANT, NO_UNITS, READER)                     \
@@ -34,6 +35,19 @@
     X(AVAILABLE_GROUPS, "available.groups", 2, 3, STRING, DEFINITION, DISCRETE, NO_UNITS, ANYONE)            \
     X(AVAILABLE_ATTRIBUTION, "available.attribution", 2, 4, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)        \
     X(AVAILABLE_GROUP_SIZE, "available.group_size", 2, 5, U32, DEFINITION, DISCRETE, COUNT, ANYONE)          \
+    X(AVAILABLE_GROUP_COUNTERS, "available.group_counters", 2, 6, U32, DEFINITION, DISCRETE, COUNT, ANYONE)  \
+    X(AVAILABLE_CODES, "available.codes", 2, 7, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                    \
+    X(MACHINE_MODEL, "machine.model", 7, 0, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                        \
+    X(MACHINE_SMT_ON, "machine.smt_on", 7, 1, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                         \
+    X(MACHINE_CORE_WIDE, "machine.core_wide", 7, 2, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                   \
+    X(MACHINE_PACKAGES, "machine.num_packages", 7, 3, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                 \
+    X(MACHINE_DIES, "machine.num_dies", 7, 4, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                         \
+    X(MACHINE_CORES, "machine.num_cores", 7, 5, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                       \
+    X(MACHINE_CPUS, "machine.num_cpus", 7, 6, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                         \
+    X(MACHINE_CPUS_ONLINE, "machine.num_cpus_online", 7, 7, U64, NONE, DISCRETE, NO_UNITS, ANYONE)           \
+    X(MACHINE_TSC_HZ, "machine.system_tsc_freq", 7, 8, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                \
+    X(MACHINE_SLOTS, "machine.slots", 7, 9, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                           \
+    X(MACHINE_HAS_PMEM, "machine.has_pmem", 7, 10, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                    \
     X(EVENT_STATE, "event.state", 3, 0, STRING, EVENT, INSTANT, NO_UNITS, READER)                            \
     X(EVENT_TIME_ENABLED, "event.time_enabled", 3, 1, U64, EVENT, COUNTER, NANOSECONDS, READER)              \
     X(EVENT_TIME_RUNNING, "event.time_running", 3, 2, U64, EVENT, COUNTER, NANOSECONDS, READER)              \

@@ -59,6 +59,24 @@ static int finish(struct json *json, pmLabelSet **labels)
     return MAX(count, 0);
 }
 
+/* Of one socket. It is -1 if the sockets differ, as a formula multiplies it by their number. */
+static int count_boxes(const struct event *event, const struct host *host)
+{
+    uint64_t sockets = 0;
+    int count = 0;
+
+    cpu_list_for_each (cpu, host_online(host))
+        sockets |= host_place(host, cpu)->socket_bit;
+    operand_for_each (const struct operand, operand, event) {
+        const uint64_t absent = operand->absent & sockets;
+
+        if (absent != 0 && absent != sockets)
+            return -1;
+        count += absent == 0;
+    }
+    return count;
+}
+
 void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels)
 {
     const struct metric metric = metrics_by_pmid(agent->metrics, pmid);
@@ -72,6 +90,10 @@ void labels_of_metric(struct agent *agent, pmID pmid, pmLabelSet **labels)
         add_text(&json, "units", event->unit_name);
     if (event->refusal)
         add_known(&json, LABEL_UNSUPPORTED, 1);
+    if (event->table_hash && event->origin == ORIGIN_UNCORE)
+        add_known(&json, LABEL_BOXES, count_boxes(event, agent->host));
+    if (event->table_hash && event->is_core_wide)
+        add_known(&json, LABEL_CORE_WIDE, 1);
     finish(&json, labels);
 }
 

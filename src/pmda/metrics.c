@@ -1,6 +1,7 @@
 #include "pmda/metrics.h"
 
-#include "events/lookup.h"
+#include "events/imported.h"
+#include "events/portable.h"
 #include "pmda/ids.h"
 
 enum {
@@ -73,12 +74,13 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
         ALLOC(struct metrics, .catalog = catalog, .domain = domain, .ids = ids_load(ids_path));
     AUTO_CLEAR struct vec hashed = {0};
     AUTO_CLEAR struct vec portable = {0};
+    AUTO_CLEAR struct vec deeper = {0};
 
     vec_for_each (const struct event, event, &catalog->events) {
         if (event->preset >= 0)
             table_put(&metrics->presets, (size_t)event->preset, event);
         else
-            vec_append(event->is_portable ? &portable : &hashed, event);
+            vec_append(portable_is_deeper(event) ? &deeper : event->is_portable ? &portable : &hashed, event);
     }
 
     /* Sorted, so that collisions come out the same on every host of a model, and after the file is lost. */
@@ -96,6 +98,8 @@ struct metrics *metrics_new(struct catalog *catalog, unsigned int domain, const 
         keep_ids(metrics, &portable, kind);
         keep_ids(metrics, &hashed, kind);
     }
+    for (enum id_kind kind = 0; kind < ID_KIND_COUNT; kind++)
+        keep_ids(metrics, &deeper, kind);
     return metrics;
 }
 
@@ -125,7 +129,7 @@ static struct recent look_up_id(struct metrics *metrics, uint32_t id)
     while (!text_after(name, id_prefixes[kind]))
         kind--;
 
-    const struct event *event = lookup_metric(metrics->catalog, text_after(name, id_prefixes[kind]));
+    const struct event *event = imported_lookup_metric(metrics->catalog, text_after(name, id_prefixes[kind]));
     return (struct recent){id, kind, event && (kind != ID_OWN || event->preset < 0) ? event : NULL};
 }
 
@@ -181,7 +185,7 @@ struct metric metrics_by_name(struct metrics *metrics, const char *name)
 
     if (scope == SCOPE_COUNT || strncmp(name, scope_prefix(scope), strlen(scope_prefix(scope))) != 0)
         return (struct metric){0};
-    return metric_of(lookup_metric(metrics->catalog, name + strlen(scope_prefix(scope))), scope);
+    return metric_of(imported_lookup_metric(metrics->catalog, name + strlen(scope_prefix(scope))), scope);
 }
 
 struct metric metrics_by_pmid(struct metrics *metrics, pmID pmid)

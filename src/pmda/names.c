@@ -1,3 +1,4 @@
+#include "events/table_index.h"
 #include "pmda/requests.h"
 
 /* pmdaTreeInsert() puts each name first, so this order lists them by the alphabet. */
@@ -118,25 +119,36 @@ int names_to_pmid(struct agent *agent, const char *name, pmID *pmid)
 }
 
 /* libpcp frees a list of names as one block. */
-static int list_names(enum scope scope, const struct vec *events, char ***names)
+static int pack_names(const struct vec *texts, char ***names)
 {
     size_t size = 0;
 
-    vec_for_each (const struct event, event, events)
-        size += sizeof(char *) + strlen(scope_prefix(scope)) + strlen(event->name) + 1;
+    vec_for_each (const char, text, texts)
+        size += sizeof(char *) + strlen(text) + 1;
     *names = alloc_array(1, MAX(size, 1));
 
-    char *next = (char *)(*names + events->count);
-    vec_for_each (const struct event, event, events) {
-        (*names)[event_index] = next;
-        next = stpcpy(stpcpy(next, scope_prefix(scope)), event->name) + 1;
+    char *next = (char *)(*names + texts->count);
+    vec_for_each (const char, text, texts) {
+        (*names)[text_index] = next;
+        next = stpcpy(next, text) + 1;
     }
-    return (int)events->count;
+    return (int)texts->count;
 }
 
 static int list_one_name(struct metric metric, char ***names)
 {
-    return list_names(metric.scope, &VEC_OF(metric.event), names);
+    AUTO_FREE char *name = metrics_name(metric);
+
+    return pack_names(&VEC_OF(name), names);
+}
+
+/* The metrics of -M need these from an archive. With no table they would only make each sample larger. */
+static void append_machine(const struct agent *agent, enum scope scope, struct vec *texts)
+{
+    if ((scope == SCOPE_CGROUP || scope == SCOPE_PERPROC || scope == SCOPE_PERTHREAD) &&
+        table_index_stamp(agent->catalog->tables) != 0)
+        for (enum fixed id = MACHINE_MODEL; id <= MACHINE_HAS_PMEM; id++)
+            vec_append(texts, alloc_text(fixed_metrics[id].name));
 }
 
 /*
@@ -147,7 +159,7 @@ static int list_selection(const struct agent *agent, const char *name, char ***n
 {
     const enum scope scope = scope_of_name(name);
     AUTO_CLEAR struct vec events = {0};
-    AUTO_CLEAR struct vec in_scope = {0};
+    AUTO_FREE_ITEMS struct vec texts = {0};
 
     if (is_selection(name, SCOPE_ENABLED)) {
         list_enabled(agent, &events);
@@ -158,8 +170,10 @@ static int list_selection(const struct agent *agent, const char *name, char ***n
     }
     vec_for_each (const struct event, event, &events)
         if (scopes_have(scope, event))
-            vec_append(&in_scope, event);
-    return list_names(scope, &in_scope, names);
+            vec_append(&texts, metrics_name((struct metric){event, scope}));
+    if (is_selection(name, SCOPE_ENABLED))
+        append_machine(agent, scope, &texts);
+    return pack_names(&texts, names);
 }
 
 int names_of_pmid(struct agent *agent, pmID pmid, char ***names)

@@ -1,9 +1,9 @@
 /* Applies the config file again. All that can fail comes before the first change. */
 #include "config/problem.h"
-#include "events/cpu_files.h"
 #include "events/list.h"
-#include "events/lookup.h"
+#include "events/imported.h"
 #include "events/redefine.h"
+#include "events/table_index.h"
 #include "pmda/agent.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
@@ -53,10 +53,9 @@ static int check_resolved(const struct config *next, const struct definitions *r
 static int try_definitions(const struct agent *agent, const struct config *next, struct reason *why)
 {
     AUTO_FREE_ITEMS struct vec reported_at_start = {0};
-    struct catalog *catalog = catalog_new(agent->host, &reported_at_start);
+    struct catalog *catalog = agent_new_catalog(agent, &reported_at_start, &reported_at_start);
     struct definitions trial = {0};
 
-    cpu_files_apply(&agent->config.cpu_files, catalog, problem_report, &reported_at_start);
     vec_for_each (const struct definition, definition, &next->definitions.all)
         definitions_insert(&trial, definition->name, definition->text, definition->line);
     resolve_definitions(&trial, catalog);
@@ -69,6 +68,13 @@ static int try_definitions(const struct agent *agent, const struct config *next,
     return error;
 }
 
+/* With another table, the same text may mean other events. */
+static bool has_same_definitions(const struct agent *agent, const struct config *next)
+{
+    return redefine_is_same(&agent->config.definitions, &next->definitions) &&
+           agent->tables_stamp == table_index_stamp(agent->catalog->tables);
+}
+
 static int check(const struct agent *agent, const struct config *next, struct reason *why)
 {
     const struct definitions *present = &agent->config.definitions;
@@ -76,8 +82,8 @@ static int check(const struct agent *agent, const struct config *next, struct re
 
     if (error < 0)
         return error;
-    error = redefine_is_same(present, &next->definitions) ? check_resolved(next, present, why)
-                                                          : try_definitions(agent, next, why);
+    error = has_same_definitions(agent, next) ? check_resolved(next, present, why)
+                                              : try_definitions(agent, next, why);
     if (error == 0)
         error = check_keys(&agent->config, next, why);
     if (error == -EOPNOTSUPP)
@@ -96,7 +102,7 @@ static bool is_counted(const struct event *event, void *collector)
 /* The event that has a retired one's name now. If that cannot count, it adds a problem and returns NULL. */
 static const struct event *find_successor(struct agent *agent, const struct event *retired)
 {
-    const struct event *event = lookup_metric(agent->catalog, retired->name);
+    const struct event *event = imported_lookup_metric(agent->catalog, retired->name);
     struct reason why;
 
     if (event && event_check(event, &why) == 0)
@@ -125,7 +131,7 @@ static void hand_over_thresholds(struct agent *agent, const struct vec *retired)
     }
 }
 
-/* What was on under an alias's old meaning goes on under its new one, from 0. */
+/* What was on under a name's old meaning goes on under its new one, from 0. */
 static void hand_over_events(struct agent *agent, const struct vec *retired)
 {
     struct selection by_is_stored[2] = {0};
@@ -141,9 +147,26 @@ static void hand_over_events(struct agent *agent, const struct vec *retired)
     collector_disable(agent->collector, retired);
     for (size_t is_stored = 0; is_stored < 2; is_stored++) {
         if (agent_enable_selection(agent, &by_is_stored[is_stored], is_stored, &why) < 0)
-            vec_append(&agent->problems, alloc_format("aliases with a new meaning are off: %s", why.text));
+            vec_append(&agent->problems, alloc_format("names with a new meaning are off: %s", why.text));
         selection_clear(&by_is_stored[is_stored]);
     }
+}
+
+static void hand_over(struct agent *agent, const struct vec *retired)
+{
+    metrics_forget_events(agent->metrics);
+    agent_note_new_names(agent);
+    reconcile_begin_change(agent->collector);
+    hand_over_events(agent, retired);
+    hand_over_thresholds(agent, retired);
+}
+
+void agent_take_tables(struct agent *agent)
+{
+    AUTO_CLEAR struct vec retired = {0};
+
+    imported_retire_changed(agent->catalog, &retired);
+    hand_over(agent, &retired);
 }
 
 static void redefine(struct agent *agent)
@@ -151,24 +174,21 @@ static void redefine(struct agent *agent)
     AUTO_CLEAR struct vec retired = {0};
     AUTO_CLEAR struct vec aliases = {0};
 
+    agent->tables_stamp = table_index_stamp(agent->catalog->tables);
+    agent_take_tables(agent);
     redefine_apply(&agent->config.definitions, agent->catalog, is_counted, agent->collector, &retired);
     vec_for_each (const struct event, event, &agent->catalog->events)
         if (event->is_alias && !event->is_retired)
             vec_append(&aliases, event);
-    metrics_forget_events(agent->metrics);
     metrics_save_ids(agent->metrics, &aliases, true);
-    agent_note_new_names(agent);
-
-    reconcile_begin_change(agent->collector);
-    hand_over_events(agent, &retired);
-    hand_over_thresholds(agent, &retired);
+    hand_over(agent, &retired);
 }
 
 /* Leaves in `next` what the agent has no more use for. */
 static void take_config(struct agent *agent, struct config *next)
 {
     struct config old = agent->config;
-    const bool keeps_definitions = redefine_is_same(&old.definitions, &next->definitions);
+    const bool keeps_definitions = has_same_definitions(agent, next);
 
     if (next->lease_seconds != old.lease_seconds)
         agent->collector->settings.lease_seconds = next->lease_seconds;

@@ -2,7 +2,7 @@
 
 #include "config/problem.h"
 #include "config/state_file.h"
-#include "events/lookup.h"
+#include "events/imported.h"
 #include "pmda/agent.h"
 #include "stat/control.h"
 #include "stat/limits.h"
@@ -114,7 +114,7 @@ void restore_holds_and_settings(struct agent *agent, UNUSED const struct step *s
 static int find_event(struct agent *agent, const struct state_entry *entry, const struct event **event,
                       struct reason *why)
 {
-    *event = lookup_metric(agent->catalog, entry->name);
+    *event = imported_lookup_metric(agent->catalog, entry->name);
     return *event ? event_check(*event, why) : reason_set(why, -ENOENT, "it is no longer an event");
 }
 

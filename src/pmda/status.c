@@ -2,10 +2,13 @@
 #include <inttypes.h>
 
 #include "events/components.h"
+#include "events/cpu_files.h"
 #include "pmda/requests.h"
 #include "pmda/client_sampler.h"
 #include "stat/aggr.h"
 #include "stat/coverage.h"
+#include "sys/constants.h"
+#include "sys/cpu_model.h"
 #include "target/attach.h"
 #include "target/choice.h"
 #include "target/waits.h"
@@ -144,6 +147,10 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
         return describe_component(collector, components_find(object));
     case AVAILABLE_GROUPS:
         return definition_describe(object);
+    case AVAILABLE_CODES:
+        return cpu_files_list_codes(&agent->config.cpu_files, agent->host);
+    case MACHINE_MODEL:
+        return cpu_model_of_tables(agent->host);
     case AVAILABLE_ATTRIBUTION:
         choice_describe(&collector->targets, &state);
         break;
@@ -159,6 +166,20 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
         return alloc_text("");
     }
     return alloc_text(state.text);
+}
+
+static uint64_t count_counters(const struct agent *agent, const struct definition *definition)
+{
+    const struct event *alias = definition->is_alias ? catalog_find(agent->catalog, definition->name) : NULL;
+    AUTO_CLEAR struct vec encodings = {0};
+
+    vec_for_each (const struct event, event, alias ? &VEC_OF(alias) : &definition->selection.events)
+        operand_for_each (const struct operand, operand, event)
+            if (event->origin == ORIGIN_CORE && operand_takes_turns(operand) &&
+                operand_covers(event, operand, agent->host, host_first_cpu(agent->host)))
+                encoding_include(&encodings,
+                                 operand_leader(operand) ? operand_leader(operand) : &operand->encoding);
+    return encodings.count;
 }
 
 static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
@@ -184,6 +205,8 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
         if (definition->refusal)
             return 0;
         return definition->is_alias ? 1 : definition->selection.events.count;
+    case AVAILABLE_GROUP_COUNTERS:
+        return count_counters(agent, definition);
     case EVENT_CODE:
     case OVERFLOW_CODE:
     case PROCESS_CODE:
@@ -237,6 +260,8 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, void *o
         return records_fetch(agent, object, value);
     if (metric->id == IDLE_TIME)
         return host_idle_time(agent->host, &value->ull);
+    if (metric->id >= MACHINE_SMT_ON && metric->id <= MACHINE_HAS_PMEM)
+        return constant_value(agent->host, (enum constant)(metric->id - MACHINE_SMT_ON), &value->ull);
     if (metric->id >= CGROUP_TIME_OBSERVED && metric->id <= CGROUP_TIME_THROTTLED)
         return waits_total(&agent->collector->targets, object,
                            (enum cgroup_time)(metric->id - CGROUP_TIME_OBSERVED), &value->ull);

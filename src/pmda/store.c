@@ -87,6 +87,9 @@ static int store_control(struct agent *agent, struct client *client, enum fixed 
         return collector_release(collector, value.cp, why);
     case CONTROL_RELOAD:
         return agent_reload(agent, why);
+    case CONTROL_IMPORT:
+        agent_take_tables(agent);
+        return 0;
     case CLIENT_ENABLE:
         return client_enable(agent, client, value.cp, why);
     case CLIENT_ATTACH:

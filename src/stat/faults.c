@@ -14,6 +14,7 @@
 #define GREATEST_IPC 100
 
 #define CANNOT_BE ", which cannot be; the PMU is broken, or a hypervisor filters its events"
+#define STANDS_STILL "%s stands still on cpu%d while code runs" CANNOT_BE
 
 enum role {
     INSTRUCTIONS,
@@ -43,6 +44,7 @@ struct machine_verdict {
 struct faults {
     uint64_t version; /* of the collector, for `of_role` */
     const struct evsel *of_role[ROLES];
+    const struct evsel *stalls; /* stalled_memory, or NULL */
     struct table by_cpu;
     struct table by_slot; /* of struct machine_verdict */
 };
@@ -90,6 +92,11 @@ static bool is_never_rare(const struct operand *operand, bool is_topdown)
             (is_topdown && operand_takes_turns(operand) && !operand_needs_leader(operand)));
 }
 
+static bool is_of_stalls(const struct event *event)
+{
+    return event->is_portable && text_after(event->name, "stalled_");
+}
+
 static bool is_checked(const struct event *event)
 {
     if (event->origin != ORIGIN_CORE || event->instant)
@@ -97,7 +104,7 @@ static bool is_checked(const struct event *event)
     operand_for_each (const struct operand, operand, event)
         if (counts_all_code(operand))
             return true;
-    return topdown_role(event) < ROLES;
+    return topdown_role(event) < ROLES || is_of_stalls(event);
 }
 
 static struct faults *faults_of(struct collector *collector)
@@ -110,11 +117,14 @@ static struct faults *faults_of(struct collector *collector)
         return faults;
     faults->version = collector->version;
     memset(faults->of_role, 0, sizeof(faults->of_role));
+    faults->stalls = NULL;
     vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         const enum role role = is_checked(evsel->event) ? role_of(evsel->event) : ROLES;
 
         if (role < ROLES && !faults->of_role[role])
             faults->of_role[role] = evsel;
+        if (is_of_stalls(evsel->event) && strcmp(evsel->event->name, "stalled_memory") == 0)
+            faults->stalls = evsel;
     }
     return faults;
 }
@@ -228,6 +238,18 @@ static const struct cpu_faults *judge(struct collector *collector, int cpu)
     return of_cpu;
 }
 
+/* One level may have no stalls, but no code has none at all. Each share would then pass for a true 0. */
+static int check_stalls(struct collector *collector, int cpu, struct reason *why)
+{
+    const struct evsel *evsel = faults_of(collector)->stalls;
+    const struct count *count = evsel ? read_count(collector, evsel, cpu) : NULL;
+
+    for (size_t i = 0; count && i < evsel->event->operand_count; i++)
+        if (count->scalers[i].still >= LONGEST_STILL)
+            return reason_set(why, -ENODATA, STANDS_STILL, evsel->event->operands[i].native, cpu);
+    return 0;
+}
+
 static int find_fault(struct collector *collector, const struct evsel *evsel, int cpu, struct reason *why)
 {
     const struct event *event = evsel->event;
@@ -240,14 +262,15 @@ static int find_fault(struct collector *collector, const struct evsel *evsel, in
         const struct operand *operand = &event->operands[i];
 
         if (count->scalers[i].still >= LONGEST_STILL && is_never_rare(operand, is_topdown))
-            return reason_set(why, -ENODATA, "%s stands still on cpu%d while code runs" CANNOT_BE,
-                              operand->native, cpu);
+            return reason_set(why, -ENODATA, STANDS_STILL, operand->native, cpu);
         if (is_generic(operand, PERF_COUNT_HW_INSTRUCTIONS) && verdicts[INSTRUCTIONS])
             verdict = verdicts[INSTRUCTIONS];
         if (is_generic(operand, PERF_COUNT_HW_CPU_CYCLES) && verdicts[CYCLES])
             verdict = verdicts[CYCLES];
     }
-    return verdict ? reason_set(why, -ENODATA, "%s", verdict) : 0;
+    if (verdict)
+        return reason_set(why, -ENODATA, "%s", verdict);
+    return is_of_stalls(event) ? check_stalls(collector, cpu, why) : 0;
 }
 
 int faults_check_cpu(struct collector *collector, const struct evsel *evsel, int cpu, struct reason *why)

@@ -1,6 +1,10 @@
 #include "sys/cpu_model.h"
 
+#include <ctype.h>
 #include <time.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 /* In a modalias such as cpu:type:x86,ven0002fam0019mod0011:feature:,0000 */
 static unsigned long field(const char *modalias, const char *name)
@@ -28,6 +32,23 @@ char *cpu_model_name(const struct host *host, int cpu)
         return alloc_text("unknown");
     return alloc_format("%s-%lu-%02lX%s%s", vendor == 0 ? "GenuineIntel" : "AuthenticAMD", field(text, "fam"),
                         field(text, "mod"), kind ? "-" : "", kind ? kind : "");
+}
+
+char *cpu_model_of_tables(const struct host *host)
+{
+    char *model = cpu_model_name(host, cpu_list_next(host_online(host), 0));
+    char *last = strrchr(model, '-');
+
+    if (last && islower((unsigned char)last[1]))
+        *last = '\0';
+#ifdef __x86_64__
+    unsigned int version, unused;
+
+    /* Only the stepping tells Cascade Lake from Skylake. */
+    if (strcmp(model, "GenuineIntel-6-55") == 0 && __get_cpuid(1, &version, &unused, &unused, &unused))
+        alloc_append(&model, "-%X", version & 0xf);
+#endif
+    return model;
 }
 
 #ifdef __x86_64__

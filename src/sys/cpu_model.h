@@ -10,3 +10,5 @@
 char *cpu_model_name(const struct host *host, int cpu);
 /* Of the TSC, or of Arm's system counter; or 0. On x86 it measures for 10 ms. */
 double cpu_model_reference_hz(void);
+/* The model that an imported table is for, which covers all kinds of core. The caller frees it. */
+char *cpu_model_of_tables(const struct host *host);

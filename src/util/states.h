@@ -35,6 +35,9 @@ enum lack {
 
 /* The label of a metric whose event cannot be counted on this machine. */
 #define LABEL_UNSUPPORTED "unsupported"
+/* Of an imported event: how many boxes it adds up, and that it is true only for whole cores. */
+#define LABEL_BOXES "boxes"
+#define LABEL_CORE_WIDE "core_wide"
 
 /* Writes the sentence into a struct reason, and is the code. */
 #define STATE_SAY(words, code, ...) (reason_set(words, 0, __VA_ARGS__), (enum state_code)(code))

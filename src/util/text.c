@@ -40,14 +40,21 @@ bool text_to_u32(const char *text, uint32_t *number)
 }
 
 /* A program that loads the DSO may have a locale with a decimal comma. */
-bool text_to_double(const char *text, double *number)
+const char *text_after_double(const char *text, double *number)
 {
     const locale_t plain = alloc_checked(newlocale(LC_ALL_MASK, "C", NULL));
     char *end;
 
     *number = strtod_l(text, &end, plain);
     freelocale(plain);
-    return strspn(text, "0123456789.") > 0 && *end == '\0';
+    return strspn(text, "0123456789.") > 0 && end > text ? end : NULL;
+}
+
+bool text_to_double(const char *text, double *number)
+{
+    const char *rest = text_after_double(text, number);
+
+    return rest && !*rest;
 }
 
 static uint32_t hash_on(uint32_t hash, const char *text)

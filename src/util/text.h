@@ -16,6 +16,8 @@ bool text_to_u64(const char *text, uint64_t *number);
 
 /* A number that starts with a digit or a point, and nothing else. */
 bool text_to_double(const char *text, double *number);
+/* What follows such a number, or NULL. */
+const char *text_after_double(const char *text, double *number);
 
 /* 32-bit FNV-1a. PMIDs and instance ids in archives derive from it, so it can never change. */
 uint32_t text_hash(const char *text);

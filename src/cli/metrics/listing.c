@@ -1,0 +1,264 @@
+#include "cli/metrics/listing.h"
+
+#include <fnmatch.h>
+#include <jansson.h>
+
+#include "cli/metrics/expr.h"
+#include "util/perf_word.h"
+
+#define BLANKS " \t\r\n"
+
+/* perf's largest tables have about 6,000 events and 500 metrics. */
+enum {
+    EVENT_LIMIT = 50000,
+    METRIC_LIMIT = 10000,
+    OBJECT_BYTES = 1 << 20,
+    FIELD_BYTES = 1024,
+    DESCRIPTION_BYTES = 200,
+};
+
+/* A row, and what the objects that repeat it add. */
+struct gathered {
+    char *identity; /* first, for the tree */
+    struct perf_row *row;
+    char *groups;
+    bool is_on_many_boxes;
+};
+
+struct reader {
+    struct perf_listing *listing;
+    struct vec gathered;
+    void *by_identity;
+    struct reason *why;
+};
+
+/* In any letter case, as people type it. Empty if it is missing or no text. */
+static const char *text_in(json_t *object, const char *key)
+{
+    const char *other;
+    json_t *value;
+
+    json_object_foreach(object, other, value)
+    {
+        if (strcasecmp(other, key) == 0 && json_is_string(value))
+            return json_string_value(value);
+    }
+    return "";
+}
+
+/* As one line of printable ASCII, with no blanks at its ends. */
+static char *clean(const char *text, size_t limit)
+{
+    char *line = alloc_checked(strndup(text + strspn(text, BLANKS), limit));
+    size_t length = 0;
+
+    for (size_t i = 0; line[i]; i++) {
+        if (line[i] < ' ' || line[i] > '~')
+            line[i] = strchr(BLANKS, line[i]) ? ' ' : '?';
+        length = line[i] == ' ' ? length : i + 1;
+    }
+    line[length] = '\0';
+    return line;
+}
+
+/* Without the number of a box. */
+static int length_of_family(const char *pmu)
+{
+    const char *last = strrchr(pmu, '_');
+
+    return (int)(last && fnmatch("+([0-9])", last + 1, FNM_EXTMATCH) == 0 && !text_after(pmu, "armv")
+                     ? (size_t)(last - pmu)
+                     : strlen(pmu));
+}
+
+static int gather(struct reader *reader, const struct perf_row *row)
+{
+    struct perf_listing *listing = reader->listing;
+    struct gathered wanted = {.identity = alloc_format("%d\t%s\t%.*s\t%s", row->is_metric, row->name,
+                                                       length_of_family(row->pmu), row->pmu, row->text)};
+    struct gathered *gathered = tree_find(&reader->by_identity, &wanted, tree_by_name);
+
+    if (gathered) {
+        free(wanted.identity);
+        gathered->is_on_many_boxes = gathered->is_on_many_boxes || strcmp(gathered->row->pmu, row->pmu) != 0;
+    } else {
+        wanted.row = perf_row_copy(row);
+        wanted.groups = alloc_text("");
+        gathered = tree_add(&reader->by_identity, ALLOC_COPY(wanted), tree_by_name);
+        vec_append(&reader->gathered, gathered);
+        ++*(row->is_metric ? &listing->metrics : &listing->events);
+    }
+    if (*row->groups && strcmp(row->groups, "No_group") != 0)
+        alloc_append(&gathered->groups, "%s%s", *gathered->groups ? ";" : "", row->groups);
+    if (strlen(gathered->groups) > FIELD_BYTES)
+        return reason_set(reader->why, -E2BIG, "the groups of %s have more than %d bytes",
+                          reason_quote(row->name).text, FIELD_BYTES);
+    if (listing->events > EVENT_LIMIT || listing->metrics > METRIC_LIMIT)
+        return reason_set(reader->why, -E2BIG, "it has more than %d events or %d metrics", EVENT_LIMIT,
+                          METRIC_LIMIT);
+    return 0;
+}
+
+static int leave_out(const struct reader *reader, const char *name, const char *cause)
+{
+    if (reader->listing->left_out.count == METRIC_LIMIT)
+        return reason_set(reader->why, -E2BIG, "more than %d of its entries cannot be used", METRIC_LIMIT);
+    vec_append(&reader->listing->left_out, alloc_format("%s %s", reason_quote(name).text, cause));
+    return 0;
+}
+
+/* Those that the kernel names work without a table. */
+static bool is_of_kernel(json_t *object)
+{
+    const char *type = text_in(object, "EventType");
+
+    return (*type && strcmp(type, "Kernel PMU event") != 0) || strchr(text_in(object, "EventName"), '/') ||
+           strchr(text_in(object, "EventAlias"), '/') ||
+           fnmatch("@(software|tool|legacy *)", text_in(object, "Topic"), FNM_EXTMATCH) == 0;
+}
+
+static bool is_good_event_name(const char *name)
+{
+    AUTO_CLEAR_WORD struct perf_word word = {0};
+    AUTO_FREE char *key = perf_word_key(name);
+
+    return !strpbrk(name, ":/") && perf_word_parse(&word, name) && word.key && strcmp(word.key, key) == 0;
+}
+
+static int take_event(struct reader *reader, json_t *object, struct perf_row *row)
+{
+    AUTO_FREE char *encoding = clean(text_in(object, "Encoding"), FIELD_BYTES);
+    AUTO_FREE char *of_box = NULL;
+    char *rest = encoding;
+
+    row->pmu = strsep(&rest, "/");
+    row->text = strsep(&rest, "/");
+    if (!is_good_event_name(row->name))
+        return leave_out(reader, row->name, "cannot be the name of an event");
+    if (!rest || *rest || !*row->pmu || !*row->text)
+        return leave_out(reader, row->name, "has no Encoding such as cpu/event=0x3c/");
+    /* From 6.6, perf leaves out the number of a box even where an event is of that box alone. */
+    if (strcmp(row->pmu, "uncore_imc_free_running") == 0 &&
+        fnmatch("unc_mc[0-9]_*", row->name, FNM_CASEFOLD) == 0)
+        row->pmu = of_box = alloc_format("%s_%c", row->pmu, row->name[strlen("unc_mc")]);
+    return gather(reader, row);
+}
+
+static int take_metric(struct reader *reader, json_t *object, struct perf_row *row)
+{
+    /* One byte more lets the parser tell that it is too long. */
+    AUTO_FREE char *formula = clean(text_in(object, "MetricExpr"), EXPR_BYTE_LIMIT + 1);
+    AUTO_FREE char *threshold = clean(text_in(object, "MetricThreshold"), EXPR_BYTE_LIMIT + 1);
+    AUTO_FREE char *groups = clean(text_in(object, "MetricGroup"), FIELD_BYTES + 1);
+    AUTO_FREE char *pmu = clean(text_in(object, "Unit"), FIELD_BYTES);
+
+    if (strlen(text_in(object, "MetricExpr")) > EXPR_BYTE_LIMIT ||
+        strlen(text_in(object, "MetricThreshold")) > EXPR_BYTE_LIMIT)
+        return reason_set(reader->why, -E2BIG, "a formula of %s has more than %d bytes",
+                          reason_quote(row->name).text, EXPR_BYTE_LIMIT);
+    text_close_up(groups, ';');
+    *row = (struct perf_row){row->name, pmu, formula, row->scale, row->description, groups, threshold, true};
+    if (!*row->name || strpbrk(row->name, ", ?") || strlen(row->name) > DESCRIPTION_BYTES)
+        return leave_out(reader, row->name, "cannot be the name of a metric");
+    return *formula ? gather(reader, row) : leave_out(reader, row->name, "has no MetricExpr");
+}
+
+static int take_object(struct reader *reader, json_t *object, size_t line)
+{
+    const bool is_metric = *text_in(object, "MetricName") || *text_in(object, "MetricExpr");
+    AUTO_FREE char *name = clean(text_in(object, is_metric ? "MetricName" : "EventName"), FIELD_BYTES);
+    AUTO_FREE char *scale = clean(text_in(object, "ScaleUnit"), DESCRIPTION_BYTES);
+    AUTO_FREE char *description = clean(text_in(object, "BriefDescription"), DESCRIPTION_BYTES);
+    struct perf_row row = {name, "", "", scale, description, "", "", false};
+
+    reader->listing->is_perfs = reader->listing->is_perfs || *text_in(object, "EventType");
+    if (is_metric)
+        return take_metric(reader, object, &row);
+    if (!*name && !*text_in(object, "MetricGroup"))
+        return reason_set(reader->why, -EINVAL,
+                          "the entry on line %zu has neither an EventName nor a MetricName", line);
+    return !*name || is_of_kernel(object) ? 0 : take_event(reader, object, &row);
+}
+
+static size_t count_lines(const char *from, const char *to)
+{
+    size_t count = 0;
+
+    for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
+        count++;
+    return count;
+}
+
+/* One object at a time, as all of them at once would take several times the memory of the text. */
+static int take_objects(struct reader *reader, const char *text)
+{
+    const char *end = text + strlen(text);
+    const char *at = text + strspn(text, BLANKS);
+    const bool is_array = *at == '[';
+    size_t line = 1;
+    int error = 0;
+
+    for (at += is_array; error == 0 && *(at += strspn(at, BLANKS ",")) && !(is_array && *at == ']');) {
+        const size_t size = MIN((size_t)(end - at), OBJECT_BYTES);
+        json_error_t fault;
+        json_t *object = *at == '{'
+                             ? json_loadb(at, size, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault)
+                             : NULL;
+
+        line += count_lines(text, at);
+        text = at;
+        if (*at != '{')
+            return reason_set(reader->why, -EINVAL,
+                              "line %zu has %s where an entry of perf list --json belongs", line,
+                              reason_quote(at).text);
+        if (!object && (size_t)fault.position == size && size == OBJECT_BYTES)
+            return reason_set(reader->why, -E2BIG, "the entry on line %zu has more than %d bytes", line,
+                              OBJECT_BYTES);
+        if (!object && (size_t)fault.position == size &&
+            (json_error_code(&fault) == json_error_premature_end_of_input || is_array))
+            return reason_set(reader->why, -EINVAL, "it is cut short");
+        if (!object && json_error_code(&fault) == json_error_stack_overflow)
+            return reason_set(reader->why, -E2BIG, "the entry on line %zu is nested too deeply", line);
+        if (!object)
+            return reason_set(reader->why, -EINVAL, "line %zu is not JSON: %s%s",
+                              line + (size_t)MAX(fault.line - 1, 0), reason_quote(fault.text).text,
+                              strstr(fault.text, "escape") ? "; write a backslash twice" : "");
+        error = take_object(reader, object, line);
+        json_decref(object);
+        at += fault.position;
+    }
+    if (error == 0 && is_array && (!*at || at[1 + strspn(at + 1, BLANKS)]))
+        return reason_set(reader->why, -EINVAL,
+                          *at ? "it goes on after the ] that ends its list" : "it is cut short");
+    return error;
+}
+
+int perf_listing_parse(struct perf_listing *listing, const char *text, struct reason *why)
+{
+    struct reader reader = {.listing = listing, .why = why};
+    const int error = take_objects(&reader, text_after_byte_order_mark(text));
+
+    vec_for_each (struct gathered, gathered, &reader.gathered) {
+        struct perf_row row = *gathered->row;
+
+        /* Another machine of the model may have more boxes. */
+        if (gathered->is_on_many_boxes)
+            row.pmu[length_of_family(row.pmu)] = '\0';
+        row.groups = gathered->groups;
+        vec_append(&listing->rows, perf_row_copy(&row));
+    }
+    tree_clear(&reader.by_identity);
+    vec_for_each (struct gathered, gathered, &reader.gathered) {
+        free(gathered->identity);
+        free(gathered->groups);
+        free(gathered->row);
+    }
+    vec_free_items(&reader.gathered);
+    return error;
+}
+
+void perf_listing_clear(struct perf_listing *listing)
+{
+    vec_free_items(&listing->rows);
+    vec_free_items(&listing->left_out);
+}
