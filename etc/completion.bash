@@ -10,6 +10,10 @@ _pcp_papi_events() {
     pminfo papi.system 2>/dev/null | sed -n 's/^papi\.system\.//; p; /^perf\.[A-Z0-9.]*$/ {s/^perf\.//; y/./-/; s/.*/\L&/p}'
 }
 
+_pcp_papi_metrics() {
+    pcp papi list 2>/dev/null | sed -n '/, for -M$/,$ s/^  \([^ ]*\).*/\1/p'
+}
+
 _pcp_papi_cgroups() {
     find /sys/fs/cgroup{,/unified}/system.slice -maxdepth 2 -name '*.service' -printf '%f\n' 2>/dev/null
 }
@@ -19,15 +23,17 @@ _pcp_papi_choices() {
     case $1:$3:$2 in
     *:-[aohtsrcpISTOZ]:* | *:--pid:* | *:--archive:* | *:--output:* | *:--host:*) ;;
     *:-e:* | *:--event:*) _pcp_papi_events ;;
+    *:-M:* | *:--metrics:*) _pcp_papi_metrics ;;
     *:-G:* | *:--cgroup:*) _pcp_papi_cgroups ;;
-    stat:*:-*) printf '%s\n' --event --json --output --pid --cgroup --system --threads --repeat --interval-print --host ;;
-    top:*:-*) printf '%s\n' --event --cgroups --threads --pid --json --rows --interval --samples --archive --start --finish --host ;;
-    job:*:-*) printf '%s\n' --archive --start --finish --json --host ;;
+    stat:*:-*) printf '%s\n' --event --metrics --json --output --pid --cgroup --system --threads --repeat --interval-print --host ;;
+    top:*:-*) printf '%s\n' --event --metrics --cgroups --threads --pid --json --rows --interval --samples --archive --start --finish --host ;;
+    job:*:-*) printf '%s\n' --metrics --archive --start --finish --json --host ;;
     hot:*:-*) printf '%s\n' --event --count --rows --json --output --pid --cgroup --system --call-graph --folded --stack --host ;;
     diff:*:-*) printf '%s\n' --json ;;
     list:*:-* | status:*:-*) printf '%s\n' --json --host ;;
+    enable:*:-* | disable:*:-*) printf '%s\n' --metrics --help --host ;;
     *:*:-*) printf '%s\n' --help --host ;;
-    :*) printf '%s\n' list status enable disable attach detach hold release reload stat top job hot diff ;;
+    :*) printf '%s\n' list status enable disable attach detach hold release reload stat top job hot diff import ;;
     enable:* | list:*) _pcp_papi_events ;;
     disable:*) _pcp_papi_values enable ;;
     attach:*) printf '%s\n' services containers jobs processes threads: ;;
@@ -52,7 +58,7 @@ _pcp_papi() {
     for ((i = first; i < COMP_CWORD; i++)); do
         # The arguments of stat's command are files.
         [[ ${COMP_WORDS[i]} != -- ]] || ((i == COMP_CWORD - 1)) || return 0
-        [[ -n $verb || ${COMP_WORDS[i]} == -* || ${COMP_WORDS[i - 1]} == -[ahSTOZ] ]] || verb=${COMP_WORDS[i]}
+        [[ -n $verb || ${COMP_WORDS[i]} == -* || ${COMP_WORDS[i - 1]} == -[ahSTOZM] ]] || verb=${COMP_WORDS[i]}
     done
     # Not with compgen -W, which would run what the name of a cgroup has in $( ).
     while IFS= read -r choice; do

@@ -153,6 +153,10 @@ WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(WITHOUT_BPF)) $(BUILD)/qa/to
 $(BUILD)/pmdapapi_fake: $(BUILD)/src/main.o $(WITH_FAKE_KERNEL)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
 
+OF_TABLES := $(patsubst %,$(BUILD)/src/cli/metrics/%.o,expr library listing)
+$(BUILD)/fuzz_metric $(BUILD)/fuzz_table $(BUILD)/test_metrics: $(OF_TABLES)
+$(BUILD)/fuzz_metric $(BUILD)/fuzz_table $(BUILD)/test_metrics: LIBRARIES += -ljansson
+
 $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 

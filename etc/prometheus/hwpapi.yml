@@ -60,6 +60,228 @@ groups:
       - record: event:papi_measured:ratio_rate5m
         expr: rate(papi_event_time_running[5m]) / (rate(papi_event_time_enabled[5m]) > 0)
 
+      # The deeper answers for each machine. A fraction splits a share of the level above in two.
+      - record: instance:papi_fraction:ratio_rate5m
+        labels: {of: fetch_latency}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_system_topdown2_fetch_latency[5m]))
+          / (sum without (event) (rate(papi_system_topdown_frontend_bound[5m])) > 0), 1)
+      - record: instance:papi_fraction:ratio_rate5m
+        labels: {of: branch_mispredicts}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_system_topdown2_mispredicts_part[5m]))
+          / (sum without (event) (rate(papi_system_topdown2_mispredicts_whole[5m])) > 0), 1)
+      - record: instance:papi_fraction:ratio_rate5m
+        labels: {of: memory_bound}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_system_topdown2_memory_part[5m]))
+          / (sum without (event) (rate(papi_system_topdown2_memory_whole[5m]))
+            + sum without (event) (rate(papi_system_topdown2_memory_extra[5m]))
+            * sum without (event) (rate(papi_system_topdown_retiring[5m]))
+            / sum without (event) (rate(papi_system_topdown_slots[5m])) > 0), 1)
+      - record: instance:papi_fraction:ratio_rate5m
+        labels: {of: heavy_operations}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_system_topdown2_heavy_part[5m]))
+          / (sum without (event) (rate(papi_system_topdown2_heavy_whole[5m])) > 0)
+          + sum without (event) (rate(papi_system_topdown2_heavy_extra_part[5m]))
+          / (sum without (event) (rate(papi_system_topdown2_heavy_extra_whole[5m])) > 0), 1)
+      - record: instance:papi_fraction:ratio_rate5m
+        labels: {of: l2}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_system_stalled_l2_part[5m]))
+          / (sum without (event) (rate(papi_system_stalled_l2_part[5m]))
+            + sum without (event) (rate(papi_system_stalled_l2_extra[5m]))
+            * sum without (event) (rate(papi_system_stalled_l2_extra_part[5m]))
+            / sum without (event) (rate(papi_system_stalled_l2_extra_whole[5m])) > 0), 1)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: fetch_latency}
+        expr: |
+          sum without (of) (instance:papi_fraction:ratio_rate5m{of="fetch_latency"})
+          * sum without (event) (rate(papi_system_topdown_frontend_bound[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: fetch_bandwidth}
+        expr: |
+          (1 - sum without (of) (instance:papi_fraction:ratio_rate5m{of="fetch_latency"}))
+          * sum without (event) (rate(papi_system_topdown_frontend_bound[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: branch_mispredicts}
+        expr: |
+          sum without (of) (instance:papi_fraction:ratio_rate5m{of="branch_mispredicts"})
+          * sum without (event) (rate(papi_system_topdown_bad_speculation[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: machine_clears}
+        expr: |
+          (1 - sum without (of) (instance:papi_fraction:ratio_rate5m{of="branch_mispredicts"}))
+          * sum without (event) (rate(papi_system_topdown_bad_speculation[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: memory_bound}
+        expr: |
+          sum without (of) (instance:papi_fraction:ratio_rate5m{of="memory_bound"})
+          * sum without (event) (rate(papi_system_topdown_backend_bound[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: core_bound}
+        expr: |
+          (1 - sum without (of) (instance:papi_fraction:ratio_rate5m{of="memory_bound"}))
+          * sum without (event) (rate(papi_system_topdown_backend_bound[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: heavy_operations}
+        expr: |
+          sum without (of) (instance:papi_fraction:ratio_rate5m{of="heavy_operations"})
+          * sum without (event) (rate(papi_system_topdown_retiring[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_topdown2:ratio_rate5m
+        labels: {share: light_operations}
+        expr: |
+          (1 - sum without (of) (instance:papi_fraction:ratio_rate5m{of="heavy_operations"}))
+          * sum without (event) (rate(papi_system_topdown_retiring[5m]))
+          / (sum without (event) (rate(papi_system_topdown_slots[5m])) > 0)
+      - record: instance:papi_stalled:ratio_rate5m
+        labels: {level: l1}
+        expr: |
+          sum without (event) (rate(papi_system_stalled_l1[5m]))
+          / (sum without (event) (rate(papi_system_stalled_cycles[5m])) > 0)
+      - record: instance:papi_stalled:ratio_rate5m
+        labels: {level: l2}
+        expr: |
+          sum without (of) (instance:papi_fraction:ratio_rate5m{of="l2"})
+          * sum without (event) (rate(papi_system_stalled_l2[5m]))
+          / (sum without (event) (rate(papi_system_stalled_cycles[5m])) > 0)
+      - record: instance:papi_stalled:ratio_rate5m
+        labels: {level: l3}
+        expr: |
+          sum without (event) (rate(papi_system_stalled_l3[5m]))
+          / (sum without (event) (rate(papi_system_stalled_cycles[5m])) > 0)
+      - record: instance:papi_stalled:ratio_rate5m
+        labels: {level: dram}
+        expr: |
+          ((1 - sum without (of) (instance:papi_fraction:ratio_rate5m{of="l2"}))
+            * sum without (event) (rate(papi_system_stalled_l2[5m]))
+            + sum without (event) (rate(papi_system_stalled_dram[5m])))
+          / (sum without (event) (rate(papi_system_stalled_cycles[5m])) > 0)
+      - record: instance:papi_stalled:ratio_rate5m
+        labels: {level: store}
+        expr: |
+          sum without (event) (rate(papi_system_stalled_store[5m]))
+          / (sum without (event) (rate(papi_system_stalled_cycles[5m])) > 0)
+
+      # The deeper answers for each cgroup. A fraction splits a share of the level above in two.
+      - record: cgroup:papi_fraction:ratio_rate5m
+        labels: {of: fetch_latency}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_cgroup_topdown2_fetch_latency[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_frontend_bound[5m])) > 0), 1)
+      - record: cgroup:papi_fraction:ratio_rate5m
+        labels: {of: branch_mispredicts}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_cgroup_topdown2_mispredicts_part[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown2_mispredicts_whole[5m])) > 0), 1)
+      - record: cgroup:papi_fraction:ratio_rate5m
+        labels: {of: memory_bound}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_cgroup_topdown2_memory_part[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown2_memory_whole[5m]))
+            + sum without (event) (rate(papi_cgroup_topdown2_memory_extra[5m]))
+            * sum without (event) (rate(papi_cgroup_topdown_retiring[5m]))
+            / sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0), 1)
+      - record: cgroup:papi_fraction:ratio_rate5m
+        labels: {of: heavy_operations}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_cgroup_topdown2_heavy_part[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown2_heavy_whole[5m])) > 0)
+          + sum without (event) (rate(papi_cgroup_topdown2_heavy_extra_part[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown2_heavy_extra_whole[5m])) > 0), 1)
+      - record: cgroup:papi_fraction:ratio_rate5m
+        labels: {of: l2}
+        expr: |
+          clamp_max(sum without (event) (rate(papi_cgroup_stalled_l2_part[5m]))
+          / (sum without (event) (rate(papi_cgroup_stalled_l2_part[5m]))
+            + sum without (event) (rate(papi_cgroup_stalled_l2_extra[5m]))
+            * sum without (event) (rate(papi_cgroup_stalled_l2_extra_part[5m]))
+            / sum without (event) (rate(papi_cgroup_stalled_l2_extra_whole[5m])) > 0), 1)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: fetch_latency}
+        expr: |
+          sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="fetch_latency"})
+          * sum without (event) (rate(papi_cgroup_topdown_frontend_bound[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: fetch_bandwidth}
+        expr: |
+          (1 - sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="fetch_latency"}))
+          * sum without (event) (rate(papi_cgroup_topdown_frontend_bound[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: branch_mispredicts}
+        expr: |
+          sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="branch_mispredicts"})
+          * sum without (event) (rate(papi_cgroup_topdown_bad_speculation[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: machine_clears}
+        expr: |
+          (1 - sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="branch_mispredicts"}))
+          * sum without (event) (rate(papi_cgroup_topdown_bad_speculation[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: memory_bound}
+        expr: |
+          sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="memory_bound"})
+          * sum without (event) (rate(papi_cgroup_topdown_backend_bound[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: core_bound}
+        expr: |
+          (1 - sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="memory_bound"}))
+          * sum without (event) (rate(papi_cgroup_topdown_backend_bound[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: heavy_operations}
+        expr: |
+          sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="heavy_operations"})
+          * sum without (event) (rate(papi_cgroup_topdown_retiring[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_topdown2:ratio_rate5m
+        labels: {share: light_operations}
+        expr: |
+          (1 - sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="heavy_operations"}))
+          * sum without (event) (rate(papi_cgroup_topdown_retiring[5m]))
+          / (sum without (event) (rate(papi_cgroup_topdown_slots[5m])) > 0)
+      - record: cgroup:papi_stalled:ratio_rate5m
+        labels: {level: l1}
+        expr: |
+          sum without (event) (rate(papi_cgroup_stalled_l1[5m]))
+          / (sum without (event) (rate(papi_cgroup_stalled_cycles[5m])) > 0)
+      - record: cgroup:papi_stalled:ratio_rate5m
+        labels: {level: l2}
+        expr: |
+          sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="l2"})
+          * sum without (event) (rate(papi_cgroup_stalled_l2[5m]))
+          / (sum without (event) (rate(papi_cgroup_stalled_cycles[5m])) > 0)
+      - record: cgroup:papi_stalled:ratio_rate5m
+        labels: {level: l3}
+        expr: |
+          sum without (event) (rate(papi_cgroup_stalled_l3[5m]))
+          / (sum without (event) (rate(papi_cgroup_stalled_cycles[5m])) > 0)
+      - record: cgroup:papi_stalled:ratio_rate5m
+        labels: {level: dram}
+        expr: |
+          ((1 - sum without (of) (cgroup:papi_fraction:ratio_rate5m{of="l2"}))
+            * sum without (event) (rate(papi_cgroup_stalled_l2[5m]))
+            + sum without (event) (rate(papi_cgroup_stalled_dram[5m])))
+          / (sum without (event) (rate(papi_cgroup_stalled_cycles[5m])) > 0)
+      - record: cgroup:papi_stalled:ratio_rate5m
+        labels: {level: store}
+        expr: |
+          sum without (event) (rate(papi_cgroup_stalled_store[5m]))
+          / (sum without (event) (rate(papi_cgroup_stalled_cycles[5m])) > 0)
+
       - alert: PapiLowIpc
         expr: |
           instance:papi_ipc:ratio_rate5m < 0.5

@@ -9,6 +9,8 @@ our_codes() {
     sed -n 's|^\([a-z0-9_]*\) = [a-z_]*/\(event=[^/]*\)/$|\1 \2|p' "$SOURCE/cpus/$1.conf" | while read -r name terms; do
         event=0 umask=0 cmask=0 edge=0 rdwrmask=0
         for term in ${terms//,/ }; do declare "${term?}"; done
+        # One that ends in _cN is the vendor's event with that counter mask.
+        [[ $name != *_c$((cmask)) ]] || name=${name%_c*} cmask=0
         echo "$name $((event)) $((umask | rdwrmask)) $((cmask)) $((edge))"
     done
 }
@@ -69,6 +71,7 @@ assert_in_table() {
 
 @test "Sapphire Rapids' and its relatives' codes are those of perf's tables" {
     for table in sapphirerapids emeraldrapids graniterapids; do assert_in_table intel-sapphirerapids "x86/$table"; done
+    for table in sapphirerapids emeraldrapids graniterapids; do assert_in_table intel-goldencove "x86/$table"; done
     for table in graniterapids sierraforest grandridge clearwaterforest; do assert_in_table intel-graniterapids "x86/$table"; done
 }
 
@@ -82,6 +85,7 @@ assert_in_table() {
 
 @test "the codes of P cores are those of perf's tables" {
     for table in alderlake meteorlake; do assert_in_table intel-alderlake "x86/$table" cpu_core; done
+    for table in alderlake meteorlake; do assert_in_table intel-goldencove "x86/$table" cpu_core; done
     for table in lunarlake arrowlake; do assert_in_table intel-lioncove "x86/$table" cpu_core; done
 }
 
@@ -110,7 +114,64 @@ assert_in_table() {
 @test "Neoverse's codes are those of perf's tables" {
     for table in n1 v1 n2-v2 v3; do assert_in_table arm-neoverse arm64/arm/neoverse-$table; done
     for core in v1 n3 v3; do assert_in_table arm-neoverse-$core arm64/arm/neoverse-$core; done
+    for core in n3 v3; do assert_in_table arm-neoverse-stalls arm64/arm/neoverse-$core; done
     for core in n2 v2; do assert_in_table arm-neoverse-$core arm64/arm/neoverse-n2-v2; done
+}
+
+# assert_formulas TABLE FILES COUNTS OURS=PERFS...: with those counts of the vendor's events, each of our shares equals
+# that formula of perf's metrics. Both become one program for awk. FRACTIONS and METRICS say which it needs.
+assert_formulas() {
+    local pair file
+    [[ -e $PERF_TABLES/x86/mapfile.csv ]] || skip "perf's tables are not here; make check-all fetches them on Debian"
+    {
+        echo "function d_ratio(a, b) { return a / b } BEGIN { $3"
+        for file in $2; do
+            sed -n '/^\[[mn]/q; /^\(topdown\|stalled\)[a-z0-9_]* = /p' "$SOURCE/cpus/$file.conf" | grep -v /event= |
+                sed 's|cpu/\([a-z_]*\)/|\1|g; s/perf::BRANCH-MISSES/ex_ret_brn_misp/'
+        done
+        sed -n 's/ := / = /p' "$SOURCE/etc/derived.in" | grep -E "^($FRACTIONS) "
+        # Each metric comes after those that it refers to.
+        jq -r '.[] | select(.MetricName and .MetricExpr) | "\(.MetricName) = \(.MetricExpr)"' "$PERF_TABLES/$1" |
+            sed 's/cpu@\([^\]*\)\\,cmask\\=0x\(.\)@/\1_c\2/; s/\([a-z]\)\./\1_/g; s/.*/\L&/' | grep -E "^($METRICS) "
+        for pair in "${@:4}"; do
+            echo "ours = $(sed -n "s/^SCOPE.${pair%%=*} = //p" "$SOURCE/etc/derived.in"); perfs = ${pair#*=}"
+            echo "print \"${pair%%=*}\", ours, perfs; wrong += !(ours > 0 && (ours / perfs - 1) ^ 2 < 1e-12)"
+        done
+        echo 'exit wrong }'
+    } >"$BATS_TEST_TMPDIR/program"
+    awk -f "$BATS_TEST_TMPDIR/program"
+}
+
+@test "Zen's second level has the formulas of perf's tables" {
+    # With no SMT, the slots that went anywhere are all that there are.
+    local counts='de_src_op_disp_all = 5100; de_no_dispatch_per_slot_no_ops_from_frontend = 2300; ex_ret_ops = 4300
+        de_no_dispatch_per_slot_backend_stalls = 4600; ex_ret_brn_misp = 17; resyncs_or_nc_redirects = bp_redirects_resync = 5
+        de_no_dispatch_per_slot_no_ops_from_frontend_c6 = de_no_dispatch_per_slot_no_ops_from_frontend_c8 = 190
+        ex_no_retire_load_not_complete = 610; ex_no_retire_not_complete = 970; ex_ret_ucode_ops = 370'
+    local FRACTIONS='LATENCY|MISPREDICTS|MEMORY|HEAVY' METRICS='total_dispatch_slots|(frontend|backend|bad|retiring)[a-z_]*'
+    assert_formulas x86/amdzen4/pipeline.json amd-zen4 "$counts; ls_not_halted_cyc = 2000" topdown.fetch_{latency=frontend_bound_latency,\
+bandwidth=frontend_bound_bandwidth} topdown.{branch_mispredicts=bad_speculation_mispredicts,machine_clears=bad_speculation_pipeline_restarts} \
+        topdown.{memory_bound=backend_bound_memory,core_bound=backend_bound_cpu,heavy_operations=retiring_microcode,light_operations=retiring_fastpath}
+    assert_formulas x86/amdzen5/pipeline.json amd-zen5 "$counts; ls_not_halted_cyc = 1500" topdown.fetch_{latency=frontend_bound_by_latency,\
+bandwidth=frontend_bound_by_bandwidth} topdown.{branch_mispredicts=bad_speculation_from_mispredicts,machine_clears=bad_speculation_from_pipeline_restarts} \
+        topdown.{memory_bound=backend_bound_by_memory,core_bound=backend_bound_by_cpu} \
+        topdown.{heavy_operations=retiring_from_microcode,light_operations=retiring_from_fastpath}
+}
+
+# Arm gives each as a percentage of its parent.
+@test "Neoverse's deeper answers have the formulas of perf's tables" {
+    local counts='cpu_cycles = 1000; op_retired = 1500; op_spec = 1700; stall_slot_frontend = 900; stall_slot_backend = 2400
+        stall_backend = 430; stall_backend_membound = 310; stall_backend_cpubound = 120; stall_backend_l1d = 70; stall_backend_mem = 190
+        stall_backend_tlb = 31; stall_backend_st = 19'
+    local FRACTIONS='MEMORY|L2' METRICS='backend_(mem|core_bound|cache)[a-z0-9_]*' core
+    local back='topdown_backend_bound / topdown_slots / 100' memory='stall_backend_membound / cpu_cycles / 100'
+    for core in n3 v3; do
+        assert_formulas arm64/arm/neoverse-$core/metrics.json "arm-neoverse-$core arm-neoverse-stalls" "$counts" \
+            "topdown.memory_bound=backend_mem_bound * $back" "topdown.core_bound=backend_core_bound * $back" \
+            "stalled.l1=backend_mem_tlb_bound * $memory" "stalled.store=backend_mem_store_bound * $memory" \
+            "stalled.l2=backend_cache_l1d_bound / 100 * backend_mem_cache_bound * $memory" \
+            "stalled.dram=backend_cache_l2d_bound / 100 * backend_mem_cache_bound * $memory"
+    done
 }
 
 @test "every code has a name, so that these tests see it" {

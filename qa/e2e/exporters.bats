@@ -55,16 +55,31 @@
 
 @test "Prometheus's rules give known ratios from a real scrape, and alert on a slow clock and an old hold" {
     [[ -x $PROMETHEUS ]] || skip "there is no promtool; make check unpacks Debian's"
+    local level pair deeper=()
+    need_cgroups
+    mkdir "$CGROUP_FOLDER/job"
     "${PROMETHEUS%/*}/promtool" check rules "$SOURCE/etc/prometheus/hwpapi.yml"
     define_slow_cpu
+    define_deeper
     printf '[access]\nread = all\n' >>"$CONFIG"
     pmcd_start
     start_pmproxy
-    control enable 'topdown frequency'
-    scrape_around 'papi.system papi.percpu papi.event papi.control' make_faults 100000
+    control enable 'topdown2 memory_stalls frequency'
+    control attach "$CGROUP/job"
+    make_faults_in_job() { (in_cgroup job "$BUILD/workload" faults "${CPUS[0]}" 100000); }
+    scrape_around "papi.system papi.percpu papi.event papi.control papi.cgroup" make_faults_in_job
+    for level in instance cgroup; do
+        for pair in fetch_{latency,bandwidth}=0.1 branch_mispredicts=0.08 machine_clears=0.02 memory_bound=0.2 core_bound=0.1 \
+            heavy_operations=0.1 light_operations=0.3; do
+            deeper+=("$(near "$level:papi_topdown2:ratio_rate5m{share=\"${pair%=*}\"}" "${pair#*=}" 0.1)")
+        done
+        for pair in l1=0.05 l2=0.08 l3=0.1 dram=0.37 store=0.04; do
+            deeper+=("$(near "$level:papi_stalled:ratio_rate5m{level=\"${pair%=*}\"}" "${pair#*=}" 0.1)")
+        done
+    done
     assert_rules "$(near 'instance:papi_topdown:ratio_rate5m{share="retiring"}' 0.4 0.1)" \
         "$(near 'instance:papi_topdown:ratio_rate5m{share="backend_bound"}' 0.3 0.1)" \
-        "$(near cpu:papi_frequency_hertz:ratio_rate5m 8e8 0.1)" "$(near event:papi_measured:ratio_rate5m 1 0.1)" \
+        "${deeper[@]}" "$(near cpu:papi_frequency_hertz:ratio_rate5m 8e8 0.1)" "$(near event:papi_measured:ratio_rate5m 1 0.1)" \
         "ALERTS{alertname=\"PapiCpuThrottled\", alertstate=\"firing\", cpu=\"${CPUS[0]}\"}" \
         'absent(ALERTS{alertname!="PapiCpuThrottled"})' 'absent(instance:papi_ipc:ratio_rate5m)'
 

@@ -51,6 +51,17 @@ define_slow_cpu() {
         'topdown_backend_bound = 3 * page-faults' 'frequency_cycles = 0.8 * cpu-clock' 'frequency_time = cpu-clock'
 }
 
+# Adds Ice Lake's kind of operands. Of its parent, fetch latency is 1/2, mispredicts 4/5, memory 2/3 and heavy 1/4. The stalls are
+# 5, 8, 10, 37 and 4% of the cycles.
+define_deeper() {
+    local pair
+    for pair in topdown2_{fetch_latency=1,mispredicts_{part=4,whole=5},memory_{part=8,whole=10,extra=5}} \
+        topdown2_heavy_{part=1,whole=8,extra_part=2,extra_whole=16} \
+        stalled_{cycles=100,memory=60,l1=5,l2=10,l3=10,dram=35,store=4,l2_{part=8,extra=3,extra_part=2,extra_whole=3}}; do
+        echo "${pair%=*} = ${pair#*=} * page-faults"
+    done >>"$CONFIG"
+}
+
 make_faults() {
     "$BUILD/workload" faults "${CPUS[0]}" "$1"
 }

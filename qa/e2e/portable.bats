@@ -5,12 +5,6 @@
 # shellcheck source=qa/e2e/helper.bash
 . "$BATS_TEST_DIRNAME/helper.bash"
 
-# With no table in libpfm4, the host's own CPU plays no part.
-start_fake() {
-    add_prelude 'export LIBPFM_FORCE_PMU=perf'
-    AGENT=$BUILD/pmdapapi_fake pmcd_start
-}
-
 # measure_rates METRIC...: sets RATES to each value's growth for a nanosecond of task-clock. It is the median of three
 # spans, as a stall between the reads of an event and of the clock skews one.
 measure_rates() {
@@ -35,13 +29,6 @@ assert_rates() {
 # assert_lacks EVENT SENTENCE_GLOB
 assert_lacks() {
     assert_like "$(pminfo -t "papi.system.$1")" "*$1 cannot be counted here: $2]"
-}
-
-# fake_intel MODEL [FILE=TEXT...]
-fake_intel() {
-    fake_sysfs 0
-    echo "cpu:type:x86,ven0000fam0006mod00$1:feature:,0000" >"$WORK/sys/devices/system/cpu/modalias"
-    fake_pmu cpu 4 format/{umask=config:8-15,edge=config:18,any=config:21,cmask=config:24-31} "${@:2}"
 }
 
 # fake_neoverse MIDR SLOTS. The codes are the architecture's, but for the two stalls: with theirs, a share would be negative.
@@ -110,6 +97,25 @@ stall_slot_frontend=event=0x0900}
             "topdown_frontend_bound=front-5*wrong-${revision#*:}*cycles"
         assert_clean_exit
     done
+}
+
+@test "Neoverse N3 and V3 split only the back end, and say why; an older core has no second level" {
+    local part
+    for part in 8e 84; do
+        fake_neoverse "410fd${part}0" 0
+        start_fake
+        assert_rates topdown2_memory_{part=0x8164,whole=0x24} stalled_{cycles=1000,l1=0x8167,l2=0x8165,dram=0x4005,store=0x8168}
+        assert_like "$(value papi.available.groups topdown2)" '*_backend_bound,topdown2_memory_part,topdown2_memory_whole,topdown2_memory_extra'
+        assert_lacks topdown2_fetch_latency 'Neoverse has events for the second level only below the back end'
+        assert_lacks stalled_l3 '*stalled.dram has both'
+        control enable memory_stalls
+        assert_equal "$(value papi.system.stalled_l2_extra)" 0
+        assert_clean_exit
+    done
+    fake_neoverse 410fd4f1 8
+    start_fake
+    assert_refused enable topdown2 "$NOT_SUPPORTED" '*no file has the second level of top-down for this kind of core'
+    assert_refused enable memory_stalls "$NOT_SUPPORTED" '*no file has the stalls on memory for this kind of core'
 }
 
 @test "an Arm core that no file has gets what its PMU names, and one with no slots or an erratum says so" {

@@ -2,7 +2,8 @@
 #include "fuzz.h"
 
 #include "events/gather.h"
-#include "events/lookup.h"
+#include "events/imported.h"
+#include "events/table_index.h"
 
 static void fuzz(char *text)
 {
@@ -10,12 +11,15 @@ static void fuzz(char *text)
     struct selection selection = {0};
     struct reason why;
 
-    if (!definitions.catalog)
+    if (!definitions.catalog) {
         resolve_definitions(&definitions, new_catalog());
+        if (getenv("PCP_SYSCONF_DIR"))
+            definitions.catalog->tables = table_index_new(getenv("PCP_SYSCONF_DIR"), "any");
+    }
     if (gather_text(&definitions, text, &selection, &why) < 0)
         assert_one_printable_line(why.text);
     vec_for_each (const struct event, event, &selection.events)
-        assert(!event->refusal && lookup_metric(definitions.catalog, event->name) == event);
+        assert(!event->refusal && imported_lookup_metric(definitions.catalog, event->name) == event);
     selection_clear(&selection);
     for (struct event *event; (event = catalog_evict(definitions.catalog));)
         event_free(event);

@@ -15,7 +15,8 @@ pmcd_prepare() {
     chown pcp "$WORK/var/config/pmda" "$WORK/var/tmp/pmlogger" "$WORK/log" "$WORK/run"
     # shellcheck disable=SC2034 # for the callers
     CONFIG=$WORK/etc/papi/papi.conf AGENT_LOG=$WORK/log/hwpapi.log IDS=$WORK/var/config/pmda/hwpapi.ids
-    STATE=$WORK/run/hwpapi.state
+    # shellcheck disable=SC2034
+    STATE=$WORK/run/hwpapi.state TABLES=$WORK/etc/papi/tables
     # Shell commands that run just before the agent does, in its process.
     AGENT_PRELUDE=
     PMCD_OPTIONS=()

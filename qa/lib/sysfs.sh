@@ -38,3 +38,16 @@ fake_boxes() {
     done
     for ((box = 0; box < $1; box++)); do fake_pmu "uncore_imc_$box" 1 "${files[@]}"; done
 }
+
+# fake_intel MODEL [FILE=TEXT...]
+fake_intel() {
+    fake_sysfs 0
+    echo "cpu:type:x86,ven0000fam0006mod00$1:feature:,0000" >"$WORK/sys/devices/system/cpu/modalias"
+    fake_pmu cpu 4 format/{umask=config:8-15,edge=config:18,any=config:21,cmask=config:24-31} "${@:2}"
+}
+
+# With no table in libpfm4, the host's own CPU plays no part.
+start_fake() {
+    add_prelude 'export LIBPFM_FORCE_PMU=perf'
+    AGENT=$BUILD/pmdapapi_fake pmcd_start
+}

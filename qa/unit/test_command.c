@@ -67,6 +67,68 @@ TEST(the_sentence_names_the_largest_loss_of_slots)
     }
 }
 
+/* Skylake's operands, in which the product is not that of any one counter. */
+static void add_deeper(struct report *report, double memory, const uint64_t *stalls)
+{
+    static const char *const ones[] = {"stalled_l2_part", "stalled_l2_extra", "stalled_l2_extra_part",
+                                       "stalled_l2_extra_whole"};
+    static const char *const levels[] = {"stalled_l1", "stalled_l2", "stalled_l3", "stalled_dram",
+                                         "stalled_store"};
+
+    add(report, "topdown2_memory_part", memory * 1000);
+    add(report, "topdown2_memory_whole", 900);
+    add(report, "topdown2_memory_extra", 1000);
+    add(report, "stalled_cycles", 1000);
+    for (size_t i = 0; i < COUNT_OF(ones); i++)
+        add(report, ones[i], 7);
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        add(report, levels[i], stalls[i]);
+}
+
+TEST(a_pair_adds_up_to_its_parent_and_the_sentence_follows_the_larger_one_down)
+{
+    static const char *const levels[] = {"L1", "L2", "L3", "DRAM", "stores"};
+
+    for (int round = 0; round < ROUNDS; round++) {
+        const double memory = (double)(1 + 2 * random_below(600)) / 1000;
+        struct report report = {.elapsed = 1};
+        uint64_t stalls[COUNT_OF(levels)];
+        double shares[COUNT_OF(levels)];
+        size_t largest = 0;
+
+        for (size_t i = 0; i < COUNT_OF(levels); i++)
+            shares[i] = (double)(stalls[i] = 20 * random_below(10) + (uint64_t[]){1, 4, 5, 7, 13}[i]);
+        shares[1] /= 2;
+        shares[3] += shares[1];
+        for (size_t i = 0; i < COUNT_OF(levels); i++)
+            largest = shares[i] > shares[largest] ? i : largest;
+        add(&report, "topdown_slots", 100);
+        add(&report, "topdown_retiring", 10);
+        add(&report, "topdown_bad_speculation", 8);
+        add(&report, "topdown_frontend_bound", 20);
+        add(&report, "topdown_backend_bound", 62);
+        add(&report, "perf.TASK.CLOCK", SECOND);
+        add_deeper(&report, memory, stalls);
+        answers_work_out(&report);
+        bound_work_out(&report);
+
+        const double *answers = report.answers;
+        AUTO_FREE char *path =
+            memory < 0.5
+                ? alloc_format("back end 62%%, core %.0f%% of the slots.", 100 * answers[ANSWER_CORE_BOUND])
+                : alloc_format("back end 62%%, memory %.0f%%, %s %.0f%% of the cycles.",
+                               100 * answers[ANSWER_MEMORY_BOUND], levels[largest],
+                               100 * answers[ANSWER_STALLED_L1 + largest]);
+        assert_float_equal(answers[ANSWER_MEMORY_BOUND], 0.62 * fmin(memory, 1), 1e-6);
+        assert_float_equal(answers[ANSWER_MEMORY_BOUND] + answers[ANSWER_CORE_BOUND], 0.62, 1e-6);
+        for (size_t i = 0; i < COUNT_OF(levels); i++)
+            assert_float_equal(answers[ANSWER_STALLED_L1 + i], shares[i] / 1000, 1e-6);
+        assert_true(isnan(answers[ANSWER_FETCH_LATENCY]));
+        assert_non_null(strstr(report.bound, path));
+        report_clear(&report);
+    }
+}
+
 TEST(a_sleeper_mostly_waits_by_whatever_tells_its_time_and_is_never_called_bound)
 {
     for (int round = 0; round < ROUNDS; round++) {
@@ -298,6 +360,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sentence_names_the_largest_loss_of_slots),
+        cmocka_unit_test(a_pair_adds_up_to_its_parent_and_the_sentence_follows_the_larger_one_down),
         cmocka_unit_test(a_ratio_needs_totals_that_cover_the_same_time_and_a_rate_all_of_it),
         cmocka_unit_test(a_sleeper_mostly_waits_by_whatever_tells_its_time_and_is_never_called_bound),
         cmocka_unit_test(the_text_of_the_measured_times_is_read_and_any_other_is_survived),

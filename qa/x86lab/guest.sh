@@ -90,6 +90,7 @@ assert_counters() {
 
 # perf_metric PERF SECONDS METRIC: prints what that perf gives for the machine, if that is a number.
 perf_metric() {
+    : >/tmp/perf
     "$1" stat -a -j -o /tmp/perf -M "$3" -- sleep "$2" 2>/dev/null || return 0
     sed -n 's/.*"metric-value" : \(-\?[0-9][0-9.]*\), "metric-unit" : "\(.* \)\?'"$3"'"}$/\1/p' /tmp/perf | sed -n 1p
 }

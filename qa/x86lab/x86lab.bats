@@ -3,6 +3,10 @@
 # shellcheck source=qa/lib/lab.bash
 . "$BATS_TEST_DIRNAME/../lib/lab.bash"
 
+need_new_perf() {
+    [[ -x $NEW_PERF ]] || skip "there is no perf that lists its tables; make check-all takes conda-forge's if there is micromamba"
+}
+
 setup() {
     [[ -e $X86LAB/qemu ]] || skip "the x86 lab is not built; make check-all builds it on x86 Debian"
 }
@@ -38,7 +42,19 @@ setup() {
 # bats test_tags=rare
 @test "skx: check-hardware agrees with perf" { lab hardware LOOPS=instructions,branches,flops,read,write; }
 # bats test_tags=rare
-@test "skx: the manual's commands" { lab manual; }
+@test "skx: the manual's commands" {
+    need_new_perf
+    lab manual
+}
+# bats test_tags=rare
+@test "skx: the deeper answers, live and from an archive" { lab deeper; }
+# bats test_tags=rare
+@test "skx: the deeper answers match perf's metrics" { lab deeper_by_perf; }
+# bats test_tags=rare
+@test "skx: imported names and metrics, also of the uncore" {
+    need_new_perf
+    lab imported
+}
 # bats test_tags=rare
 @test "a client with the agent's PID is not local, and cgroup v1 keeps the controller" { lab host_setups LAST=1; }
 
@@ -69,6 +85,19 @@ setup() {
 # bats test_tags=rare
 @test "icx: the answers" { lab answers CPU=icx; }
 # bats test_tags=rare
+@test "icx: the deeper answers, live and from an archive" { lab deeper CPU=icx; }
+# bats test_tags=rare
+@test "icx: the deeper answers match perf's metrics" { lab deeper_by_perf CPU=icx; }
+@test "icx: a sample of the imported metrics matches perf" {
+    need_new_perf
+    lab metrics CPU=icx METRICS=IPC,tma_l2_bound,Kernel_CPI,L2_Cache_Fill_BW,tma_ports_utilization,DRAM_BW_Use
+}
+# bats test_tags=rare
+@test "icx: all imported metrics match perf" {
+    need_new_perf
+    lab metrics CPU=icx LAST=1
+}
+# bats test_tags=rare
 @test "icx: the size of a day's archive" { lab archive_sizes CPU=icx; }
 
 # spr, Linux 6.12
@@ -93,6 +122,9 @@ setup() {
 @test "spr: the answers, also for a cgroup and a process" { lab answers CPU=spr; }
 # bats test_tags=rare
 @test "spr: the config of the manual's page for one server" { lab server CPU=spr; }
+@test "spr: the deeper answers, live and from an archive" { lab deeper CPU=spr; }
+# bats test_tags=rare
+@test "spr: the deeper answers match perf's metrics" { lab deeper_by_perf CPU=spr; }
 @test "spr: make demo" { lab demo CPU=spr; }
 @test "spr: a switch between two cgroups takes at most 16 accesses to registers" { lab switch_cost CPU=spr; }
 # bats test_tags=rare
@@ -131,6 +163,8 @@ setup() {
 # bats test_tags=rare
 @test "spr-guest: top-down with no counter for slots" { lab shares CPU=spr-guest; }
 # bats test_tags=rare
+@test "spr-guest: the deeper answers from general counters" { lab deeper CPU=spr-guest; }
+# bats test_tags=rare
 @test "spr-guest: a filtered or broken PMU" { lab faults CPU=spr-guest; }
 
 # One boot for each
@@ -141,6 +175,8 @@ setup() {
 @test "zen2: the answers in both phases of work" { lab shares CPU=zen2; }
 # bats test_tags=rare
 @test "gnr: the answers in both phases of work" { lab shares CPU=gnr KERNEL=6.12; }
+# bats test_tags=rare
+@test "gnr: the deeper answers" { lab deeper CPU=gnr KERNEL=6.12; }
 # bats test_tags=rare
 @test "srf: the answers in both phases of work" { lab shares CPU=srf KERNEL=6.12; }
 # bats test_tags=rare
@@ -173,17 +209,26 @@ setup() {
 # bats test_tags=rare
 @test "adl: the answers that both kinds of core can give" { lab answers CPU=adl; }
 # bats test_tags=rare
+@test "adl: the deeper answers of the P cores, and imported names of both kinds" {
+    need_new_perf
+    lab deeper_hybrid CPU=adl
+}
+# bats test_tags=rare
 @test "adl: a kind of core that was offline at the start leaves no count at half" { lab late_kind CPU=adl; }
 
 # zen4, Linux 6.12
 
 # bats test_tags=rare
 @test "zen4: the answers, also for a cgroup and a process" { lab answers CPU=zen4 KERNEL=6.12; }
+# bats test_tags=rare
+@test "zen4: the second level" { lab deeper CPU=zen4 KERNEL=6.12; }
 
 # zen5, Linux 6.12
 
 # bats test_tags=rare
 @test "zen5: the answers, and every event of sysfs counts" { lab answers CPU=zen5 KERNEL=6.12 COUNTERS=6; }
+# bats test_tags=rare
+@test "zen5: the second level" { lab deeper CPU=zen5 KERNEL=6.12; }
 
 # skx, cgroup_no_v1=perf_event
 

@@ -1,8 +1,9 @@
 /* Stores perf's tables, or a user's own, for the model of this machine's CPU. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
-#include "cli/metrics/codes.h"
+#include "cli/metrics/listing.h"
 #include "cli/metrics/machine.h"
 #include "cli/input.h"
 #include "cli/verbs.h"
@@ -10,6 +11,11 @@
 #define REMEDY                                                                                               \
     "install perf 6.2 or later, or run perf list --json >FILE with one on a machine with the same CPU, and " \
     "give that FILE"
+
+/* The smallest of perf's tables has more events of the core. */
+enum {
+    LEAST_OF_CORES = 20
+};
 
 struct import {
     char *source; /* for sentences */
@@ -66,10 +72,27 @@ static char *choose_name(const struct import *import, const char *file)
     return alloc_format("own-%s" PERF_TABLE_SUFFIX, strcmp(base, "-") == 0 ? "stdin" : stem);
 }
 
+/* perf's listing does not name its CPU. Where perf has seen no PMU of a core, nothing tells. */
+static bool is_of_other_cpu(const struct perf_listing *listing, char *marks)
+{
+    AUTO_CLEAR struct vec names = {0};
+    size_t of_cores = 0;
+
+    text_split(marks, &names);
+    vec_for_each (const struct perf_row, row, &listing->rows) {
+        of_cores += !row->is_metric && fnmatch("@(cpu*|armv*|default_core)", row->pmu, FNM_EXTMATCH) == 0;
+        vec_for_each (const char, name, &names)
+            if (strcasecmp(name, row->name) == 0)
+                return false;
+    }
+    return names.count > 0 && of_cores >= LEAST_OF_CORES;
+}
+
 static void check_listing(const struct import *import)
 {
     const struct perf_listing *listing = &import->listing;
-    AUTO_FREE char *codes = source_fetch_text("papi.available.codes");
+    AUTO_FREE char *marks = source_fetch_text("papi.available.marks");
+    AUTO_FREE char *words = alloc_text(marks);
     struct reason why;
 
     if (!listing->is_perfs && listing->left_out.count > 0)
@@ -77,10 +100,11 @@ static void check_listing(const struct import *import)
     if (listing->rows.count == 0)
         refuse(import, listing->is_perfs ? "that perf has no table for this CPU, and a newer one may have"
                                          : "it has no event and no metric");
-    if (listing->is_perfs && codes_check(listing, codes, &why) < 0) {
+    if (listing->is_perfs && is_of_other_cpu(listing, words)) {
         reason_set(&why, 0,
-                   "it is not for this CPU, %s, as %s; an older perf takes a new CPU for an earlier one",
-                   import->model, why.text);
+                   "it is not for this CPU, %s, as it has none of the events %s; an older perf may take a "
+                   "new CPU for an earlier one",
+                   import->model, marks);
         refuse(import, why.text);
     }
 }

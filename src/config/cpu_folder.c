@@ -31,14 +31,14 @@ static void take_problem(void *context, int line, const char *sentence)
     problem_report(parser->problems, parser->cpu_file->path, line, sentence);
 }
 
-static int add_models(struct cpu_file *cpu_file, char *value, struct reason *why)
+static int add_words(struct vec *all, const char *key, char *value, struct reason *why)
 {
-    AUTO_CLEAR struct vec globs = {0};
+    AUTO_CLEAR struct vec words = {0};
 
-    text_split(value, &globs);
-    if (cpu_file->models.count + globs.count > LINE_LIMIT)
-        return reason_set(why, -EINVAL, "a file has at most %d models", LINE_LIMIT);
-    text_append_copies(&cpu_file->models, &globs);
+    text_split(value, &words);
+    if (all->count + words.count > LINE_LIMIT)
+        return reason_set(why, -EINVAL, "a file has at most %d %s", LINE_LIMIT, key);
+    text_append_copies(all, &words);
     return 0;
 }
 
@@ -96,12 +96,14 @@ static void take_pair(void *context, int number, const char *section, const char
     else if (strcmp(section, "notes") == 0)
         error = add_sentence(&cpu_file->notes, line, &why);
     else if (strcmp(section, "cpu") == 0 && strcasecmp(name, "models") == 0)
-        error = add_models(cpu_file, value, &why);
+        error = add_words(&cpu_file->models, "models", value, &why);
+    else if (strcmp(section, "cpu") == 0 && strcasecmp(name, "marks") == 0)
+        error = add_words(&cpu_file->marks, "marks", value, &why);
     else
-        error = reason_set(
-            &why, -EINVAL,
-            "%s is not a key here; [cpu] has models, and other names go under [events], [missing] or [notes]",
-            reason_quote(name).text);
+        error = reason_set(&why, -EINVAL,
+                           "%s is not a key here; [cpu] has models and marks, and other names go under "
+                           "[events], [missing] or [notes]",
+                           reason_quote(name).text);
     if (error < 0)
         take_problem(context, number, why.text);
 }

@@ -48,6 +48,7 @@ void cpu_file_free(struct cpu_file *cpu_file)
     free_lines(&cpu_file->missing);
     free_lines(&cpu_file->notes);
     vec_free_items(&cpu_file->models);
+    vec_free_items(&cpu_file->marks);
     free(cpu_file->path);
     free(cpu_file);
 }

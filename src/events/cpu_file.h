@@ -16,6 +16,7 @@ struct cpu_file {
     char *path; /* only the file's name, if it is built in */
     bool is_built_in;
     struct vec models; /* globs */
+    struct vec marks;  /* events that perf's table for these has, and those of other generations lack */
     struct vec events; /* of struct cpu_file_line */
     struct vec missing;
     struct vec notes;

@@ -196,17 +196,13 @@ char *cpu_files_describe(const struct vec *cpu_files, const struct host *host)
     return text;
 }
 
-char *cpu_files_list_codes(const struct vec *cpu_files, const struct host *host)
+char *cpu_files_list_marks(const struct vec *cpu_files, const struct host *host)
 {
     const int cpu = cpu_list_next(host_online(host), 0);
-    const struct pmu *core = host_core_pmu(host, cpu);
     AUTO_FREE char *model = cpu_model_name(host, cpu);
-    AUTO_FREE_ITEMS struct vec codes = {0};
 
     vec_for_each (const struct cpu_file, cpu_file, cpu_files)
-        vec_for_each (const struct cpu_file_line, line, &cpu_file->events)
-            if (core && cpu_file->is_built_in && text_after(line->text, "cpu/event=") &&
-                cpu_file_matches(cpu_file, model))
-                vec_append(&codes, alloc_format("%s:%s%s", line->name, core->name, strchr(line->text, '/')));
-    return text_join(&codes, " ");
+        if (host_core_pmu(host, cpu) && cpu_file->marks.count > 0 && cpu_file_matches(cpu_file, model))
+            return text_join(&cpu_file->marks, ",");
+    return alloc_text("");
 }

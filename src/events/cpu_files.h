@@ -13,5 +13,5 @@ void cpu_files_apply(const struct vec *cpu_files, struct catalog *catalog,
                      void *context);
 /* A line for each kind of core, with its model and the files that match it. The caller frees it. */
 char *cpu_files_describe(const struct vec *cpu_files, const struct host *host);
-/* The value of papi.available.codes. The caller frees it. */
-char *cpu_files_list_codes(const struct vec *cpu_files, const struct host *host);
+/* The value of papi.available.marks. The caller frees it. */
+char *cpu_files_list_marks(const struct vec *cpu_files, const struct host *host);

@@ -98,17 +98,28 @@ static const struct event *find_as_perf(struct catalog *catalog, const struct pe
  * An event's own name is its key, as libpfm4's would be. If perf's spelling of it has another meaning
  * already, the key must not get one, as that would then come first.
  */
-static const struct event *find_by_own_name(struct catalog *catalog, const struct perf_word *word,
-                                            const struct vec *rows)
+static const struct event *find_by_own_name(struct catalog *catalog, char *key, const struct vec *rows)
 {
     const struct event *known;
 
     if (word_lookup(catalog, ((const struct perf_row *)rows->items[0])->name, &known, &(struct reason){""}) ==
         0)
         return known->refusal && !known->table_hash ? NULL : known;
-    if (!catalog_is_free(catalog, word->key))
+    if (!catalog_is_free(catalog, key))
         return NULL;
-    return adopt(catalog, table_event_make(catalog->host, word, rows, word->key, true), rows);
+    return adopt(catalog, table_event_make(catalog->host, &(struct perf_word){.key = key}, rows, key, true),
+                 rows);
+}
+
+/* A PMU before the name changes nothing if the event has no other. */
+static const struct event *find_typed(struct catalog *catalog, const struct perf_word *word,
+                                      const struct vec *rows)
+{
+    const struct event *own = word->terms.count == 0 ? find_by_own_name(catalog, word->key, rows) : NULL;
+    const struct event *of_perf = own && !word->pmu ? NULL : find_as_perf(catalog, word, rows);
+
+    return own && (!word->pmu || (of_perf && own->table_hash && event_counts_alike(own, of_perf))) ? own
+                                                                                                   : of_perf;
 }
 
 static const struct event *find(struct catalog *catalog, const char *text, struct reason *why)
@@ -123,10 +134,8 @@ static const struct event *find(struct catalog *catalog, const char *text, struc
 
     const enum mode mode = take_mode(&word);
     const char *trouble = find_rows(catalog, &word, &rows);
-    if (!is_name && rows.count > 0 && !word.pmu && word.terms.count == 0)
-        event = find_by_own_name(catalog, &word, &rows);
-    if (!event && (is_name || rows.count > 0))
-        event = find_as_perf(catalog, &word, &rows);
+    if (is_name || rows.count > 0)
+        event = (is_name ? find_as_perf : find_typed)(catalog, &word, &rows);
     if (!event && trouble)
         reason_set(why, 0, "%s; and %s", why->text, trouble);
     return lookup_in_mode(catalog, event, mode);

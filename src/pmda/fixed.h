@@ -36,7 +36,7 @@
     X(AVAILABLE_ATTRIBUTION, "available.attribution", 2, 4, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)        \
     X(AVAILABLE_GROUP_SIZE, "available.group_size", 2, 5, U32, DEFINITION, DISCRETE, COUNT, ANYONE)          \
     X(AVAILABLE_GROUP_COUNTERS, "available.group_counters", 2, 6, U32, DEFINITION, DISCRETE, COUNT, ANYONE)  \
-    X(AVAILABLE_CODES, "available.codes", 2, 7, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                    \
+    X(AVAILABLE_MARKS, "available.marks", 2, 7, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                    \
     X(MACHINE_MODEL, "machine.model", 7, 0, STRING, NONE, DISCRETE, NO_UNITS, ANYONE)                        \
     X(MACHINE_SMT_ON, "machine.smt_on", 7, 1, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                         \
     X(MACHINE_CORE_WIDE, "machine.core_wide", 7, 2, U64, NONE, DISCRETE, NO_UNITS, ANYONE)                   \

@@ -147,8 +147,8 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
         return describe_component(collector, components_find(object));
     case AVAILABLE_GROUPS:
         return definition_describe(object);
-    case AVAILABLE_CODES:
-        return cpu_files_list_codes(&agent->config.cpu_files, agent->host);
+    case AVAILABLE_MARKS:
+        return cpu_files_list_marks(&agent->config.cpu_files, agent->host);
     case MACHINE_MODEL:
         return cpu_model_of_tables(agent->host);
     case AVAILABLE_ATTRIBUTION:

@@ -142,6 +142,9 @@ struct reading aggr_times(struct collector *collector, const struct event *event
 /* A hypervisor lets a guest open an event that it filters out, and the counter then never moves. */
 static bool may_be_filtered(struct collector *collector, const struct evsel *evsel)
 {
+    /* An operand that this CPU's formula does without is meant to be 0. */
+    if (evsel->event->operand_count > 0 && evsel->event->operands[0].weight == 0)
+        return false;
     if (!evsel_is_of_core_pmu(evsel))
         return false;
     for (int cpu = 0; cpu < (int)collector->counts.by_cpu.slots.count; cpu++) {

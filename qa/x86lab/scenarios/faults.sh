@@ -31,6 +31,9 @@ assert_counts papi.system.TOT_INS
 assert_equal "$(value papi.system.misses_llc) $(value papi.cgroup.misses_llc)" '0 0'
 assert_like "$("$BUILD/pcp-papi" stat -e topdown -- sleep 0.3 2>&1)" '*<not counted> +( )topdown_backend_bound *cannot be*'
 
+start_with rest 0 memory_stalls
+for level in cycles dram store; do assert_false stalled_$level '* stands still on cpu0 while code runs'; done
+
 # One operand of several, and only later.
 start_with 0 1 topdown
 assert_counts papi.cgroup.topdown_frontend_bound

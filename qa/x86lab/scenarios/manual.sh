@@ -9,6 +9,7 @@ add_system_agents
 install "$BUILD/pcp-papi" "$(pcp_setting PCP_BINADM_DIR)/"
 printf 'auto_enable = 120\n' >>"$CONFIG"
 pmcd_start
+PATH=${NEW_PERF%/*}:$PATH
 cd "$WORK" || exit
 run_commands pmu
 assert_like "$(<"$WORK/transcript")" '*It is bound by*'

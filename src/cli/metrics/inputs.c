@@ -73,6 +73,31 @@ static void ask_agent(const struct inputs *inputs, struct input *input, const ch
             "it needs %s, which with SMT on counts for a whole core; use stat --system", input->word);
 }
 
+/* 0 if the row lacks the term, which is given as umask=0x1. */
+static unsigned long long value_in_row(const struct perf_row *row, const char *term)
+{
+    AUTO_FREE char *all = alloc_format(",%s", row->text);
+    AUTO_FREE char *start = alloc_format(",%.*s=", (int)strcspn(term, "="), term);
+    const char *found = strstr(all, start);
+
+    return found ? strtoull(found + strlen(start), NULL, 0) : 0;
+}
+
+static bool clears_bits(const struct library *library, const struct perf_word *word)
+{
+    vec_for_each (const struct perf_row, row, &library->rows) {
+        AUTO_FREE char *key = perf_word_key(row->name);
+
+        if (row->is_metric || strcmp(key, word->key) != 0 ||
+            (word->pmu && !(library_kind_of(library, row->pmu) & library_kind_of(library, word->pmu))))
+            continue;
+        vec_for_each (const char, term, &word->terms)
+            if (value_in_row(row, term) & ~strtoull(strchr(term, '=') + 1, NULL, 16))
+                return true;
+    }
+    return false;
+}
+
 static void resolve(struct inputs *inputs, struct input *input)
 {
     AUTO_CLEAR_WORD struct perf_word word = {0};
@@ -83,6 +108,7 @@ static void resolve(struct inputs *inputs, struct input *input)
         source_find("%s%s", scope_prefix(source_is_archive() ? inputs->scope : SCOPE_SYSTEM), input->word);
     AUTO_FREE char *name = is_name ? alloc_text(input->word) : is_word ? perf_word_name(&word) : NULL;
 
+    input->clears_bits = is_in_table && word.terms.count > 0 && clears_bits(inputs->library, &word);
     if (fnmatch("*[/:]R", input->word, 0) == 0)
         input->refusal =
             alloc_format("it needs %s, which is a latency from samples, and no count", input->word);

@@ -5,10 +5,11 @@
 #include "util/scopes.h"
 
 struct input {
-    char *word;    /* first, for the tree */
-    char *event;   /* or NULL if it does not count here */
-    char *refusal; /* why a formula cannot have its count, or NULL */
-    double boxes;  /* on a socket, or NAN */
+    char *word;       /* first, for the tree */
+    char *event;      /* or NULL if it does not count here */
+    char *refusal;    /* why a formula cannot have its count, or NULL */
+    double boxes;     /* on a socket, or NAN */
+    bool clears_bits; /* one of its terms takes bits away from the table's event, which perf would keep */
 };
 
 /* Zeroed but for the first two, it is empty. */

@@ -181,6 +181,10 @@ static double value_of(void *context, const struct expr *named)
     const struct input *input = find_input(frame, named->name);
     if (!input)
         return NAN;
+    if (input->clears_bits && !frame->question.metric->is_own)
+        return fail_for(solver, "it needs ", input->word,
+                        ", whose term replaces the event's for the vendor and adds to it for perf; a metric "
+                        "of your own can name the code that you mean");
     /* What an archive lacks, its machine may have had. */
     if (named->kind == EXPR_HAS_EVENT && (input->event || !source_is_archive()))
         return input->event != NULL;
