@@ -66,7 +66,7 @@ function write_metric(scope, name) {
 function write_formula(    count, each, i) {
     if (pcp == "" && name != "" && kind != "EVENT")
         printf "{\"%s\", %s, \"%s\", %s, %s, %s, %s, %s},\n", name, factor, above, quoted(below),
-            kind == "AREA" ? "true" : "false", quoted(fraction), takes_rest ? "true" : "false", quoted(added)
+            quoted(fraction), quoted(added), takes_rest ? "true" : "false", kind == "AREA" ? "true" : "false"
     count = pcp == "" ? 0 : split(scopes[kind], each)
     for (i = 1; i <= count; i++) {
         write_metric(each[i], name)

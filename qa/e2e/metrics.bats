@@ -61,6 +61,7 @@ start_with_metrics() {
     assert_equal "$(jq -c '[.answers.twice, .answers.whole, .answers.rate > 0]' "$WORK/stat")" '[1,0.5,true]'
     metric thrice '3 * whole' >"$WORK/my metrics.json"
     papi import "$WORK/my metrics.json"
+    papi import - <"$WORK/perf.json"
     papi stat -j -o "$WORK/stat" -M thrice -- true
     assert_equal "$(jq .answers.thrice "$WORK/stat") $(papi list -j twice 2>/dev/null | jq -c .metrics)" '3 []'
 }

@@ -119,10 +119,10 @@ TEST(a_pair_adds_up_to_its_parent_and_the_sentence_follows_the_larger_one_down)
                 : alloc_format("back end 62%%, memory %.0f%%, %s %.0f%% of the cycles.",
                                100 * answers[ANSWER_MEMORY_BOUND], levels[largest],
                                100 * answers[ANSWER_STALLED_L1 + largest]);
-        assert_float_equal(answers[ANSWER_MEMORY_BOUND], 0.62 * fmin(memory, 1), 1e-6);
-        assert_float_equal(answers[ANSWER_MEMORY_BOUND] + answers[ANSWER_CORE_BOUND], 0.62, 1e-6);
+        assert_true(fabs(answers[ANSWER_MEMORY_BOUND] - 0.62 * fmin(memory, 1)) < 1e-9);
+        assert_true(fabs(answers[ANSWER_MEMORY_BOUND] + answers[ANSWER_CORE_BOUND] - 0.62) < 1e-9);
         for (size_t i = 0; i < COUNT_OF(levels); i++)
-            assert_float_equal(answers[ANSWER_STALLED_L1 + i], shares[i] / 1000, 1e-6);
+            assert_true(fabs(answers[ANSWER_STALLED_L1 + i] - shares[i] / 1000) < 1e-9);
         assert_true(isnan(answers[ANSWER_FETCH_LATENCY]));
         assert_non_null(strstr(report.bound, path));
         report_clear(&report);

@@ -6,14 +6,14 @@
 struct formula {
     const char *name;
     double factor;
-    const char *above;  /* an event */
-    const char *below;  /* another, or NULL for the elapsed seconds */
-    bool is_of_machine; /* no process or cgroup has it */
+    const char *above; /* an event */
+    const char *below; /* another, or NULL for the elapsed seconds */
     /* For a share that is a product: `above` is multiplied by this formula, at most 1, or by the rest of
      * that. */
     const char *fraction; /* or NULL */
+    const char *added;    /* an event that is added to the product, or NULL */
     bool takes_rest;
-    const char *added; /* an event that is added to the product, or NULL */
+    bool is_of_machine; /* no process or cgroup has it */
 };
 
 /* It ends with a row of zeros. */

@@ -21,6 +21,7 @@ struct event *alias_of_event(const struct definition *definition, const struct e
 {
     struct event *alias = event_copy(target, definition->name);
 
+    alias->table_hash = 0;
     if (instant) {
         alias->instant = true;
         alias->unit = alias->unit == UNIT_COUNT ? UNIT_OTHER : alias->unit;

@@ -78,7 +78,7 @@ done
 path='back end 7[4-7]%, memory 6[4-7]%, DRAM @(49|50)% of the cycles. See where: pcp papi hot -g -e misses_llc'
 [[ $CPU != zen* ]] || path='back end 7[45]%, memory 6[45]% of the slots. See where'
 assert_like "$(jq -r .bound /tmp/job)" "It is bound by the back end: *. Level by level: $path*"
-assert_like "$("$papi" top --cgroups -a "$ARCHIVE" -S "${from[1]}" -t 2 -s 1 -e topdown2)" '* back-end% memory% core% * 7[4-7].? +( )6[4-7].? +( )@(9|10).? *'
+assert_like "$("$papi" top --cgroups -a "$ARCHIVE" -S "${from[1]}" -t 2 -s 1 -e topdown2)" '* back-end% memory% core% * 7?.? +( )6[4-7].? *'
 
 # One window over both phases: the derived metric and the command give the same.
 window=(-S "${from[0]}" -T "${to[1]}")

@@ -14,8 +14,8 @@ value papi.control.enable | tr , '\n' | sed 's/^/papi.system./' | xargs pminfo -
 control reset 1
 control pause 0
 mapfile -t sample < <(awk 'NR % 25 == 1' /tmp/new)
-perf_rates 0 "${sample[@]}"
 for event in "${sample[@]}"; do
+    perf_rates 0 "$event"
     control enable "cpu-clock $event"
     measure 1 "papi.percpu.$(value papi.control.enable | sed 's/.*,//')"
     assert_near "${RATES[0]}" "${PERF[$event]}" 2

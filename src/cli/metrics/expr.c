@@ -29,7 +29,7 @@ void expr_free(struct expr *expr)
 {
     if (!expr)
         return;
-    for (size_t i = 0; i < COUNT_OF(expr->operands); i++)
+    for (size_t i = 0; i < EXPR_OPERANDS; i++)
         expr_free(expr->operands[i]);
     free(expr->name);
     free(expr);
@@ -59,7 +59,7 @@ static struct expr *combine(struct parser *parser, int kind, struct expr *first,
 {
     struct expr *expr = ALLOC(struct expr, .kind = kind, .operands = {first, second, third});
 
-    for (size_t i = 0; i < COUNT_OF(expr->operands); i++)
+    for (size_t i = 0; i < EXPR_OPERANDS; i++)
         if (expr->operands[i])
             expr->depth = MAX(expr->depth, expr->operands[i]->depth + 1);
     check_depth(parser, expr->depth);
@@ -258,6 +258,6 @@ void expr_list_names(const struct expr *expr, struct vec *names)
 {
     if (expr->kind == EXPR_NAME)
         vec_append(names, expr->name);
-    for (size_t i = 0; i < COUNT_OF(expr->operands) && expr->operands[i]; i++)
+    for (size_t i = 0; i < EXPR_OPERANDS && expr->operands[i]; i++)
         expr_list_names(expr->operands[i], names);
 }

@@ -3,11 +3,11 @@
 
 #include "util/util.h"
 
-/* The longest in perf's tables has about 2,000 bytes, 15 parentheses around a name, and 40 operators above
- * one. */
+/* The longest in perf's tables has about 2,000 bytes. */
 enum {
     EXPR_BYTE_LIMIT = 65536,
     EXPR_DEPTH_LIMIT = 256,
+    EXPR_OPERANDS = 3,
 };
 
 /* The operators of one character are that character. */
@@ -31,7 +31,7 @@ struct expr {
     unsigned int depth;
     double number;
     char *name; /* with / for @, no backslashes and no #; or NULL */
-    struct expr *operands[3];
+    struct expr *operands[EXPR_OPERANDS];
 };
 
 /* Returns -E2BIG past a limit, and -EINVAL for bad syntax. */

@@ -3,7 +3,7 @@
 #include "util/perf_word.h"
 
 enum {
-    /* perf's longest chain has 12. */
+    /* perf's longest chain has about 10. */
     REFERENCE_LIMIT = 32,
     /* It has two of one name, for P and E cores, and two more in another letter case. */
     NAMESAKE_LIMIT = 16,

@@ -128,7 +128,7 @@ static bool is_good_event_name(const char *name)
 static int take_event(struct reader *reader, json_t *object, struct perf_row *row)
 {
     AUTO_FREE char *encoding = clean(text_in(object, "Encoding"), FIELD_BYTES);
-    AUTO_FREE char *of_box = NULL;
+    char of_box[32];
     char *rest = encoding;
 
     row->pmu = strsep(&rest, "/");
@@ -137,10 +137,12 @@ static int take_event(struct reader *reader, json_t *object, struct perf_row *ro
         return leave_out(reader, row->name, "cannot be the name of an event");
     if (!rest || *rest || !*row->pmu || !*row->text)
         return leave_out(reader, row->name, "has no Encoding such as cpu/event=0x3c/");
-    /* From 6.6, perf leaves out the number of a box even where an event is of that box alone. */
+    /* perf 6.12 leaves out the number of a box even where an event is of that box alone. */
     if (strcmp(row->pmu, "uncore_imc_free_running") == 0 &&
-        fnmatch("unc_mc[0-9]_*", row->name, FNM_CASEFOLD) == 0)
-        row->pmu = of_box = alloc_format("%s_%c", row->pmu, row->name[strlen("unc_mc")]);
+        fnmatch("unc_mc[0-9]_*", row->name, FNM_CASEFOLD) == 0) {
+        snprintf(of_box, sizeof(of_box), "%s_%c", row->pmu, row->name[strlen("unc_mc")]);
+        row->pmu = of_box;
+    }
     return gather(reader, row);
 }
 
@@ -200,7 +202,7 @@ static int take_objects(struct reader *reader, const char *text)
 
     for (at += is_array; error == 0 && *(at += strspn(at, BLANKS ",")) && !(is_array && *at == ']');) {
         const size_t size = MIN((size_t)(end - at), OBJECT_BYTES);
-        json_error_t fault;
+        json_error_t fault = {0};
         json_t *object = *at == '{'
                              ? json_loadb(at, size, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault)
                              : NULL;

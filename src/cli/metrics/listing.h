@@ -4,7 +4,7 @@
 #include "util/perf_table.h"
 
 enum {
-    /* Before 6.6, perf lists an event once for each of a server's 60 boxes, which comes to about 60 MB. */
+    /* perf 6.3 lists each of a thousand events once for each of a server's dozens of boxes. */
     LISTING_MEGABYTES = 256,
 };
 

@@ -182,7 +182,8 @@ void plan_work_out(struct plan *plan, struct report *report)
             shown->why_none = alloc_text(wanted->refusal ? wanted->refusal : why.text);
         else if (wanted->has_threshold)
             shown->past = solver_value(&plan->solver, of_threshold(wanted->question), report, &why);
-        shown->past = isnan(shown->past) ? NAN : shown->past != 0;
+        if (fabs(shown->past) > 0)
+            shown->past = 1;
         vec_append(&report->metrics, shown);
     }
 }
