@@ -81,7 +81,7 @@ static bool take_pieces(struct perf_word *word, char *pieces)
                 return false;
         } else if (!next && piece != pieces && is_like("[uk]", piece)) {
             take_mode(word, piece);
-        } else if (!*piece || word->terms.count > 0) {
+        } else if (!*piece || piece[strlen(piece) - 1] == '_' || word->terms.count > 0) {
             return false;
         } else {
             alloc_append(&word->key, "%s%s", word->key ? JOINT : "", piece);
