@@ -36,7 +36,7 @@ CLI_SOURCES := $(filter-out src/cli/hot/elf_$(if $(filter yes,$(LIBDW)),none,lib
 .PHONY: all install deb rpm clean
 .DELETE_ON_ERROR:
 
-all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf pmlogconf.processes pmlogconf.operands pmlogrewrite.conf root)
+all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf pmlogconf.processes pmlogrewrite.conf root)
 
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
@@ -96,14 +96,13 @@ $(BUILD)/pcp-$(PCP_VERSION):
 	touch $@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
-# one of. Those of the deeper levels would nearly double a sample, so their group is recorded only once.
-DEEPER := -e '\.topdown2_' -e '\.stalled_'
-$(BUILD)/pmlogconf: CHOICE = grep -v $(DEEPER) -e papi.perproc -e papi.perthread
-$(BUILD)/pmlogconf.processes: CHOICE = grep -e papi.perproc -e papi.perthread
-$(BUILD)/pmlogconf.operands: CHOICE = grep $(DEEPER) | grep -v -e papi.perproc -e papi.perthread
-$(addprefix $(BUILD)/pmlogconf,.processes .operands) $(BUILD)/pmlogconf: $(BUILD)/%: etc/%.in $(BUILD)/derived.conf
+# one of. Those of the deeper levels would add half to a small sample, so they are in the large group. A group with
+# "delta once" is no way out, as pmlogger then never records them when they come on.
+$(BUILD)/pmlogconf: OF_PROCESSES = -v
+$(BUILD)/pmlogconf $(BUILD)/pmlogconf.processes: $(BUILD)/%: etc/%.in $(BUILD)/derived.conf
 	cp $< $@
-	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | $(CHOICE) | tr '(' '\t' | tr -d ')' | sort -u >>$@
+	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep $(OF_PROCESSES) -e papi.perproc -e papi.perthread -e '\.topdown2_' -e '\.stalled_' | \
+		tr '(' '\t' | tr -d ')' | sort -u >>$@
 
 $(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in
 	@mkdir -p $(@D)
@@ -124,7 +123,6 @@ install: all
 	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
 	install -m 644 -D $(BUILD)/pmlogconf $(FOLDER)/etc/pmlogconf/hwpapi/counters
 	install -m 644 -D $(BUILD)/pmlogconf.processes $(FOLDER)/etc/pmlogconf/hwpapi/processes
-	install -m 644 -D $(BUILD)/pmlogconf.operands $(FOLDER)/etc/pmlogconf/hwpapi/operands
 	install -m 644 -D $(BUILD)/pmlogrewrite.conf $(FOLDER)/etc/pmlogrewrite/hwpapi.conf
 	install -D -t $(FOLDER)/etc/slurm etc/slurm/*
 	for file in $$(find etc -type f ! -name '*.in' ! -name '*.awk' ! -path 'etc/slurm/*'); do install -m 644 -D $$file $(FOLDER)/$$file || exit; done

@@ -28,7 +28,7 @@ assert_every_formula_is_read() {
         echo "$folder"
         list_table "$1" "$folder"
         papi import "$WORK/perf.json" 2>"$WORK/refused" || { cat "$WORK/refused" && false; }
-        jq -r '.[].MetricName // empty' "$WORK/perf.json" | sort -u >"$WORK/names"
+        jq -r '.[].MetricName // empty | sub(" _"; "_")' "$WORK/perf.json" | sort -u >"$WORK/names"
         assert_equal "$({
             awk -F'\t' '$1 == "metric" { print $2 }' "$TABLES"/*/perf.table
             cut -d"'" -f2 "$WORK/refused"

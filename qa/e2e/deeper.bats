@@ -27,7 +27,8 @@ answers() {
     pmcd_start
     pmlogconf -c "$WORK/log/config" </dev/null >/dev/null
     PMLOGGER_LOCAL=1 start_beside pmlogger -U pcp -c "$WORK/log/config" -t 0.2 -l "$WORK/log/pmlogger.log" "$WORK/log/a"
-    eventually grep -q 'Starting logger' "$WORK/log/pmlogger.log"
+    ARCHIVE=$WORK/log/a
+    eventually has_samples 2
     control enable topdown2,memory_stalls
     keep_making_faults
     count_during "${SHARES[@]/#/papi.derived.}" -- sleep 1.5
@@ -36,13 +37,15 @@ answers() {
     assert_equal "$(answers "$WORK/stat" "${SHARES[@]}")" "$KNOWN"
     assert_like "$(jq -r .bound "$WORK/stat")" '*Level by level: back end 30%, memory 20%, DRAM 37% of the cycles.*'
     assert_like "$(papi stat -I 200ms -e topdown2 -p "$BUSY" -- sleep 0.3 2>&1)" '* memory% +( )core%* 20.0 +( )10.0*'
+    await_sample
+    await_sample
     end_beside
 
     assert_equal "$(grep -iE 'error|warning' "$WORK/log/pmlogger.log")" ''
-    assert_equal "$(pminfo -da "$WORK/log/a" papi.derived 2>&1 | grep failed | grep -vE 'perproc|perthread')" ''
-    assert_like "$(pmrep -a "$WORK/log/a" -t 0.4 :papi-topdown2)" '*memory +( )core*0.20 +( )0.10 +( )0.10 +( )0.10 +( )0.08 +( )0.02 +( )0.10 +( )0.30*'
-    assert_like "$(pmrep -a "$WORK/log/a" -t 0.4 :papi-stalls)" '*DRAM*0.05 +( )0.08 +( )0.10 +( )0.37 +( )0.04*'
-    for view in Topdown2 Stalls; do assert_draws "PAPI.$view" -a "$WORK/log/a" -t 0.2; done
+    assert_equal "$(pminfo -da "$ARCHIVE" papi.derived 2>&1 | grep failed | grep -vE 'perproc|perthread')" ''
+    assert_like "$(pmrep -a "$ARCHIVE" -t 0.4 :papi-topdown2)" '*memory +( )core*0.20 +( )0.10 +( )0.10 +( )0.10 +( )0.08 +( )0.02 +( )0.10 +( )0.30*'
+    assert_like "$(pmrep -a "$ARCHIVE" -t 0.4 :papi-stalls)" '*DRAM*0.05 +( )0.08 +( )0.10 +( )0.37 +( )0.04*'
+    for view in Topdown2 Stalls; do assert_draws "PAPI.$view" -a "$ARCHIVE" -t 0.2; done
 }
 
 @test "a part is never more than its parent, a part of nothing is 0, and a fraction with no divisor is no number" {

@@ -29,7 +29,7 @@ UNKNOWN=SOME_OTHER_CPUS_EVENT
 
 @test "the built-in groups need no file, and anyone can see what they stand for" {
     pmcd_start
-    assert_equal "$(instances papi.available.groups)" 'ipc cache branch tlb flops stalls os topdown memory energy frequency misses all'
+    assert_equal "$(instances papi.available.groups)" 'ipc cache branch tlb flops stalls os topdown topdown2 memory_stalls memory energy frequency misses all'
     assert_like "$(as_user nobody pminfo -f papi.available.groups)" '*"os"] value "perf.PAGE.FAULTS,*'
     control enable os
     assert_equal "$(value papi.control.enable)" "$(value papi.available.groups os)"

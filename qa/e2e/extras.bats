@@ -54,7 +54,7 @@ MOST_FAULTS=1e7
     add_extras
     pmcd_start
     control enable os
-    record archive "$(grep -h '^[[:space:]]' "$BUILD"/pmlogconf{,.processes,.operands})"
+    record archive "$(grep -h '^[[:space:]]' "$BUILD"/pmlogconf{,.processes})"
     for view in "$SOURCE"/etc/pmchart/*; do
         assert_draws "${view##*/}" -s 2 -v 2 -t 0.2
         assert_draws "${view##*/}" -a "$WORK/log/archive" -t 0.2

@@ -96,6 +96,8 @@
     seq -f '{"MetricName": "m%g", "MetricExpr": "1"}' 10001 >"$WORK/bad.json" && refused '10000 metrics'
     metric typo 'cs +* 2' >"$WORK/bad.json" && refused "'typo' cannot be worked out: its formula has '* 2' where a name or a number belongs"
     printf '\n{"MetricName": "m", "MetricExpr": "page\\-faults"}' >"$WORK/bad.json" && refused 'line 2 is not JSON*write a backslash twice'
+    metric m 1 'ScaleUnit: 100' >"$WORK/bad.json" && refused "'ScaleUnit', in the entry on line 1, takes a text in quotes"
+    metric m 1 'MetricTreshold: "m > 0"' >"$WORK/bad.json" && refused "'MetricTreshold', in the entry on line 1, is no key"
     echo 'List of pre-defined events' >"$WORK/bad.json" && refused 'where an entry of perf list --json belongs'
     echo '[{"EventName": "cs", "EventType": "Software event"}]' >"$WORK/bad.json" && refused 'that perf has no table for this CPU'
     assert_counts papi.system.MMU__FAULTS

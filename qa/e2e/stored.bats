@@ -109,9 +109,11 @@ start_as_10dbffd() {
 }
 
 @test "an archive of 10dbffd gives the same reports of its jobs, also merged with a new one" {
-    # A total that is too low is no longer said to be measured in full. Such an archive has nothing on waiting.
+    # A total that is too low is no longer said to be measured in full. Such an archive has nothing on waiting, nor on
+    # the deeper levels.
     local job as_it_was='del(.end, .runs, .events[].why_partial) | .events[].percent_measured //= 100 |
-        del(.answers["waiting.cpu", "waiting.throttled", "waiting.blocked"] | nulls) | del(.notes[] | select(endswith("in an older archive."))) |
+        .answers |= with_entries(select(.value != null or (.key | test("^(waiting|stalled)|fetch|mispredicts|clears|(memory|core)_bound|operations") | not))) |
+        del(.notes[] | select(endswith("in an older archive."))) |
         .bound |= sub(" See where: pcp papi hot .*"; "")'
     start_as_10dbffd
     record new "$(sed -n 's/^\t//p' "$SOURCE/etc/pmlogconf.in")"

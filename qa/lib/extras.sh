@@ -4,7 +4,6 @@
 add_extras() {
     cp -r "$SOURCE"/etc/{pmchart,pmieconf} "$WORK/var/config/"
     install -m 644 -D "$BUILD/pmlogconf.processes" "$WORK/var/config/pmlogconf/hwpapi/processes"
-    install -m 644 -D "$BUILD/pmlogconf.operands" "$WORK/var/config/pmlogconf/hwpapi/operands"
     install -m 644 -D "$BUILD/pmlogconf" "$WORK/var/config/pmlogconf/hwpapi/counters"
     cp -rL "$(pcp_setting PCP_VAR_DIR)/config/pmieconf/global" "$WORK/var/config/pmieconf/"
     cp -r "$SOURCE"/etc/{pmrep,dstat,htop} "$WORK/etc/"

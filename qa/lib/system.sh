@@ -40,7 +40,6 @@ assert_has_extras() {
     assert_like "$(pmrep -s1 :papi-stat)" '*IPC*'
     assert_like "$(pmieconf -f "$WORK/rules" rules)" '*hwpapi.low_ipc*'
     assert_like "$(pmlogconf -s /var/lib/pcp/config/pmlogconf/hwpapi/counters 2>&1)" '*hwpapi/counters:y*'
-    assert_like "$(pmlogconf -s /var/lib/pcp/config/pmlogconf/hwpapi/operands 2>&1)" '*hwpapi/operands:y*'
     assert_like "$(pmlogconf -s /var/lib/pcp/config/pmlogconf/hwpapi/processes 2>&1)" '*hwpapi/processes:n*'
     [[ -e /etc/pcp/dstat/hwpapi && -e /etc/pcp/htop/meters/hwpapi && -e /var/lib/pcp/pmdas/hwpapi/etc/prometheus/hwpapi.yml ]]
     [[ -e /var/lib/pcp/config/pmchart/PAPI.Overview && -e /var/lib/pcp/config/pmlogrewrite/hwpapi.conf ]]

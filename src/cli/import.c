@@ -95,6 +95,8 @@ static void check_listing(const struct import *import)
     AUTO_FREE char *words = alloc_text(marks);
     struct reason why;
 
+    if (!listing->is_perfs && *listing->odd_key.text)
+        refuse(import, listing->odd_key.text);
     if (!listing->is_perfs && listing->left_out.count > 0)
         refuse(import, listing->left_out.items[0]);
     if (listing->rows.count == 0)

@@ -17,11 +17,11 @@ char *input_read(FILE *file, const char *title, unsigned int megabytes, const ch
         text[length] = '\0';
         if (ferror(file))
             output_fail("%s cannot be read (%s)", title, strerror(errno));
-        if (strlen(text) < length)
-            output_fail("%s is no text in UTF-8, so it is no %s", title, kind);
     }
     if (length > limit)
         output_fail("%s has more than %u MB, so it is no %s", title, megabytes, kind);
+    if (strlen(text) < length)
+        output_fail("%s is no text in UTF-8, so it is no %s", title, kind);
     return text;
 }
 

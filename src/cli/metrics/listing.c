@@ -159,10 +159,37 @@ static int take_metric(struct reader *reader, json_t *object, struct perf_row *r
         return reason_set(reader->why, -E2BIG, "a formula of %s has more than %d bytes",
                           reason_quote(row->name).text, EXPR_BYTE_LIMIT);
     text_close_up(groups, ';');
+    /* One of perf 6.12's names has a stray space. */
+    text_close_up(row->name, '_');
     *row = (struct perf_row){row->name, pmu, formula, row->scale, row->description, groups, threshold, true};
     if (!*row->name || strpbrk(row->name, ", ?") || strlen(row->name) > DESCRIPTION_BYTES)
         return leave_out(reader, row->name, "cannot be the name of a metric");
     return *formula ? gather(reader, row) : leave_out(reader, row->name, "has no MetricExpr");
+}
+
+/* A newer perf may write more. In a user's file it is a typo, by which a scale or a threshold would be lost.
+ */
+static void note_odd_key(struct perf_listing *listing, json_t *object, size_t line)
+{
+    static const char used[] =
+        "@(EventName|Encoding|Metric@(Name|Expr|Group|Threshold)|ScaleUnit|Unit|BriefDescription)";
+    static const char others[] =
+        "@(Event@(Alias|Type|Code)|PublicDescription|Topic|Deprecated|Experimental|MetricConstraint|"
+        "MetricgroupNoGroup|"
+        "DefaultMetricgroupName|PerPkg|Compat|ArchStdEvent|Counter|Filter|@(U|FC|Port)Mask)";
+    const char *key;
+    json_t *value;
+
+    json_object_foreach(object, key, value)
+    {
+        const bool is_used = fnmatch(used, key, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+
+        if (*listing->odd_key.text || json_is_null(value) ||
+            (is_used ? json_is_string(value) : fnmatch(others, key, FNM_EXTMATCH | FNM_CASEFOLD) == 0))
+            continue;
+        reason_set(&listing->odd_key, 0, "%s, in the entry on line %zu, %s", reason_quote(key).text, line,
+                   is_used ? "takes a text in quotes" : "is no key of perf's listing");
+    }
 }
 
 static int take_object(struct reader *reader, json_t *object, size_t line)
@@ -173,6 +200,8 @@ static int take_object(struct reader *reader, json_t *object, size_t line)
     AUTO_FREE char *description = clean(text_in(object, "BriefDescription"), DESCRIPTION_BYTES);
     struct perf_row row = {name, "", "", scale, description, "", "", false};
 
+    if (!reader->listing->is_perfs)
+        note_odd_key(reader->listing, object, line);
     reader->listing->is_perfs = reader->listing->is_perfs || *text_in(object, "EventType");
     if (is_metric)
         return take_metric(reader, object, &row);
@@ -189,6 +218,22 @@ static size_t count_lines(const char *from, const char *to)
     for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
         count++;
     return count;
+}
+
+/* For an entry on that line, of which jansson was given so many bytes. */
+static int explain(const json_error_t *fault, size_t size, bool is_in_array, size_t line, struct reason *why)
+{
+    const bool is_at_end = (size_t)fault->position == size;
+    AUTO_FREE char *text = clean(fault->text, sizeof(fault->text));
+
+    if (is_at_end && size == OBJECT_BYTES)
+        return reason_set(why, -E2BIG, "the entry on line %zu has more than %d bytes", line, OBJECT_BYTES);
+    if (is_at_end && (is_in_array || json_error_code(fault) == json_error_premature_end_of_input))
+        return reason_set(why, -EINVAL, "it is cut short");
+    if (json_error_code(fault) == json_error_stack_overflow)
+        return reason_set(why, -E2BIG, "the entry on line %zu is nested too deeply", line);
+    return reason_set(why, -EINVAL, "line %zu is not JSON: %s%s", line + (size_t)MAX(fault->line - 1, 0),
+                      text, strstr(text, "escape") ? "; write a backslash twice" : "");
 }
 
 /* One object at a time, as all of them at once would take several times the memory of the text. */
@@ -213,18 +258,8 @@ static int take_objects(struct reader *reader, const char *text)
             return reason_set(reader->why, -EINVAL,
                               "line %zu has %s where an entry of perf list --json belongs", line,
                               reason_quote(at).text);
-        if (!object && (size_t)fault.position == size && size == OBJECT_BYTES)
-            return reason_set(reader->why, -E2BIG, "the entry on line %zu has more than %d bytes", line,
-                              OBJECT_BYTES);
-        if (!object && (size_t)fault.position == size &&
-            (json_error_code(&fault) == json_error_premature_end_of_input || is_array))
-            return reason_set(reader->why, -EINVAL, "it is cut short");
-        if (!object && json_error_code(&fault) == json_error_stack_overflow)
-            return reason_set(reader->why, -E2BIG, "the entry on line %zu is nested too deeply", line);
         if (!object)
-            return reason_set(reader->why, -EINVAL, "line %zu is not JSON: %s%s",
-                              line + (size_t)MAX(fault.line - 1, 0), reason_quote(fault.text).text,
-                              strstr(fault.text, "escape") ? "; write a backslash twice" : "");
+            return explain(&fault, size, is_array, line, reader->why);
         error = take_object(reader, object, line);
         json_decref(object);
         at += fault.position;

@@ -13,8 +13,9 @@ struct perf_listing {
     struct vec rows; /* each event once for a PMU, and each metric once with all its groups */
     size_t events;
     size_t metrics;
-    bool is_perfs;       /* it has what only perf writes */
-    struct vec left_out; /* sentences */
+    bool is_perfs;         /* it has what only perf writes */
+    struct vec left_out;   /* sentences */
+    struct reason odd_key; /* the first that is unknown or has no text, or empty */
 };
 
 /* It takes an array of objects, or objects one after the other. The caller clears the listing. */
