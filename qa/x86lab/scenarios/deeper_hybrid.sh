@@ -3,7 +3,7 @@
 export PCP_DERIVED_CONFIG=$BUILD/derived.conf
 papi=$BUILD/pcp-papi
 pmcd_start
-assert_refused enable topdown2 "$NOT_SUPPORTED" '*on the cpu_atom cores, no file has the second level of top-down for this kind of core'
+assert_refused enable topdown2 "$NOT_SUPPORTED" '*on the cpu_atom cores, no file has the second level of top-down; to count only the P cores, set cpus*'
 PATH=${NEW_PERF%/*}:$PATH "$papi" import
 assert_like "$("$papi" stat -M IPC true 2>&1)" '*the table does not say which kind of core it is for; import that of a newer perf'
 

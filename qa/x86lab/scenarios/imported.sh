@@ -14,7 +14,9 @@ value papi.control.enable | tr , '\n' | sed 's/^/papi.system./' | xargs pminfo -
 control reset 1
 control pause 0
 mapfile -t sample < <(awk 'NR % 25 == 1' /tmp/new)
+perf() { "$NEW_PERF" "$@"; }
 for event in "${sample[@]}"; do
+    echo "$event"
     perf_rates 0 "$event"
     control enable "cpu-clock $event"
     measure 1 "papi.percpu.$(value papi.control.enable | sed 's/.*,//')"

@@ -7,9 +7,11 @@
 add_extras
 add_system_agents
 install "$BUILD/pcp-papi" "$(pcp_setting PCP_BINADM_DIR)/"
-printf 'auto_enable = 120\n' >>"$CONFIG"
+sed -i 's/auto_enable = 0/auto_enable = 120/' "$CONFIG"
 pmcd_start
-PATH=${NEW_PERF%/*}:$PATH
+mkdir "$WORK/bin"
+ln -s "$NEW_PERF" "$WORK/bin/"
+PATH=$WORK/bin:$PATH
 cd "$WORK" || exit
 run_commands pmu
 assert_like "$(<"$WORK/transcript")" '*It is bound by*'
