@@ -174,6 +174,35 @@
     assert_like "$(papi job -M core 1 2>&1)" '*core has no value here: it needs BUSY.ANY, which with SMT on counts for a whole core*'
 }
 
+@test "an event whose code perf may have cut to 32 bits is left out" {
+    local events
+    fake_intel 6A
+    start_fake
+    events=("$(event whole.one cpu/event=0x11/)" "$(event unc_cha.whole uncore_cha_0/event=0x35,umask=0x1/)"
+        "$(event ocr.cut cpu/event=0xb7,offcore_rsp=0x3c0122/)" "$(event unc_cha.filtered uncore_cha_0/event=0x35,config1=0/)"
+        "$(event unc_cha.long uncore_cha_0/event=0x35,umask=0xc8168201/)" "$(event unc_cha.none uncore_cha_0/umask=0,event=0x35/)")
+    assert_like "$(import_perfs "${events[@]}" 2>&1)" "*4 events, such as 'ocr.cut', are left out: *32 bits*Imported 2 events*"
+    assert_refused enable ocr.cut "$BAD_INPUT" '*is not an event*'
+    assert_like "$(import_perfs "${events[@]}" "$(event ocr.long cpu/event=0xb7,offcore_rsp=0x1003c0122/)" 2>&1)" 'Imported 7 events*'
+    printf '%s\n' "${events[@]}" >"$WORK/own.json"
+    assert_like "$(papi import "$WORK/own.json" 2>&1)" 'Imported 6 events*'
+}
+
+@test "where perf does not name the kinds of core, no formula gets the counts of the wrong kind" {
+    fake_intel 6A
+    mv "$WORK"/sys/bus/event_source/devices/cpu{,_atom}
+    fake_pmu cpu_core 4
+    fake_sysfs 0-1 cpu_core:0:4 cpu_atom:1:8
+    start_fake
+    import_perfs "$(event busy.p cpu_core/event=0x11/)" "$(event busy.e cpu_atom/event=0x12/)" "$(metric of_p cpu_core@BUSY.P@)" \
+        "$(metric twice '2 * of_p')" "$(metric mixed 'cpu_atom@BUSY.E@ / of_p')" "$(metric other_way 'of_p / cpu_atom@BUSY.E@')" \
+        "$(metric tma_resource_bound of_p)"
+    papi enable -M twice
+    for metric in mixed other_way tma_resource_bound; do
+        assert_like "$(papi enable -M $metric 2>&1)" "*$metric has no value here: it needs *, which is for another kind of core*"
+    done
+}
+
 @test "a stored table of format 1 gives its events and metrics" {
     fake_intel 8F
     install -D -m 644 "$SOURCE/qa/data/table1/perf.table" "$TABLES/GenuineIntel-6-8F/perf.table"

@@ -183,17 +183,27 @@ void library_find_group(const struct library *library, const char *group, struct
 }
 
 /* Up to perf 6.12 at least, only the events in a formula tell which kind of core it is for. */
-static uint32_t kind_of_event(const struct library *library, const char *name)
+uint32_t library_kind_of_event(const struct library *library, const char *name)
 {
     AUTO_FREE char *pmu = alloc_format("%.*s", (int)strcspn(name, "/"), name);
 
     return strchr(name, '/') ? library_kind_of(library, pmu) : ANY_KIND;
 }
 
+/* These two of the E cores only refer to others, of which that perf lists the P cores' namesakes. */
+static uint32_t stated_kind(const struct library *library, const struct perf_metric *metric)
+{
+    const bool is_of_atom = !metric->is_own && !*metric->row->pmu &&
+                            (strcmp(metric->name, "tma_resource_bound") == 0 ||
+                             strcmp(metric->name, "tma_allocation_restriction") == 0);
+
+    return library_kind_of(library, is_of_atom ? "cpu_atom" : metric->row->pmu);
+}
+
 static int check_metric(struct library *library, struct perf_metric *metric, unsigned int above,
                         struct reason *why)
 {
-    const uint32_t stated = library_kind_of(library, metric->row->pmu);
+    const uint32_t stated = stated_kind(library, metric);
     AUTO_CLEAR struct vec names = {0};
     uint32_t kinds = ANY_KIND;
 
@@ -225,7 +235,10 @@ static int check_metric(struct library *library, struct perf_metric *metric, uns
             of_name |= other->kinds;
             depth = MAX(depth, other->depth + 1);
         }
-        kinds &= others.count > 0 ? of_name : kind_of_event(library, name);
+        of_name = others.count > 0 ? of_name : library_kind_of_event(library, name);
+        /* Only a user means to mix the kinds. perf's formula keeps one, and is refused for the other. */
+        if (metric->is_own || kinds & of_name)
+            kinds &= of_name;
     }
     metric->is_being_checked = false;
     metric->depth = depth;

@@ -45,6 +45,7 @@ void library_clear(struct library *library);
 bool library_has_event(const struct library *library, const char *key);
 /* The bit of a core's PMU, or ANY_KIND. */
 uint32_t library_kind_of(const struct library *library, const char *pmu);
+uint32_t library_kind_of_event(const struct library *library, const char *name);
 /* Appends the metrics of that name: those with the same letter case, or else the others. */
 void library_find(const struct library *library, const char *name, struct vec *metrics);
 /* The same for a name in a metric's formula, which may be an event's. */

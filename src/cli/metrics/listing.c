@@ -270,20 +270,62 @@ static int take_objects(struct reader *reader, const char *text)
     return error;
 }
 
-int perf_listing_parse(struct perf_listing *listing, const char *text, struct reason *why)
+/* The codes that have more than 32 bits in some of perf's tables. */
+static bool may_be_long(const struct perf_row *row)
 {
-    struct reader reader = {.listing = listing, .why = why};
-    const int error = take_objects(&reader, text_after_byte_order_mark(text));
+    static const char of_any[] = "?(*,)@(offcore_rsp|config1)=*";
+    static const char of_cha[] = "?(*,)umask=@(0|0x[!,][!,][!,][!,][!,][!,]+([!,]))?(,*)";
 
-    vec_for_each (struct gathered, gathered, &reader.gathered) {
+    return !row->is_metric &&
+           (fnmatch(of_any, row->text, FNM_EXTMATCH) == 0 ||
+            (text_after(row->pmu, "uncore_cha") && fnmatch(of_cha, row->text, FNM_EXTMATCH) == 0));
+}
+
+static bool has_long_code(const struct vec *all)
+{
+    vec_for_each (const struct gathered, gathered, all)
+        for (const char *at = gathered->row->text; !gathered->row->is_metric && (at = strstr(at, "=0x"));)
+            if (strtoull(++at, NULL, 16) > UINT32_MAX)
+                return true;
+    return false;
+}
+
+/* perf 6.3 counts with all 64 bits of a term, but lists only the low 32, which are another event's code. */
+static void take_rows(struct perf_listing *listing, const struct vec *all)
+{
+    const bool is_cut = listing->is_perfs && !has_long_code(all);
+    const char *first_cut = NULL;
+    size_t cut = 0;
+
+    vec_for_each (const struct gathered, gathered, all) {
         struct perf_row row = *gathered->row;
 
+        if (is_cut && may_be_long(&row)) {
+            first_cut = cut++ == 0 ? row.name : first_cut;
+            continue;
+        }
         /* Another machine of the model may have more boxes. */
         if (gathered->is_on_many_boxes)
             row.pmu[length_of_family(row.pmu)] = '\0';
         row.groups = gathered->groups;
         vec_append(&listing->rows, perf_row_copy(&row));
     }
+    listing->events -= cut;
+    if (first_cut)
+        vec_append(
+            &listing->left_out,
+            alloc_format(
+                "%zu events, such as %s, are left out: their codes may have more than 32 bits, and this "
+                "perf lists no more of any; perf 6.12 does",
+                cut, reason_quote(first_cut).text));
+}
+
+int perf_listing_parse(struct perf_listing *listing, const char *text, struct reason *why)
+{
+    struct reader reader = {.listing = listing, .why = why};
+    const int error = take_objects(&reader, text_after_byte_order_mark(text));
+
+    take_rows(listing, &reader.gathered);
     tree_clear(&reader.by_identity);
     vec_for_each (struct gathered, gathered, &reader.gathered) {
         free(gathered->identity);

@@ -105,6 +105,10 @@ static const struct input *find_input(const struct frame *frame, const char *nam
     const uint32_t kind = frame->question.kind;
     const size_t length = strcspn(name, ":");
 
+    if (!frame->question.metric->is_own && !(library_kind_of_event(library, name) & kind)) {
+        fail_for(frame->solver, "it needs ", name, ", which is for another kind of core");
+        return NULL;
+    }
     if (!is_of_cores(library, name) || (kind == ANY_KIND && frame->question.metric->is_own))
         return inputs_get(&frame->solver->inputs, name);
     if (kind == ANY_KIND) {
