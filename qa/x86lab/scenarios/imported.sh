@@ -13,7 +13,7 @@ control enable "${events[*]}"
 value papi.control.enable | tr , '\n' | sed 's/^/papi.system./' | xargs pminfo -T | sed -n 's/^The event \([a-z][^ ]*\), .*/\1/p' >/tmp/new
 control reset 1
 control pause 0
-mapfile -t sample < <(awk 'NR % 25 == 1' /tmp/new)
+mapfile -t sample < <(awk 'NR % 4 == 1' /tmp/new)
 perf() { "$NEW_PERF" "$@"; }
 for event in "${sample[@]}"; do
     echo "$event"
