@@ -125,25 +125,25 @@ static bool is_good_event_name(const char *name)
     return !strpbrk(name, ":/") && perf_word_parse(&word, name) && word.key && strcmp(word.key, key) == 0;
 }
 
-static int take_event(struct reader *reader, json_t *object, struct perf_row *row)
+static int take_event(struct reader *reader, json_t *object, struct perf_row row)
 {
     AUTO_FREE char *encoding = clean(text_in(object, "Encoding"), FIELD_BYTES);
     char of_box[32];
     char *rest = encoding;
 
-    row->pmu = strsep(&rest, "/");
-    row->text = strsep(&rest, "/");
-    if (!is_good_event_name(row->name))
-        return leave_out(reader, row->name, "cannot be the name of an event");
-    if (!rest || *rest || !*row->pmu || !*row->text)
-        return leave_out(reader, row->name, "has no Encoding such as cpu/event=0x3c/");
+    row.pmu = strsep(&rest, "/");
+    row.text = strsep(&rest, "/");
+    if (!is_good_event_name(row.name))
+        return leave_out(reader, row.name, "cannot be the name of an event");
+    if (!rest || *rest || !*row.pmu || !*row.text)
+        return leave_out(reader, row.name, "has no Encoding such as cpu/event=0x3c/");
     /* perf 6.12 leaves out the number of a box even where an event is of that box alone. */
-    if (strcmp(row->pmu, "uncore_imc_free_running") == 0 &&
-        fnmatch("unc_mc[0-9]_*", row->name, FNM_CASEFOLD) == 0) {
-        snprintf(of_box, sizeof(of_box), "%s_%c", row->pmu, row->name[strlen("unc_mc")]);
-        row->pmu = of_box;
+    if (strcmp(row.pmu, "uncore_imc_free_running") == 0 &&
+        fnmatch("unc_mc[0-9]_*", row.name, FNM_CASEFOLD) == 0) {
+        snprintf(of_box, sizeof(of_box), "%s_%c", row.pmu, row.name[strlen("unc_mc")]);
+        row.pmu = of_box;
     }
-    return gather(reader, row);
+    return gather(reader, &row);
 }
 
 static int take_metric(struct reader *reader, json_t *object, struct perf_row *row)
@@ -208,7 +208,7 @@ static int take_object(struct reader *reader, json_t *object, size_t line)
     if (!*name && !*text_in(object, "MetricGroup"))
         return reason_set(reader->why, -EINVAL,
                           "the entry on line %zu has neither an EventName nor a MetricName", line);
-    return !*name || is_of_kernel(object) ? 0 : take_event(reader, object, &row);
+    return !*name || is_of_kernel(object) ? 0 : take_event(reader, object, row);
 }
 
 static size_t count_lines(const char *from, const char *to)
