@@ -11,6 +11,7 @@ share() {
 # assert_line PATTERN ARGUMENT...: over 90% of the records have it.
 assert_line() {
     papi hot --folded -o "$WORK/folded" -e cpu-clock "${@:2}" 2>"$WORK/notes"
+    cut -c -500 "$WORK/folded"
     assert_between "$(share "$1" <"$WORK/folded")" 90 100
 }
 

@@ -205,11 +205,18 @@ KEPT static void middle(void (*work)(void))
 
 KEPT static void outer(void (*work)(void), uint64_t milliseconds)
 {
-    const uint64_t end = now(CLOCK_PROCESS_CPUTIME_ID) + milliseconds * 1000000;
+    uint64_t used = now(CLOCK_PROCESS_CPUTIME_ID);
+    const uint64_t end = used + milliseconds * 1000000;
 
-    do
-        middle(work);
-    while (now(CLOCK_PROCESS_CPUTIME_ID) < end);
+    /* The clock of CPU time takes a system call, whose records would be outside of the known calls. */
+    do {
+        const uint64_t soonest = now(CLOCK_MONOTONIC) + (end - used);
+
+        do
+            middle(work);
+        while (now(CLOCK_MONOTONIC) < soonest);
+        used = now(CLOCK_PROCESS_CPUTIME_ID);
+    } while (used < end);
 }
 
 int main(int argc, char **argv)
