@@ -19,6 +19,8 @@ answers() {
     jq -r '$ARGS.positional[] as $name | .answers[$name] // "nan"' "$1" --args "${@:2}" | xargs printf '%.2f\n' | xargs
 }
 
+# Beside another test its process would mostly wait for the CPU, and the sentence would say that.
+# bats test_tags=alone
 @test "each share has its known value live and in an archive of pmlogconf's groups, in PCP's tools and in stat" {
     local view
     add_extras
