@@ -85,11 +85,8 @@ static unsigned long long value_in_row(const struct perf_row *row, const char *t
 
 static bool clears_bits(const struct library *library, const struct perf_word *word)
 {
-    vec_for_each (const struct perf_row, row, &library->rows) {
-        AUTO_FREE char *key = perf_word_key(row->name);
-
-        if (row->is_metric || strcmp(key, word->key) != 0 ||
-            (word->pmu && !(library_kind_of(library, row->pmu) & library_kind_of(library, word->pmu))))
+    vec_for_each (const struct perf_row, row, library_find_event(library, word->key)) {
+        if (word->pmu && !(library_kind_of(library, row->pmu) & library_kind_of(library, word->pmu)))
             continue;
         vec_for_each (const char, term, &word->terms)
             if (value_in_row(row, term) & ~strtoull(strchr(term, '=') + 1, NULL, 16))
@@ -102,7 +99,7 @@ static void resolve(struct inputs *inputs, struct input *input)
 {
     AUTO_CLEAR_WORD struct perf_word word = {0};
     const bool is_word = perf_word_parse(&word, input->word);
-    const bool is_in_table = is_word && word.key && library_has_event(inputs->library, word.key);
+    const bool is_in_table = is_word && word.key && library_find_event(inputs->library, word.key);
     const bool is_name =
         !is_in_table && !strpbrk(input->word, "/:-") &&
         source_find("%s%s", scope_prefix(source_is_archive() ? inputs->scope : SCOPE_SYSTEM), input->word);

@@ -58,14 +58,30 @@ static int add_metric(struct library *library, const struct perf_row *row, bool 
     return parse(metric, why);
 }
 
+struct keyed_rows {
+    char *key; /* first, for the tree */
+    struct vec rows;
+};
+
+static void free_keyed_rows(void *item)
+{
+    struct keyed_rows *keyed = item;
+
+    vec_clear(&keyed->rows);
+    free(keyed->key);
+    free(keyed);
+}
+
 static void add_event(struct library *library, const struct perf_row *row)
 {
-    char *key = perf_word_key(row->name);
+    struct keyed_rows *added = ALLOC(struct keyed_rows, .key = perf_word_key(row->name));
+    struct keyed_rows *known = tree_add(&library->events_by_key, added, tree_by_name);
     bool is_new_core =
         (text_after(row->pmu, "cpu_") || text_after(row->pmu, "armv")) && library->cores.count < KIND_LIMIT;
 
-    if (tree_add(&library->events_by_key, key, tree_by_text) != key)
-        free(key);
+    if (known != added)
+        free_keyed_rows(added);
+    vec_append(&known->rows, row);
     vec_for_each (const char, core, &library->cores)
         is_new_core = is_new_core && strcmp(core, row->pmu) != 0;
     if (is_new_core)
@@ -110,16 +126,18 @@ void library_clear(struct library *library)
         free(metric->fault);
     }
     tree_clear(&library->metrics_by_name);
-    tdestroy(library->events_by_key, free);
+    tdestroy(library->events_by_key, free_keyed_rows);
     vec_free_items(&library->metrics);
     vec_free_items(&library->rows);
     vec_clear(&library->cores);
     *library = (struct library){0};
 }
 
-bool library_has_event(const struct library *library, const char *key)
+const struct vec *library_find_event(const struct library *library, const char *key)
 {
-    return tree_find(&library->events_by_key, key, tree_by_text) != NULL;
+    const struct keyed_rows *keyed = tree_find(&library->events_by_key, &key, tree_by_name);
+
+    return keyed ? &keyed->rows : NULL;
 }
 
 uint32_t library_kind_of(const struct library *library, const char *pmu)
@@ -153,7 +171,7 @@ void library_follow(const struct library *library, const struct perf_metric *fro
                     struct vec *metrics)
 {
     AUTO_FREE char *key = first_named(library, name) ? perf_word_key(name) : NULL;
-    const bool is_event = key && library_has_event(library, key);
+    const bool is_event = key && library_find_event(library, key);
 
     if (!key || (is_event && strcmp(name, from->name) == 0) || find_exactly(library, name, metrics))
         return;

@@ -42,7 +42,8 @@ int library_add_file(struct library *library, const char *path, const char *mode
 int library_check(struct library *library, struct reason *why);
 void library_clear(struct library *library);
 
-bool library_has_event(const struct library *library, const char *key);
+/* Its rows, or NULL. */
+const struct vec *library_find_event(const struct library *library, const char *key);
 /* The bit of a core's PMU, or ANY_KIND. */
 uint32_t library_kind_of(const struct library *library, const char *pmu);
 uint32_t library_kind_of_event(const struct library *library, const char *name);

@@ -91,7 +91,7 @@ static bool is_of_cores(const struct library *library, const char *name)
 
     if (library->cores.count == 0 || strchr(name, '/') || !perf_word_parse(&word, name) || !word.key)
         return false;
-    if (library_has_event(library, word.key))
+    if (library_find_event(library, word.key))
         return !text_after(name, "unc_");
     return text_after(name, "topdown") || strcasecmp(word.key, "slots") == 0 ||
            strcasecmp(word.key, "cycles") == 0 || strcasecmp(word.key, "instructions") == 0;
