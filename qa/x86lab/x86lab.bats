@@ -125,6 +125,7 @@ setup() {
 @test "spr: the deeper answers, live and from an archive" { lab deeper CPU=spr; }
 # bats test_tags=rare
 @test "spr: the deeper answers match perf's metrics" { lab deeper_by_perf CPU=spr; }
+# bats test_tags=rare
 @test "spr: make demo" { lab demo CPU=spr; }
 @test "spr: a switch between two cgroups takes at most 16 accesses to registers" { lab switch_cost CPU=spr; }
 # bats test_tags=rare
