@@ -124,3 +124,7 @@ start_as_10dbffd() {
     diff <(jq -c 'if .state == "removed" then . else .events[].partial = true | del(.notes) end' "$STORED/reports") \
         <(reports "$WORK/merged" | jq -c 'if .state == "removed" then . else del(.notes) end')
 }
+
+@test "job finds its job in an archive of ce90b82, which has another hash of the path" {
+    assert_equal "$(papi job --json -a "$SOURCE/qa/data/ce90b82/job" 7 | jq '.events[0].count')" 1000
+}

@@ -131,6 +131,31 @@ TEST(the_hash_is_fnv_1a)
     assert_int_equal(text_hash("foobar"), 0xbf9cf968);
 }
 
+/* A second hash that is much like the first fails for about one of ten such pairs. */
+TEST(the_second_hash_tells_apart_what_the_first_does_not)
+{
+    enum {
+        SLOTS = 1 << 18
+    };
+    char text[32];
+    char other[32];
+
+    for (unsigned int prefix = 0; prefix < 64; prefix++) {
+        AUTO_FREE uint32_t *earlier = alloc_array(SLOTS, sizeof(*earlier));
+        uint32_t *slot = earlier;
+        uint32_t number = 0;
+
+        do {
+            *slot = number;
+            number = 1 + (uint32_t)random_below(1000000000);
+            snprintf(text, sizeof(text), "/%u/job_%u", prefix, number);
+            slot = &earlier[text_hash(text) % SLOTS];
+            snprintf(other, sizeof(other), "/%u/job_%u", prefix, *slot);
+        } while (*slot == number || text_hash(text) != text_hash(other));
+        assert_int_not_equal(text_second_hash(text), text_second_hash(other));
+    }
+}
+
 TEST(a_printed_cpu_list_parses_back)
 {
     for (int round = 0; round < ROUNDS; round++) {
@@ -174,6 +199,7 @@ int main(void)
         cmocka_unit_test(splitting_keeps_every_other_character),
         cmocka_unit_test(numbers_are_whole_and_in_range),
         cmocka_unit_test(the_hash_is_fnv_1a),
+        cmocka_unit_test(the_second_hash_tells_apart_what_the_first_does_not),
         cmocka_unit_test(a_printed_cpu_list_parses_back),
         cmocka_unit_test(a_bad_cpu_list_changes_nothing),
     };

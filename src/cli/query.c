@@ -143,7 +143,12 @@ bool query_has_name(const struct query *query, const pmResult *result, const str
 {
     const long double hash = source_number(result, query->hash, instance->id);
 
-    return isnan(hash) || hash == text_second_hash(instance->name);
+    if (isnan(hash) || hash == text_second_hash(instance->name))
+        return true;
+
+    /* Older archives have this one. */
+    AUTO_FREE char *twice = alloc_format("%s%s", instance->name, instance->name);
+    return hash == text_hash(twice);
 }
 
 struct sample *query_sample(const struct query *query, const pmResult *result, int id)

@@ -57,21 +57,23 @@ bool text_to_double(const char *text, double *number)
     return rest && !*rest;
 }
 
-static uint32_t hash_on(uint32_t hash, const char *text)
+uint32_t text_hash(const char *text)
 {
+    uint32_t hash = 2166136261U;
+
     for (; *text; text++)
         hash = (hash ^ (unsigned char)*text) * 16777619U;
     return hash;
 }
 
-uint32_t text_hash(const char *text)
-{
-    return hash_on(2166136261U, text);
-}
-
+/* With the same prime, texts that collide once often do so again, whatever the seed. */
 uint32_t text_second_hash(const char *text)
 {
-    return hash_on(text_hash(text), text);
+    uint64_t hash = UINT64_C(14695981039346656037);
+
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(1099511628211);
+    return (uint32_t)(hash >> 32 ^ hash);
 }
 
 int text_compare_items(const void *a, const void *b)
