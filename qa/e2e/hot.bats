@@ -97,9 +97,12 @@ start_hot() {
 
 @test "inside a PID namespace hot has no records of idle CPUs" {
     start_in_pid_namespace
-    beside_agent --mount "$BUILD/pcp-papi" hot -j -e cpu-clock --system -- "$BUILD/calls" leaf 300 >"$WORK/hot"
+    beside_agent --mount "$BUILD/pcp-papi" hot -j -r 1000 -e cpu-clock --system -- "$BUILD/calls" leaf 300 >"$WORK/hot"
     assert_equal "$(jq -r '.functions[0].function' "$WORK/hot")" leaf
-    assert_between "$(jq '.functions[0].percent' "$WORK/hot")" 90 100
+    # hot and the agent are in the namespace too, and how much they run is up to the machine.
+    assert_equal "$(jq -c '[.functions[].command] - ["calls", "pcp-papi", "pmdapapi"]' "$WORK/hot")" '[]'
+    assert_equal "$(jq '[.functions[].records] | add' "$WORK/hot")" "$(jq '.records - .idle' "$WORK/hot")"
+    assert_between "$(jq '[.functions[] | select(.command == "calls").records] | 100 * .[0] / add' "$WORK/hot")" 90 100
 }
 
 @test "a controller who is not root borrows the samplers, gets only their own stacks, and a killed hot leaves nothing on" {
