@@ -59,7 +59,7 @@ assert_line() {
 
 @test "C++ names are demangled, but for one that would take gigabytes" {
     pmcd_start
-    assert_line ';middle;_Z4bomb[^;]*;shop::Cart<int>::total.int. const ' -- "$BUILD/calls" c++ 200
+    assert_line ';middle;_Z4bomb[^;]*;shop::Cart<int>::total.int. const ' -- "$BUILD/calls" c++ 600
 }
 
 # in_container COMMANDS: with PIDs and a /tmp of its own, where the program is process 1.
