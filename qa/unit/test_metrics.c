@@ -172,10 +172,15 @@ TEST(a_word_has_one_name_which_reads_back_as_itself)
     assert_new_text(name_of("table.a__b:u"), "table.A__B__u");
     assert_null(name_of("msr/tsc,cpu=cpu_atom/"));
     assert_null(name_of("cpu/a/R"));
-    for (int round = 0; round < 20 * ROUNDS; round++) {
-        char text[16];
+    assert_null(name_of("cpu/a,b_0xc=1/"));
+    assert_null(name_of("a.u.name_0x"));
+    for (int round = 0; round < 100 * ROUNDS; round++) {
+        static const char *const pieces[] = {"a", "U", "k", "_", "0x",   "_0X", "1",  ".",    ":",
+                                             "/", ",", "=", "-", "cpu/", "=1/", ",b", "name", NAME_OF_TABLES};
+        AUTO_FREE char *text = alloc_text("");
 
-        random_text(text, sizeof(text), "aUk0x1__.:/,=-");
+        for (uint64_t left = random_below(9); left > 0; left--)
+            alloc_append(&text, "%s", pieces[random_below(COUNT_OF(pieces))]);
 
         AUTO_FREE char *name = name_of(text);
         if (name)

@@ -55,13 +55,12 @@ static bool add_term(struct perf_word *word, const char *name, const char *value
     AUTO_FREE char *lower = text_in_lower_case(name);
     uint64_t number = hex ? strtoull(hex, NULL, 16) : 0;
 
-    if (is_like("@(name|period|freq|metric-id|percore)", name))
-        return true;
     if (hex ? !*hex || strlen(hex) > 16 || hex[strspn(hex, "0123456789abcdefABCDEF")]
             : !text_to_u64(value, &number))
         return false;
     vec_append(&word->terms, alloc_format("%s=0x%llx", lower, (unsigned long long)number));
-    return is_part(lower) && !strstr(lower, JOINT) && lower[strlen(lower) - 1] != '_';
+    /* In a metric's name these would end the term's name. */
+    return is_part(lower) && !is_like("*@(" JOINT "*|_0x*|_)", lower);
 }
 
 /* A piece of a name is one of the key's, a term, or the mode. */
@@ -123,7 +122,9 @@ static bool parse_slashes(struct perf_word *word, char *text)
     for (char *value; (value = strsep(&inside, ","));) {
         const char *name = strsep(&value, "=");
 
-        if (!add_term(word, name, value ? value : "1"))
+        /* These change no count. */
+        if (!is_like("@(name|period|freq|metric-id|percore)", name) &&
+            !add_term(word, name, value ? value : "1"))
             return false;
     }
     return text && take_mode(word, text + (*text == ':'));
