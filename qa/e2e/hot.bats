@@ -105,6 +105,16 @@ start_hot() {
     assert_between "$(jq '[.functions[] | select(.command == "calls").records] | 100 * .[0] / add' "$WORK/hot")" 90 100
 }
 
+@test "a thread's last switch is its process's, and inside a PID namespace nobody's if that is outside" {
+    start_in_pid_namespace
+    start_beside "$BUILD/calls" threads 100000
+    # By that switch, the kernel has taken the thread's id.
+    beside_agent --mount "$BUILD/pcp-papi" hot -j -r 1000 -e context-switches -c 1 --system -- "$BUILD/calls" threads 50 >"$WORK/hot"
+    end_beside
+    assert_equal "$(jq -c '[.functions[].command] - ["calls", "pcp-papi", "pmdapapi"]' "$WORK/hot")" '[]'
+    assert_equal "$(jq -c '[.functions[] | select(.thread == "[unknown]") | [.command, .pid > 0, .tid]]' "$WORK/hot")" '[["calls",true,null]]'
+}
+
 @test "a controller who is not root borrows the samplers, gets only their own stacks, and a killed hot leaves nothing on" {
     local hot
     printf '[access]\ncontrol = nobody\n' >"$CONFIG"

@@ -143,8 +143,7 @@ static bool is_in_first_namespace(void)
     return sampler_pid_namespace() == FIRST_NAMESPACE;
 }
 
-/* A clock also ticks while a CPU has nothing to do, and the kernel gives a PID of 0 for all outside a
- * namespace. */
+/* A clock also ticks while a CPU has nothing to do. */
 static void prepare_tasks(struct hot *hot)
 {
     const char *event = hot->profile.event;
@@ -152,8 +151,8 @@ static void prepare_tasks(struct hot *hot)
     hot->tasks = (struct tasks){
         .profile = &hot->profile,
         .sample_type = sampler_attr(&(struct sampler_counter){0}, hot->samplers.plan, false).sample_type,
-        .leaves_out_zero =
-            !is_in_first_namespace() || (text_after(event, "perf.") && strstr(event, "CLOCK"))};
+        .leaves_out_idle = text_after(event, "perf.") && strstr(event, "CLOCK"),
+        .is_in_namespace = !is_in_first_namespace()};
     if (!tasks_init(&hot->tasks))
         vec_append(&hot->profile.notes,
                    alloc_text("The kernel hides its addresses in /proc/kallsyms from this user."));

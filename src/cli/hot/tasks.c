@@ -8,7 +8,7 @@
 #define SWEEP_GAP (SECOND / 2)
 
 struct thread {
-    int tid;      /* first, for tree_by_number() */
+    int tid;      /* first, for tree_by_number(); minus the PID for those of a process that have none */
     bool is_gone; /* at the last sweep */
     pid_t pid;
     char name[PROC_NAME_SIZE];
@@ -175,23 +175,25 @@ static void take_sample(struct tasks *tasks, const struct perf_event_header *rec
         uint64_t rest[];
     } *sample = (const void *)record;
     const bool has_period = tasks->sample_type & PERF_SAMPLE_PERIOD;
-    /* A thread that is being reaped has no id any more. */
-    const struct ids ids =
-        sample->ids.pid < 0 || sample->ids.tid < 0 ? (struct ids){INT32_MAX, INT32_MAX} : sample->ids;
+    const struct ids ids = sample->ids;
     struct raw_stack raw = {.address = sample->address, .mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK};
     struct profile *profile = tasks->profile;
     struct stack stack;
 
-    if (ids.pid == 0 && tasks->leaves_out_zero) {
+    /* In a namespace, the kernel gives 0 for those outside, and -1 once they are reaped. */
+    if ((ids.pid == 0 && tasks->leaves_out_idle) || (ids.pid <= 0 && tasks->is_in_namespace)) {
         profile->idle++;
         return;
     }
 
-    struct process *process = get_known_process(tasks, ids);
-    struct thread *thread = get_thread(tasks, ids, ids.pid == 0 ? "swapper" : NULL);
+    /* What is being reaped has no id any more. The last thread takes that of its process along. */
+    const pid_t pid = ids.pid < 0 ? INT32_MAX : ids.pid;
+    const bool is_reaped = ids.pid < 0 || ids.tid < 0;
+    struct process *process = get_known_process(tasks, (struct ids){pid, is_reaped ? pid : ids.tid});
+    struct thread *thread = is_reaped ? get_thread(tasks, (struct ids){pid, -pid}, UNKNOWN)
+                                      : get_thread(tasks, ids, pid == 0 ? "swapper" : NULL);
     if (!thread->owner)
-        thread->owner = profile_new_owner(profile, ids.pid == INT32_MAX ? 0 : ids.pid,
-                                          ids.tid == INT32_MAX ? 0 : ids.tid);
+        thread->owner = profile_new_owner(profile, MAX(ids.pid, 0), is_reaped ? 0 : ids.tid);
     memcpy(thread->owner->command, ids.pid == 0 ? thread->name : process->command, PROC_NAME_SIZE);
     memcpy(thread->owner->thread, thread->name, PROC_NAME_SIZE);
     parse_stack(tasks, sample->rest + has_period, &raw);
@@ -246,7 +248,7 @@ static void sweep(struct tasks *tasks, bool is_last)
     tree_list(tasks->threads, &threads);
     vec_for_each (struct thread, thread, &threads) {
         thread->is_gone = thread->is_gone || is_last;
-        if (!has_long_gone(thread->tid, &thread->is_gone))
+        if (!has_long_gone(abs(thread->tid), &thread->is_gone))
             continue;
         end_owner(tasks, thread);
         tdelete(thread, &tasks->threads, tree_by_number);
