@@ -110,7 +110,7 @@ end_odd_workload() {
     ! uses_bpf || papi top -e page-faults -s 1 -t 0.3 -r 2 >"$WORK/processes"
     papi status >"$WORK/status"
     papi job --json "$CGROUP/$ODD" >"$WORK/job"
-    papi hot --json -e page-faults 0.2 >"$WORK/hot"
+    papi hot --json -e page-faults -G "$CGROUP" 0.2 >"$WORK/hot"
     end_odd_workload
 
     assert_like "$(<"$WORK/cgroups")" "*page-faults/s   IPC  cgroup"$'\n'"+( )+([0-9]) *$CGROUP/${ODD/\\/?}*"
@@ -119,7 +119,8 @@ end_odd_workload() {
     cat "$WORK"/{cgroups,json,status,job,hot} "$AGENT_LOG" | assert_is_text
     assert_equal "$(value papi.control.attach)$(instances papi.event.state)$(value papi.control.overflow)" "$CGROUP/*"
     if uses_bpf; then
-        assert_like "$(sed -n 3p "$WORK/processes")" "+( )+([0-9]) * +([0-9]) ${ODD/\\/?}"
+        # One of the two rows may be of another test's workload.
+        assert_like "$(grep -F "$ODD" "$WORK/processes")" "+( )+([0-9]) * +([0-9]) ${ODD/\\/?}"
     else
         run -1 papi top -s 1
         assert_like "$output" '*only BPF can count all processes*'

@@ -24,7 +24,9 @@ start_hot() {
         [[ $program == workload ]] || rm "$WORK/busy"
         run -0 papi hot -e page-faults 0.5
         end_beside
-        assert_like "$output" "page-faults, one record for every *, 0 lost*object"$'\n'"+([ 0-9.])% +([ 0-9]) busy +( )make_faults +( )$WORK/busy*"
+        assert_like "$output" 'page-faults, one record for every *, 0 lost*object*'
+        # Another test's program may fault more.
+        assert_like "$(grep -m1 ' busy ' <<<"$output")" "+([ 0-9.])% +([ 0-9]) busy +( )make_faults +( )$WORK/busy*"
     done
     assert_equal "$(value papi.control.overflow)$(instances papi.event.state)" ''
 }
@@ -112,7 +114,7 @@ start_hot() {
     beside_agent --mount "$BUILD/pcp-papi" hot -j -r 1000 -e context-switches -c 1 --system -- "$BUILD/calls" threads 50 >"$WORK/hot"
     end_beside
     assert_equal "$(jq -c '[.functions[].command] - ["calls", "pcp-papi", "pmdapapi"]' "$WORK/hot")" '[]'
-    assert_equal "$(jq -c '[.functions[] | select(.thread == "[unknown]") | [.command, .pid > 0, .tid]]' "$WORK/hot")" '[["calls",true,null]]'
+    assert_equal "$(jq -c '[.functions[] | select(.thread == "[unknown]") | [.command, .pid > 0, .tid]] | unique' "$WORK/hot")" '[["calls",true,null]]'
 }
 
 @test "a controller who is not root borrows the samplers, gets only their own stacks, and a killed hot leaves nothing on" {
