@@ -322,6 +322,20 @@ assert_falls_back() {
     has_state "$READY" counting
 }
 
+@test "a cgroup that is made while the agent still looks for its parent is not called missed" {
+    need_cgroups
+    pmcd_start
+    need_bpf
+    mkdir -p "$CGROUP_FOLDER"/{a/{1..500},z/busy}
+    start_beside "$BUILD/jobs" short 1000000 0 "$CGROUP_FOLDER/z/busy/job"
+    for _ in 1 2 3; do
+        control attach "$CGROUP"
+        assert_equal "$(value papi.attached.missed) $(value papi.control.problems)" '0 '
+        control detach "$CGROUP"
+    done
+    end_beside
+}
+
 # bats test_tags=once,soak
 @test "with no room for a cgroup, its ancestors still have its count, and it says that its start was missed" {
     need_cgroups

@@ -72,16 +72,18 @@ int BPF_PROG(on_mkdir, const struct cgroup *cgroup)
         return 0;
 
     struct record *record = &made.record;
+    /* Before the rows are looked up. */
+    const int is_all_listed = *(volatile __u32 *)&shared.has_listed_cgroups != 0;
     const int is_delegated = BPF_CORE_READ(current_task(), cred, fsuid.val) != 0;
     const __u64 length = (__u64)bpf_probe_read_kernel_str(made.name, sizeof(made.name), cgroup->kn->name);
 
     *record = (struct record){RECORD_CGROUP_MADE, NO_ROW, cgroup->kn->id, cgroup->self.parent->cgroup->kn->id,
                               bpf_ktime_get_ns()};
-    /* The agent could not name it without its parent. It is then outside the agent's view, or missed. */
+    /* The agent could not name it without its parent. It is yet to be listed, out of view, or missed. */
     if (row_of_key(record->parent) != NO_ROW)
         record->row = is_delegated ? take_row(&free_delegated_rows, STOCK_DELEGATED, TARGET_ROWS)
                                    : take_row(&free_host_rows, STOCK_HOST, HOST_ROWS);
-    else if (nearest_row(cgroup) == NO_ROW)
+    else if (!is_all_listed || nearest_row(cgroup) == NO_ROW)
         return 0;
 
     if (record->row != NO_ROW &&

@@ -174,6 +174,8 @@ void bpf_cgroups_take_misses(struct bpf *bpf)
 {
     struct targets *targets = bpf->targets;
 
+    if (targets->cgroups && cgroup_walk_is_done(targets->cgroups))
+        bpf->programs->shared->has_listed_cgroups = true;
     for (enum row_stock stock = STOCK_HOST; stock <= STOCK_DELEGATED && targets->cgroups; stock++) {
         const uint64_t missed = bpf->programs->shared->cgroups_missed[stock];
 

@@ -120,6 +120,7 @@ struct task_info {
 struct shared {
     /* The agent writes these. */
     __u32 follows_cgroups;
+    __u32 has_listed_cgroups; /* before that, it has yet to find some of those that lack a row */
     __u32 charges_cgroups;
     __u32 has_lineages;
     __u32 has_watches; /* or threads that still have rows */
