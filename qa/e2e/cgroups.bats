@@ -185,10 +185,13 @@ holds_descriptors() {
 }
 
 @test "a task takes no count along when it moves, or is moved while it runs" {
+    # A sandbox may hide the switch back from init, so init must not get in before the move.
+    local first=(chrt --fifo 1)
+    "${first[@]}" true || first=()
     start_counting
     mkdir "$CGROUP_FOLDER"/{a,b,c,d}
     control attach "$CGROUP/*"
-    "$BUILD/jobs" move 50000 "$CGROUP_FOLDER"/{a,b}
+    "${first[@]}" "$BUILD/jobs" move 50000 "$CGROUP_FOLDER"/{a,b}
     assert_between "$(value $OF_CGROUP "$CGROUP/a")" 50000 50100
     assert_between "$(value $OF_CGROUP "$CGROUP/b")" 100000 100100
 

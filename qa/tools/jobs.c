@@ -57,6 +57,8 @@ int main(int argc, char **argv)
     } else if (strcmp(kind, "switches") == 0 && argc == 5) {
         run_switches(count, argv[3], argv[4]);
     } else if (strcmp(kind, "move") == 0 && argc == 5) {
+        /* Where a sandbox hides a switch, the faults of the start could go along. A sleep settles them. */
+        usleep(1000);
         enter_cgroup(argv[3]);
         make_faults(count);
         enter_cgroup(argv[4]);
