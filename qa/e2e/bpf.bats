@@ -64,9 +64,11 @@ loaded() {
     control enable cpu-clock
     # No CPU is idle then.
     for cpu in "${CPUS[@]}"; do start_ready taskset -c "$cpu" "$BUILD/jobs" spin 1; done
+    # Under a name of its own, as the start of a spinner can take as many faults.
+    cp "$BUILD/jobs" "$WORK/brief"
     before=$(kernel_count pgfault)
     pminfo -f "${metrics[@]}" >"$WORK/before"
-    "$BUILD/jobs" short 1000 300
+    "$WORK/brief" short 1000 300
     pminfo -f "${metrics[@]}" >"$WORK/after"
     read -ra sums < <(awk '/^papi/ { metric = count[FILENAME]++ } /value [0-9]/ { sum[metric] += (FILENAME ~ /after$/ ? $NF : -$NF) }
         END { printf "%.0f %.0f %.0f %.0f\n", sum[0], sum[1], sum[2], sum[3] }' "$WORK"/{before,after})
@@ -74,7 +76,7 @@ loaded() {
     assert_between "${sums[0]}" 300000 $(($(kernel_count pgfault) - before))
     assert_near "${sums[2]}" "${sums[0]}" 1
     assert_near "${sums[3]}" "${sums[1]}" 1
-    assert_equal "$(values $OF_EACH | awk '$4 == "jobs" && $2 >= 300 && $2 < 400' | wc -l)" 1000
+    assert_equal "$(values $OF_EACH | awk '$4 == "brief" && $2 >= 300 && $2 < 400' | wc -l)" 1000
 }
 
 @test "in a PID namespace the PIDs are its own, a reused one replaces the exited entry, and strangers are not listed" {

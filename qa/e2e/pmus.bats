@@ -32,7 +32,8 @@ assert_times() {
     for i in "${!truths[@]}"; do assert_near "$(calculate "${measured[i]} / ${truths[i]}")" 1 5; done
 }
 
-# bats test_tags=targets
+# The two counters are read one after the other, and a neighbour's turn in between can be 1% of the time.
+# bats test_tags=targets,alone
 @test "msr/tsc/ is within 1% of perf for the machine, socket0 and node0" {
     local scope options=('' --per-socket --per-node) metrics=(system persocket pernode) ours theirs
     [[ -e /sys/bus/event_source/devices/msr/events/tsc ]] || skip "this machine has no msr PMU"
