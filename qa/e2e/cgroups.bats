@@ -164,6 +164,28 @@ holds_descriptors() {
     fi
 }
 
+# Another test's counters would keep those from being the last.
+# bats test_tags=targets,alone
+@test "a cgroup that ran while a CPU's last cgroup counters closed is not scaled up by the time that it idles there" {
+    ((${#CPUS[@]} > 1)) || skip "it takes two CPUs"
+    start_counting
+    taskset -apc "${CPUS[1]}" "$AGENT_PID" >/dev/null
+    mkdir "$CGROUP_FOLDER/a"
+    control attach "$CGROUP/a"
+    start_ready in_cgroup a taskset -c "${CPUS[0]}" "$BUILD/jobs" spin 1
+    taskset -pc "${CPUS[1]}" $BASHPID >/dev/null
+    control detach "$CGROUP/a"
+    end_beside
+
+    # The kernel adds that time at a read from the same CPU.
+    taskset -apc "${CPUS[0]}" "$AGENT_PID" >/dev/null
+    control attach "$CGROUP/a"
+    (in_cgroup a "$BUILD/workload" faults "${CPUS[1]}" 100000)
+    assert_near "$(value $OF_CGROUP)" 100000 1
+    sleep 0.2
+    assert_equal "$(value papi.attached.cgroups)" counting
+}
+
 @test "ancestors include their descendants, also removed ones" {
     start_counting
     mkdir -p "$CGROUP_FOLDER/a/b"

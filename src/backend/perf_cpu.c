@@ -81,14 +81,30 @@ static int open_member(const struct counter_set *set, struct perf_group *group, 
     return error < 0 ? error : open_counter(set, group, &operand->encoding);
 }
 
+/* Before the group starts, so that the witness sees all that it may have waited through. */
+static int open_witness(const struct counter_set *set, struct perf_group *group,
+                        const struct encoding *leader)
+{
+    struct perf_group *witness = &((struct cpu_counters *)set->state)->witness;
+
+    if (!set->cgroup || group->leader || encoding_is_software(leader))
+        return 0;
+    group->witness = witness;
+
+    const int error = open_counter(set, witness, &perf_dummy);
+    return error < 0 ? error : perf_group_start(witness);
+}
+
 static int open_group(struct counter_set *set, const struct group *wanted, const struct vec *members,
                       struct reason *why)
 {
     const struct encoding *leader = leader_here(wanted, members);
     struct perf_group *group = group_for(set->state, wanted->id, leader);
-    int error = open_counter(set, group, leader);
+    int error = open_witness(set, group, leader);
     int result = 0;
 
+    if (error == 0)
+        error = open_counter(set, group, leader);
     if (error < 0)
         return error == -EINPROGRESS ? error : explain(set, error, members->items[0], why);
     vec_for_each (const struct member, member, members) {
@@ -206,6 +222,17 @@ static void close_counter(const struct counter_set *set, struct counter *counter
         timers_release(set->env, set->cpu);
 }
 
+static void close_witness(struct cpu_counters *state)
+{
+    vec_for_each (const struct perf_group, group, &state->groups)
+        if (!encoding_is_software(&group->leader->encoding))
+            return;
+    if (state->witness.leader)
+        perf_group_remove(&state->witness, state->witness.leader);
+    vec_clear(&state->witness.counters);
+    state->witness = (struct perf_group){0};
+}
+
 static int close_unused(struct counter_set *set)
 {
     struct cpu_counters *state = set->state;
@@ -230,6 +257,7 @@ static int close_unused(struct counter_set *set)
             free(group);
         }
     }
+    close_witness(state);
     if (has_freed_pmu && state->groups.count > 0 && !set->cgroup &&
         cpu_list_has(host_counted(set->env->host), set->cpu))
         perf_reschedule(set->cpu);

@@ -55,6 +55,22 @@ static void take_times(struct perf_group *group, uint64_t enabled, uint64_t runn
     group->running = running;
 }
 
+/* Without the time in which the cgroup was away. */
+static uint64_t enabled_of_cgroup(struct perf_group *group, const struct group_reading *reading)
+{
+    if (encoding_is_software(&group->leader->encoding))
+        return reading->running;
+
+    struct group_reading witnessed;
+    if (group->witness && reading->enabled - group->away > reading->running &&
+        perf_sys_read(group->witness->leader->fd, &witnessed, sizeof(witnessed)) > 0) {
+        group->away = reading->enabled - MIN(reading->enabled, witnessed.running);
+        if (witnessed.running > 0)
+            group->witness = NULL;
+    }
+    return reading->enabled - group->away;
+}
+
 bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
 {
     const ssize_t head = offsetof(struct group_reading, values);
@@ -71,7 +87,7 @@ bool perf_group_read(struct perf_group *group, bool is_of_cgroup)
     /* A group of one stays whole, but its time stands still. So does that of a cgroup with nothing to run. */
     const bool is_frozen = !is_of_cgroup && group->enabled > 0 && reading.enabled == group->enabled;
 
-    take_times(group, reading.enabled, reading.running);
+    take_times(group, is_of_cgroup ? enabled_of_cgroup(group, &reading) : reading.enabled, reading.running);
     vec_for_each (struct counter, counter, &group->counters) {
         if (is_in_order || counter == group->leader)
             counter->value = reading.values[counter_index];

@@ -16,6 +16,7 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
 {
     AUTO_CLEAR struct vec encodings = {0};
     struct cost cost = {0};
+    bool needs_witness = false; /* see perf_group.h */
 
     vec_for_each (const struct group, group, &evlist->groups) {
         const size_t leaders = group->leader == &perf_dummy ? count_cpus(NULL, host) : 0;
@@ -38,8 +39,10 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
             const size_t count = (encodings.count - before) * count_cpus(member, host);
             cost.of_machine += count + (member_encoding(member)->type == PERF_TYPE_TRACEPOINT);
             cost.of_cgroup += event_follows_tasks(event) ? count : 0;
+            needs_witness = needs_witness || (event_follows_tasks(event) && group->leader != &perf_dummy);
         }
     }
+    cost.of_cgroup += needs_witness ? count_cpus(NULL, host) : 0;
     return cost;
 }
 

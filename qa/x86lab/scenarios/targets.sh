@@ -24,6 +24,21 @@ assert_rates_of() {
 }
 assert_rates_of cgroup cgroups
 
+# It runs on cpu1 while the last cgroup counters close there, so each read from cpu1 adds to its time there.
+taskset -ap 1 "$AGENT_PID" >/dev/null
+taskset -p 2 $job >/dev/null
+control detach "$CGROUP/job"
+taskset -p 1 $job >/dev/null
+taskset -ap 2 "$AGENT_PID" >/dev/null
+control attach "$CGROUP/job"
+assert_rates_of cgroup cgroups
+count_during papi.{cgroup,system}.perf.CPU.CLOCK -- sleep 1
+assert_between "$(calculate "${COUNTED[0]} / ${COUNTED[1]}")" 0.25 0.51
+# None of that time counts when it is back. cpu1 is 10% faster.
+count_during papi.cgroup.{TOT_INS,perf.CPU.CLOCK} -- \
+    sh -c "sleep 2; taskset -p 2 $job >/dev/null; sleep 1; taskset -p 1 $job >/dev/null"
+assert_between "$(calculate "${COUNTED[0]} / ${COUNTED[1]} / $INSTRUCTION_RATE")" 1 1.1
+
 # A process gets what the machine leaves.
 control detach "$CGROUP/job"
 control attach $job
