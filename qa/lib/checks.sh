@@ -174,9 +174,21 @@ uses_bpf() {
     [[ $(value papi.available.attribution) == bpf:* ]]
 }
 
+# Which of its sleeps the agent is in. It fails while the agent works.
+sleep_number() {
+    awk '/^State:/ && $2 != "S" { exit 1 } /^voluntary_ctxt/ { print $2 }' "/proc/$AGENT_PID/status"
+}
+
+descriptors_in_one_sleep() {
+    local before fds
+    before=$(sleep_number) || fail "the agent does not sleep" || return
+    fds=("/proc/$AGENT_PID/fd/"*)
+    [[ $(sleep_number) == "$before" ]] && echo ${#fds[@]}
+}
+
+# At rest: the agent opens some just after it has answered, and others only for a moment.
 open_descriptors() {
-    local fds=("/proc/$AGENT_PID/fd/"*)
-    echo ${#fds[@]}
+    eventually descriptors_in_one_sleep
 }
 
 resident_kb() {
