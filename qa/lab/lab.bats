@@ -45,6 +45,7 @@ setup() {
 # bats test_tags=rare
 @test "perf: two processes and two cgroups get their own counts" { lab culprits; }
 @test "descriptors: two processes and two cgroups get their own counts" { lab culprits ATTRIBUTION=perf; }
+@test "descriptors: a software event does not scale up a cgroup that switches all the time" { lab switching ATTRIBUTION=perf; }
 # bats test_tags=rare
 @test "eventset: two processes get their own counts" { lab culprits ENGINE=eventset; }
 # bats test_tags=rare

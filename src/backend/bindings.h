@@ -17,8 +17,8 @@ struct binding {
 /* The state of the set. */
 struct cpu_counters {
     struct vec groups;
-    struct table bindings;     /* by slot */
-    struct perf_group witness; /* empty unless a cgroup has groups that take turns; see perf_group.h */
+    struct table bindings; /* by slot */
+    struct witness witness;
 };
 
 /* False also for NULL. */

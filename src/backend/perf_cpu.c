@@ -51,7 +51,14 @@ static int add_counter(const struct counter_set *set, struct perf_group *group,
                                    : perf_group_add(group, encoding, set->cpu, cgroup_fd);
 }
 
-/* The cgroup's folder is open only meanwhile, so that it takes no descriptor from counters. */
+/* It is open only for a moment, so that it takes no descriptor from counters. */
+static int open_folder(const struct counter_set *set)
+{
+    const int folder = open(set->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    return folder < 0 ? -errno : folder;
+}
+
 static int open_counter(const struct counter_set *set, struct perf_group *group,
                         const struct encoding *encoding)
 {
@@ -62,9 +69,9 @@ static int open_counter(const struct counter_set *set, struct perf_group *group,
     if (!set->cgroup)
         return add_counter(set, group, encoding, NO_CGROUP);
 
-    const int folder = open(set->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int folder = open_folder(set);
     if (folder < 0)
-        return -errno;
+        return folder;
 
     const int error = add_counter(set, group, encoding, folder);
     close(folder);
@@ -81,18 +88,38 @@ static int open_member(const struct counter_set *set, struct perf_group *group, 
     return error < 0 ? error : open_counter(set, group, &operand->encoding);
 }
 
-/* Before the group starts, so that the witness sees all that it may have waited through. */
-static int open_witness(const struct counter_set *set, struct perf_group *group,
-                        const struct encoding *leader)
+/* One of the PMU's that can be opened without the others, or NULL if no member takes turns. */
+static const struct encoding *encoding_on_pmu(const struct vec *members)
 {
-    struct perf_group *witness = &((struct cpu_counters *)set->state)->witness;
+    vec_for_each (const struct member, member, members) {
+        const struct operand *operand = member_operand(member);
 
-    if (!set->cgroup || group->leader || encoding_is_software(leader))
+        if (operand_takes_turns(operand))
+            return operand_leader(operand) ? operand_leader(operand) : &operand->encoding;
+    }
+    return NULL;
+}
+
+static int open_witness(const struct counter_set *set, struct perf_group *group, const struct vec *members)
+{
+    const struct encoding *of_pmu = encoding_on_pmu(members);
+    struct witness *witness = &((struct cpu_counters *)set->state)->witness;
+
+    if (!set->cgroup || !of_pmu)
         return 0;
     group->witness = witness;
+    if (witness->is_open)
+        return 0;
+    if (!backend_has_time(set->env))
+        return -EINPROGRESS;
 
-    const int error = open_counter(set, witness, &perf_dummy);
-    return error < 0 ? error : perf_group_start(witness);
+    const int folder = open_folder(set);
+    if (folder < 0)
+        return folder;
+
+    const int error = witness_open(witness, of_pmu, set->cpu, folder);
+    close(folder);
+    return error;
 }
 
 static int open_group(struct counter_set *set, const struct group *wanted, const struct vec *members,
@@ -100,7 +127,7 @@ static int open_group(struct counter_set *set, const struct group *wanted, const
 {
     const struct encoding *leader = leader_here(wanted, members);
     struct perf_group *group = group_for(set->state, wanted->id, leader);
-    int error = open_witness(set, group, leader);
+    int error = open_witness(set, group, members);
     int result = 0;
 
     if (error == 0)
@@ -222,15 +249,12 @@ static void close_counter(const struct counter_set *set, struct counter *counter
         timers_release(set->env, set->cpu);
 }
 
-static void close_witness(struct cpu_counters *state)
+static void close_unused_witness(struct cpu_counters *state)
 {
     vec_for_each (const struct perf_group, group, &state->groups)
-        if (!encoding_is_software(&group->leader->encoding))
+        if (group->witness)
             return;
-    if (state->witness.leader)
-        perf_group_remove(&state->witness, state->witness.leader);
-    vec_clear(&state->witness.counters);
-    state->witness = (struct perf_group){0};
+    witness_close(&state->witness);
 }
 
 static int close_unused(struct counter_set *set)
@@ -257,7 +281,7 @@ static int close_unused(struct counter_set *set)
             free(group);
         }
     }
-    close_witness(state);
+    close_unused_witness(state);
     if (has_freed_pmu && state->groups.count > 0 && !set->cgroup &&
         cpu_list_has(host_counted(set->env->host), set->cpu))
         perf_reschedule(set->cpu);

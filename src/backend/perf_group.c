@@ -55,20 +55,11 @@ static void take_times(struct perf_group *group, uint64_t enabled, uint64_t runn
     group->running = running;
 }
 
-/* Without the time in which the cgroup was away. */
 static uint64_t enabled_of_cgroup(struct perf_group *group, const struct group_reading *reading)
 {
-    if (encoding_is_software(&group->leader->encoding))
-        return reading->running;
+    const uint64_t lacked = reading->enabled - MIN(reading->enabled, reading->running);
 
-    struct group_reading witnessed;
-    if (group->witness && reading->enabled - group->away > reading->running &&
-        perf_sys_read(group->witness->leader->fd, &witnessed, sizeof(witnessed)) > 0) {
-        group->away = reading->enabled - MIN(reading->enabled, witnessed.running);
-        if (witnessed.running > 0)
-            group->witness = NULL;
-    }
-    return reading->enabled - group->away;
+    return reading->running + (group->witness ? witness_waited(group->witness, &group->waiting, lacked) : 0);
 }
 
 bool perf_group_read(struct perf_group *group, bool is_of_cgroup)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/snapshots.h"
+#include "backend/witness.h"
 
 struct counter {
     struct encoding encoding;
@@ -25,13 +26,9 @@ struct perf_group {
     uint64_t generation;
     uint64_t enabled;
     uint64_t running;
-    uint64_t stalled; /* the time since it last ran or lost a member, as of the last read */
-    /*
-     * If a cgroup runs while a CPU's last cgroup counter closes, the kernel lets its enabled time there run
-     * on until it comes back. A software event never waits, so its running time tells that from waiting.
-     */
-    const struct perf_group *witness; /* or NULL */
-    uint64_t away;                    /* the kernel's enabled time in which the cgroup was not on the CPU */
+    uint64_t stalled;              /* the time since it last ran or lost a member, as of the last read */
+    const struct witness *witness; /* NULL unless it is a cgroup's and takes turns */
+    struct waiting waiting;
 };
 
 /* NULL if the group has none with that encoding. */

@@ -16,7 +16,7 @@ struct cost limits_cost(const struct evlist *evlist, const struct host *host)
 {
     AUTO_CLEAR struct vec encodings = {0};
     struct cost cost = {0};
-    bool needs_witness = false; /* see perf_group.h */
+    bool needs_witness = false; /* see backend/witness.h */
 
     vec_for_each (const struct group, group, &evlist->groups) {
         const size_t leaders = group->leader == &perf_dummy ? count_cpus(NULL, host) : 0;

@@ -104,6 +104,16 @@ int perf_open_leader(const struct encoding *encoding, int cpu, int cgroup_fd)
     return open_event(&attr, cgroup_fd, cpu, -1, cgroup_fd == NO_CGROUP ? 0 : PERF_FLAG_PID_CGROUP);
 }
 
+int perf_open_pinned_dummy(int cpu, int cgroup_fd)
+{
+    struct perf_event_attr attr = attr_of(&perf_dummy);
+
+    attr.disabled = 1;
+    attr.pinned = 1;
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    return open_event(&attr, cgroup_fd, cpu, -1, PERF_FLAG_PID_CGROUP);
+}
+
 int perf_open_member(const struct encoding *encoding, int cpu, int cgroup_fd, int leader)
 {
     struct perf_event_attr attr = attr_of(encoding);

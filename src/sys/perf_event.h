@@ -55,6 +55,8 @@ struct group_reading {
 
 /* A stopped group leader on one CPU, for every process or for those in the cgroup's folder. */
 int perf_open_leader(const struct encoding *encoding, int cpu, int cgroup_fd);
+/* The same for one that counts nothing and goes first, for perf_read(). */
+int perf_open_pinned_dummy(int cpu, int cgroup_fd);
 /* Reading a member gives its value alone. */
 int perf_open_member(const struct encoding *encoding, int cpu, int cgroup_fd, int leader);
 
