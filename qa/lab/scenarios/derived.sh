@@ -17,7 +17,7 @@ done
 control detach $!
 control enable "os perf::TASK-CLOCK"
 control enable "${IDLE[*]} ${IDLE[*]/%/:u} ${IDLE[*]/%/:k}"
-echo "log mandatory on 1 second { $(grep '^[[:space:]]' "$BUILD/pmlogconf") }" >/tmp/pmlogger.conf
+echo "log mandatory on 1 second { $(grep -h '^[[:space:]]' "$BUILD"/pmlogconf{,.processes}) }" >/tmp/pmlogger.conf
 PMLOGGER_LOCAL=1 pmlogger -c /tmp/pmlogger.conf -s 5 -l /tmp/pmlogger.log /tmp/archive
 kill $!
 cp /tmp/archive.* /out/
