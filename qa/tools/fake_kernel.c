@@ -24,6 +24,7 @@ struct fake_group {
     bool enabled;
     bool stopped;
     bool has_lost_turn;
+    bool is_read_whole; /* PERF_FORMAT_GROUP */
     uint64_t time_enabled;
     uint64_t time_running;
 };
@@ -160,7 +161,8 @@ int perf_sys_open(struct perf_event_attr *attr, UNUSED int pid, int cpu, int lea
         return -ENOMEM;
     if (!group) {
         group = alloc_array(1, sizeof(*group));
-        *group = (struct fake_group){.cpu = cpu, .enabled = !attr->disabled};
+        *group = (struct fake_group){
+            .cpu = cpu, .enabled = !attr->disabled, .is_read_whole = attr->read_format & PERF_FORMAT_GROUP};
         vec_append(groups, group);
     }
 
@@ -175,22 +177,32 @@ int perf_sys_open(struct perf_event_attr *attr, UNUSED int pid, int cpu, int lea
     return (int)fd;
 }
 
+static uint64_t value_of(const struct fake_event *event)
+{
+    return MIN(event->rate * (event->group->time_running - event->joined_at), fake_kernel.stops_at - 1);
+}
+
 ssize_t perf_sys_read(int fd, void *buffer, size_t size)
 {
     const struct fake_group *group = event_at(fd)->group;
     struct group_reading *reading = buffer;
 
     /* Only leaders are read, as no group here ever falls apart. */
-    if (group->events.items[0] != event_at(fd) || size != sizeof(*reading))
+    if (group->events.items[0] != event_at(fd) ||
+        size != (group->is_read_whole ? sizeof(*reading) : sizeof(struct reading)))
         abort();
     enter(group->cpu);
     fake_kernel.reads++;
+    if (!group->is_read_whole) {
+        *(struct reading *)buffer =
+            (struct reading){value_of(event_at(fd)), group->time_enabled, group->time_running};
+        return (ssize_t)size;
+    }
     reading->count = group->events.count;
     reading->enabled = group->time_enabled;
     reading->running = group->time_running;
     vec_for_each (const struct fake_event, event, &group->events)
-        reading->values[event_index] =
-            MIN(event->rate * (group->time_running - event->joined_at), fake_kernel.stops_at - 1);
+        reading->values[event_index] = value_of(event);
     return (ssize_t)(offsetof(struct group_reading, values) + reading->count * sizeof(*reading->values));
 }
 
