@@ -130,10 +130,6 @@ label() {
     pminfo -l "$1" | sed -n '$s/^[^{]*//p' | jq -r ".$2"
 }
 
-holds_no_counter() {
-    assert_equal "$(open_counters)" 0
-}
-
 # record ARCHIVE METRIC...: five samples by a pmlogger that runs as pcp, with 20,000 faults in the middle.
 record() {
     echo "log mandatory on 200 msec { ${*:2} }" >"$WORK/pmlogger.conf"

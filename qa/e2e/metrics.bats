@@ -28,7 +28,7 @@ start_with_metrics() {
         '[100,7,null,null] [true,false,null,null,null,null] its formula divides by 0'
     assert_like "$(papi stat -M Paging -- "${work[@]}" 2>&1)" \
         '* KiB +( )touched +( )! past its threshold'$'\n''+( )100.00 % +( )whole'$'\n''+( )<no value> +( )unknown +( )it needs #num_moons, which is no constant*'
-    holds_no_counter
+    eventually holds_no_counter
 
     run -125 papi stat -M whole,unknown -- touch "$WORK/ran"
     assert_like "$output" 'pcp papi: unknown has no value here: it needs #num_moons*'

@@ -80,6 +80,11 @@ open_counters() {
     ls -l "/proc/$AGENT_PID/fd" | awk '$NF == "anon_inode:[perf_event]" { count++ } END { print count + 0 }'
 }
 
+# pmcd tells the agent that a client has gone only after it has, so that takes eventually.
+holds_no_counter() {
+    assert_equal "$(open_counters)" 0
+}
+
 assert_equal() {
     [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"
 }

@@ -18,7 +18,7 @@ loop=(taskset 1 "$BUILD/workload" instructions 0 800000000)
 "$papi" stat --json --threads -o /tmp/stat -- "${loop[@]}"
 assert_answers /tmp/stat
 assert_near "$(jq '.threads[0].answers.ipc' /tmp/stat)" 1.5 2
-assert_equal "$(open_counters)" 0
+eventually holds_no_counter
 "$papi" stat -e ipc,branch,cache,tlb,misses,energy -o /tmp/turns -- "${loop[@]}"
 assert_like "$(</tmp/turns)" "* TOT_INS +( )([1-9][0-9].[0-9][0-9]%)* joules energy_package *the whole machine's*"
 
