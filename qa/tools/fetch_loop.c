@@ -1,9 +1,11 @@
 /* For the benchmark: fetch_loop COUNT METRIC... prints the median microseconds of a fetch from pmcd. */
 #include "client.h"
 
+#include "util/vec.h"
+
 static int compare_doubles(const void *a, const void *b)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+    return COMPARE(*(const double *)a, *(const double *)b);
 }
 
 int main(int argc, char **argv)

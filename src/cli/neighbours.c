@@ -145,7 +145,7 @@ static int by_seconds(const void *a, const void *b)
     const double left = (*(const struct process *const *)a)->seconds;
     const double right = (*(const struct process *const *)b)->seconds;
 
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static int by_cpus(const void *a, const void *b)
@@ -153,7 +153,7 @@ static int by_cpus(const void *a, const void *b)
     const double left = (*(const struct neighbour *const *)a)->cpus;
     const double right = (*(const struct neighbour *const *)b)->cpus;
 
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 void neighbours_list(const struct neighbours *neighbours, const char *own, struct vec *busiest)

@@ -264,7 +264,7 @@ static int compare_instances(const void *a, const void *b)
     const int left = ((const pmValue *)a)->inst;
     const int right = ((const pmValue *)b)->inst;
 
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 static bool extract(const pmResult *result, const struct metric *metric, int instance, int type,

@@ -192,7 +192,7 @@ static int compare_sizes(const void *a, const void *b)
 
     if (left->instances->count != right->instances->count)
         return left->instances->count < right->instances->count ? -1 : 1;
-    return (left->desc.pmid > right->desc.pmid) - (left->desc.pmid < right->desc.pmid);
+    return COMPARE(left->desc.pmid, right->desc.pmid);
 }
 
 /* The smallest come first, so that only the largest go without. */

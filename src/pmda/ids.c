@@ -23,7 +23,7 @@ struct ids {
 
 static int compare_ids(const void *a, const void *b)
 {
-    return (int)((const struct binding *)a)->id - (int)((const struct binding *)b)->id;
+    return COMPARE(((const struct binding *)a)->id, ((const struct binding *)b)->id);
 }
 
 static struct binding *find_name(const struct ids *ids, const char *name)

@@ -132,11 +132,6 @@ static void list(struct agent *agent, enum indom indom, struct instances *instan
         list_places(agent->host, indom, instances);
 }
 
-static int compare_ints(const void *a, const void *b)
-{
-    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
-}
-
 /* libpcp would go through the whole profile for each instance of each metric. */
 static void apply_profile(struct instances *instances, pmInDom indom, const pmProfile *profile)
 {
@@ -155,9 +150,9 @@ static void apply_profile(struct instances *instances, pmInDom indom, const pmPr
     }
 
     AUTO_FREE int *exceptions = memcpy(alloc_array(count, sizeof(int)), own->instances, count * sizeof(int));
-    qsort(exceptions, count, sizeof(int), compare_ints);
+    qsort(exceptions, count, sizeof(int), tree_by_number);
     for (size_t i = 0; i < instances->count; i++)
-        if (includes == !bsearch(&instances->all[i].id, exceptions, count, sizeof(int), compare_ints))
+        if (includes == !bsearch(&instances->all[i].id, exceptions, count, sizeof(int), tree_by_number))
             instances->all[kept++] = instances->all[i];
     instances->count = kept;
 }

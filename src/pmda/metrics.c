@@ -44,7 +44,7 @@ static int compare_claims(const void *a, const void *b)
     if (left->is_alias != right->is_alias)
         return left->is_alias - right->is_alias;
     if (left->origin != right->origin)
-        return (int)left->origin - (int)right->origin;
+        return COMPARE(left->origin, right->origin);
     return strcmp(left->name, right->name);
 }
 

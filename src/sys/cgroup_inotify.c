@@ -4,7 +4,7 @@
 
 static int compare_handles(const void *a, const void *b)
 {
-    return ((const struct cgroup *)a)->handle - ((const struct cgroup *)b)->handle;
+    return COMPARE(((const struct cgroup *)a)->handle, ((const struct cgroup *)b)->handle);
 }
 
 static int admit(UNUSED void *context, UNUSED struct cgroup *cgroup, UNUSED int folder,

@@ -24,7 +24,7 @@ static int compare_ids(const void *a, const void *b)
     const struct target *left = a;
     const struct target *right = b;
 
-    return left->kind != right->kind ? (int)left->kind - (int)right->kind : left->id - right->id;
+    return left->kind != right->kind ? COMPARE(left->kind, right->kind) : COMPARE(left->id, right->id);
 }
 
 static struct pool *pool_of(struct targets *targets, const struct target *target)

@@ -35,7 +35,7 @@ void tree_list(const void *root, struct vec *items)
 
 int tree_by_address(const void *a, const void *b)
 {
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+    return COMPARE((uintptr_t)a, (uintptr_t)b);
 }
 
 int tree_by_text(const void *a, const void *b)
@@ -55,7 +55,7 @@ int tree_by_name_in_any_case(const void *a, const void *b)
 
 int tree_by_number(const void *a, const void *b)
 {
-    return *(const int *)a - *(const int *)b;
+    return COMPARE(*(const int *)a, *(const int *)b);
 }
 
 void *tree_of_addresses(const struct vec *items)

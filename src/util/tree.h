@@ -15,7 +15,7 @@ void tree_list(const void *root, struct vec *items);
 
 int tree_by_address(const void *a, const void *b);
 int tree_by_text(const void *a, const void *b);
-/* For structs whose first member is a name, or an int that is not negative. */
+/* For structs whose first member is a name, or an int. */
 int tree_by_name(const void *a, const void *b);
 int tree_by_name_in_any_case(const void *a, const void *b);
 int tree_by_number(const void *a, const void *b);

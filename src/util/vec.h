@@ -7,6 +7,8 @@
 /* For the parameters that a callback has no use for. */
 #define UNUSED __attribute__((unused))
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
+/* What a comparator returns for two numbers. Their difference could overflow. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct vec {
     void **items;

@@ -63,7 +63,7 @@ static int compare_rules(const void *a, const void *b)
     const uint64_t left = ((const struct rules *)a)->offset;
     const uint64_t right = ((const struct rules *)b)->offset;
 
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 static bool address_of(Elf *elf, uint64_t offset, Dwarf_Addr *address)

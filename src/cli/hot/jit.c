@@ -148,7 +148,7 @@ static int compare_addresses(const void *a, const void *b)
     const uint64_t left = ((const struct unnamed *)a)->address;
     const uint64_t right = ((const struct unnamed *)b)->address;
 
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 const struct place *jit_find(struct jit *jit, uint64_t address)

@@ -11,7 +11,7 @@ static int compare_labels(const void *a, const void *b)
     const struct label *right = b;
     const int order = strcmp(left->text, right->text);
 
-    return order ? order : (int)left->code - (int)right->code;
+    return order ? order : COMPARE(left->code, right->code);
 }
 
 static const struct label *get_label(struct lines *lines, const char *raw, enum code code)

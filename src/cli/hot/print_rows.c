@@ -37,7 +37,7 @@ static int compare_rows(const void *a, const void *b)
 
     if (left->events != right->events)
         return left->events < right->events ? 1 : -1;
-    return order ? order : left->owner->tid - right->owner->tid;
+    return order ? order : COMPARE(left->owner->tid, right->owner->tid);
 }
 
 static void add_rows(const struct owner *owner, struct vec *rows)
@@ -82,7 +82,7 @@ static int compare_events(const void *a, const void *b)
     const double left = (*(const struct line *const *)a)->events;
     const double right = (*(const struct line *const *)b)->events;
 
-    return (left < right) - (left > right);
+    return COMPARE(right, left);
 }
 
 static void list_stacks(const struct row *row, struct lines *lines)

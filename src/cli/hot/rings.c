@@ -84,7 +84,7 @@ static int compare_times(const void *a, const void *b)
 
     if (left->time != right->time)
         return left->time < right->time ? -1 : 1;
-    return (left->place > right->place) - (left->place < right->place);
+    return COMPARE(left->place, right->place);
 }
 
 static const struct perf_event_header *record_at(const struct ring *ring, uint64_t place)

@@ -14,7 +14,7 @@ static int compare_ids(const void *a, const void *b)
     const uint64_t left = ((const struct cgroup *)a)->id;
     const uint64_t right = ((const struct cgroup *)b)->id;
 
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 struct cgroup *bpf_cgroups_find(const struct bpf *bpf, uint64_t id)

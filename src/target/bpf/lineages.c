@@ -51,7 +51,7 @@ static int compare_numbers(const void *key, const void *item)
     const uint32_t number = *(const uint32_t *)key;
     const uint32_t other = **(const uint32_t *const *)item;
 
-    return (number > other) - (number < other);
+    return COMPARE(number, other);
 }
 
 /* In a vec of structs that start with a number, and are sorted by it. Returns the count if there is none. */

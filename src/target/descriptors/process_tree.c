@@ -222,7 +222,7 @@ uint64_t process_changes(struct process *process)
 
 static int compare_parents(const void *a, const void *b)
 {
-    return (*(const struct scanned *const *)a)->parent - (*(const struct scanned *const *)b)->parent;
+    return COMPARE((*(const struct scanned *const *)a)->parent, (*(const struct scanned *const *)b)->parent);
 }
 
 /* The place of the first child, or of the first with a later parent. */

@@ -105,7 +105,7 @@ static int compare_times(const void *a, const void *b)
     const uint64_t left = (*(const struct task_record *const *)a)->time;
     const uint64_t right = (*(const struct task_record *const *)b)->time;
 
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 void task_records_take(struct task_records *records)
