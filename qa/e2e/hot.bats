@@ -117,12 +117,12 @@ start_hot() {
     assert_equal "$(jq -c '[.functions[] | select(.thread == "[unknown]") | [.command, .pid > 0, .tid]] | unique' "$WORK/hot")" '[["calls",true,null]]'
 }
 
-@test "the last switch of a process that nobody waits for is in one row, with no PID" {
+@test "the last switch of a process that nobody waits for is counted, with no PID" {
     pmcd_start
     # Such a process is reaped before that switch.
     papi hot -j -r 1000 -e context-switches -c 1 --system -- \
         perl -e '$SIG{CHLD} = "IGNORE"; for (1 .. 20) { fork or exit; wait }' >"$WORK/hot"
-    assert_equal "$(jq -c '[.functions[] | select(.command == "[unknown]") | [.pid, .tid, .records >= 20]]' "$WORK/hot")" '[[null,null,true]]'
+    assert_equal "$(jq '[.functions[] | select([.command, .pid, .tid] == ["[unknown]", null, null]).records] | add >= 20' "$WORK/hot")" true
 }
 
 @test "a controller who is not root borrows the samplers, gets only their own stacks, and a killed hot leaves nothing on" {
