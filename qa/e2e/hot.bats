@@ -120,6 +120,7 @@ start_hot() {
 @test "the last switch of a process that nobody waits for is counted, with no PID" {
     pmcd_start
     # Such a process is reaped before that switch.
+    # shellcheck disable=SC2016 # for perl
     papi hot -j -r 1000 -e context-switches -c 1 --system -- \
         perl -e '$SIG{CHLD} = "IGNORE"; for (1 .. 20) { fork or exit; wait }' >"$WORK/hot"
     assert_equal "$(jq '[.functions[] | select([.command, .pid, .tid] == ["[unknown]", null, null]).records] | add >= 20' "$WORK/hot")" true
