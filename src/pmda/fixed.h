@@ -89,6 +89,9 @@
     X(CGROUP_TIME_WAITING, "attached.cgroup_waiting", 5, 24, U64, CGROUP, COUNTER, NANOSECONDS, READER)      \
     X(CGROUP_TIME_STALLED, "attached.cgroup_stalled", 5, 25, U64, CGROUP, COUNTER, NANOSECONDS, READER)      \
     X(CGROUP_TIME_THROTTLED, "attached.cgroup_throttled", 5, 26, U64, CGROUP, COUNTER, NANOSECONDS, READER)  \
+    X(CGROUP_UID, "attached.cgroup_uid", 5, 27, U32, CGROUP, DISCRETE, NO_UNITS, READER) \
+    X(CGROUP_CPUS, "attached.cgroup_cpus", 5, 28, U32, CGROUP, DISCRETE, NO_UNITS, READER) \
+    X(CGROUP_CPU_LIST, "attached.cgroup_cpu_list", 5, 29, STRING, CGROUP, DISCRETE, NO_UNITS, READER) \
     X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, READER)
 
 #define FIXED_CONSTANT(constant, ...) constant,

@@ -251,6 +251,17 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     }
 }
 
+static int value_of_allocation(const struct allocation *allocation, enum fixed id, pmAtomValue *value)
+{
+    if (id == CGROUP_UID ? allocation->certainty == USER_UNKNOWN : !allocation->cpus)
+        return 0;
+    if (id == CGROUP_CPU_LIST)
+        value->cp = alloc_text(allocation->cpus);
+    else
+        value->ul = id == CGROUP_UID ? allocation->uid : allocation->cpu_count;
+    return 1;
+}
+
 int status_value(struct agent *agent, const struct fixed_metric *metric, void *object, pmAtomValue *value)
 {
     /* The parameters have values only inside a record. */
@@ -265,6 +276,8 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, void *o
     if (metric->id >= CGROUP_TIME_OBSERVED && metric->id <= CGROUP_TIME_THROTTLED)
         return waits_total(&agent->collector->targets, object,
                            (enum cgroup_time)(metric->id - CGROUP_TIME_OBSERVED), &value->ull);
+    if (metric->id >= CGROUP_UID && metric->id <= CGROUP_CPU_LIST)
+        return value_of_allocation(waits_allocation(&agent->collector->targets, object), metric->id, value);
     if ((metric->id == SAMPLER_STATE || metric->id == SAMPLER_CODE) && !agent->client->sampled)
         return 0;
     if (metric->type == PM_TYPE_STRING)

@@ -3,6 +3,7 @@
 #include <sys/epoll.h>
 
 #include "sys/pidfd.h"
+#include "target/waits.h"
 
 enum {
     EXITS_AT_ONCE = 64
@@ -144,6 +145,8 @@ void targets_free(struct targets *targets, struct target *target)
     pidfd_unwatch(&target->pidfd, targets->epoll_fd);
     if (watch_of(target) && --target->watch->threads == 0)
         watches_trim(&targets->watches);
+    if (target->waits)
+        allocation_clear(&target->waits->allocation);
     free(target->waits);
     free(target->name);
     free(target);

@@ -19,12 +19,16 @@ static struct waits *waits_of(struct target *cgroup)
     return cgroup->waits;
 }
 
+static bool is_job(const struct target *cgroup)
+{
+    return cgroup->standing.kind == MANAGED_JOB;
+}
+
 static void read_times(const struct targets *targets, struct target *cgroup)
 {
     struct waits *waits = waits_of(cgroup);
     uint64_t now[CGROUP_TIMES];
 
-    waits->tried_at = clock_now();
     if (!cgroups_read_times(targets->cgroups->folder, cgroup->name, now))
         return;
 
@@ -39,7 +43,18 @@ static void read_times(const struct targets *targets, struct target *cgroup)
     waits->has_totals = true;
 }
 
-bool waits_total(struct targets *targets, struct target *cgroup, enum cgroup_time which, uint64_t *total)
+static void read_folder(const struct targets *targets, struct target *cgroup)
+{
+    waits_of(cgroup)->tried_at = clock_now();
+    read_times(targets, cgroup);
+    if (is_job(cgroup)) {
+        AUTO_FREE char *folder = cgroups_path(targets->cgroups->folder, cgroup->name);
+
+        allocation_read(&cgroup->waits->allocation, folder, targets->env->host);
+    }
+}
+
+static const struct waits *read_for_fetch(struct targets *targets, struct target *cgroup)
 {
     struct waits_clock *clock = &targets->waits;
     struct waits *waits = waits_of(cgroup);
@@ -50,10 +65,24 @@ bool waits_total(struct targets *targets, struct target *cgroup, enum cgroup_tim
     }
     if (cgroup->is_live && waits->read_in != clock->generation && clock_now() < clock->fetch_ends_at) {
         waits->read_in = clock->generation;
-        read_times(targets, cgroup);
+        read_folder(targets, cgroup);
     }
+    return waits;
+}
+
+bool waits_total(struct targets *targets, struct target *cgroup, enum cgroup_time which, uint64_t *total)
+{
+    const struct waits *waits = read_for_fetch(targets, cgroup);
+
     *total = waits->totals[which];
     return waits->has_totals;
+}
+
+const struct allocation *waits_allocation(struct targets *targets, struct target *cgroup)
+{
+    static const struct allocation none;
+
+    return is_job(cgroup) ? &read_for_fetch(targets, cgroup)->allocation : &none;
 }
 
 static uint64_t due_at(const struct target *cgroup)
@@ -62,7 +91,7 @@ static uint64_t due_at(const struct target *cgroup)
 
     if (!waits || waits->tried_at < cgroup->resumed_at)
         return 0;
-    return waits->has_totals
+    return waits->has_totals || is_job(cgroup)
                ? waits->tried_at + MAX(LEAST_GAP, (waits->tried_at - cgroup->resumed_at) / GAPS_IN_LIFE)
                : NEVER;
 }
@@ -85,7 +114,7 @@ uint64_t waits_sweep(struct targets *targets, uint64_t now)
             if (target->kind != TARGET_CGROUP)
                 continue;
             if (due_at(target) <= now && clock_now() < now + SWEEP_BUDGET)
-                read_times(targets, target);
+                read_folder(targets, target);
             clock->due_at = MIN(clock->due_at, due_at(target));
         }
     }

@@ -120,3 +120,15 @@ int file_list_some_folders(int folder, off_t *place, struct vec *names)
     }
     return length > 0;
 }
+
+int file_list_first_folders(const char *folder, struct vec *names)
+{
+    const int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (fd < 0)
+        return -errno;
+
+    const int status = file_list_some_folders(fd, &(off_t){0}, names);
+    close(fd);
+    return status < 0 ? status : 0;
+}

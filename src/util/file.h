@@ -21,3 +21,5 @@ int file_list_folders(const char *folder, struct vec *names);
 int file_list_files(const char *folder, struct vec *names);
 /* The same for the next few folders from *place, which starts at 0. Returns 1 if there may be more. */
 int file_list_some_folders(int folder, off_t *place, struct vec *names);
+/* Only the first few hundred. */
+int file_list_first_folders(const char *folder, struct vec *names);
