@@ -125,7 +125,7 @@ $(PROMETHEUS): qa/prometheus
 	qa/prometheus $(abspath $(@D))
 
 tools: $(addprefix $(BUILD)/,workload jobs growth spellings fetch_loop pry chains fake_papi.so fake_sensor.so sabotage.so \
-	reads_alone.so slow_nss.so unseen_ends.so crowd collide hammer connection known_loop lab_pmu workload_no_pie calls calls_with_pointers)
+	reads_alone.so slow_nss.so unseen_ends.so made_up_node crowd collide hammer connection known_loop lab_pmu workload_no_pie calls calls_with_pointers)
 unit-tests: $(UNIT_TESTS)
 fuzzers: $(FUZZERS)
 
@@ -135,8 +135,8 @@ TOOL = mkdir -p $(@D) && $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) -O2 $(filter 
 $(BUILD)/%.so: qa/tools/%.c
 	$(TOOL) -shared -fPIC
 
-$(BUILD)/%: qa/tools/%.c qa/tools/client.h qa/tools/work.h
-	$(TOOL) -Wl,--as-needed -lpfm -lpcp
+$(BUILD)/%: qa/tools/%.c $(addprefix qa/tools/,archive_file.h client.h work.h)
+	$(TOOL) -Wl,--as-needed -lpfm -lpcp -lm
 
 $(BUILD)/workload_no_pie: qa/tools/workload.c qa/tools/work.h
 	$(TOOL) -fno-pie -no-pie
@@ -163,7 +163,7 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers bound changes events formulas json measured metrics/expr options output repeats report source state target waiting)
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives bound changes events formulas history json measured metrics/expr options output repeats replay report source state target waiting)
 $(BUILD)/test_command: LIBRARIES += -ljansson
 $(BUILD)/test_hot: $(patsubst %,$(BUILD)/src/cli/%.o,proc $(addprefix hot/,elf_none jit lines objects perf_map places print_folded process profile))
 $(BUILD)/test_hot: LIBRARIES += -l:libstdc++.so.6

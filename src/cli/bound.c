@@ -17,6 +17,7 @@ struct cause {
     char *words;
     const char *event; /* for hot, or NULL for its default */
     bool is_others;    /* hot has to look at the whole machine */
+    const char *word;  /* for a table, or NULL */
 };
 
 /* What the path down calls a share, and what hot samples for it. */
@@ -86,6 +87,7 @@ static void follow_down(const struct report *report, enum answer first, struct c
     if (second < ANSWER_COUNT) {
         alloc_append(&cause->words, ", %s %.0f%%%s", losses[second].words, 100 * shares[second],
                      stall < ANSWER_COUNT ? "" : " of the slots");
+        cause->word = first == ANSWER_BACK_END ? losses[second].words : cause->word;
         cause->event = second == ANSWER_MEMORY_BOUND ? cause->event : losses[second].event;
     }
     if (stall < ANSWER_COUNT) {
@@ -131,7 +133,8 @@ static struct cause describe_slots(const struct report *report)
                               : front > back && front >= speculation ? ANSWER_FRONT_END
                               : speculation > back                   ? ANSWER_BAD_SPECULATION
                                                                      : ANSWER_BACK_END;
-    struct cause cause = {describe_first_level(report, first), losses[first].event, false};
+    struct cause cause = {describe_first_level(report, first), losses[first].event, false,
+                          first == ANSWER_RETIRING ? "own work" : losses[first].words};
     if (first == ANSWER_BACK_END && report->answers[ANSWER_MPKI_LLC] >= MANY_LLC_MISSES)
         cause.event = "misses_llc";
     follow_down(report, first, &cause);
@@ -162,7 +165,7 @@ static struct cause describe_waiting(const struct report *report)
     const bool is_idle = report->answers[ANSWER_CPUS] < MOSTLY_WAITS;
     const char *start =
         is_idle || cpu + throttled + blocked > MOSTLY_WAITS ? "It mostly waits" : "It often waits";
-    struct cause cause = {0};
+    struct cause cause = {.word = "waiting"};
 
     if (isnan(cpu) && is_idle && report->usage && report->usage->is_of_machine) {
         cause.words = alloc_text("The machine is mostly idle");
@@ -176,12 +179,15 @@ static struct cause describe_waiting(const struct report *report)
             "%s: for %.0f%% of the time it is blocked, as on a disk, the network, a lock or a timer", start,
             100 * blocked);
         cause.event = "context-switches";
+        cause.word = "blocked";
     } else if (throttled > cpu) {
         cause.words = alloc_format("%s: for %.0f%% of the time it is throttled by its cgroup's limit", start,
                                    100 * throttled);
+        cause.word = "throttled";
     } else {
         cause.words = alloc_format("%s: for %.0f%% of the time it is waiting for a CPU", start, 100 * cpu);
         cause.is_others = true;
+        cause.word = "no free CPU";
         name_neighbours(report, &cause.words);
     }
     return cause;
@@ -205,6 +211,7 @@ static struct cause describe_bound(const struct report *report)
         return cause;
     }
     cause.event = slots.event;
+    cause.word = slots.word;
     if (!of_slots)
         cause.words = alloc_format("What bounds it is not known, as %s.",
                                    answers_find_total(report, "topdown_slots")
@@ -225,6 +232,7 @@ void bound_work_out(struct report *report)
 
     free(report->bound);
     report->bound = cause.words;
+    report->bound_word = cause.word;
     if (report->hot_target && cause.is_others)
         alloc_append(&report->bound, " See what runs: pcp papi hot --system");
     else if (report->hot_target)

@@ -31,9 +31,8 @@ static void list_groups(struct listing *listing)
 static char *summary_of(const char *name)
 {
     const struct metric *metric = source_find("papi.system.%s", name);
-    char *text;
 
-    return metric && pmLookupText(metric->desc.pmid, PM_TEXT_ONELINE, &text) >= 0 ? text : NULL;
+    return metric ? source_summary(metric) : NULL;
 }
 
 /* A word that is another name of an event stands for that event. */

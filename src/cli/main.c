@@ -34,7 +34,9 @@ static const struct verb {
      "[TARGET] [-- COMMAND]", "count a command, process, cgroup or the machine"},
     {"top", verb_top, check_top, "aejCrstSTOpM" OPTION_THREADS, 0, 0, "[-e EVENT] [--cgroups]",
      "the busiest processes, cgroups or threads"},
-    {"job", verb_job, NULL, "ajSTOM", 1, 1, "[-a ARCHIVE] ID|PATH", "a job's totals, and what bounds it"},
+    {"job", verb_job, NULL, "ajoSTOM", 1, 1, "[-a ARCHIVE] ID|PATH", "a job's totals, and what bounds it"},
+    {"jobs", verb_jobs, check_jobs, "ajSTO" OPTION_USER OPTION_SORT, 0, 0, "[-a ARCHIVES]",
+     "all jobs, the most wasteful first"},
     {"hot", verb_hot, check_hot, "cejorgpG" OPTION_SYSTEM OPTION_FOLDED OPTION_STACK, 0, 1,
      "[-g] [TARGET] [SECONDS]", "the functions and calls in which an event happens"},
     {"diff", verb_diff, NULL, "j", 2, 2, "BEFORE.json AFTER.json", "what has changed between two reports"},
@@ -60,7 +62,7 @@ static int print_usage(int status)
 static struct window open_source(const struct verb *verb)
 {
     if (options.context == PM_CONTEXT_ARCHIVE && !strchr(verb->options, 'a'))
-        output_fail("%s needs a running pmcd; only job and top read archives", verb->name);
+        output_fail("%s needs a running pmcd; only job, jobs and top read archives", verb->name);
     if (options.context == PM_CONTEXT_ARCHIVE)
         return source_open(PM_CONTEXT_ARCHIVE, options.archives[0], &options);
     return source_open(PM_CONTEXT_HOST, options.nhosts > 0 ? options.hosts[0] : "local:", &options);

@@ -15,16 +15,16 @@ enum {
 static pmLongOptions long_options[] = {
     PMAPI_OPTIONS_HEADER("Options"),
     PMOPT_HOST,
-    {"archive", 1, 'a', "FILE", "job, top: read an archive, or a folder of them"},
-    {"start", 1, 'S', "TIME", "job, top: the start of the time window"},
-    {"finish", 1, 'T', "TIME", "job, top: its end"},
-    {"origin", 1, 'O', "TIME", "job, top: start at this offset in it"},
+    {"archive", 1, 'a', "FILE", "job, jobs, top: read an archive, or a folder of them or of nodes"},
+    {"start", 1, 'S', "TIME", "job, jobs, top: the start of the time window"},
+    {"finish", 1, 'T', "TIME", "job, jobs, top: its end"},
+    {"origin", 1, 'O', "TIME", "job, jobs, top: start at this offset in it"},
     PMOPT_TIMEZONE,
     PMOPT_HOSTZONE,
     {"event", 1, 'e', "LIST", "stat, top, hot: the events"},
     {"metrics", 1, 'M', "LIST", "stat, top, job, enable, disable: perf's metrics, or their groups"},
     {"json", 0, 'j', NULL, "print JSON"},
-    {"output", 1, 'o', "FILE", "stat, hot: print to FILE; hot draws a flame graph into FILE.svg"},
+    {"output", 1, 'o', "FILE", "stat, job, hot: print to FILE; job draws FILE.html, and hot FILE.svg"},
     {"pid", 1, 'p', "PID", "stat, hot, top: the target is that process"},
     {"cgroup", 1, 'G', "CGROUP", "stat, hot: the target is that path, unit or job"},
     {"system", 0, 0, NULL, "stat, hot: the target is the whole machine"},
@@ -35,6 +35,8 @@ static pmLongOptions long_options[] = {
     {"interval", 1, 't', "DELTA", "top: the time between two tables (1 s)"},
     {"samples", 1, 's', "N", "top: stop after N tables"},
     {"rows", 1, 'r', "N", "top, hot: show N rows"},
+    {"user", 1, 0, "USER", "jobs: only those of that user"},
+    {"sort", 1, 0, "COLUMN", "jobs: sort by that column, not by idle CPU-hours"},
     {"count", 1, 'c', "N", "hot: take one record for every N events"},
     {"call-graph", 0, 'g', NULL, "hot: take the call stacks"},
     {"folded", 0, 0, NULL, "hot: print the stacks as folded lines"},
@@ -44,7 +46,8 @@ static pmLongOptions long_options[] = {
 };
 
 /* From OPTION_SYSTEM on. */
-static const char *const without_letters[] = {"system", "threads", "folded", "stack", "repeat"};
+static const char *const without_letters[] = {"system", "threads", "folded", "stack",
+                                              "user",   "sort",    "repeat"};
 
 pmOptions options = {.short_options = "a:c:Ce:gG:h:I:jM:o:O:p:r:s:S:t:T:zZ:?", .long_options = long_options};
 
@@ -128,6 +131,10 @@ static void take_option(struct command *command, int letter)
         alloc_append(&command->metrics, "%s%s", command->metrics ? "," : "", options.optarg);
     else if (letter == 'o')
         command->output_path = options.optarg;
+    else if (letter == *OPTION_USER)
+        command->user = options.optarg;
+    else if (letter == *OPTION_SORT)
+        command->sort = options.optarg;
     else if (letter == 'c')
         command->period = parse_count("-c", 1, INT64_MAX);
     else if (letter == 'r' || letter == *OPTION_REPEAT)

@@ -7,7 +7,9 @@
 #define OPTION_THREADS "2"
 #define OPTION_FOLDED "3"
 #define OPTION_STACK "4"
-#define OPTION_REPEAT "5"
+#define OPTION_USER "5"
+#define OPTION_SORT "6"
+#define OPTION_REPEAT "7"
 
 /* libpcp's. */
 extern pmOptions options;

@@ -53,3 +53,13 @@ void output_flush(void)
         exit(EXIT_SUCCESS);
     output_fail("the output cannot be written (%s)", strerror(errno));
 }
+
+void output_markup(const char *text, size_t length, FILE *out)
+{
+    for (size_t i = 0; i < length && text[i]; i++) {
+        if (strchr("<>&\"'", text[i]))
+            fprintf(out, "&#%d;", text[i]);
+        else
+            fputc(text[i], out);
+    }
+}

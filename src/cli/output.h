@@ -13,5 +13,7 @@ void output_flush(void);
 
 /* With other bytes as %XX, as the agent has them. The caller frees it. */
 char *output_safe(const char *text);
+/* Up to that many bytes, as text in HTML or SVG. */
+void output_markup(const char *text, size_t length, FILE *out);
 /* As printf(), for one line, to which it adds the newline. */
 void output_line(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));

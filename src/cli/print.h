@@ -5,6 +5,9 @@
 
 void print_report_text(const struct report *report, FILE *out);
 void print_report_json(const struct report *report, FILE *out);
+/* It has an object for each job. The notes go to stderr. */
+struct job_list;
+void print_jobs_json(const struct job_list *list);
 /* For stat -I. The time is that of its end, in seconds since the start. */
 void print_interval_text(const struct report *report, double time, bool is_first, FILE *out);
 void print_interval_json(const struct report *report, double time, bool is_first, FILE *out);

@@ -2,6 +2,7 @@
 
 #include "cli/answers.h"
 #include "cli/events.h"
+#include "cli/job/print.h"
 #include "cli/json.h"
 #include "cli/print.h"
 
@@ -136,6 +137,30 @@ static json_t *threads_as_json(const struct ranking *threads)
     return array;
 }
 
+static json_t *facts_as_json(const struct report *report)
+{
+    const struct job_facts *job = report->job;
+
+    return json_pack("{so so so so so so so so sb so sb}", "id", json_from_text(job->id), "user",
+                     json_from_text(job->user), "uid", json_from_number(job->uid), "cpus_given",
+                     json_from_number(job->cpus), "cpu_seconds", json_from_number(job->used), "share_used",
+                     json_from_number(facts_share_used(job)), "idle_cpu_hours",
+                     json_from_number(facts_idle_hours(job)), "energy_estimate",
+                     json_from_number(job->energy.joules), "energy_partial",
+                     job->energy.is_partial && !isnan(job->energy.joules), "bound_by",
+                     json_from_text(report->bound_word), "partial", report_lacks(report) != 0);
+}
+
+static json_t *energy_as_json(const struct job_facts *job)
+{
+    if (isnan(job->energy.joules))
+        return json_null();
+    return json_pack("{ss so so so}", "method", "an estimate: " ENERGY_METHOD, "measured",
+                     json_from_number(account_measured(job->account)), "other_jobs",
+                     json_from_number(job->account.of_others), "unshared",
+                     json_from_number(job->account.unshared));
+}
+
 static json_t *report_as_json(const struct report *report)
 {
     json_t *object = subject_as_json(report);
@@ -154,6 +179,8 @@ static json_t *report_as_json(const struct report *report)
     }
     if (report->usage && report->usage->threads)
         json_object_set_new(object, "threads", threads_as_json(report->usage->threads));
+    if (report->job)
+        json_object_update_new(object, facts_as_json(report));
     if (report->node)
         json_object_set_new(object, "node", node_as_json(report->node));
     json_object_set_new(object, "notes", json_from_texts(&report->notes));
@@ -162,7 +189,38 @@ static json_t *report_as_json(const struct report *report)
 
 void print_report_json(const struct report *report, FILE *out)
 {
-    json_print(report_as_json(report), out);
+    const struct job_facts *job = report->job;
+    json_t *object = report_as_json(report);
+    json_t *nodes = job ? json_array() : NULL;
+
+    vec_for_each (const struct report, part, job ? &job->parts : &(struct vec){0}) {
+        json_t *node = json_pack("{so}", "host", json_from_text(part->job->host));
+
+        json_object_update_new(node, report_as_json(part));
+        json_object_del(node, "user");
+        json_array_append_new(nodes, node);
+    }
+    if (job)
+        json_object_update_new(object, json_pack("{so so so so}", "energy", energy_as_json(job), "imbalance",
+                                                 json_from_text(job->imbalance), "nodes", nodes,
+                                                 "unseen_nodes", json_from_texts(&job->unseen)));
+    json_print(object, out);
+}
+
+void print_jobs_json(const struct job_list *list)
+{
+    vec_for_each (const struct report, row, list->rows) {
+        json_t *object = facts_as_json(row);
+        json_t *nodes = json_array();
+
+        vec_for_each (const char, host, &row->job->hosts)
+            json_array_append_new(nodes, json_pack("{so}", "host", json_from_text(host)));
+        json_object_set_new(object, "nodes", nodes);
+        json_object_update_new(object, report_as_json(row));
+        json_print(object, stdout);
+    }
+    vec_for_each (const char, note, list->notes)
+        output_line(stderr, "pcp papi: %s", note);
 }
 
 void print_interval_json(const struct report *report, double time, UNUSED bool is_first, FILE *out)

@@ -2,28 +2,9 @@
 
 #include "cli/answers.h"
 #include "cli/events.h"
+#include "cli/job/print.h"
 #include "cli/output.h"
 #include "cli/print.h"
-
-static char *describe_value(const struct total *total)
-{
-    if (isnan(total->value))
-        return alloc_text("<not counted>");
-    if (total->column->is_time)
-        return alloc_format("%'.2Lf", total->value / MILLISECOND);
-    return alloc_format(total->value == floorl(total->value) ? "%'.0Lf" : "%'.2Lf", total->value);
-}
-
-static char *describe_remarks(const struct total *total)
-{
-    const char *whose = total->column->is_of_machine ? "the whole machine's" : "";
-
-    if (isnan(total->value))
-        return alloc_text(total->why_none ? total->why_none : "");
-    if (total->lacks)
-        return alloc_format("%s%stoo low: %s", whose, *whose ? ", " : "", total_why_partial(total));
-    return alloc_format("(%.2f%%) %s", floor(total_percent_measured(total) * 100) / 100, whose);
-}
 
 /* Empty unless there were repeats. The caller frees it. */
 static char *describe_spread(const struct report *report, double mean, double stddev)
@@ -35,9 +16,9 @@ static char *describe_spread(const struct report *report, double mean, double st
 
 static void print_total(const struct report *report, const struct total *total, FILE *out)
 {
-    AUTO_FREE char *value = describe_value(total);
+    AUTO_FREE char *value = total_describe_value(total);
     AUTO_FREE char *label = events_label(total->column->event);
-    AUTO_FREE char *remarks = describe_remarks(total);
+    AUTO_FREE char *remarks = total_describe_remarks(total);
     AUTO_FREE char *spread = describe_spread(report, (double)total->value, total->stddev);
 
     /* The locale's separator of thousands need not be ASCII. */
@@ -66,11 +47,12 @@ static void print_title_of_job(const struct report *report, FILE *out)
 {
     AUTO_FREE char *start = source_date(report->start);
     AUTO_FREE char *end = source_date(isnan(report->end) ? report->start : report->end);
+    AUTO_FREE char *subject = print_job_subject(report);
+
     if (report->is_window)
-        output_line(out, "Counts for %s from %s to %s:", report->name, start, end);
+        output_line(out, "Counts for %s from %s to %s:", subject, start, end);
     else
-        output_line(out, "Counts for %s since %s%s:", report->name, isnan(report->elapsed) ? "about " : "",
-                    start);
+        output_line(out, "Counts for %s since %s%s:", subject, isnan(report->elapsed) ? "about " : "", start);
 }
 
 static void print_times(const struct report *report, FILE *out)
@@ -85,7 +67,8 @@ static void print_times(const struct report *report, FILE *out)
                 report->usage->system);
 }
 
-static void print_node_total(const struct report *node, const struct total *total, FILE *out)
+static void print_node_total(const struct report *node, const struct total *total, const char *whose,
+                             FILE *out)
 {
     static const char *const titles[][2] = {{"energy_package", "CPU packages"},
                                             {"energy_dram", "memory"},
@@ -99,23 +82,24 @@ static void print_node_total(const struct report *node, const struct total *tota
 
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         title = strcmp(titles[i][0], total->column->event) == 0 ? titles[i][1] : title;
-    fprintf(out, "%18s %-6s %-18s the node's, %.0Lf %s in %.1f s", shown, is_energy ? "W" : "MiB/s", title,
+    fprintf(out, "%18s %-6s %-18s the %s, %.0Lf %s in %.1f s", shown, is_energy ? "W" : "MiB/s", title, whose,
             total->value * factor, is_energy ? "joules of energy" : "MiB", node->elapsed);
     if (total->lacks)
         fprintf(out, ", too low: %s", total_why_partial(total));
     fputc('\n', out);
 }
 
-static void print_node(const struct report *node, FILE *out)
+static void print_node(const struct report *node, bool has_several, FILE *out)
 {
-    const char *title = "\nThe whole node, with its other jobs:\n";
+    const char *title = has_several ? "\nThe whole nodes, with their other jobs:\n"
+                                    : "\nThe whole node, with its other jobs:\n";
 
     vec_for_each (const struct total, total, &node->totals) {
         if (isnan(total->value))
             continue;
         fputs(title, out);
         title = "";
-        print_node_total(node, total, out);
+        print_node_total(node, total, has_several ? "nodes'" : "node's", out);
     }
 }
 
@@ -153,6 +137,67 @@ static void print_metrics(const struct report *report, FILE *out)
     }
 }
 
+static void print_answers(const struct report *report, FILE *out)
+{
+    for (enum answer answer = 0; answer < ANSWER_COUNT; answer++) {
+        const struct answer_form *form = &answer_forms[answer];
+
+        if (!isnan(report->answers[answer]))
+            output_line(out, "%18.2f %-6s %s %s", report->answers[answer] * form->factor, form->unit,
+                        form->title, print_job_remark(report, answer));
+    }
+}
+
+static void print_facts(const struct job_facts *job, FILE *out)
+{
+    if (job->user || !isnan(fmax(job->cpus, job->energy.joules)))
+        fputc('\n', out);
+    if (job->user)
+        output_line(out, "%18s %-6s %s", job->user, "", "is its user");
+    if (!isnan(job->cpus))
+        fprintf(out, "%18.0f %-6s %s\n", job->cpus, "", "CPUs were given to it");
+    if (!isnan(facts_share_used(job)))
+        fprintf(out, "%18.2f %-6s of them were used, and %.2f CPU-hours were idle\n",
+                100 * facts_share_used(job), "%", facts_idle_hours(job));
+    if (!isnan(job->energy.joules))
+        fprintf(out, "%'18.0f %-6s %s%s\n", job->energy.joules, "joules",
+                "estimated share of the CPU packages' energy",
+                job->energy.is_partial ? ", too low: of only a part of its time" : "");
+}
+
+static void print_parts(const struct job_facts *job, FILE *out)
+{
+    AUTO_FREE_ITEMS struct vec marks = {0};
+
+    fputc('\n', out);
+    print_job_table(&job->parts, ROWS_OF_NODES, out);
+    fields_explain_marks(&job->parts, &marks);
+    vec_for_each (const char, mark, &marks)
+        output_line(out, "%s", mark);
+    vec_for_each (const struct report, part, &job->parts) {
+        if (part->metrics.count == 0)
+            continue;
+        fputc('\n', out);
+        output_line(out, "On %s:", part->job->host);
+        print_metrics(part, out);
+    }
+}
+
+static void print_sentences(const struct report *report, FILE *out)
+{
+    AUTO_FREE char *energy = report->job ? print_job_energy(report->job) : NULL;
+
+    output_line(out, "%s", report->bound);
+    if (report->job && report->job->imbalance)
+        output_line(out, "%s", report->job->imbalance);
+    vec_for_each (const char, note, &report->notes)
+        output_line(out, "%s", note);
+    if (energy)
+        output_line(out, "%s", energy);
+    if (report->usage && report->usage->left_out)
+        output_line(out, "Left out: %s", report->usage->left_out);
+}
+
 void print_report_text(const struct report *report, FILE *out)
 {
     (report->usage ? print_title_of_stat : print_title_of_job)(report, out);
@@ -160,21 +205,16 @@ void print_report_text(const struct report *report, FILE *out)
     print_totals(report, out);
     fputc('\n', out);
     print_times(report, out);
-    for (enum answer answer = 0; answer < ANSWER_COUNT; answer++) {
-        const struct answer_form *form = &answer_forms[answer];
-
-        if (!isnan(report->answers[answer]))
-            fprintf(out, "%18.2f %-6s %s\n", report->answers[answer] * form->factor, form->unit, form->title);
-    }
+    print_answers(report, out);
     print_metrics(report, out);
+    if (report->job)
+        print_facts(report->job, out);
+    if (report->job && report->job->parts.count > 1)
+        print_parts(report->job, out);
     if (report->usage && report->usage->threads)
         print_threads_text(report->usage->threads, out);
     fputc('\n', out);
-    output_line(out, "%s", report->bound);
-    vec_for_each (const char, note, &report->notes)
-        output_line(out, "%s", note);
-    if (report->usage && report->usage->left_out)
-        output_line(out, "Left out: %s", report->usage->left_out);
+    print_sentences(report, out);
     if (report->node)
-        print_node(report->node, out);
+        print_node(report->node, report->job && report->job->parts.count > 1, out);
 }

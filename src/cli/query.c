@@ -60,6 +60,13 @@ void query_add_times(struct query *query)
         query->times[which] = use_attached(query, names[which]);
 }
 
+void query_add_allocation(struct query *query)
+{
+    query->uid = use_attached(query, "cgroup_uid");
+    query->cpus = use_attached(query, "cgroup_cpus");
+    query->cpu_list = use_attached(query, "cgroup_cpu_list");
+}
+
 void query_close(struct query *query)
 {
     vec_for_each (struct column, column, &query->columns) {
@@ -97,7 +104,8 @@ struct column *query_add(struct query *query, const char *event, bool or_machine
                          .unit = alloc_text(unit_of(event, units)),
                          .is_time = units->dimTime == 1 && units->scaleTime == PM_TIME_NSEC,
                          .is_instant = total->desc.sem != PM_SEM_COUNTER,
-                         .is_of_machine = scope == SCOPE_SYSTEM});
+                         .is_of_machine = scope == SCOPE_SYSTEM,
+                         .is_cycles = events_are_one("TOT_CYC", event)});
     if (scope == SCOPE_SYSTEM) {
         added->enabled = use_scope(query, SCOPE_SYSTEM_ENABLED, event);
         added->running = use_scope(query, SCOPE_SYSTEM_RUNNING, event);

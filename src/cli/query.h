@@ -14,8 +14,9 @@ struct query {
     struct metric *serial, *since, *start, *elapsed, *runs, *hash, *delegated;
     struct metric *measured; /* for an archive that has the coverage only as a text */
     struct metric *missed;
-    struct metric *pid;                 /* of a thread's process */
-    struct metric *times[CGROUP_TIMES]; /* from query_add_times() on */
+    struct metric *pid;                   /* of a thread's process */
+    struct metric *times[CGROUP_TIMES];   /* from query_add_times() on */
+    struct metric *uid, *cpus, *cpu_list; /* from query_add_allocation() on */
 };
 
 void query_open(struct query *query, enum scope scope, struct vec *fetched);
@@ -24,6 +25,8 @@ void query_close(struct query *query);
 struct column *query_add(struct query *query, const char *event, bool or_machine);
 /* For cgroups: their times of running and waiting. */
 void query_add_times(struct query *query);
+/* For jobs: their users and their CPUs. */
+void query_add_allocation(struct query *query);
 /* The column of the event, under any of its names; or NULL. */
 struct column *query_find(const struct query *query, const char *event);
 /* One that has the targets as instances, or NULL. */

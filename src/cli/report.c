@@ -74,7 +74,32 @@ const char *total_why_partial(const struct total *total)
         return NULL;
     if (total->lacks & LACKS_STRETCH)
         return "the event was off, paused or held, or a CPU came or went, for part of the time";
-    return total->lacks & LACKS_END ? "the end of a run was not sampled" : "it had run before it was counted";
+    if (total->lacks & LACKS_ON_NODE)
+        return "not every node counted it";
+    if (total->lacks & LACKS_END)
+        return "the end of a run was not sampled";
+    return total->lacks & LACKS_START ? "it had run before it was counted"
+                                      : "if the job ran on a node that has no samples";
+}
+
+char *total_describe_value(const struct total *total)
+{
+    if (isnan(total->value))
+        return alloc_text("<not counted>");
+    if (total->column->is_time)
+        return alloc_format("%'.2Lf", total->value / MILLISECOND);
+    return alloc_format(total->value == floorl(total->value) ? "%'.0Lf" : "%'.2Lf", total->value);
+}
+
+char *total_describe_remarks(const struct total *total)
+{
+    const char *whose = total->column->is_of_machine ? "the whole machine's" : "";
+
+    if (isnan(total->value))
+        return alloc_text(total->why_none ? total->why_none : "");
+    if (total->lacks)
+        return alloc_format("%s%stoo low: %s", whose, *whose ? ", " : "", total_why_partial(total));
+    return alloc_format("(%.2f%%) %s", floor(total_percent_measured(total) * 100) / 100, whose);
 }
 
 int metric_value_decimals(double value)

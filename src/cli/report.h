@@ -11,11 +11,14 @@ struct column {
     bool is_instant;    /* a reading, which does not add up */
     bool is_of_machine; /* and not of the target */
     bool is_hidden;     /* it is there only for the answers */
+    bool is_cycles;
 };
 
 enum {
-    /* Beside those of enum lack: the end of a run was never sampled. */
-    LACKS_END = 1 << 16
+    /* Beside those of enum lack. */
+    LACKS_END = 1 << 16,     /* the end of a run was never sampled */
+    LACKS_ON_NODE = 1 << 17, /* a node of the job did not count the event */
+    LACKS_NODE = 1 << 18,    /* a node that the job may have run on has no samples of its time */
 };
 
 struct total {
@@ -120,7 +123,8 @@ struct report {
     /* answers_work_out() sets the first, and bound_work_out() the second. */
     double answers[ANSWER_COUNT]; /* or NAN */
     char *bound;
-    struct vec metrics; /* of struct metric_value */
+    const char *bound_word; /* for a table, or NULL */
+    struct vec metrics;     /* of struct metric_value */
 
     /* With repeats, the totals and the elapsed time are means. */
     unsigned int repeats; /* or 0 */
@@ -128,6 +132,7 @@ struct report {
     double answer_stddevs[ANSWER_COUNT];
 
     const struct usage *usage; /* or NULL */
+    struct job_facts *job;     /* or NULL */
     const struct report *node; /* the whole machine's while the target ran, or NULL */
 };
 
@@ -164,6 +169,9 @@ bool total_is_shown(const struct total *total);
 double total_percent_measured(const struct total *total);
 /* Why it is too low, or NULL. */
 const char *total_why_partial(const struct total *total);
+/* Its count, and what to say beside that. The caller frees them. */
+char *total_describe_value(const struct total *total);
+char *total_describe_remarks(const struct total *total);
 
 /* Enough for three digits of a small value. */
 int metric_value_decimals(double value);

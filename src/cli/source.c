@@ -2,7 +2,9 @@
 
 #include <stdarg.h>
 
+#include "cli/archives.h"
 #include "cli/output.h"
+#include "cli/replay.h"
 
 /* What pmcd takes in one request, less the headers. */
 enum {
@@ -11,8 +13,12 @@ enum {
 
 static int context_type;
 static const char *context_name;
-static pmOptions *context_options;
-static void *known_metrics;
+static void *known_metrics; /* of a pmcd */
+
+static struct vec histories;
+static struct window span;
+static struct history *history; /* that is being read, or NULL for a pmcd */
+static double replay_from;
 
 bool source_is_archive(void)
 {
@@ -71,30 +77,87 @@ static void check_agent(void)
     free(source_fetch_text("papi.available.version"));
 }
 
-struct window source_open(int type, const char *name, pmOptions *options)
+static void choose_zone(const pmOptions *options)
 {
-    const int context = pmNewContext(type, name);
+    if (options->timezone && pmNewZone(options->timezone) < 0)
+        output_fail("%s is no time zone", reason_quote(options->timezone).text);
+    if (!options->tzflag)
+        return;
 
-    context_type = type;
-    context_name = name;
-    context_options = options;
-    if (context < 0 && source_is_archive())
-        output_fail("the archive %s cannot be read (%s)", name, pmErrStr(context));
+    const int context =
+        pmNewContext(PM_CONTEXT_ARCHIVE, ((const struct archive *)history->archives.items[0])->path);
+    pmNewContextZone();
+    pmDestroyContext(context);
+}
+
+static void open_archives(const char *list, pmOptions *options)
+{
+    char *error = NULL;
+
+    /* libpcp would bind each derived metric to each archive, and none is used here. */
+    setenv("PCP_DERIVED_CONFIG", "", 1);
+    archives_find(list, &histories);
+    span = (struct window){NAN, NAN};
+    vec_for_each (struct history, other, &histories) {
+        const struct window own = history_span(other);
+
+        span = (struct window){fmin(span.start, own.start), fmax(span.finish, own.finish)};
+        history = history || other->archives.count == 0 ? history : other;
+    }
+    choose_zone(options);
+
+    const pcp_time first = source_time(span.start);
+    const pcp_time last = source_time(span.finish);
+    if (pmParseTimeWindow(options->start_optarg, options->finish_optarg, NULL, options->origin_optarg, &first,
+                          &last, &options->start, &options->finish, &options->origin, &error) < 0) {
+        fputs(error, stderr);
+        output_fail("the time window cannot be used");
+    }
+}
+
+static void open_pmcd(const char *name, pmOptions *options)
+{
+    const int context = pmNewContext(PM_CONTEXT_HOST, name);
+
     if (context < 0)
         output_fail("pmcd does not answer at %s (%s); is it running?", name, pmErrStr(context));
     if (pmGetContextOptions(context, options) < 0 || options->errors) {
         pmflush();
         output_fail("the time window or the time zone cannot be used");
     }
+    check_agent();
+}
+
+struct window source_open(int type, const char *name, pmOptions *options)
+{
+    context_type = type;
+    context_name = name;
+    (source_is_archive() ? open_archives : open_pmcd)(name, options);
+
     /* -O moves the start within the window. */
-    options->start = options->origin;
-    if (source_is_archive())
-        pmSetMode(PM_MODE_FORW, &options->start, 0);
-    else
-        check_agent();
-    return (struct window){options->start_optarg || options->origin_optarg ? source_seconds(&options->start)
-                                                                           : 0,
-                           options->finish_optarg ? source_seconds(&options->finish) : INFINITY};
+    const struct window window = {
+        options->start_optarg || options->origin_optarg ? source_seconds(&options->origin) : 0,
+        options->finish_optarg ? source_seconds(&options->finish) : INFINITY};
+    if (history)
+        source_use_history(history, window.start);
+    return window;
+}
+
+const struct vec *source_histories(void)
+{
+    return &histories;
+}
+
+void source_use_history(struct history *next, double from)
+{
+    history = next;
+    replay_from = from;
+    replay_start(history, from);
+}
+
+const char *source_host(void)
+{
+    return history ? history->host : pmGetContextHostName(pmWhichContext());
 }
 
 char *source_date(double time)
@@ -106,12 +169,9 @@ char *source_date(double time)
     return alloc_text(date);
 }
 
-double source_end(void)
+struct window source_span(void)
 {
-    __typeof__(context_options->finish) end = {0};
-
-    pmGetArchiveEnd(&end);
-    return source_seconds(&end);
+    return span;
 }
 
 void source_need_this_machine(void)
@@ -132,13 +192,13 @@ struct metric *source_find(const char *format, ...)
         abort();
     va_end(arguments);
 
-    struct metric *known = tree_find(&known_metrics, &found, tree_by_name);
-    int status = known ? 0 : pmLookupName(1, (const char **)&found.name, &pmid);
-    if (!known && status >= 0)
+    struct metric *known = tree_find(history ? &history->by_name : &known_metrics, &found, tree_by_name);
+    int status = known || history ? PM_ERR_NAME : pmLookupName(1, (const char **)&found.name, &pmid);
+    if (status >= 0)
         status = pmLookupDesc(pmid, &found.desc);
     check(status);
-    if (!known && status >= 0)
-        return tree_add(&known_metrics, ALLOC(struct metric, found.name, found.desc, 0), tree_by_name);
+    if (status >= 0)
+        return tree_add(&known_metrics, ALLOC_COPY(found), tree_by_name);
     free(found.name);
     return known;
 }
@@ -154,10 +214,24 @@ struct metric *source_need(const char *name)
     return metric;
 }
 
+static pmID pmid_to_ask_about(const struct metric *metric)
+{
+    if (history)
+        replay_open_with(metric);
+    return metric->desc.pmid;
+}
+
+char *source_summary(const struct metric *metric)
+{
+    char *text;
+
+    return pmLookupText(pmid_to_ask_about(metric), PM_TEXT_ONELINE, &text) >= 0 ? text : NULL;
+}
+
 double source_label(const struct metric *metric, const char *name)
 {
     pmLabelSet *set = NULL;
-    const int count = pmGetItemLabels(metric->desc.pmid, &set);
+    const int count = pmGetItemLabels(pmid_to_ask_about(metric), &set);
     double value = NAN;
 
     check(count);
@@ -173,7 +247,7 @@ double source_label(const struct metric *metric, const char *name)
 char *source_own_name(const struct metric *metric)
 {
     char *name;
-    const int status = pmNameID(metric->desc.pmid, &name);
+    const int status = pmNameID(pmid_to_ask_about(metric), &name);
 
     check(status);
     return status < 0 ? alloc_text(metric->name) : name;
@@ -194,7 +268,11 @@ void source_list_selection(const char *name, const char *selection, struct vec *
     AUTO_FREE char *walked = selection ? alloc_format("%s.%s", name, selection) : alloc_text(name);
     AUTO_FREE_ITEMS struct vec in_full = {0};
 
-    check(pmTraversePMNS_r(walked, take_name, &in_full));
+    if (!history)
+        check(pmTraversePMNS_r(walked, take_name, &in_full));
+    vec_for_each (const struct metric, metric, history ? &history->metrics : &(struct vec){0})
+        if (strncmp(metric->name, walked, strlen(walked)) == 0 && metric->name[strlen(walked)] == '.')
+            take_name(metric->name, &in_full);
     vec_for_each (const char, full, &in_full)
         if (strlen(full) > strlen(name))
             vec_append(names, alloc_text(full + strlen(name) + 1));
@@ -217,13 +295,13 @@ void source_instances(const struct metric *metric, struct vec *instances)
     }
 }
 
-void source_only_instance(const struct metric *metric, int id)
+void source_only_instances(const struct metric *metric, int *ids, size_t count)
 {
     pmDelProfile(metric->desc.indom, 0, NULL);
-    pmAddProfile(metric->desc.indom, 1, &id);
+    pmAddProfile(metric->desc.indom, (int)count, ids);
 }
 
-pmResult *source_fetch(const struct vec *metrics)
+static pmResult *fetch_from_pmcd(const struct vec *metrics)
 {
     AUTO_FREE pmID *pmids = alloc_array(metrics->count + 1, sizeof(*pmids));
     pmResult *result;
@@ -237,20 +315,31 @@ pmResult *source_fetch(const struct vec *metrics)
     }
 
     const int status = pmFetch(count, pmids, &result);
-    if (status == PM_ERR_EOL)
-        return NULL;
     check(status);
     if (status < 0)
         output_fail("the metrics cannot be read (%s)", pmErrStr(status));
-    for (int i = 0; i < result->numpmid && !source_is_archive(); i++)
+    for (int i = 0; i < result->numpmid; i++)
         check(result->vset[i]->numval);
-    pmSortInstances(result);
     return result;
+}
+
+pmResult *source_fetch(const struct vec *metrics)
+{
+    pmResult *result = history ? replay_fetch(metrics) : fetch_from_pmcd(metrics);
+
+    if (result)
+        pmSortInstances(result);
+    return result;
+}
+
+bool source_follows_break(void)
+{
+    return history && replay_follows_break();
 }
 
 pmValueSet *source_values(const pmResult *result, const struct metric *metric)
 {
-    for (int i = 0; result && metric && i < result->numpmid; i++) {
+    for (int i = 0; result && metric && metric->desc.pmid != PM_ID_NULL && i < result->numpmid; i++) {
         pmValueSet *values = result->vset[(metric->place + i) % result->numpmid];
 
         if (values->pmid == metric->desc.pmid)
@@ -330,15 +419,15 @@ const struct metric *source_first_with_value(const struct vec *metrics)
          pmFreeResult(result))
         vec_for_each (const struct metric, metric, metrics)
             found = found || !source_values(result, metric) ? found : metric;
-    pmSetMode(PM_MODE_FORW, &context_options->start, 0);
+    replay_start(history, replay_from);
     return found;
 }
 
 void source_each_result(const struct vec *metrics, void (*take)(void *context, const pmResult *result),
                         void *context)
 {
-    if (source_is_archive())
-        pmSetMode(PM_MODE_FORW, &(__typeof__(context_options->start)){0}, 0);
+    if (history)
+        replay_start(history, 0);
     for (bool goes_on = true; goes_on;) {
         AUTO_FREE_RESULT pmResult *result = source_fetch(metrics);
 
@@ -346,8 +435,8 @@ void source_each_result(const struct vec *metrics, void (*take)(void *context, c
             take(context, result);
         goes_on = result && source_is_archive();
     }
-    if (source_is_archive())
-        pmSetMode(PM_MODE_FORW, &context_options->start, 0);
+    if (history)
+        replay_start(history, replay_from);
 }
 
 char *source_fetch_text(const char *name)

@@ -1,47 +1,30 @@
 /*
- * The one source of metrics: a pmcd or a set of archives. A function that returns no error says what is wrong
- * and exits.
+ * The one source of metrics: a pmcd, or the archives of one host at a time. A function that returns no error
+ * says what is wrong and exits.
  */
 #pragma once
 
-#include <math.h>
-#include <pcp/pmapi.h>
-
+#include "cli/history.h"
 #include "util/scopes.h"
-#include "util/util.h"
-
-/* PCP 7 has a timespec where PCP 6 has a timeval. */
-#define source_seconds(time)                                                                                 \
-    _Generic(*(time), struct timeval : pmtimevalToReal, default : pmtimespecToReal)(time)
-
-struct metric {
-    char *name;
-    pmDesc desc;
-    int place; /* in the last fetch that had it */
-};
 
 struct instance {
     int id;
     char name[];
 };
 
-/* Times of day, from -S and -T. */
-struct window {
-    double start;  /* or 0 */
-    double finish; /* or INFINITY */
-};
-
-static inline bool window_is_chosen(struct window window)
-{
-    return window.start > 0 || isfinite(window.finish);
-}
-
-/* An archive's first fetch is then the first in the window. */
+/* Archives are then those of the first host, and their first fetch is the first in the window. */
 struct window source_open(int type, const char *name, pmOptions *options);
+/* Of struct history. There is none for a pmcd. */
+const struct vec *source_histories(void);
+/* Goes on with that host's archives, from that time of day. Metrics that were found before are the other
+ * host's. */
+void source_use_history(struct history *history, double from);
+/* The name of the host that the metrics are of. */
+const char *source_host(void);
 /* As 2026-01-31 12:00:00 UTC, in the zone that the options have chosen. The caller frees it. */
 char *source_date(double time);
-/* The time of an archive's last record. */
-double source_end(void);
+/* From the first record of all archives to the last. */
+struct window source_span(void);
 bool source_is_archive(void);
 bool source_is_local(void);
 /* For a verb that reads this machine's processes. */
@@ -52,6 +35,8 @@ struct metric *source_find(const char *format, ...) __attribute__((format(printf
 struct metric *source_need(const char *name);
 /* A whole number, or NAN if it has no such label. */
 double source_label(const struct metric *metric, const char *name);
+/* Its line of help, or NULL. The caller frees it. */
+char *source_summary(const struct metric *metric);
 /* Of a metric that was found by a second name. The caller frees it. */
 char *source_own_name(const struct metric *metric);
 /* Appends a copy of each name below that one, without it. */
@@ -60,11 +45,14 @@ void source_list_below(const char *name, struct vec *names);
 void source_list_selection(const char *name, const char *selection, struct vec *names);
 /* Appends those that there are now, or at an archive's last fetch, for the caller to free. */
 void source_instances(const struct metric *metric, struct vec *instances);
-/* From now on a fetch has only this instance of that metric's domain. */
-void source_only_instance(const struct metric *metric, int id);
+/* From now on a fetch has only these instances of that metric's domain. */
+void source_only_instances(const struct metric *metric, int *ids, size_t count);
 
 /* It skips the NULLs among the metrics. Returns NULL at the end of the archives. */
 pmResult *source_fetch(const struct vec *metrics);
+
+/* Whether the archives have a break before the record that was last fetched. */
+bool source_follows_break(void);
 
 static inline void source_free_result(pmResult **result)
 {

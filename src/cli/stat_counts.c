@@ -165,7 +165,7 @@ int stat_counts_attach(struct stat_counts *counts, pid_t pid, struct reason *why
                                                         : attach_process(counts, pid, why);
     if (error < 0)
         return error;
-    source_only_instance(counts->query.state.code, counts->id);
+    source_only_instances(counts->query.state.code, &counts->id, 1);
     while (is_opening(counts) && clock_now() < end)
         usleep(10000);
     return 0;

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* A sample has its time from the end of the fetch. A target can begin in a fetch, and yet not be in it. */
-#define LONGEST_FETCH 5
-
 static const struct event_sample unknown = {NAN, NAN, NAN, NAN, NAN};
 
 void tally_init(struct tally *tally, const struct vec *columns, double from)
@@ -18,7 +15,7 @@ void tally_init(struct tally *tally, const struct vec *columns, double from)
     for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++)
         tally->last->times[which] = NAN;
     for (size_t i = 0; i < columns->count; i++)
-        tally->marks[i] = (struct mark){unknown, NAN, false, false};
+        tally->marks[i] = (struct mark){unknown, NAN, false, false, NAN};
 }
 
 void tally_clear(struct tally *tally)
@@ -120,8 +117,9 @@ static uint64_t growth_of(long double before, long double after)
     return after >= before ? (uint64_t)(after - before) : 0;
 }
 
-static void add_growth(struct total *total, const struct mark *mark, const struct event_sample *now,
-                       const struct sample *sample)
+/* Returns it, if it is the whole growth since the last sample and no more; or else NAN. */
+static double add_growth(struct total *total, const struct mark *mark, const struct event_sample *now,
+                         const struct sample *sample)
 {
     /* Nothing tells how far it had come before it started from 0. */
     const bool fell = now->total < mark->last.total;
@@ -130,8 +128,11 @@ static void add_growth(struct total *total, const struct mark *mark, const struc
     total->enabled += growth_of(fell ? 0 : mark->last.enabled, now->enabled);
     total->running += growth_of(fell ? 0 : mark->last.running, now->running);
     total->lacks |= lacks_of(now) & ~lacks_of(&mark->last) & LACKS_START;
-    if (fell || has_gap(mark, now, sample))
+    if (fell || has_gap(mark, now, sample)) {
         total->lacks |= LACKS_STRETCH;
+        return NAN;
+    }
+    return mark->is_due ? NAN : (double)(now->total - mark->last.total);
 }
 
 static void move_mark(struct mark *mark, const struct event_sample *now, const struct sample *sample,
@@ -139,7 +140,7 @@ static void move_mark(struct mark *mark, const struct event_sample *now, const s
 {
     const struct event_sample before = mark->last;
 
-    *mark = (struct mark){*now, sample->since, false, is_final};
+    *mark = (struct mark){*now, sample->since, false, is_final, mark->growth};
     /* A text of coverage has the times only once they differ. */
     if (isnan(now->enabled) && now->total >= before.total) {
         mark->last.enabled = before.enabled;
@@ -156,6 +157,7 @@ static bool take_events(struct tally *tally, const struct sample *sample, bool h
         const struct event_sample *now = &sample->events[total_index];
         struct mark *mark = &tally->marks[total_index];
 
+        mark->growth = NAN;
         if (total->column->is_instant) {
             total->value = now->total;
         } else if (isnan(now->total)) {
@@ -163,7 +165,7 @@ static bool take_events(struct tally *tally, const struct sample *sample, bool h
         } else {
             has_grown = has_grown || now->total != mark->last.total;
             if (!isnan(mark->last.total))
-                add_growth(total, mark, now, sample);
+                mark->growth = add_growth(total, mark, now, sample);
             else if (has_run || mark->is_due)
                 total->lacks |= LACKS_STRETCH;
             move_mark(mark, now, sample, tally->has_ended);
@@ -255,7 +257,7 @@ void tally_skip(struct tally *tally, const struct sample *sample)
 {
     tally_finish(tally);
     for (size_t i = 0; i < tally->columns->count; i++)
-        tally->marks[i] = (struct mark){sample->events[i], sample->since, false, false};
+        tally->marks[i] = (struct mark){sample->events[i], sample->since, false, false, NAN};
     *tally->last = *sample;
     tally->has_samples = true;
 }
@@ -268,5 +270,5 @@ void tally_restart(struct tally *tally)
     /* Its next value would also cover the time before. */
     for (size_t i = 0; i < tally->columns->count; i++)
         if (tally->marks[i].is_due)
-            tally->marks[i] = (struct mark){unknown, NAN, false, false};
+            tally->marks[i] = (struct mark){unknown, NAN, false, false, NAN};
 }

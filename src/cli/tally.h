@@ -9,12 +9,16 @@
 #include "cli/report.h"
 #include "cli/sample.h"
 
+/* A sample has its time from the end of the fetch. A target can begin in a fetch, and yet not be in it. */
+#define LONGEST_FETCH 5
+
 /* What the last sample with a value had of one event. */
 struct mark {
     struct event_sample last;
     long double target_since;
     bool is_due;   /* the target has run since */
     bool is_final; /* the target had ended */
+    double growth; /* from the sample before the last to the last, or NAN if a part of that is not known */
 };
 
 struct tally {

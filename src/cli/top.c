@@ -131,10 +131,9 @@ static bool take_next(struct top *top, struct interval *interval)
     AUTO_FREE_RESULT pmResult *result = source_fetch(&top->metrics);
     if (!result || (source_is_archive() && source_seconds(&result->timestamp) > command->window.finish))
         return false;
-    /* A gap in the archives is a result with no metrics. */
-    if (result->numpmid == 0)
+    if (source_follows_break())
         interval_clear(interval);
-    else if (!source_is_archive() || query_is_in(&top->query, result))
+    if (!source_is_archive() || query_is_in(&top->query, result))
         interval_take(top, interval, result);
     return true;
 }
@@ -171,10 +170,38 @@ void check_top(const struct command *command)
         output_fail("top takes either --cgroups, or --threads with -p PID");
 }
 
+/* The tables have no place for a host's name. */
+static void check_one_host(void)
+{
+    const struct history *first = NULL;
+
+    vec_for_each (const struct history, history, source_histories()) {
+        if (first && history->archives.count > 0)
+            output_fail("top reads one host's archives, and these are of %s, %s and maybe more", first->name,
+                        history->name);
+        first = history->archives.count > 0 ? history : first;
+    }
+}
+
+/* Returns whether an archive could not be read to its end. */
+static bool print_damages(void)
+{
+    bool has_any = false;
+
+    vec_for_each (const struct history, history, source_histories()) {
+        vec_for_each (const char, damage, &history->damages)
+            output_line(stderr, "pcp papi: %s", damage);
+        vec_for_each (const struct archive, archive, &history->archives)
+            has_any = has_any || archive->is_damaged;
+    }
+    return has_any;
+}
+
 int verb_top(const struct command *command)
 {
     struct top top = {.command = command, .target = command->target};
 
+    check_one_host();
     if (!source_is_archive() && command->threads)
         source_need_this_machine();
     if (!source_is_archive())
@@ -186,7 +213,10 @@ int verb_top(const struct command *command)
     if (!command->json)
         plan_print_refusals(&top.plan);
     tally_init(&top.machine, &top.machine_query.columns, INFINITY);
-    if (show_all(&top) == 0)
+
+    const uint32_t shown = show_all(&top);
+    const bool is_cut_short = print_damages();
+    if (shown == 0)
         output_fail("%s has no two samples of %s%s",
                     window_is_chosen(command->window) ? "the time of -S and -T" : "the archive",
                     scope_prefix(top.query.scope),
@@ -198,5 +228,5 @@ int verb_top(const struct command *command)
     query_close(&top.query);
     vec_clear(&top.metrics);
     plan_close(&top.plan);
-    return EXIT_SUCCESS;
+    return is_cut_short ? EXIT_FAILURE : EXIT_SUCCESS;
 }

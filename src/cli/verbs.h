@@ -13,6 +13,8 @@ struct command {
     char *events;  /* the lists of all -e, or NULL */
     char *metrics; /* the same for -M */
     const char *output_path;
+    const char *user;
+    const char *sort;
     bool json;
     bool cgroups;
     bool threads;
@@ -34,6 +36,7 @@ int verb_control(const struct command *command);
 int verb_stat(const struct command *command);
 int verb_top(const struct command *command);
 int verb_job(const struct command *command);
+int verb_jobs(const struct command *command);
 int verb_hot(const struct command *command);
 int verb_import(const struct command *command);
 /* This one opens no source. */
@@ -43,4 +46,5 @@ int verb_diff(const struct command *command);
 void check_control(const struct command *command);
 void check_stat(const struct command *command);
 void check_top(const struct command *command);
+void check_jobs(const struct command *command);
 void check_hot(const struct command *command);

@@ -24,16 +24,6 @@ struct box {
     double share;
 };
 
-static void print_as_text(const char *text, size_t length, FILE *out)
-{
-    for (size_t i = 0; i < length && text[i]; i++) {
-        if (strchr("<>&\"'", text[i]))
-            fprintf(out, "&#%d;", text[i]);
-        else
-            fputc(text[i], out);
-    }
-}
-
 /* The lines are sorted, so a box lasts while they begin alike. Returns the number of levels. */
 static size_t list_boxes(const struct lines *lines, double whole, struct vec *boxes)
 {
@@ -84,14 +74,14 @@ static void print_box(const struct box *box, size_t levels, FILE *out)
     const size_t room = width > 6 ? (size_t)((width - 6) / CHARACTER_WIDTH) : 0;
 
     fputs("<g><title>", out);
-    print_as_text(text, SIZE_MAX, out);
+    output_markup(text, SIZE_MAX, out);
     fprintf(out, " (%.2f%%)</title><rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" fill=\"",
             100 * box->share, x, y, width, ROW_HEIGHT);
     print_colour(box->label, out);
     fputs("\"/>", out);
     if (room >= strlen("abc..") || room >= strlen(text)) {
         fprintf(out, "<text x=\"%.2f\" y=\"%zu\">", x + 3, y + ROW_HEIGHT - 5);
-        print_as_text(text, strlen(text) > room ? room - strlen("..") : room, out);
+        output_markup(text, strlen(text) > room ? room - strlen("..") : room, out);
         fputs(strlen(text) > room ? "..</text>" : "</text>", out);
     }
     fputs("</g>\n", out);
@@ -115,7 +105,7 @@ static void print_line(const char *text, size_t y, bool is_bold, FILE *out)
 {
     fprintf(out, "<text x=\"%d\" y=\"%zu\"%s>", MARGIN, y,
             is_bold ? " font-size=\"15\" font-weight=\"bold\"" : "");
-    print_as_text(text, SIZE_MAX, out);
+    output_markup(text, SIZE_MAX, out);
     fputs("</text>\n", out);
 }
 

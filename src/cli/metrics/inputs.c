@@ -48,7 +48,6 @@ static char *find_archived(struct inputs *inputs, const struct perf_word *word, 
 static void ask_agent(const struct inputs *inputs, struct input *input, const char *name)
 {
     const struct metric *metric = source_find("papi.system.%s", name);
-    AUTO_FREE char *summary = NULL;
 
     if (!metric) {
         input->refusal = alloc_format(
@@ -57,7 +56,8 @@ static void ask_agent(const struct inputs *inputs, struct input *input, const ch
         return;
     }
     if (source_label(metric, LABEL_UNSUPPORTED) > 0) {
-        pmLookupText(metric->desc.pmid, PM_TEXT_ONELINE, &summary);
+        AUTO_FREE char *summary = source_summary(metric);
+
         input->refusal = alloc_text(summary ? summary : "one of its events cannot be counted here");
         return;
     }

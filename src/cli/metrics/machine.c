@@ -74,9 +74,7 @@ static char *find_only_model(void)
 
     gethostname(ours, sizeof(ours) - 1);
     file_list_folders(folder, &models);
-    return models.count == 1 && strcmp(pmGetContextHostName(pmWhichContext()), ours) == 0
-               ? alloc_text(models.items[0])
-               : NULL;
+    return models.count == 1 && strcmp(source_host(), ours) == 0 ? alloc_text(models.items[0]) : NULL;
 }
 
 static int read_constants(struct machine *machine, struct window window, struct reason *why)
