@@ -110,8 +110,9 @@ start_as_10dbffd() {
 
 @test "an archive of 10dbffd gives the same reports of its jobs, also merged with a new one" {
     # A total that is too low is no longer said to be measured in full. Such an archive has nothing on waiting, nor on
-    # the deeper levels.
-    local job as_it_was='del(.end, .runs, .events[].why_partial) | .events[].percent_measured //= 100 |
+    # the deeper levels, and the fields on its nodes, its user and its energy are new.
+    local job as_it_was='del(.end, .runs, .events[].why_partial, .id, .user, .uid, .cpus_given, .cpu_seconds, .share_used, .idle_cpu_hours) |
+        del(.energy_estimate, .energy_partial, .energy, .bound_by, .partial, .imbalance, .nodes, .unseen_nodes) | .events[].percent_measured //= 100 |
         .answers |= with_entries(select(.value != null or (.key | test("^(waiting|stalled)|fetch|mispredicts|clears|(memory|core)_bound|operations") | not))) |
         del(.notes[] | select(endswith("in an older archive."))) |
         .bound |= sub(" See where: pcp papi hot .*"; "")'

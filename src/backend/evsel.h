@@ -23,6 +23,7 @@ struct evsel {
     bool is_stored;          /* a store to papi.control.enable has turned it on */
     bool has_stopped;        /* it has been paused, held or turned off */
     size_t clients;          /* that keep it on while they are connected */
+    uint64_t shown_in;       /* the last view of a client that keeps it on */
     uint64_t last_fetch;     /* by a controller, or 0 */
     uint64_t counting_since; /* it has been on, and neither paused nor held; or 0 */
     uint64_t whole_since;    /* it has also had counters on every CPU; or 0 */

@@ -42,10 +42,8 @@ const char *events_find(const struct vec *events, const char *event)
 
 void events_include(struct vec *events, const char *event)
 {
-    vec_for_each (const char, other, events)
-        if (strcmp(other, event) == 0)
-            return;
-    vec_append(events, alloc_text(event));
+    if (!text_is_among(events, event))
+        vec_append(events, alloc_text(event));
 }
 
 bool events_is_of_fraction(const char *event)

@@ -162,7 +162,7 @@ static void print_facts(const struct job_facts *job, FILE *out)
     if (!isnan(job->energy.joules))
         fprintf(out, "%'18.0f %-6s %s%s\n", job->energy.joules, "joules",
                 "estimated share of the CPU packages' energy",
-                job->energy.is_partial ? ", too low: of only a part of its time" : "");
+                job->energy.is_partial ? ", of the parts that were sampled" : "");
 }
 
 static void print_parts(const struct job_facts *job, FILE *out)

@@ -91,16 +91,38 @@ void proc_list_threads(pid_t pid, struct vec *threads)
     list_numbers(path, threads);
 }
 
-void proc_list_children(pid_t pid, pid_t thread, struct vec *pids)
+static void read_numbers(const char *path, struct vec *pids)
 {
-    AUTO_FREE char *path = alloc_format("/proc/%d/task/%d/children", pid, thread);
     FILE *file = fopen(path, "re");
 
     if (!file)
         return;
-    for (int child; fscanf(file, "%d", &child) == 1;)
-        vec_append(pids, ALLOC(int, child));
+    for (int pid; fscanf(file, "%d", &pid) == 1;)
+        vec_append(pids, ALLOC(int, pid));
     fclose(file);
+}
+
+void proc_list_children(pid_t pid, pid_t thread, struct vec *pids)
+{
+    AUTO_FREE char *path = alloc_format("/proc/%d/task/%d/children", pid, thread);
+
+    read_numbers(path, pids);
+}
+
+void proc_list_cgroup(const char *folder, struct vec *pids)
+{
+    AUTO_FREE_ITEMS struct vec folders = {0};
+
+    vec_append(&folders, alloc_text(folder));
+    vec_for_each (const char, path, &folders) {
+        AUTO_FREE char *procs = alloc_format("%s/cgroup.procs", path);
+        AUTO_FREE_ITEMS struct vec children = {0};
+
+        read_numbers(procs, pids);
+        file_list_folders(path, &children);
+        vec_for_each (const char, child, &children)
+            vec_append(&folders, alloc_format("%s/%s", path, child));
+    }
 }
 
 char *proc_cgroup(pid_t pid, bool for_limit)

@@ -27,6 +27,8 @@ bool proc_read_stat(pid_t pid, pid_t thread, struct proc_stat *stat);
 void proc_list_processes(struct vec *pids);
 void proc_list_threads(pid_t pid, struct vec *threads);
 void proc_list_children(pid_t pid, pid_t thread, struct vec *pids);
+/* The processes in that folder of cgroups, and below it. */
+void proc_list_cgroup(const char *folder, struct vec *pids);
 /* The name of its cgroup, or NULL. With `for_limit`, a v1 controller of the CPU comes first. The caller frees
  * it. */
 char *proc_cgroup(pid_t pid, bool for_limit);

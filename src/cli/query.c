@@ -27,7 +27,7 @@ void query_open(struct query *query, enum scope scope, struct vec *fetched)
     *query = (struct query){.scope = scope, .fetched = fetched};
     if (scope == SCOPE_SYSTEM)
         return;
-    query->missed = use_attached(query, "missed");
+    query->missed = source_is_confined() ? NULL : use_attached(query, "missed");
     if (scope == SCOPE_PROCESS) {
         query->state =
             state_open(source_need("papi.attached.process_code")->name, "papi.attached.processes", fetched);
@@ -92,7 +92,8 @@ struct column *query_add(struct query *query, const char *event, bool or_machine
 {
     const enum scope scope =
         or_machine && !source_find("%s%s", scope_prefix(query->scope), event) ? SCOPE_SYSTEM : query->scope;
-    struct metric *total = use_scope(query, scope, event);
+    struct metric *total =
+        scope == SCOPE_SYSTEM && source_is_confined() ? NULL : use_scope(query, scope, event);
 
     if (!total)
         return NULL;

@@ -6,6 +6,10 @@
 #include "cli/output.h"
 #include "cli/replay.h"
 
+/* For as long as the agent says that users have had their share of its time. */
+#define USERS_PATIENCE (30 * SECOND)
+#define USERS_PAUSE (100 * MILLISECOND)
+
 /* What pmcd takes in one request, less the headers. */
 enum {
     STORE_LIMIT = 65000
@@ -14,6 +18,7 @@ enum {
 static int context_type;
 static const char *context_name;
 static void *known_metrics; /* of a pmcd */
+static unsigned int rights = RIGHT_TO_READ;
 
 static struct vec histories;
 static struct window span;
@@ -30,6 +35,21 @@ bool source_is_local(void)
     return text_after(context_name, "local:") || text_after(context_name, "unix:");
 }
 
+bool source_has_right(enum right right)
+{
+    return rights & right;
+}
+
+bool source_is_user(void)
+{
+    return source_has_right(RIGHT_TO_MEASURE) && !source_has_right(RIGHT_TO_CONTROL);
+}
+
+bool source_is_confined(void)
+{
+    return source_is_user() && !source_has_right(RIGHT_TO_READ);
+}
+
 static int explain_no_rights(const char *right, struct reason *why)
 {
     if (!source_is_local())
@@ -41,8 +61,8 @@ static int explain_no_rights(const char *right, struct reason *why)
     return reason_set(
         why, PM_ERR_PERMISSION,
         "no permission to %s: run this as root, or have your user added to %s under [access] in "
-        "papi.conf",
-        right, right);
+        "papi.conf%s",
+        right, right, source_has_right(RIGHT_TO_MEASURE) ? "" : "; for your own work, measure is enough");
 }
 
 /* Returns only for an error that concerns one metric. */
@@ -75,6 +95,11 @@ static void check_agent(void)
     if (!source_find("papi.available.version"))
         check(PM_ERR_NOAGENT);
     free(source_fetch_text("papi.available.version"));
+
+    const struct metric *metric = source_find("papi.client.rights");
+    AUTO_FREE_RESULT pmResult *result = metric ? source_fetch(&VEC_OF(metric)) : NULL;
+    if (source_values(result, metric))
+        rights = (unsigned int)source_number(result, metric, 0);
 }
 
 static void choose_zone(const pmOptions *options)
@@ -469,7 +494,10 @@ int source_try_store(const char *name, const char *text, struct reason *why)
         return reason_set(why, -E2BIG, "the list has %zu bytes, and pmcd takes %d; give fewer at a time",
                           strlen(text), STORE_LIMIT);
 
-    const int status = send_text(source_need(name), text);
+    const uint64_t end = clock_now() + USERS_PATIENCE;
+    int status;
+    while ((status = send_text(source_need(name), text)) == -EUSERS && clock_now() < end)
+        usleep(USERS_PAUSE / 1000);
     if (status >= 0)
         return 0;
     if (status == PM_ERR_PERMISSION)

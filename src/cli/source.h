@@ -27,6 +27,12 @@ char *source_date(double time);
 struct window source_span(void);
 bool source_is_archive(void);
 bool source_is_local(void);
+/* Whether the client has that right. An archive gives only that to read. */
+bool source_has_right(enum right right);
+/* Whether it may measure its own work, and is no controller. */
+bool source_is_user(void);
+/* Whether it is such a user, and no reader either: it sees only its own work. */
+bool source_is_confined(void);
 /* For a verb that reads this machine's processes. */
 void source_need_this_machine(void);
 

@@ -105,7 +105,11 @@ static void take_end(struct stat_run *run)
 
     tally_take(&run->tally, sample);
     tally_finish(&run->tally);
-    query_explain(&state, report, "it was turned off, or has no value for this target here");
+    query_explain(
+        &state, report,
+        source_is_user() && !sample->is_there
+            ? "it is no longer only your work: a program in it has gained rights, or it was detached"
+            : "it was turned off, or has no value for this target here");
     if (run->target.form != OF_CGROUP || isnan(report->elapsed))
         report->elapsed = (double)(counted_until - run->began_at) / SECOND;
     report->idle = counts->idle ? (double)(idle - run->idle_before) / SECOND : 0;
@@ -305,7 +309,8 @@ int verb_stat(const struct command *command)
     AUTO_FREE char *process =
         run.target.form == OF_PROCESS ? proc_command(proc_number_of(run.target.pid)) : NULL;
     AUTO_FREE char *cpu = proc_cpu_model();
-    run.observer = (struct observer){.target = &run.target, .names_neighbours = !command->print_interval};
+    run.observer = (struct observer){.target = &run.target,
+                                     .names_neighbours = !command->print_interval && !source_is_confined()};
     run.usage = (struct usage){.words = &command->words,
                                .pid = run.target.pid,
                                .process = process,

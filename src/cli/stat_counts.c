@@ -65,10 +65,7 @@ static void add_for_metrics(struct stat_counts *counts, const struct command *co
     AUTO_FREE_ITEMS struct vec events = {0};
 
     plan_list_events(&counts->plan, &events);
-
-    AUTO_FREE char *list = text_join(&events, " ");
-    if (events.count > 0)
-        source_store("papi.client.enable", list);
+    plan_enable(&counts->plan);
     vec_for_each (const char, event, &events)
         if (!events_find(names, event))
             add_column(counts, event)->is_hidden = command->print_interval > 0 || command->threads;
@@ -84,6 +81,8 @@ void stat_counts_enable(struct stat_counts *counts, const struct command *comman
     AUTO_FREE_ITEMS struct vec names = {0};
     struct reason why;
 
+    if (scope == SCOPE_SYSTEM && source_is_confined())
+        output_fail("you may measure only your own work; give a command, -p PID or -G JOB");
     *counts = (struct stat_counts){.target = target};
     plan_choose(&counts->plan, command->metrics, scope, command->window);
     enable_events(counts, command, &names);
@@ -96,7 +95,8 @@ void stat_counts_enable(struct stat_counts *counts, const struct command *comman
         query_add(&counts->query, clock, false)->is_hidden = true;
     if (scope == SCOPE_CGROUP)
         query_add_times(&counts->query);
-    if (scope == SCOPE_SYSTEM || (scope == SCOPE_CGROUP && strcmp(target->cgroup, "/") == 0))
+    if (scope == SCOPE_SYSTEM ||
+        (scope == SCOPE_CGROUP && strcmp(target->cgroup, "/") == 0 && !source_is_user()))
         vec_append(&counts->metrics, counts->idle = source_need("papi.attached.idle_time"));
     if (command->threads)
         add_threads(counts);
@@ -127,7 +127,7 @@ static int attach_process(struct stat_counts *counts, pid_t pid, struct reason *
 
     const int error = source_try_store("papi.client.attach", words, why);
     counts->id = pid;
-    return error < 0 && error != -ESRCH ? error : check_same_process(counts, pid, why);
+    return error < 0 && (error != -ESRCH || source_is_user()) ? error : check_same_process(counts, pid, why);
 }
 
 /* Among many thousands, the agent may find it only after the store. */

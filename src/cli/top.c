@@ -59,7 +59,10 @@ static void add_problems(const struct top *top, const struct interval *interval,
 {
     const long double missed = interval->missed[1] - interval->missed[0];
 
-    if (interval->rows.count == 0)
+    if (interval->rows.count == 0 && source_is_confined())
+        vec_append(&ranking->problems, alloc_format("no %s of yours is being counted",
+                                                    top->command->cgroups ? "job" : "process"));
+    else if (interval->rows.count == 0)
         vec_append(&ranking->problems,
                    alloc_format("no %s attached", top->command->cgroups   ? "cgroup is"
                                                   : top->command->threads ? "threads of it are"
@@ -98,7 +101,7 @@ static void show(struct top *top, const struct interval *interval)
     rank(interval, &ranking, command->count ? command->count : room);
     add_problems(top, interval, &ranking);
     report_init(&rest, &top->query.columns);
-    if (command->cgroups)
+    if (command->cgroups && !source_is_confined())
         add_rest(top, interval, &ranking, &rest);
     vec_for_each (struct report, row, &ranking.rows) {
         answers_work_out(row);

@@ -118,9 +118,10 @@ static void attach(const struct top *top)
     AUTO_FREE char *word =
         top->command->threads ? alloc_format("threads:%d", top->target.pid) : alloc_text("processes");
 
-    if (top->command->cgroups)
+    /* A user gets the jobs that are attached already. */
+    if (top->command->cgroups && !source_is_user())
         attach_cgroups(top);
-    else
+    else if (!top->command->cgroups)
         source_store("papi.client.attach", word);
 }
 
@@ -131,17 +132,6 @@ static void check_threads_are_shown(const struct top *top, const char *refusal)
 
     if (isnan(source_number(result, top->query.pid, top->target.pid)))
         output_fail("the threads of process %d are not being counted, and %s", top->target.pid, refusal);
-}
-
-static void enable_for_metrics(const struct top *top)
-{
-    AUTO_FREE_ITEMS struct vec events = {0};
-
-    plan_list_events(&top->plan, &events);
-
-    AUTO_FREE char *list = text_join(&events, " ");
-    if (events.count > 0)
-        source_store("papi.client.enable", list);
 }
 
 /* Appends the events to show, and the names of all that are counted. */
@@ -166,7 +156,7 @@ static void choose_events(struct top *top, struct vec *events, struct vec *names
         output_fail("%s", why.text);
     } else {
         events_list_own(events);
-        enable_for_metrics(top);
+        plan_enable(&top->plan);
         events_try_enable("ipc", &top->no_ipc);
         events_list_own(names);
         attach(top);
@@ -229,7 +219,7 @@ void top_choose_metrics(struct top *top)
             output_fail("%s belongs to the whole machine, so no process or cgroup has a count of it", event);
     add_for_ipc(top, &names);
     add_for_metrics(top, &names);
-    if (!top->command->cgroups)
+    if (!top->command->cgroups || source_is_confined())
         return;
     vec_for_each (const struct column, column, &top->query.columns)
         query_add(&top->machine_query, column->event, false);

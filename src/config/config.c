@@ -104,6 +104,11 @@ static int add_readers(struct parser *parser, char *value, struct reason *why)
     return grant_each(parser, value, ROLE_READER, why);
 }
 
+static int add_users(struct parser *parser, char *value, struct reason *why)
+{
+    return grant_each(parser, value, ROLE_USER, why);
+}
+
 static int add_controllers(struct parser *parser, char *value, struct reason *why)
 {
     return grant_each(parser, value, ROLE_CONTROLLER, why);
@@ -144,7 +149,8 @@ static const struct key {
     {"agent", "multiplex", set_multiplex, false}, {"agent", "remember", set_remember, false},
     {"agent", "cpus", set_cpus, false},           {"agent", "attribution", set_attribution, false},
     {"access", "read", add_readers, true},        {"access", "control", add_controllers, true},
-    {"start", "events", add_start_events, true},  {"start", "attach", add_start_targets, true},
+    {"access", "measure", add_users, true},       {"start", "events", add_start_events, true},
+    {"start", "attach", add_start_targets, true},
 };
 
 static const struct key *find_key(const char *name)

@@ -31,7 +31,7 @@ int grants_add(struct vec *grants, const char *who, enum role role, int line, st
     const bool is_all = strcasecmp(who, "all") == 0;
 
     if (is_all && role == ROLE_CONTROLLER)
-        return reason_set(why, -EINVAL, "all may be given only to read; name users or @groups");
+        return reason_set(why, -EINVAL, "all may be given only to read and measure; name users or @groups");
     if (line > 0 && grants->count == GRANT_LIMIT)
         return reason_set(why, -EINVAL, "[access] has more than %d names; use a @group", GRANT_LIMIT);
 
@@ -104,7 +104,10 @@ void grants_print(const struct vec *grants, FILE *out)
     vec_for_each (const struct grant, grant, grants) {
         if (grant->role == ROLE_ANYONE || (grant->account && !grant->has_id))
             continue;
-        fputs(grant->role == ROLE_READER ? "read = " : "control = ", out);
+        fputs(grant->role == ROLE_USER     ? "measure = "
+              : grant->role == ROLE_READER ? "read = "
+                                           : "control = ",
+              out);
         if (grant->account)
             fprintf(out, "%s %u\n", grant->account->is_group ? "gid" : "uid", grant->id);
         else
@@ -131,6 +134,9 @@ static bool is_member(const struct identity *client, gid_t gid)
 
 static bool grant_applies(const struct grant *grant, const struct identity *client)
 {
+    /* Nothing is the work of a client with no uid. */
+    if (grant->role == ROLE_USER && !client->has_uid)
+        return false;
     if (!grant->account)
         return true;
     if (!grant->has_id)
@@ -164,4 +170,12 @@ enum role grants_role(const struct vec *grants, const struct identity *client)
         if (grant->role > role && grant_applies(grant, client))
             role = grant->role;
     return role;
+}
+
+bool grants_may_measure(const struct vec *grants, const struct identity *client)
+{
+    vec_for_each (const struct grant, grant, grants)
+        if (grant->role == ROLE_USER && grant_applies(grant, client))
+            return !grants_is_proxy(grants, client);
+    return false;
 }

@@ -3,9 +3,10 @@
 
 #include "sys/accounts.h"
 
-/* Each may do all that the ones before it may. */
+/* Each may fetch all that the ones before it may. */
 enum role {
     ROLE_ANYONE,
+    ROLE_USER, /* who may measure their own work; a reader may only if they have this role too */
     ROLE_READER,
     ROLE_CONTROLLER,
 };
@@ -18,7 +19,8 @@ struct identity {
     struct credentials process;
 };
 
-/* `who` is a user, @group or, for readers, "all". Line 0 is PCP's own account, which may have no role. */
+/* `who` is a user, @group or, for readers and users, "all". Line 0 is PCP's own account, which may have no
+ * role. */
 int grants_add(struct vec *grants, const char *who, enum role role, int line, struct reason *why);
 void grants_clear(struct vec *grants);
 
@@ -32,5 +34,7 @@ const char *grants_find_pending(const struct vec *grants);
 /* One line for each. */
 void grants_print(const struct vec *grants, FILE *out);
 enum role grants_role(const struct vec *grants, const struct identity *client);
+/* Whether it has ROLE_USER, whatever else it has. */
+bool grants_may_measure(const struct vec *grants, const struct identity *client);
 /* Whether it is pmproxy, or may be. */
 bool grants_is_proxy(const struct vec *grants, const struct identity *client);

@@ -69,6 +69,7 @@ enum role access_role(struct access *access, int context)
         access->has_warned = true;
     }
     client->role = grants_role(access->grants, &client->identity);
+    client->is_user = client->role < ROLE_CONTROLLER && grants_may_measure(access->grants, &client->identity);
     client->has_role = true;
     return client->role;
 }

@@ -14,6 +14,7 @@ struct client {
     struct identity identity;
     bool has_role;
     enum role role;
+    bool is_user; /* it may measure, and is no controller */
     uint64_t starts_none_until;
     bool follows_records;
     bool knows_names; /* it has listed some, or has been told to */
@@ -22,6 +23,7 @@ struct client {
     struct reason error; /* of its last store */
 
     /* What it has stored to papi.client. */
+    bool has_stored_as_user;
     struct vec events;
     struct vec targets;          /* words */
     struct vec thresholds;       /* events */

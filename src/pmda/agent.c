@@ -125,6 +125,7 @@ void agent_close(struct agent *agent)
     catalog_free(agent->catalog);
     host_close(agent->host);
     access_clear(&agent->access);
+    user_times_clear(&agent->users);
     steps_clear(&agent->start);
     remember_clear(&agent->remember);
     vec_free_items(&agent->lasting_problems);
@@ -168,19 +169,20 @@ void agent_publish(struct agent *agent, const struct vec *events)
         metrics_save_ids(agent->metrics, &unlisted, false);
 }
 
-int agent_keep(struct agent *agent, const struct vec *events, struct reason *why)
+int agent_keep(struct agent *agent, const struct vec *events, bool for_user, struct reason *why)
 {
+    const size_t limit = for_user ? CATALOG_READER_LIMIT : CATALOG_CONTROLLER_LIMIT;
     int error = 0;
 
     for (size_t i = 0; i < events->count && error == 0; i++)
-        error = catalog_keep(agent->catalog, events->items[i], CATALOG_CONTROLLER_LIMIT, why);
+        error = catalog_keep(agent->catalog, events->items[i], limit, why);
     return error;
 }
 
 int agent_enable_selection(struct agent *agent, const struct selection *selection, bool is_stored,
                            struct reason *why)
 {
-    int error = agent_keep(agent, &selection->events, why);
+    int error = agent_keep(agent, &selection->events, false, why);
 
     if (error == 0)
         error = collector_enable(agent->collector, selection, why);
@@ -203,7 +205,7 @@ int agent_enable(struct agent *agent, const char *text, bool is_stored, struct r
 int agent_set_thresholds(struct agent *agent, const struct vec *events, const uint64_t *periods,
                          bool is_stored, struct reason *why)
 {
-    int error = agent_keep(agent, events, why);
+    int error = agent_keep(agent, events, false, why);
 
     if (error == 0)
         error = collector_set_thresholds(agent->collector, events, periods, why);
@@ -227,8 +229,15 @@ enum role agent_meet_client(struct agent *agent, int context)
     take_accounts(agent);
 
     const enum role role = access_role(&agent->access, context);
-    agent->client = access_client(&agent->access, context);
-    agent->collector->to_controller = role == ROLE_CONTROLLER;
+    struct collector *collector = agent->collector;
+    struct client *client = agent->client = access_client(&agent->access, context);
+
+    collector->viewer = (struct viewer){role == ROLE_CONTROLLER, role >= ROLE_READER,
+                                        client->is_user ? OWNER_OF_UID(client->identity.uid) : OWNER_UNSEEN,
+                                        &client->targets};
+    collector->view++;
+    vec_for_each (const struct event, event, client->is_user ? &client->events : &(struct vec){0})
+        evsels_find(&collector->evsels, event)->shown_in = collector->view;
     return role;
 }
 

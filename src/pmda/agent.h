@@ -9,6 +9,7 @@
 #include "pmda/remember.h"
 #include "pmda/start.h"
 #include "pmda/store_log.h"
+#include "pmda/user_time.h"
 #include "stat/collector.h"
 
 /* Of the labels of one answer. */
@@ -27,6 +28,7 @@ struct agent {
     size_t logged_problems;
     struct remember remember;
     struct store_log store_log;
+    struct user_times users;
     struct access access;
     struct host *host;
     struct catalog *catalog;
@@ -76,8 +78,8 @@ int agent_enable_selection(struct agent *agent, const struct selection *selectio
 int agent_set_thresholds(struct agent *agent, const struct vec *events, const uint64_t *periods,
                          bool is_stored, struct reason *why);
 
-/* Makes the events last, as those that a controller's store names must. */
-int agent_keep(struct agent *agent, const struct vec *events, struct reason *why);
+/* Makes the events last, as those that a store names must. A user leaves room for controllers. */
+int agent_keep(struct agent *agent, const struct vec *events, bool for_user, struct reason *why);
 /* For kept events that a permitted client has used: saves their ids, and lists those that are on. */
 void agent_publish(struct agent *agent, const struct vec *events);
 /* After the listed events have changed. */

@@ -7,6 +7,7 @@
 #include <sys/un.h>
 
 #include "events/gather.h"
+#include "pmda/users.h"
 #include "util/cgroup_files.h"
 #include "util/sampler.h"
 
@@ -60,25 +61,30 @@ int client_sampler_choose(struct agent *agent, const char *text, struct reason *
     if (named.events.count != 1)
         return reason_set(why, -EINVAL, "%s is %zu events, and one is sampled at a time",
                           reason_quote(text).text, named.events.count);
+    error = agent->client->is_user ? users_check_sampled(named.events.items[0], why) : 0;
+    if (error < 0)
+        return error;
     error = check(named.events.items[0], agent->host, why);
     if (error < 0)
         return error;
-    error = agent_keep(agent, &named.events, why);
+    error = agent_keep(agent, &named.events, agent->client->is_user, why);
     if (error == 0)
         agent->client->sampled = named.events.items[0];
     return error;
 }
 
-static struct sampler_counter counter_of(const struct operand *operand)
+/* A user gets no address of the kernel. */
+static struct sampler_counter counter_of(const struct client *client, const struct operand *operand)
 {
     const struct encoding *encoding = &operand->encoding;
 
-    return (struct sampler_counter){encoding->type,
-                                    {encoding->config, encoding->config1, encoding->config2},
-                                    (encoding->mode == MODE_KERNEL ? SAMPLER_USER : 0U) |
-                                        (encoding->mode == MODE_USER ? SAMPLER_KERNEL : 0U) |
-                                        (perf_leaves_out_guests(encoding) ? SAMPLER_GUEST : 0U),
-                                    operand->weight};
+    return (struct sampler_counter){
+        encoding->type,
+        {encoding->config, encoding->config1, encoding->config2},
+        (encoding->mode == MODE_KERNEL ? SAMPLER_USER : 0U) |
+            (encoding->mode == MODE_USER || client->is_user ? SAMPLER_KERNEL : 0U) |
+            (perf_leaves_out_guests(encoding) ? SAMPLER_GUEST : 0U),
+        operand->weight};
 }
 
 char *client_sampler_describe(const struct agent *agent)
@@ -90,7 +96,7 @@ char *client_sampler_describe(const struct agent *agent)
 
     char *text = alloc_format("%s %" PRIu64, event->name, threshold_least_period(event));
     operand_for_each (const struct operand, operand, event) {
-        const struct sampler_counter counter = counter_of(operand);
+        const struct sampler_counter counter = counter_of(agent->client, operand);
         const struct cpu_list cpus = cpus_of(event, operand, agent->host);
         AUTO_FREE char *line = sampler_print_counter(&counter);
 
@@ -109,7 +115,7 @@ enum state_code client_sampler_state(const struct agent *agent, struct reason *w
         return STATE_SAY(words, STATE_PAUSED, WORD_PAUSED);
     operand_for_each (const struct operand, operand, agent->client->sampled)
         if (collector->holds.all.count > 0 && operand_takes_turns(operand))
-            return holds_describe(&collector->holds, words);
+            return holds_describe(&collector->holds, collector->viewer.is_reader, words);
     return STATE_SAY(words, STATE_COUNTING, WORD_RECORDING);
 }
 
@@ -138,7 +144,11 @@ static int check_loan(const struct agent *agent, const struct sampler_loan *loan
         return reason_set(why, -EINVAL, "a period of %" PRIu64 " would flood the machine", loan->plan.period);
     if (client_sampler_state(agent, why) != STATE_COUNTING)
         return reason_set(why, -EBUSY, "%s cannot be recorded now: it is %s", event->name, why->text);
-    return 0;
+    /* The kernel gives such names. Others are those of servers, which take what root sends for root's own. */
+    if (strlen(loan->socket) != 5 || strspn(loan->socket, "0123456789abcdef") != 5)
+        return reason_set(why, -EINVAL, "%s is not a socket of pcp papi hot",
+                          reason_quote(loan->socket).text);
+    return agent->client->is_user ? users_check_task(agent, loan->cgroup ? -1 : loan->thread, why) : 0;
 }
 
 /* Leaves *folder as it is for a loan of no cgroup. */
@@ -186,9 +196,9 @@ static int send_descriptors(const struct sampler_loan *loan, const int *fds, str
 }
 
 /* Returns how many it has opened. */
-static uint32_t open_all(const struct operand *operand, const struct sampler_loan *loan, int folder, int *fds)
+static uint32_t open_all(struct sampler_counter counter, const struct sampler_loan *loan, int folder,
+                         int *fds)
 {
-    const struct sampler_counter counter = counter_of(operand);
     struct perf_event_attr attr = sampler_attr(&counter, loan->plan, loan->thread > 0);
     uint32_t count = 0;
 
@@ -204,7 +214,7 @@ static int open_and_send(const struct agent *agent, const struct sampler_loan *l
 {
     const struct operand *operand = &agent->client->sampled->operands[loan->counter];
     int fds[SAMPLERS_AT_ONCE];
-    uint32_t count = open_all(operand, loan, folder, fds);
+    uint32_t count = open_all(counter_of(agent->client, operand), loan, folder, fds);
     int error;
 
     /* The owner is looked at afterwards: the kernel ends a sampler when its thread gains rights. */
@@ -212,6 +222,8 @@ static int open_and_send(const struct agent *agent, const struct sampler_loan *l
         error = reason_set(why, -ESRCH, "there is no thread %d", loan->thread);
     else if (count < loan->cpu_count)
         error = perf_explain(fds[count], &operand->encoding, (int)loan->cpus[count], why);
+    else if (agent->client->is_user && users_check_task(agent, loan->thread, why) < 0)
+        error = -ESRCH;
     else if ((loan->plan.stack_bytes > 0 || loan->plan.flags & SAMPLER_HAS_CALLS) &&
              !may_copy_stacks(&agent->client->identity, loan->thread))
         error = reason_set(why, -EACCES,

@@ -2,6 +2,7 @@
 
 #include "events/gather.h"
 #include "events/list.h"
+#include "pmda/users.h"
 #include "target/attach.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
@@ -27,10 +28,13 @@ int client_enable(struct agent *agent, struct client *client, const char *text, 
 
     if (error < 0)
         return error;
-    error = agent_keep(agent, &selection.events, why);
+    error = client->is_user ? users_check_events(agent, &selection, why) : 0;
     if (error < 0)
         return error;
-    error = collector_enable_for_client(agent->collector, &selection, why);
+    error = agent_keep(agent, &selection.events, client->is_user, why);
+    if (error < 0)
+        return error;
+    error = collector_enable_for_client(agent->collector, &selection, client->is_user, why);
     if (error < 0)
         return error;
     vec_for_each (const struct event, event, &selection.events) {
@@ -43,12 +47,20 @@ int client_enable(struct agent *agent, struct client *client, const char *text, 
     return 0;
 }
 
-static bool has_word(const struct vec *words, const char *word)
+static bool is_target_wanted(const struct agent *agent, const char *word)
 {
-    vec_for_each (const char, other, words)
-        if (strcmp(other, word) == 0)
+    table_for_each (const struct client, client, &agent->access.clients)
+        if (text_is_among(&client->targets, word))
             return true;
-    return false;
+    return attach_asker_of(&agent->collector->targets, word) > ASKER_CLIENT;
+}
+
+/* One at a time, as a controller may have detached some. */
+static void detach_unwanted(struct agent *agent, const struct vec *words)
+{
+    vec_for_each (const char, word, words)
+        if (!is_target_wanted(agent, word))
+            collector_detach(agent->collector, word, true, &(struct reason){""});
 }
 
 int client_attach(struct agent *agent, struct client *client, const char *text, struct reason *why)
@@ -62,11 +74,21 @@ int client_attach(struct agent *agent, struct client *client, const char *text, 
         return reason_set(why, -ENOSPC, "one client may attach %d words for itself; use papi.control.attach",
                           CLIENT_TARGET_LIMIT);
 
-    const int error = collector_attach(agent->collector, text, ASKER_CLIENT, true, &words, why);
+    int error = client->is_user ? users_check_words(agent, &typed, why) : 0;
+    if (error < 0)
+        return error;
+    error = collector_attach(agent->collector, text, client->is_user ? ASKER_USER : ASKER_CLIENT, true,
+                             &words, why);
+    for (size_t i = 0; i < words.count && client->is_user && error == 0; i++)
+        error = users_check_target(agent, words.items[i], why);
+    if (error < 0) {
+        detach_unwanted(agent, &words);
+        return error;
+    }
     vec_for_each (const char, word, &words)
-        if (!has_word(&client->targets, word))
+        if (!text_is_among(&client->targets, word))
             vec_append(&client->targets, alloc_text(word));
-    return error;
+    return 0;
 }
 
 int client_set_thresholds(struct agent *agent, struct client *client, const struct vec *events,
@@ -88,14 +110,6 @@ int client_set_thresholds(struct agent *agent, struct client *client, const stru
     return error;
 }
 
-static bool is_target_wanted(const struct agent *agent, const char *word)
-{
-    table_for_each (const struct client, client, &agent->access.clients)
-        if (has_word(&client->targets, word))
-            return true;
-    return attach_asker_of(&agent->collector->targets, word) > ASKER_CLIENT;
-}
-
 static bool is_threshold_wanted(const struct agent *agent, const struct threshold *threshold)
 {
     table_for_each (const struct client, client, &agent->access.clients)
@@ -112,6 +126,8 @@ void client_end(struct agent *agent, struct client *client)
     AUTO_CLEAR struct vec thresholds = client->thresholds;
     struct reason unused;
 
+    client->sampled = NULL;
+    client->has_stored_as_user = false;
     client->events = client->targets = client->thresholds = (struct vec){0};
     if (events.count + targets.count + thresholds.count == 0)
         return;
@@ -120,14 +136,19 @@ void client_end(struct agent *agent, struct client *client)
     /* That also ends the leases. */
     reconcile_begin_request(collector);
 
-    /* One at a time, as a controller may have detached some. */
-    vec_for_each (const char, word, &targets)
-        if (!is_target_wanted(agent, word))
-            collector_detach(collector, word, true, &unused);
+    detach_unwanted(agent, &targets);
     vec_for_each (const struct event, event, &thresholds) {
         const struct threshold *threshold = collector_find_threshold(collector, event);
 
         if (threshold && !is_threshold_wanted(agent, threshold))
             collector_set_thresholds(collector, &VEC_OF(event), &(uint64_t){0}, &unused);
     }
+}
+
+void client_end_former_users(struct agent *agent)
+{
+    table_for_each (struct client, client, &agent->access.clients)
+        if (client->has_stored_as_user && access_role(&agent->access, (int)client_index) < ROLE_CONTROLLER &&
+            !client->is_user)
+            client_end(agent, client);
 }

@@ -14,3 +14,5 @@ int client_set_thresholds(struct agent *agent, struct client *client, const stru
 bool client_has_event(const struct agent *agent, const struct client *client, const struct event *event);
 /* Undoes them all. */
 void client_end(struct agent *agent, struct client *client);
+/* The same for each client that may no longer measure. */
+void client_end_former_users(struct agent *agent);

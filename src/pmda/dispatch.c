@@ -45,12 +45,14 @@ static int on_desc(pmID pmid, pmDesc *desc, UNUSED pmdaExt *ext)
 static int open_indom(pmInDom indom, bool lists_all, const pmdaExt *ext)
 {
     const unsigned int serial = pmInDom_serial(indom);
-    const bool is_reader = agent_meet_client(agent, ext->e_context) >= ROLE_READER;
+    const enum role role = agent_meet_client(agent, ext->e_context);
+    const bool may_see =
+        role >= (serial == INDOM_THRESHOLD || serial == INDOM_PROBLEM ? ROLE_READER : ROLE_USER);
 
     /* libpcp_pmda would log it. */
     if (serial >= INDOM_COUNT || indom != indoms_id(agent->domain, (enum indom)serial))
         return PM_ERR_INDOM;
-    if (!is_reader && serial != INDOM_CPU && serial != INDOM_SOCKET && serial != INDOM_NODE)
+    if (!may_see && serial != INDOM_CPU && serial != INDOM_SOCKET && serial != INDOM_NODE)
         return serial == INDOM_COMPONENT || serial == INDOM_DEFINITION ? 0 : PM_ERR_PERMISSION;
     start_begin_request(agent);
     if (serial == INDOM_PROCESS && lists_all)
@@ -99,7 +101,14 @@ static int on_attribute(int context, int attribute, const char *value, UNUSED in
 
 static void on_end_context(int context)
 {
-    client_end(agent, access_client(&agent->access, context));
+    struct client *client = access_client(&agent->access, context);
+    const bool was_user = client->has_stored_as_user;
+    const uint64_t began = clock_now();
+
+    client_end(agent, client);
+    if (was_user)
+        user_times_charge(&agent->users, client->identity.uid, began);
+    agent->collector->viewer.owner = OWNER_UNSEEN;
     access_forget(&agent->access, context);
     agent->client = NULL;
 }

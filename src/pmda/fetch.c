@@ -51,6 +51,17 @@ int fetch_describe(struct agent *agent, pmID pmid, pmDesc *desc)
     return 0;
 }
 
+/* A user needs the times of the machine's gaps to know what a count of their own covers. */
+static enum role least_role_for(const struct wanted *wanted)
+{
+    if (wanted->fixed)
+        return wanted->fixed->readers;
+    return indoms_is_of_targets(scopes[wanted->metric.scope].indom) ||
+                   wanted->metric.scope == SCOPE_SYSTEM_SINCE
+               ? ROLE_USER
+               : ROLE_READER;
+}
+
 /* Returns 1 if it can have values, or else 0 or an error. */
 static int check(const struct fetch *fetch, pmID pmid, struct wanted *wanted)
 {
@@ -58,7 +69,7 @@ static int check(const struct fetch *fetch, pmID pmid, struct wanted *wanted)
 
     if (!resolve(agent, pmid, wanted))
         return PM_ERR_PMID;
-    if (agent->client->role < (wanted->fixed ? wanted->fixed->readers : ROLE_READER))
+    if (agent->client->role < least_role_for(wanted))
         return PM_ERR_PERMISSION;
     if (wanted->fixed)
         return 1;
@@ -128,6 +139,17 @@ static bool read_value(struct collector *collector, const struct wanted *wanted,
     return true;
 }
 
+/* It may have run another user's program since it was listed, and the value then has some of that. */
+static bool has_changed_hands(const struct agent *agent, const struct wanted *wanted,
+                              struct instance instance)
+{
+    struct collector *collector = agent->collector;
+
+    return agent->client->is_user &&
+           indoms_is_of_targets(wanted->fixed ? wanted->fixed->indom : scopes[wanted->metric.scope].indom) &&
+           !viewer_sees(&collector->viewer, &collector->targets, instance.object);
+}
+
 static int add_value(struct agent *agent, const struct wanted *wanted, struct instance instance,
                      struct values *values)
 {
@@ -138,7 +160,7 @@ static int add_value(struct agent *agent, const struct wanted *wanted, struct in
     if (count <= 0)
         return count;
 
-    const bool fits = values_add(values, instance.id, value);
+    const bool fits = has_changed_hands(agent, wanted, instance) || values_add(values, instance.id, value);
     if (values->type == PM_TYPE_STRING)
         free(value.cp);
     return fits ? 0 : PM_ERR_TOOBIG;
@@ -292,10 +314,10 @@ int fetch_metrics(struct agent *agent, int count, pmID *pmids, pmdaResult **resu
     const pmID records = fixed_desc(agent, &fixed_metrics[OVERFLOW_RECORDS]).pmid;
     struct fetch fetch = {.agent = agent, .profile = ext->e_prof, .bytes_left = ANSWER_BYTE_LIMIT};
 
-    if (role >= ROLE_READER) {
+    if (role >= ROLE_USER)
         start_begin_request(agent);
+    if (role >= ROLE_READER)
         fetch.start_error = lease_for_fetch(agent, agent->client, count, pmids);
-    }
     *result = agent->result =
         alloc_resize(agent->result, 1, sizeof(pmdaResult) + (size_t)count * sizeof(pmValueSet *));
     **result = (pmdaResult){.numpmid = count};

@@ -110,10 +110,10 @@ static void add_target(void *instances, const struct target *target)
     add(instances, (uint32_t)target->id, target);
 }
 
-static void list_targets(const struct collector *collector, enum indom indom, struct instances *instances)
+static void list_targets(struct collector *collector, enum indom indom, struct instances *instances)
 {
     make_room(instances, targets_count_at_most(&collector->targets, kind_of(indom)));
-    targets_visit(&collector->targets, kind_of(indom), collector->to_controller, add_target, instances);
+    viewer_visit(&collector->viewer, &collector->targets, kind_of(indom), add_target, instances);
 }
 
 static void list(struct agent *agent, enum indom indom, struct instances *instances)
@@ -208,10 +208,10 @@ static char *name_instance(enum indom indom, struct instance instance)
 /* Clients ask for thousands one by one, so this does not list them all. */
 static void select_one_target(struct agent *agent, enum indom indom, int id, const char *name)
 {
-    const struct targets *targets = &agent->collector->targets;
+    struct targets *targets = &agent->collector->targets;
     struct instances *instances = &agent->indoms.selected[indom];
     const long number = name ? strtol(name, NULL, 10) : id;
-    const struct target *target = NULL;
+    struct target *target = NULL;
 
     if (name && indom == INDOM_CGROUP)
         target = targets_find_by_path(targets, name);
@@ -219,7 +219,7 @@ static void select_one_target(struct agent *agent, enum indom indom, int id, con
         target = targets_find(targets, kind_of(indom), (int)number);
     instances->is_listed = true;
     make_room(instances, 1);
-    if (target && targets_is_shown(targets, target, agent->collector->to_controller))
+    if (target && viewer_sees(&agent->collector->viewer, targets, target))
         add_target(instances, target);
 }
 

@@ -63,7 +63,7 @@ static char *list_attached(const struct collector *collector)
 {
     AUTO_FREE_ITEMS struct vec words = {0};
 
-    attach_list(&collector->targets, asker_least_shown(collector->to_controller), &words);
+    attach_list(&collector->targets, viewer_least_asker(&collector->viewer), &words);
     return text_join(&words, ",");
 }
 
@@ -118,7 +118,9 @@ static char *text_of(struct agent *agent, enum fixed id, void *object)
     case CONTROL_STATUS:
         return describe_status(collector);
     case CONTROL_ERROR:
-        return alloc_text(agent->client->has_stored ? agent->client->error.text : agent->error.text);
+        return alloc_text(agent->client->has_stored || !collector->viewer.is_reader
+                              ? agent->client->error.text
+                              : agent->error.text);
     case CONTROL_ATTACH:
         return list_attached(collector);
     case CONTROL_OVERFLOW:
@@ -199,6 +201,11 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
         return collector->paused;
     case CONTROL_HOLD_AGE:
         return holds_age(&collector->holds, clock_now()) / SECOND;
+    case CLIENT_RIGHTS:
+        if (collector->viewer.is_controller)
+            return RIGHT_TO_MEASURE | RIGHT_TO_READ | RIGHT_TO_CONTROL;
+        return (agent->client->is_user ? RIGHT_TO_MEASURE : 0U) |
+               (collector->viewer.is_reader ? RIGHT_TO_READ : 0U);
     case AVAILABLE_COUNTERS:
         return catalog_usable_counters(agent->catalog);
     case AVAILABLE_GROUP_SIZE:

@@ -4,6 +4,7 @@
 #include "pmda/client_stores.h"
 #include "pmda/requests.h"
 #include "pmda/client_sampler.h"
+#include "pmda/users.h"
 #include "stat/control.h"
 #include "stat/reconcile.h"
 
@@ -183,11 +184,34 @@ static int apply(struct agent *agent, struct client *client, const struct store 
     return remember_save(agent, why);
 }
 
+static bool is_for_users(const struct fixed_metric *metric)
+{
+    return metric && metric->id < FIRST_READ_ONLY && metric->readers == ROLE_USER;
+}
+
+static int apply_for_user(struct agent *agent, struct client *client, const struct store *store,
+                          struct reason *why)
+{
+    const uint64_t began = clock_now();
+    int error = user_times_check(&agent->users, client->identity.uid, why);
+
+    if (error < 0)
+        return error;
+    error = users_check_connections(agent, why);
+    if (error < 0)
+        return error;
+    client->has_stored_as_user = true;
+    error = apply(agent, client, store, why);
+    user_times_charge(&agent->users, client->identity.uid, began);
+    return error;
+}
+
 /* `failure` is "" after a success. */
 static void finish(struct agent *agent, const char *failure)
 {
     metrics_save_ids(agent->metrics, &(struct vec){0}, true);
     agent_take_changes(agent);
+    client_end_former_users(agent);
     reason_set(&agent->error, 0, "%s", failure);
 }
 
@@ -197,20 +221,24 @@ int store_metrics(struct agent *agent, const pmdaResult *result, int context)
     struct client *client = agent->client;
     const struct store store = read_store(agent, result);
     const char *name = store.metric ? store.metric->name : "a counter";
+    const bool is_users = client->is_user && is_for_users(store.metric);
     struct reason why;
     int error;
 
-    if (!may_store)
+    if (!may_store && !is_users)
         error = reason_set(&why, PM_ERR_PERMISSION,
                            "only root, and those that control names under [access] in the config, may store");
     else if (result->numpmid != 1) /* a reset could not be undone if a second metric failed */
         error = reason_set(&why, PM_ERR_BADSTORE, "store one papi.control metric at a time");
     else
-        error = apply(agent, client, &store, &why);
+        error = (is_users ? apply_for_user : apply)(agent, client, &store, &why);
 
     /* In a local context the log is the client's own terminal. */
     if (may_store && !agent->access.local)
         store_log_write(&client->identity, name, store.text, error < 0 ? why.text : NULL);
+    else if (is_users && !agent->access.local)
+        store_log_of_user(&agent->store_log, &client->identity, name, store.text,
+                          error < 0 ? why.text : NULL);
     else if (!agent->access.local)
         store_log_refusal(&agent->store_log, &client->identity, name, store.text);
     free(store.text);

@@ -6,9 +6,11 @@
 
 /* After the first few, one line in this time. */
 #define REFUSAL_GAP (600 * SECOND)
+#define USERS_GAP (60 * SECOND)
 
 enum {
     REFUSAL_BURST = 10,
+    USERS_BURST = 200,
     /* Of a controller's value; a container's path has about 200. */
     VALUE_BYTES = 1024,
 };
@@ -32,21 +34,41 @@ void store_log_write(const struct identity *who, const char *metric, const char 
     write_line(who, metric, quoted, failure ? "refused: " : "ok", failure ? failure : "");
 }
 
+/* Whether the line may be written, after the first `burst` one in each `gap`. */
+static bool admit(struct allowance *allowance, uint64_t burst, uint64_t gap, const char *in_words,
+                  struct reason *remark)
+{
+    const uint64_t now = clock_now();
+
+    if (allowance->refilled_at > now + (burst - 1) * gap) {
+        allowance->left_out++;
+        return false;
+    }
+    allowance->refilled_at = MAX(allowance->refilled_at, now) + gap;
+    if (allowance->left_out > 0)
+        reason_set(remark, 0, "; %" PRIu64 " earlier ones like it were not logged", allowance->left_out);
+    else if (allowance->refilled_at > now + (burst - 1) * gap)
+        reason_set(remark, 0, "; from now on only one like it is logged in %s", in_words);
+    allowance->left_out = 0;
+    return true;
+}
+
 void store_log_refusal(struct store_log *log, const struct identity *who, const char *metric,
                        const char *value)
 {
-    const uint64_t now = clock_now();
     struct reason remark = {""};
 
-    if (log->refilled_at > now + (REFUSAL_BURST - 1) * REFUSAL_GAP) {
-        log->left_out++;
+    if (admit(&log->of_refusals, REFUSAL_BURST, REFUSAL_GAP, "ten minutes", &remark))
+        write_line(who, metric, reason_quote(value).text, "refused: no permission", remark.text);
+}
+
+void store_log_of_user(struct store_log *log, const struct identity *who, const char *metric,
+                       const char *value, const char *failure)
+{
+    struct reason remark = {""};
+
+    if (!admit(&log->of_users, USERS_BURST, USERS_GAP, "a minute", &remark))
         return;
-    }
-    log->refilled_at = MAX(log->refilled_at, now) + REFUSAL_GAP;
-    if (log->left_out > 0)
-        reason_set(&remark, 0, "; %" PRIu64 " earlier ones like it were not logged", log->left_out);
-    else if (log->refilled_at > now + (REFUSAL_BURST - 1) * REFUSAL_GAP)
-        reason_set(&remark, 0, "; from now on only one like it is logged in ten minutes");
-    log->left_out = 0;
-    write_line(who, metric, reason_quote(value).text, "refused: no permission", remark.text);
+    reason_set(&remark, 0, "%s%s", failure ? failure : "", remark.text);
+    write_line(who, metric, reason_quote(value).text, failure ? "refused: " : "ok", remark.text);
 }

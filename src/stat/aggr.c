@@ -164,7 +164,7 @@ enum state_code aggr_event_state(struct collector *collector, const struct event
     if (collector->paused)
         return STATE_SAY(state, STATE_PAUSED, WORD_PAUSED);
     if (!evsel)
-        return holds_describe(&collector->holds, state);
+        return holds_describe(&collector->holds, collector->viewer.is_reader, state);
 
     const enum state_code code = read_area(collector, evsel, machine, &unused, state);
     if (code != STATE_COUNTING)
@@ -180,7 +180,7 @@ enum state_code aggr_threshold_state(const struct collector *collector, const st
                                      struct reason *state)
 {
     if (!collector->paused && collector_hold_threshold(collector, threshold))
-        return holds_describe(&collector->holds, state);
+        return holds_describe(&collector->holds, collector->viewer.is_reader, state);
     return threshold_describe(threshold, state);
 }
 
@@ -207,10 +207,10 @@ static const struct outlook *outlook_of(struct collector *collector)
     struct outlook *outlook = &collector->outlook;
     struct reason why;
 
-    if (outlook->generation == collector->env.generation)
+    if (outlook->generation == collector->env.generation && outlook->view == collector->view)
         return outlook;
     vec_clear(&outlook->doubtful);
-    *outlook = (struct outlook){.generation = collector->env.generation};
+    *outlook = (struct outlook){.generation = collector->env.generation, .view = collector->view};
     vec_for_each (const struct evsel, evsel, &collector->evlist.evsels) {
         if (!event_follows_tasks(evsel->event) || !collector_shows(collector, evsel))
             continue;

@@ -53,7 +53,8 @@ struct collector *collector_new(const struct backend *engine, struct host *host,
                                           .rings_fd = epoll_create1(EPOLL_CLOEXEC),
                                           .snapshots = snapshots_new(may_use_bpf)};
     collector->version = 1;
-    collector->to_controller = true;
+    collector->viewer = (struct viewer){.is_controller = true, .is_reader = true};
+    collector->view = 1;
     collector->settings = settings;
     add_machine_sets(collector, engine, 1U << ORIGIN_CORE | (engine == &perf_cpu_backend ? perf_only : 0), 0);
     if (engine != &perf_cpu_backend)

@@ -10,7 +10,7 @@
 #include "stat/counts.h"
 #include "stat/evlist.h"
 #include "stat/holds.h"
-#include "target/targets.h"
+#include "target/viewer.h"
 
 struct collector_settings {
     uint32_t lease_seconds; /* how long a fetched event stays on; 0: a fetch starts nothing */
@@ -37,6 +37,7 @@ struct reconcile {
 /* Of the events for targets, as the request's client sees them. aggr.c works it out once in a generation. */
 struct outlook {
     uint64_t generation;
+    uint64_t view;
     bool has_values;
     bool is_held;
     struct vec doubtful; /* evsels that can lack a value though they are read */
@@ -45,9 +46,10 @@ struct outlook {
 struct collector {
     struct backend_env env; /* first, so that has_time() can find the deadline */
     struct reconcile reconcile;
-    uint64_t request;   /* the number of the one under way */
-    uint64_t version;   /* of the events that are on, the thresholds and the online CPUs */
-    bool to_controller; /* it is a controller's, who also sees what clients have turned on for themselves */
+    uint64_t request;     /* the number of the one under way */
+    uint64_t version;     /* of the events that are on, the thresholds and the online CPUs */
+    struct viewer viewer; /* its client */
+    uint64_t view;        /* it grows with each viewer */
 
     struct collector_settings settings;
     bool paused;
@@ -100,11 +102,11 @@ uint64_t collector_lease_end(const struct collector *collector, const struct evs
 /* Whether the request's client may know that the event is on. */
 static inline bool collector_shows(const struct collector *collector, const struct evsel *evsel)
 {
-    return collector->to_controller || !evsel->is_private;
+    return collector->viewer.is_controller || !evsel->is_private || evsel->shown_in == collector->view;
 }
 
 static inline bool collector_shows_threshold(const struct collector *collector,
                                              const struct threshold *threshold)
 {
-    return collector->to_controller || threshold->is_stored;
+    return collector->viewer.is_controller || threshold->is_stored;
 }

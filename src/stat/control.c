@@ -8,6 +8,7 @@
 #include "stat/schedule.h"
 #include "backend/sets.h"
 #include "target/detach.h"
+#include "target/waits.h"
 
 /* A group with more events than this fits no PMU. */
 enum {
@@ -133,9 +134,16 @@ static int check_draft(struct collector *collector, const struct evlist *draft, 
     return error < 0 ? error : check_backends(collector, draft, why);
 }
 
-static int start_events(struct collector *collector, const struct selection *selection, bool leased,
+enum term {
+    TERM_LASTING,
+    TERM_LEASED,
+    TERM_OF_USER, /* leased too */
+};
+
+static int start_events(struct collector *collector, const struct selection *selection, enum term term,
                         struct reason *why)
 {
+    const bool leased = term != TERM_LASTING;
     const struct vec *events = &selection->events;
     AUTO_CLEAR struct vec evsels = {0};
     AUTO_CLEAR struct vec causes = {0}; /* of the last of `evsels` */
@@ -148,6 +156,8 @@ static int start_events(struct collector *collector, const struct selection *sel
     if (!leased)
         implied_append(collector, &evsels, &causes);
     error = draft_evlist(collector, &evsels, selection, &draft, why);
+    if (error == 0 && term == TERM_OF_USER)
+        error = limits_check_users_groups(collector, &draft, why);
     if (error == 0)
         error = check_draft(collector, &draft, why);
     if (error < 0) {
@@ -171,10 +181,10 @@ static int start_events(struct collector *collector, const struct selection *sel
 
 int collector_enable(struct collector *collector, const struct selection *selection, struct reason *why)
 {
-    return start_events(collector, selection, false, why);
+    return start_events(collector, selection, TERM_LASTING, why);
 }
 
-int collector_enable_for_client(struct collector *collector, const struct selection *selection,
+int collector_enable_for_client(struct collector *collector, const struct selection *selection, bool is_user,
                                 struct reason *why)
 {
     AUTO_CLEAR struct vec off = {0};
@@ -183,8 +193,8 @@ int collector_enable_for_client(struct collector *collector, const struct select
         if (!evsels_find_on(&collector->evsels, event))
             vec_append(&off, event);
 
-    const int error =
-        start_events(collector, &(struct selection){off, selection->braces, selection->groups}, true, why);
+    const int error = start_events(collector, &(struct selection){off, selection->braces, selection->groups},
+                                   is_user ? TERM_OF_USER : TERM_LEASED, why);
     for (size_t i = 0; i < off.count && error == 0; i++)
         evsels_find(&collector->evsels, off.items[i])->is_private = true;
     return error;
@@ -215,8 +225,7 @@ static void zero_targets(struct collector *collector, const struct target_list *
         collector_zero_target(collector, target);
         target->start = START_SEEN;
         target->has_gap = false;
-        free(target->waits);
-        target->waits = NULL;
+        waits_zero(target);
         if (target->is_live)
             target_begin(target, clock_now());
     }
@@ -415,7 +424,7 @@ int collector_lease(struct collector *collector, const struct vec *events, struc
 
     const int error = leases + off.count > LEASE_LIMIT
                           ? reason_set(why, -E2BIG, "a fetch starts at most %d events", LEASE_LIMIT)
-                          : start_events(collector, &(struct selection){.events = off}, true, why);
+                          : start_events(collector, &(struct selection){.events = off}, TERM_LEASED, why);
     collector_renew(collector, &off);
     return error;
 }

@@ -18,7 +18,7 @@ int collector_check_engine(const struct collector *collector, struct reason *why
 
 int collector_enable(struct collector *collector, const struct selection *selection, struct reason *why);
 /* Starts those that are off, on a lease that lasts while their evsels have `clients`. */
-int collector_enable_for_client(struct collector *collector, const struct selection *selection,
+int collector_enable_for_client(struct collector *collector, const struct selection *selection, bool is_user,
                                 struct reason *why);
 void collector_disable(struct collector *collector, const struct vec *events);
 /* Also removes the thresholds. */

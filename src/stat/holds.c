@@ -292,10 +292,12 @@ uint64_t holds_age(const struct holds *holds, uint64_t now)
     return now - began;
 }
 
-enum state_code holds_describe(const struct holds *holds, struct reason *words)
+enum state_code holds_describe(const struct holds *holds, bool names_holder, struct reason *words)
 {
     const char *first = ((const struct hold *)holds->all.items[0])->name;
 
+    if (!names_holder)
+        return STATE_SAY(words, STATE_HELD, WORD_HELD " for another tool");
     if (holds->all.count == 1)
         return STATE_SAY(words, STATE_HELD, WORD_HELD " by %.500s", first);
     return STATE_SAY(words, STATE_HELD, WORD_HELD " by %.500s and %zu more", first, holds->all.count - 1);

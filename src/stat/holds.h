@@ -45,5 +45,5 @@ void holds_list_problems(const struct holds *holds, struct vec *sentences);
 /* Of the oldest, or 0 with none. */
 uint64_t holds_age(const struct holds *holds, uint64_t now);
 /* As "held by a and 2 more", while there are any. */
-enum state_code holds_describe(const struct holds *holds, struct reason *words);
+enum state_code holds_describe(const struct holds *holds, bool names_holder, struct reason *words);
 void holds_clear(struct holds *holds);

@@ -2,6 +2,11 @@
 
 #include "backend/snapshots.h"
 
+enum {
+    /* Each takes a turn on the PMU, beside the machine's own groups. */
+    USERS_GROUP_LIMIT = 6
+};
+
 /* On which the member takes a counter; all counted ones for NULL. */
 static size_t count_cpus(const struct member *member, const struct host *host)
 {
@@ -97,13 +102,19 @@ int limits_explain(int error, struct reason *why)
                       COUNTER_LIMIT);
 }
 
-/* The cgroups that users have made give way, so they count for nothing. */
+/* The cgroups that users have made, and what users measure. */
+static bool gives_way(const struct targets *targets, const struct target *target)
+{
+    return target->standing.is_delegated || targets_asker_of(targets, target) == ASKER_USER;
+}
+
+/* Those that give way count for nothing. */
 static size_t cost_with_targets(const struct collector *collector, struct proposal proposal, struct cost cost)
 {
     size_t sum = cost_of_machine(collector, cost, proposal.thresholds);
 
     targets_for_each (target, &collector->targets)
-        if (target->no_room == 0 && !target->standing.is_delegated)
+        if (target->no_room == 0 && !gives_way(&collector->targets, target))
             sum += cost_of_target(target, proposal.evlist, cost);
     return sum;
 }
@@ -139,12 +150,10 @@ static int check_descriptors(const struct collector *collector, struct proposal 
 
 static void list_by_claim(const struct targets *targets, struct vec *in_order)
 {
-    struct target *target;
-
-    for (enum pool_name pool = 0; pool < POOL_PERPROC; pool++)
+    for (int is_last = 0; is_last <= 1; is_last++)
         for (int had_room = 1; had_room >= 0; had_room--)
-            TAILQ_FOREACH (target, &targets->pools[pool].live, link)
-                if (target->had_room == had_room)
+            targets_for_each (target, targets)
+                if (gives_way(targets, target) == is_last && target->had_room == had_room)
                     vec_append(in_order, target);
 }
 
@@ -221,6 +230,42 @@ int limits_check_fit(const struct collector *collector, struct proposal proposal
             error = perf_explain(error, encodings.items[0], cpu, why);
     }
     return error;
+}
+
+static size_t count_private_groups(const struct evlist *evlist, const struct host *host, int cpu)
+{
+    size_t count = 0;
+
+    vec_for_each (const struct group, group, &evlist->groups) {
+        bool is_on_pmu = false;
+        bool is_private = true;
+
+        vec_for_each (const struct member, member, &group->members) {
+            is_on_pmu = is_on_pmu || (member_is_of_core_pmu(member) && member_covers(member, host, cpu));
+            is_private = is_private && (member->evsel->is_private || !member->evsel->on);
+        }
+        count += is_on_pmu && is_private;
+    }
+    return count;
+}
+
+int limits_check_users_groups(const struct collector *collector, const struct evlist *draft,
+                              struct reason *why)
+{
+    const struct host *host = collector->env.host;
+    struct cpu_list cpus;
+
+    host_one_of_each_kind(host, &cpus);
+    cpu_list_for_each (cpu, &cpus) {
+        const size_t count = count_private_groups(draft, host, cpu);
+
+        if (count > USERS_GROUP_LIMIT && count > count_private_groups(&collector->evlist, host, cpu))
+            return reason_set(why, -ENOSPC,
+                              "the events of all users would take %zu turns on the PMU, and they may take "
+                              "%d; use fewer, or try later",
+                              count, USERS_GROUP_LIMIT);
+    }
+    return 0;
 }
 
 int limits_explain_crowded(int cpu, struct reason *why)

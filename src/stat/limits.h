@@ -36,3 +36,6 @@ int limits_explain_crowded(int cpu, struct reason *why);
 bool limits_give_room(struct collector *collector);
 /* For a target's `no_room`. */
 int limits_explain(int error, struct reason *why);
+/* Whether the groups that clients alone need would be too many for a user to add to. */
+int limits_check_users_groups(const struct collector *collector, const struct evlist *draft,
+                              struct reason *why);

@@ -32,7 +32,7 @@ static void add_target(const struct target *target, struct vec *sentences)
 void problems_list(struct collector *collector, struct vec *sentences)
 {
     const struct targets *targets = &collector->targets;
-    const enum asker least = asker_least_shown(collector->to_controller);
+    const enum asker least = viewer_least_asker(&collector->viewer);
     AUTO_CLEAR struct vec of_targets = {0};
 
     vec_for_each (const struct sets, sets, &collector->machine)
@@ -57,6 +57,6 @@ void problems_list(struct collector *collector, struct vec *sentences)
         }
     }
     targets_for_each (target, targets)
-        if (sentences->count < PROBLEM_LIMIT && targets_is_shown(targets, target, collector->to_controller))
+        if (sentences->count < PROBLEM_LIMIT && targets_asker_of(targets, target) >= least)
             add_target(target, sentences);
 }

@@ -1,5 +1,7 @@
 #include "sys/threads.h"
 
+#include <sys/stat.h>
+
 #include <inttypes.h>
 #include <sys/stat.h>
 
@@ -35,6 +37,37 @@ bool threads_are_all_visible(void)
     struct stat status;
 
     return stat("/proc/self/ns/pid", &status) < 0 || status.st_ino == FIRST_NAMESPACE;
+}
+
+/* Whether the line has the same id each time: the real one, the effective one, the saved one and that for
+ * files. */
+static bool has_one_id(const char *status, const char *key, unsigned long *id)
+{
+    char *at = strstr(status, key);
+
+    if (!at)
+        return false;
+    *id = strtoul(at + strlen(key), &at, 10);
+    for (int i = 0; i < 3; i++)
+        if (strtoul(at, &at, 10) != *id)
+            return false;
+    return true;
+}
+
+owner_id threads_owner(pid_t id)
+{
+    AUTO_FREE char *path = alloc_format("/proc/%d/status", id);
+    char status[4096];
+    struct stat file;
+    unsigned long uid, gid;
+
+    if (stat(path, &file) < 0 || file_read(status, sizeof(status), "%s", path) < 0)
+        return errno == ENOENT || errno == ESRCH ? OWNER_UNSEEN : OWNER_MIXED;
+    /* The file is root's if the task has gained rights, or guards its memory; but also once it has none. */
+    if (!has_one_id(status, "\nUid:", &uid) || !has_one_id(status, "\nGid:", &gid) ||
+        (file.st_uid != uid && strstr(status, "\nVmSize:")))
+        return OWNER_MIXED;
+    return OWNER_OF_UID(uid);
 }
 
 bool threads_have_own_proc(void)

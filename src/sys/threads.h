@@ -1,6 +1,7 @@
 /* Processes and their threads, from /proc. */
 #pragma once
 
+#include "sys/owner.h"
 #include "util/util.h"
 
 enum {
@@ -23,6 +24,8 @@ struct thread_ids {
 
 /* Returns -ESRCH, and leaves *stat as it was, if the process is gone. */
 int threads_stat(pid_t pid, struct process_stat *stat);
+/* Of a process or a thread. It is OWNER_UNSEEN if that is gone. */
+owner_id threads_owner(pid_t id);
 /* Whether every process has a PID that the agent can see, so that 0 stands only for the idle task. */
 bool threads_are_all_visible(void);
 /* False if /proc is that of another PID namespace, where the same PID is another process. */

@@ -35,7 +35,8 @@ static void look_at_folder(struct allocation *allocation, const char *folder)
     if (file_read(pids, sizeof(pids), "%s/cgroup.procs", folder) < 0)
         return;
     /* The last number may be cut short. */
-    for (char *pid = pids, *end; (end = strchr(pid, '\n')) && allocation->certainty != USER_KNOWN; pid = end + 1) {
+    for (char *pid = pids, *end; (end = strchr(pid, '\n')) && allocation->certainty != USER_KNOWN;
+         pid = end + 1) {
         *end = '\0';
         look_at_process(allocation, pid, strstr(folder, "/step_extern") != NULL);
     }
@@ -100,10 +101,4 @@ void allocation_read(struct allocation *allocation, const char *folder, const st
     if (allocation->certainty != USER_KNOWN && threads_have_own_proc())
         look_for_user(allocation, folder);
     read_cpus(allocation, folder, host);
-}
-
-void allocation_clear(struct allocation *allocation)
-{
-    free(allocation->cpus);
-    *allocation = (struct allocation){0};
 }

@@ -17,9 +17,8 @@ struct allocation {
     enum certainty certainty;
     uid_t uid;
     uint32_t cpu_count;
-    char *cpus; /* by socket, as "0:0-3,8 1:16-19"; or NULL */
+    char *cpus; /* by socket, as "0:0-3,8 1:16-19", for the holder to free; or NULL */
 };
 
 /* Takes what the job's folder shows now, and keeps what it no longer does. */
 void allocation_read(struct allocation *allocation, const char *folder, const struct host *host);
-void allocation_clear(struct allocation *allocation);

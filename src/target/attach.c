@@ -66,8 +66,10 @@ static int open_process(struct attach_plan *plan, struct targets *targets, pid_t
     if (fd < 0)
         return explain_process(fd, pid, why);
 
-    /* The totals go on if the same process was attached before. */
-    if (!target || !target->is_hidden || target->start_time != stat.start_time)
+    /* The totals go on if the same process was attached before, unless that would keep them from its user. */
+    if (!target || !target->is_hidden || target->start_time != stat.start_time ||
+        (plan->asker == ASKER_USER &&
+         owner_join(target->owner, target->attribution->ops->owner(target)) == OWNER_MIXED))
         target = target_new(TARGET_PROCESS, pid, plan->of_processes);
     target->pidfd = fd;
     target->start_time = stat.start_time;

@@ -74,6 +74,8 @@ struct attribution_ops {
     const char *(*trouble)(const struct target *target);
     /* What to tell of a target whose counters get no time on the PMU, or NULL to say as for the machine. */
     const char *(*explain_waiting)(const struct target *target);
+    /* Whose the counts of a process or thread are, as far as target->owner may not say yet. */
+    owner_id (*owner)(const struct target *target);
 
     /* What changed */
 

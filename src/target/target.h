@@ -21,16 +21,11 @@ enum target_kind {
 /* Who asked for a PID, pattern or word. Each takes the place of those before it. */
 enum asker {
     ASKER_NOBODY,
+    ASKER_USER,   /* a client that may only measure; its targets give way to the others */
     ASKER_CLIENT, /* for itself, so only controllers see it */
     ASKER_CONFIG,
     ASKER_STORE, /* so it is remembered */
 };
-
-/* A client sees what at least this one has asked for. */
-static inline enum asker asker_least_shown(bool to_controller)
-{
-    return to_controller ? ASKER_CLIENT : ASKER_CONFIG;
-}
 
 /* Of a cgroup that was made after it was attached. */
 enum target_start {
@@ -60,6 +55,7 @@ struct target {
     bool had_room;
     bool was_missed;
     enum asker asker; /* of an attached process */
+    owner_id owner;   /* see viewer_owner_of() */
     struct standing standing;
     enum target_start start;
     int pidfd;           /* while it is live, or -1 */

@@ -65,40 +65,15 @@ struct target *targets_find_by_path(const struct targets *targets, const char *n
     return tree_find(&targets->by_path, &(struct target){.name = (char *)name}, tree_by_name);
 }
 
-bool targets_is_shown(const struct targets *targets, const struct target *target, bool to_controller)
+enum asker targets_asker_of(const struct targets *targets, const struct target *target)
 {
-    const enum asker least = asker_least_shown(to_controller);
-
     if (target->is_hidden)
-        return false;
+        return ASKER_NOBODY;
     if (target->kind == TARGET_CGROUP)
-        return target->rule && target->rule->asker >= least;
+        return target->rule ? target->rule->asker : ASKER_NOBODY;
     if (target->kind == TARGET_THREAD)
-        return target->watch->asker >= least;
-    return (target->kind == TARGET_PROCESS ? target->asker : targets->perproc_asker) >= least;
-}
-
-static bool can_hold(enum pool_name pool, enum target_kind kind)
-{
-    if (kind == TARGET_THREAD)
-        return pool == POOL_THREAD;
-    return kind == TARGET_PERPROC ? pool == POOL_PERPROC
-                                  : pool == POOL_HOST || (pool == POOL_DELEGATED && kind == TARGET_CGROUP);
-}
-
-void targets_visit(const struct targets *targets, enum target_kind kind, bool to_controller,
-                   void (*visit)(void *context, const struct target *target), void *context)
-{
-    const struct target *target;
-
-    for (enum pool_name name = 0; name < POOL_COUNT; name++) {
-        const struct target_list *const lists[2] = {&targets->pools[name].live, &targets->pools[name].ended};
-
-        for (size_t i = 0; i < 2 && can_hold(name, kind); i++)
-            TAILQ_FOREACH (target, lists[i], link)
-                if (target->kind == kind && targets_is_shown(targets, target, to_controller))
-                    visit(context, target);
-    }
+        return target->watch->asker;
+    return target->kind == TARGET_PROCESS ? target->asker : targets->perproc_asker;
 }
 
 size_t targets_count_at_most(const struct targets *targets, enum target_kind kind)
@@ -106,8 +81,9 @@ size_t targets_count_at_most(const struct targets *targets, enum target_kind kin
     size_t count = 0;
 
     for (enum pool_name name = 0; name < POOL_COUNT; name++)
-        count +=
-            can_hold(name, kind) ? targets->pools[name].live_count + targets->pools[name].ended_count : 0;
+        count += pool_can_hold(name, kind)
+                     ? targets->pools[name].live_count + targets->pools[name].ended_count
+                     : 0;
     return count;
 }
 
@@ -145,8 +121,7 @@ void targets_free(struct targets *targets, struct target *target)
     pidfd_unwatch(&target->pidfd, targets->epoll_fd);
     if (watch_of(target) && --target->watch->threads == 0)
         watches_trim(&targets->watches);
-    if (target->waits)
-        allocation_clear(&target->waits->allocation);
+    free(target->waits ? target->waits->allocation.cpus : NULL);
     free(target->waits);
     free(target->name);
     free(target);

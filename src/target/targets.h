@@ -18,6 +18,14 @@ enum pool_name {
     POOL_COUNT,
 };
 
+static inline bool pool_can_hold(enum pool_name pool, enum target_kind kind)
+{
+    if (kind == TARGET_THREAD)
+        return pool == POOL_THREAD;
+    return kind == TARGET_PERPROC ? pool == POOL_PERPROC
+                                  : pool == POOL_HOST || (pool == POOL_DELEGATED && kind == TARGET_CGROUP);
+}
+
 struct pool {
     TAILQ_HEAD(target_list, target) live, ended; /* the oldest first */
     size_t live_count;
@@ -125,10 +133,8 @@ void targets_clear(struct targets *targets);
 /* NULL if there is none, hidden or not. */
 struct target *targets_find(const struct targets *targets, enum target_kind kind, int id);
 struct target *targets_find_by_path(const struct targets *targets, const char *name);
-bool targets_is_shown(const struct targets *targets, const struct target *target, bool to_controller);
-/* Calls `visit` for those that are shown: the live ones of each pool, and then its ended ones. */
-void targets_visit(const struct targets *targets, enum target_kind kind, bool to_controller,
-                   void (*visit)(void *context, const struct target *target), void *context);
+/* The one who counts most of those that ask for it. Nobody asks for a hidden one. */
+enum asker targets_asker_of(const struct targets *targets, const struct target *target);
 size_t targets_count_at_most(const struct targets *targets, enum target_kind kind);
 bool targets_have_room(const struct targets *targets, enum pool_name pool);
 

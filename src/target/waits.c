@@ -43,15 +43,30 @@ static void read_times(const struct targets *targets, struct target *cgroup)
     waits->has_totals = true;
 }
 
+/* Slurm can give an id to another job, and the totals of the path then go on. */
+static void read_allocation(const struct targets *targets, struct target *job)
+{
+    struct waits *waits = waits_of(job);
+    struct allocation *allocation = &waits->allocation;
+    AUTO_FREE char *folder = cgroups_path(targets->cgroups->folder, job->name);
+
+    if (waits->allocation_run != job->runs && job->runs > 1) {
+        if (allocation->certainty != USER_KNOWN || waits->allocation_run + 1 != job->runs)
+            job->owner = OWNER_MIXED;
+        allocation->certainty = USER_UNKNOWN;
+    }
+    waits->allocation_run = job->runs;
+    allocation_read(allocation, folder, targets->env->host);
+    if (allocation->certainty == USER_KNOWN)
+        job->owner = owner_join(job->owner, OWNER_OF_UID(allocation->uid));
+}
+
 static void read_folder(const struct targets *targets, struct target *cgroup)
 {
     waits_of(cgroup)->tried_at = clock_now();
     read_times(targets, cgroup);
-    if (is_job(cgroup)) {
-        AUTO_FREE char *folder = cgroups_path(targets->cgroups->folder, cgroup->name);
-
-        allocation_read(&cgroup->waits->allocation, folder, targets->env->host);
-    }
+    if (is_job(cgroup))
+        read_allocation(targets, cgroup);
 }
 
 static const struct waits *read_for_fetch(struct targets *targets, struct target *cgroup)
@@ -83,6 +98,27 @@ const struct allocation *waits_allocation(struct targets *targets, struct target
     static const struct allocation none;
 
     return is_job(cgroup) ? &read_for_fetch(targets, cgroup)->allocation : &none;
+}
+
+static bool knows_user(const struct target *job)
+{
+    return job->waits && job->waits->allocation_run == job->runs &&
+           job->waits->allocation.certainty == USER_KNOWN;
+}
+
+owner_id waits_owner(struct targets *targets, struct target *cgroup)
+{
+    if (is_job(cgroup) && !knows_user(cgroup))
+        read_for_fetch(targets, cgroup);
+    return is_job(cgroup) && knows_user(cgroup) ? cgroup->owner : OWNER_UNSEEN;
+}
+
+void waits_zero(struct target *cgroup)
+{
+    struct waits *waits = cgroup->waits;
+
+    if (waits)
+        *waits = (struct waits){.allocation = waits->allocation, .allocation_run = waits->allocation_run};
 }
 
 static uint64_t due_at(const struct target *cgroup)

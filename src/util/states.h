@@ -24,6 +24,13 @@ enum lack {
     LACKS_START = 2,   /* the target had run before it was counted */
 };
 
+/* The bits of papi.client.rights. */
+enum right {
+    RIGHT_TO_MEASURE = 1,
+    RIGHT_TO_READ = 2,
+    RIGHT_TO_CONTROL = 4,
+};
+
 /* Users' scripts go by these, so they cannot change either. */
 #define WORD_COUNTING "counting"
 #define WORD_RECORDING "recording"

@@ -132,3 +132,11 @@ char *text_join(const struct vec *words, const char *separator)
         end = stpcpy(stpcpy(end, word_index > 0 ? separator : ""), word);
     return text;
 }
+
+bool text_is_among(const struct vec *texts, const char *text)
+{
+    vec_for_each (const char, other, texts)
+        if (strcmp(other, text) == 0)
+            return true;
+    return false;
+}

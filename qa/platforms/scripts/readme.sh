@@ -16,5 +16,5 @@ assert_has_extras /var/lib/pcp/pmdas/hwpapi/etc/papi.conf
 systemctl restart pmcd
 assert_serves
 run_commands last
-assert_leaves_only /etc/pcp/papi/papi.conf /var/lib/pcp/config/pmda/hwpapi.ids
+assert_leaves_only /etc/pcp/papi/papi.conf /etc/pcp/papi/tables/*/own-paging.table /var/lib/pcp/config/pmda/hwpapi.ids
 assert_pcp_runs

@@ -126,7 +126,9 @@ static uint64_t period_of_threshold(const char *event)
 static void make_plan(struct hot *hot)
 {
     struct samplers *samplers = &hot->samplers;
-    const uint64_t given = hot->command->period ? hot->command->period : period_of_threshold(samplers->event);
+    const uint64_t given = hot->command->period || source_is_confined()
+                               ? hot->command->period
+                               : period_of_threshold(samplers->event);
     const bool is_on_all_cpus = hot->target.form == OF_MACHINE || hot->target.form == OF_CGROUP;
     const long allowed = file_number(RATE_OF_CPU, "/proc/sys/kernel", "perf_event_max_sample_rate");
     const long wanted = is_on_all_cpus ? RATE_OF_MACHINE / (long)MAX(samplers->cpu_count, 1) : RATE_OF_CPU;
@@ -153,7 +155,12 @@ static void prepare_tasks(struct hot *hot)
         .sample_type = sampler_attr(&(struct sampler_counter){0}, hot->samplers.plan, false).sample_type,
         .leaves_out_idle = text_after(event, "perf.") && strstr(event, "CLOCK"),
         .is_in_namespace = !is_in_first_namespace()};
-    if (!tasks_init(&hot->tasks))
+    const bool has_kernel = tasks_init(&hot->tasks);
+
+    if (source_is_user())
+        vec_append(&hot->profile.notes,
+                   alloc_text("Only your own processes were recorded, and only outside the kernel."));
+    else if (!has_kernel)
         vec_append(&hot->profile.notes,
                    alloc_text("The kernel hides its addresses in /proc/kallsyms from this user."));
 }
@@ -333,6 +340,8 @@ int verb_hot(const struct command *command)
     struct hot hot = {.command = command, .target = command->target, .seconds = DEFAULT_SECONDS};
 
     take_options(&hot);
+    if (hot.target.form == OF_MACHINE && source_is_user())
+        output_fail("you may measure only your own work; give -p PID, -G JOB or -- COMMAND");
     target_find(&hot.target);
     choose_event(&hot);
     make_plan(&hot);

@@ -9,6 +9,7 @@
 
 #include "cli/proc.h"
 #include "cli/source.h"
+#include "util/cgroup_files.h"
 
 enum {
     /* What any user may lock for each CPU. Copies of stacks get more, within a limit for all CPUs. */
@@ -211,7 +212,7 @@ static int open_on_all_cpus(struct samplers *samplers, const struct target *targ
             struct sampler_loan loan = {.counter = (uint32_t)counter_index,
                                         .plan = samplers->plan,
                                         .thread = thread,
-                                        .cgroup = target->cgroup};
+                                        .cgroup = thread > 0 ? NULL : target->cgroup};
             const bool tells = is_first_on(samplers, counter, counter->cpus[first]);
 
             loan.plan.flags |= tells ? SAMPLER_TELLS_OF_TASKS : 0;
@@ -244,13 +245,26 @@ static void list_family(pid_t pid, struct vec *pids, struct vec *threads)
     }
 }
 
+/* A cgroup's samplers would also record the programs in it that have gained rights. */
+static void list_cgroup(const struct target *target, struct vec *pids, struct vec *threads)
+{
+    AUTO_FREE char *folder = cgroups_path(target->root, target->cgroup);
+
+    proc_list_cgroup(folder, pids);
+    vec_for_each (const int, process, pids)
+        if (*process != getpid())
+            proc_list_threads(*process, threads);
+}
+
 int samplers_open(struct samplers *samplers, const struct target *target, pid_t pid, struct vec *pids,
                   struct reason *why)
 {
     AUTO_FREE_ITEMS struct vec threads = {0};
     struct rlimit files;
 
-    if (target->form == OF_PROCESS && !proc_is_own())
+    const bool lists_threads = target->form == OF_PROCESS || (target->form == OF_CGROUP && source_is_user());
+
+    if (lists_threads && !proc_is_own())
         return reason_set(why, -ESRCH,
                           "/proc is that of another PID namespace, so the threads of %d cannot be listed",
                           pid);
@@ -258,6 +272,8 @@ int samplers_open(struct samplers *samplers, const struct target *target, pid_t 
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     if (target->form == OF_PROCESS)
         list_family(pid, pids, &threads);
+    else if (lists_threads)
+        list_cgroup(target, pids, &threads);
     else
         vec_append(&threads, ALLOC(int, target->form == OF_COMMAND ? pid : -1));
     if (target->form == OF_COMMAND)
@@ -273,7 +289,9 @@ int samplers_open(struct samplers *samplers, const struct target *target, pid_t 
     return reason_set(why, -ESRCH,
                       target_is_gone(target)     ? "the target has gone"
                       : samplers->cpu_count == 0 ? "no online CPU has this event"
-                                                 : "this user cannot see the target's threads in /proc");
+                      : source_is_user() ? "the target has no process of yours; one that has gained rights, "
+                                           "or that guards its memory, is not yours"
+                                         : "this user cannot see the target's threads in /proc");
 }
 
 void samplers_enable(const struct samplers *samplers, bool is_on)

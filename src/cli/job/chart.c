@@ -106,7 +106,7 @@ static void print_steps(const struct chart *chart, unsigned int index, const str
         else
             fprintf(out, "V%dH%.1fV", BOTTOM, start);
         last_end = x_of((moment->end - time.start) / length);
-        fprintf(out, "%.0fH%.1f", y_of(value / top), last_end);
+        fprintf(out, "%.1fH%.1f", y_of(value / top), last_end);
     }
     if (chart->is_stacked && !isnan(last_end))
         fprintf(out, "V%dz", BOTTOM);
@@ -125,11 +125,13 @@ void chart_print(const struct chart *chart, const struct vec *moments, struct wi
         print_steps(chart, index, moments, time, top, out);
     if (!isnan(limit))
         fprintf(out, "<path class='limit' d='M%d %.0fH%d'/>", LEFT, y_of(limit / top), RIGHT);
+    if (isnan(chart_highest(chart, moments)))
+        fprintf(out, "<text x='%.0f' y='%.0f' text-anchor='middle'>not counted</text>", x_of(0.5), y_of(0.7));
     print_times(time, out);
     fputs("</svg><div class='legend'>", out);
     for (unsigned int index = 0; index < chart->count && chart->count > 1; index++)
         fprintf(out, "<span><i class='c%u'></i>%s</span> ", index, chart->names[index]);
-    fprintf(out, "%s</div></figure>\n", isnan(limit) ? "" : "dashed: the CPUs that it was given");
+    fprintf(out, "%s</div></figure>\n", isnan(limit) ? "" : "dashed: the CPUs given");
 }
 
 void chart_print_dots(const struct vec *dots, const char *x_title, const char *y_title, FILE *out)

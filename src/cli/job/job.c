@@ -57,7 +57,7 @@ static void note_archives(struct job *job, const struct node *node, struct windo
     if (gaps)
         vec_append(
             &job->notes,
-            alloc_format("%s %s. A total that goes on after a gap lacks nothing; the others are marked.",
+            alloc_format("%s %s. Its counts go on in a gap, so only a total that is marked lacks a part.",
                          node->history->name, gaps));
     vec_for_each (const char, damage, &node->history->damages)
         vec_append(&job->notes, alloc_format("On %s, %s.", node->history->name, damage));

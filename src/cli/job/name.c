@@ -45,7 +45,7 @@ void job_name_open(struct job_name *name, const char *word)
     name->job = alloc_format("%.*s", (int)strcspn(word, "."), word);
     name->step = dot ? alloc_format("step_%s", dot + 1) : NULL;
     /* Slurm gives each of these an id of its own, and tells the node's cgroups only that. */
-    if (fnmatch("+([0-9])[_+]@(+([0-9])|\\[*)", name->job, FNM_EXTMATCH) == 0)
+    if (fnmatch("+([0-9])[_+][[0-9]*", name->job, FNM_EXTMATCH) == 0)
         output_fail("a node knows %s only by its own job id; give the one that sacct -X -n -o JobIDRaw -j "
                     "%.*s prints",
                     strchr(name->job, '+') ? "a part of a heterogeneous job" : "an array's task",
@@ -129,10 +129,14 @@ void job_name_fail(const struct job_name *name, struct window window)
                     "'/**/*slurmstepd.scope/*/step_*' "
                     "for the steps to come",
                     word.text, reason_quote(name->job).text);
+    if (source_is_confined())
+        output_fail(
+            "the agent counts no job %s of yours; use -a ARCHIVE if it ended more than two minutes ago",
+            word.text);
     if (!source_is_archive())
-        output_fail("the agent has no job or cgroup %s%s; attach jobs or the path, or use -a ARCHIVE if it "
+        output_fail("the agent has no job or cgroup %s; attach jobs or the path, or use -a ARCHIVE if it "
                     "ended more than two minutes ago",
-                    word.text, "");
+                    word.text);
     fail_for_damage(word.text);
 
     const double end = source_span().finish;

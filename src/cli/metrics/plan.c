@@ -160,6 +160,17 @@ void plan_list_events(const struct plan *plan, struct vec *events)
             include_events(&wanted->of_threshold, events);
 }
 
+void plan_enable(const struct plan *plan)
+{
+    AUTO_FREE_ITEMS struct vec events = {0};
+
+    plan_list_events(plan, &events);
+
+    AUTO_FREE char *list = text_join(&events, " ");
+    if (events.count > 0)
+        source_store("papi.client.enable", list);
+}
+
 void plan_print_refusals(const struct plan *plan)
 {
     vec_for_each (const struct wanted, wanted, &plan->wanted)

@@ -36,6 +36,8 @@ void plan_copy(struct plan *plan, const struct plan *other, enum scope scope);
 void plan_keep_counted(struct plan *plan, const struct vec *events, const char *cause);
 /* Appends each event that the metrics need, unless the vec has it, for the caller to free. */
 void plan_list_events(const struct plan *plan, struct vec *events);
+/* Turns those on until the program ends. */
+void plan_enable(const struct plan *plan);
 /* Says why the members of a group were left out, on stderr. */
 void plan_print_refusals(const struct plan *plan);
 

@@ -211,6 +211,23 @@ int BPF_PROG(on_rename, const struct task_struct *task, const char *name)
     return 0;
 }
 
+/* Only so can a user's process become another's. It has not run the new program yet. */
+SEC("tp_btf/sched_process_exec")
+int BPF_PROG(on_exec, const struct task_struct *task, int old_pid, const struct linux_binprm *program)
+{
+    const struct followed *process = find_followed(task);
+
+    if (!process)
+        return 0;
+
+    const owner_id owner = BPF_CORE_READ_BITFIELD_PROBED(program, secureexec) ? OWNER_MIXED : owner_of(task);
+    hand_over(info_of(process), owner);
+    if (shared.has_watches)
+        hand_over(info_of_thread(task), owner);
+    note_lineage_owner(process->membership.lineage, owner);
+    return 0;
+}
+
 /* Not at the exit: a process frees its memory after that, and its other threads may still run. */
 SEC("tp_btf/sched_process_free")
 int BPF_PROG(on_free, const struct task_struct *task)
@@ -244,8 +261,10 @@ int list_processes(const struct bpf_iter__task *context)
     const struct membership *membership = bpf_map_lookup_elem(&new_memberships, &listed.pid);
     if (listed.pid == 0)
         return 0;
-    if (membership)
+    if (membership) {
         join(task, *membership);
+        note_lineage_owner(membership->lineage, owner_of(task));
+    }
     listed.lacks_row = !give_row(task, listed.pid);
 
     const struct followed *process = find_followed(task);

@@ -270,6 +270,21 @@ static const char *explain_waiting(UNUSED const struct target *target)
     return NULL;
 }
 
+static owner_id owner(const struct target *target)
+{
+    struct bpf *bpf = bpf_of(target);
+
+    if (!target->is_live || target->kind == TARGET_CGROUP)
+        return OWNER_UNSEEN;
+    if (target->kind == TARGET_PROCESS) {
+        bpf_lineages_read(bpf);
+        return target->owner;
+    }
+    return __atomic_load_n(
+        &bpf->programs->tasks[row_kind_of(target)][((const struct bpf_target *)target->state)->row].owner,
+        __ATOMIC_SEQ_CST);
+}
+
 static void take_lost_lineages(struct bpf *bpf)
 {
     const uint64_t count = bpf->programs->shared->lineages_lost;
@@ -445,9 +460,9 @@ static struct overhead overhead(const struct attribution *attribution)
 struct attribution *bpf_attribution_new(struct targets *targets)
 {
     static const struct attribution_ops ops = {
-        prepare,   attach, begin,         flush,     discard, finish,          end,    release, trim,
-        destroy,   check,  read_target,   reads_all, trouble, explain_waiting, follow, survey,  plan,
-        list_sets, settle, split_stalled, cost_of,   overhead};
+        prepare, attach,    begin,       flush,         discard, finish,          end,   release, trim,
+        destroy, check,     read_target, reads_all,     trouble, explain_waiting, owner, follow,  survey,
+        plan,    list_sets, settle,      split_stalled, cost_of, overhead};
     struct bpf *bpf = ALLOC(struct bpf, .attribution = {&ops, targets, -1, false, false}, .targets = targets,
                             .env = targets->env);
 

@@ -96,6 +96,7 @@ struct bpf_target {
     bool is_lost;    /* a descendant has found no room */
 
     /* Of one of papi.perproc or papi.perthread. */
+    uint32_t row;     /* while it is live, or NO_ROW */
     uint32_t version; /* of the task_info that it has seen */
     uint64_t serial;
     uint64_t cgroup_id;

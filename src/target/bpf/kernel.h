@@ -51,7 +51,12 @@ struct signal_struct {
 struct cred {
     struct {
         unsigned int val;
-    } fsuid;
+    } uid, gid, suid, sgid, euid, egid, fsuid;
+};
+
+struct linux_binprm {
+    unsigned int
+        secureexec : 1; /* the program gains rights, by its mode, its capabilities or a security module */
 };
 
 struct task_struct {

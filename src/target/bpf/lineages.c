@@ -15,7 +15,7 @@ enum {
 struct lineage {
     uint32_t number; /* never used again, as processes keep it when the lineage ends */
     uint32_t row;
-    struct vec owners;
+    struct vec targets;
     unsigned int passes_unseen;
 };
 
@@ -106,12 +106,13 @@ static uint32_t lineage_for(struct bpf *bpf, const struct lineage *had, struct a
 
     struct lineage *lineage = ALLOC(struct lineage, .number = ++bpf->last_lineage, .row = row);
     vec_append(&bpf->lineages, lineage);
+    bpf->programs->shared->lineage_owners[row] = OWNER_UNSEEN;
     if (programs_add_key(bpf->programs, LINEAGE_KEY(lineage->number), row) < 0)
         return 0;
     if (had)
-        vec_append_all(&lineage->owners, &had->owners);
+        vec_append_all(&lineage->targets, &had->targets);
     for (const struct ancestor *ancestor = nearest; ancestor; ancestor = ancestor->above)
-        vec_append(&lineage->owners, ancestor->target);
+        vec_append(&lineage->targets, ancestor->target);
     tree_add(&nearest->lineages, ALLOC(struct step, key.from, lineage->number), tree_by_number);
     return lineage->number;
 }
@@ -203,7 +204,7 @@ int bpf_lineages_join(struct bpf *bpf, const struct vec *targets, struct reason 
     /* Or a long-lived process would collect a lineage for each descendant that was ever attached. */
     vec_for_each (struct lineage, lineage, &bpf->lineages)
         if (error == 0 && lineage->passes_unseen >= PASSES_TO_BE_EMPTY)
-            lineage->owners.count = 0;
+            lineage->targets.count = 0;
 
     if (error == -EAGAIN)
         return reason_set(why, error,
@@ -218,14 +219,14 @@ void bpf_lineages_leave(struct bpf *bpf, const struct target *target)
 {
     bpf_lineages_read(bpf);
     vec_for_each (struct lineage, lineage, &bpf->lineages)
-        vec_remove(&lineage->owners, target);
+        vec_remove(&lineage->targets, target);
 }
 
-void bpf_lineages_list_lost(const struct bpf *bpf, struct vec *owners)
+void bpf_lineages_list_lost(const struct bpf *bpf, struct vec *targets)
 {
     vec_for_each (const struct lineage, lineage, &bpf->lineages)
         if (programs_find_key(bpf->programs, LINEAGE_KEY(lineage->number)) == NO_ROW)
-            vec_append_all(owners, &lineage->owners);
+            vec_append_all(targets, &lineage->targets);
 }
 
 void bpf_lineages_read(struct bpf *bpf)
@@ -234,20 +235,27 @@ void bpf_lineages_read(struct bpf *bpf)
         return;
     bpf->lineages_read_in = bpf->env->generation;
     closing_refresh(bpf);
-    vec_for_each (const struct lineage, lineage, &bpf->lineages)
-        sums_report_row(bpf, ROW_OF_TARGET, lineage->row, &lineage->owners);
+    vec_for_each (const struct lineage, lineage, &bpf->lineages) {
+        sums_report_row(bpf, ROW_OF_TARGET, lineage->row, &lineage->targets);
+
+        /* After the counts, so that none of another user's is among them unnoticed. */
+        const owner_id owner =
+            __atomic_load_n(&bpf->programs->shared->lineage_owners[lineage->row], __ATOMIC_SEQ_CST);
+        vec_for_each (struct target, target, &lineage->targets)
+            target->owner = owner_join(target->owner, owner);
+    }
 }
 
-static bool keep_if_owned(void *item, void *context)
+static bool keep_if_used(void *item, void *context)
 {
     struct lineage *lineage = item;
     const struct bpf *bpf = context;
 
-    if (lineage->owners.count > 0)
+    if (lineage->targets.count > 0)
         return true;
-    sums_report_row(bpf, ROW_OF_TARGET, lineage->row, &lineage->owners);
+    sums_report_row(bpf, ROW_OF_TARGET, lineage->row, &lineage->targets);
     programs_free_row(bpf->programs, STOCK_HOST, lineage->row);
-    vec_clear(&lineage->owners);
+    vec_clear(&lineage->targets);
     free(lineage);
     return false;
 }
@@ -257,20 +265,20 @@ void bpf_lineages_trim(struct bpf *bpf)
     bool has_ended = false;
 
     vec_for_each (const struct lineage, lineage, &bpf->lineages) {
-        if (lineage->owners.count == 0)
+        if (lineage->targets.count == 0)
             programs_remove_key(bpf->programs, LINEAGE_KEY(lineage->number));
-        has_ended = has_ended || lineage->owners.count == 0;
+        has_ended = has_ended || lineage->targets.count == 0;
     }
     if (!has_ended)
         return;
     closing_close_all(bpf);
-    vec_filter(&bpf->lineages, keep_if_owned, bpf);
+    vec_filter(&bpf->lineages, keep_if_used, bpf);
     bpf->programs->shared->has_lineages = bpf->lineages.count > 0;
 }
 
 void bpf_lineages_clear(struct bpf *bpf)
 {
     vec_for_each (struct lineage, lineage, &bpf->lineages)
-        vec_clear(&lineage->owners);
+        vec_clear(&lineage->targets);
     vec_free_items(&bpf->lineages);
 }

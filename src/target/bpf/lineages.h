@@ -12,7 +12,7 @@ int bpf_lineages_join(struct bpf *bpf, const struct vec *targets, struct reason 
 /* Reports the last of the target's counts. */
 void bpf_lineages_leave(struct bpf *bpf, const struct target *target);
 /* Appends the targets of the lineages that had no room for a new process, and so count no more. */
-void bpf_lineages_list_lost(const struct bpf *bpf, struct vec *owners);
+void bpf_lineages_list_lost(const struct bpf *bpf, struct vec *targets);
 
 /* Reports what all have counted, once in a generation. */
 void bpf_lineages_read(struct bpf *bpf);

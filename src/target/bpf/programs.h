@@ -6,7 +6,7 @@
 
 enum {
     /* No more are open while they are loaded. */
-    PROGRAMS_DESCRIPTORS = 42
+    PROGRAMS_DESCRIPTORS = 44
 };
 
 struct programs {

@@ -12,6 +12,8 @@
 
 #include <linux/types.h>
 
+#include "sys/owner.h"
+
 enum {
     BLOCK_COUNTERS = 6,
     /* The counters, and a clock that runs only while their group is on the PMU. */
@@ -115,6 +117,7 @@ struct task_info {
         __u64 watch;  /* of a thread */
     };
     char command[COMMAND_BYTES];
+    owner_id owner;
 };
 
 struct shared {
@@ -135,7 +138,8 @@ struct shared {
     __u64 tasks_missed[ROW_KINDS];
     __u64 cgroups_missed[STOCK_PROCESS]; /* by stock */
     __u64 lineages_lost;
-    __u64 moves; /* of processes that ran on other CPUs */
+    __u64 moves;                        /* of processes that ran on other CPUs */
+    owner_id lineage_owners[HOST_ROWS]; /* by row; the agent clears one when it gives the row to a lineage */
 };
 
 enum command {

@@ -67,7 +67,7 @@ static struct target *add_target(struct bpf *bpf, const struct task_change *chan
     const bool is_earlier = other && (other->is_live || other->watch == watch) &&
                             ((const struct bpf_target *)other->state)->serial > change->info.serial;
 
-    target->state = ALLOC(struct bpf_target, .serial = change->info.serial);
+    target->state = ALLOC(struct bpf_target, .row = change->row, .serial = change->info.serial);
     target->watch = watch;
     target->is_hidden = is_earlier || (kind == TARGET_THREAD && (!watch || watch->asker == ASKER_NOBODY));
     bpf->targets->missed += is_earlier;
@@ -91,6 +91,8 @@ void task_rows_end(struct bpf *bpf, enum row_kind kind, uint32_t row)
     struct target *target = table_get(&bpf->tasks[kind].targets, row);
 
     sums_report_row(bpf, kind, row, &VEC_OF(target));
+    target->owner = bpf->programs->tasks[kind][row].owner;
+    ((struct bpf_target *)target->state)->row = NO_ROW;
     bpf->programs->tasks[kind][row] = (struct task_info){0};
     programs_free_row(bpf->programs, STOCK_OF_TASKS(kind), row);
     table_put(&bpf->tasks[kind].targets, row, NULL);

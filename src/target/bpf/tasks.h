@@ -39,6 +39,39 @@ static __always_inline __u32 visible_pid(const struct task_struct *task)
     return visible_id(BPF_CORE_READ(task, group_leader, thread_pid));
 }
 
+static __always_inline owner_id owner_of(const struct task_struct *task)
+{
+    const struct cred *cred = BPF_CORE_READ(task, cred);
+    const __u32 uid = BPF_CORE_READ(cred, uid.val);
+    const __u32 gid = BPF_CORE_READ(cred, gid.val);
+    /* With no branches, which the verifier would have to follow. */
+    const __u32 differences = (BPF_CORE_READ(cred, euid.val) ^ uid) | (BPF_CORE_READ(cred, suid.val) ^ uid) |
+                              (BPF_CORE_READ(cred, fsuid.val) ^ uid) | (BPF_CORE_READ(cred, egid.val) ^ gid) |
+                              (BPF_CORE_READ(cred, sgid.val) ^ gid);
+
+    return differences == 0 ? OWNER_OF_UID(uid) : OWNER_MIXED;
+}
+
+/* A login or a job starts as a fork of root's, which becomes the user and then runs the user's program. */
+static __always_inline void hand_over(struct task_info *info, owner_id owner)
+{
+    if (info)
+        info->owner = info->owner == OWNER_OF_UID(0) ? owner : owner_join(info->owner, owner);
+}
+
+static __always_inline void note_lineage_owner(__u32 lineage, owner_id owner)
+{
+    __u64 row = lineage ? row_of_key(LINEAGE_KEY(lineage)) : NO_ROW;
+
+    asm volatile("" : "+r"(row));
+    if (row == NO_ROW || row >= HOST_ROWS)
+        return;
+
+    const owner_id before = __sync_val_compare_and_swap(&shared.lineage_owners[row], OWNER_UNSEEN, owner);
+    if (before != OWNER_UNSEEN && before != owner)
+        shared.lineage_owners[row] = OWNER_MIXED;
+}
+
 static __always_inline struct task_info *info_of(const struct followed *process)
 {
     const __u32 row = process ? row_of_process(process) : NO_ROW;
@@ -66,6 +99,7 @@ static __always_inline void note_start(enum row_kind kind, struct task_info *inf
 
     info->pid = id;
     info->serial = serial;
+    info->owner = owner_of(task);
     bpf_core_read_str(info->command, sizeof(info->command), &task->comm);
     note_change(kind, info);
     if (serial % TASKS_PER_WAKE == 0)

@@ -248,6 +248,14 @@ static const char *explain_waiting(const struct target *target)
                                           : NULL;
 }
 
+static owner_id owner(const struct target *target)
+{
+    const struct own *own = target->state;
+    const struct process *process = own ? own->sets.model.process : NULL;
+
+    return !process ? OWNER_UNSEEN : process->setuid_execs > 0 ? OWNER_MIXED : process->owner;
+}
+
 static void follow_processes(struct descriptors *descriptors)
 {
     struct targets *targets = descriptors->attribution.targets;
@@ -437,9 +445,9 @@ static struct overhead overhead(const struct attribution *attribution)
 struct attribution *descriptors_attribution_new(struct targets *targets)
 {
     static const struct attribution_ops ops = {
-        prepare,   attach, begin,         flush,     discard, finish,          end,    release, trim,
-        destroy,   check,  read_target,   reads_all, trouble, explain_waiting, follow, survey,  plan,
-        list_sets, settle, split_stalled, cost_of,   overhead};
+        prepare, attach,    begin,       flush,         discard, finish,          end,   release, trim,
+        destroy, check,     read_target, reads_all,     trouble, explain_waiting, owner, follow,  survey,
+        plan,    list_sets, settle,      split_stalled, cost_of, overhead};
     struct descriptors *descriptors =
         ALLOC(struct descriptors, .attribution = {&ops, targets, -1, false, false});
 

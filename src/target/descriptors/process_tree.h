@@ -29,6 +29,7 @@ struct process {
     /* The kernel takes all counters from a process that gains privileges at an exec. */
     uint64_t setuid_execs;
     pid_t setuid_pid;
+    owner_id owner; /* of all threads on which counters were opened */
 };
 
 void process_tree_init(struct process_tree *tree, struct backend_env *env);

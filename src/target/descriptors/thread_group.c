@@ -72,6 +72,10 @@ static int open_counters(struct thread_group *group, const struct counter_set *s
         fd = joins && leader < 0 ? -ESRCH
                                  : perf_open_thread(group->encodings.items[place],
                                                     group->threads.ids[group->count / size], leader);
+        /* Afterwards: from then on the kernel closes them if the thread gains rights. */
+        if (fd >= 0 && place == size - 1)
+            set->process->owner =
+                owner_join(set->process->owner, threads_owner(group->threads.ids[group->count / size]));
         group->counters[group->count++] = (struct thread_counter){.fd = MAX(fd, -1)};
     }
     /* A fork may also be why a member could not join: the kernel swaps the counters of parent and child. */
