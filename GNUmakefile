@@ -36,7 +36,7 @@ CLI_SOURCES := $(filter-out src/cli/hot/elf_$(if $(filter yes,$(LIBDW)),none,lib
 .PHONY: all install deb rpm clean
 .DELETE_ON_ERROR:
 
-all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf pmlogconf pmlogconf.processes pmlogrewrite.conf root)
+all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf perfevent.conf pmlogconf pmlogconf.processes pmlogrewrite.conf root)
 
 $(BUILD)/pmdapapi: $(BUILD)/src/main.o $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
@@ -89,6 +89,10 @@ $(BUILD)/help.inc: src/pmda/help.awk help
 $(BUILD)/derived.conf: etc/derived.awk etc/derived.in $(BUILD)/pcp-$(PCP_VERSION)
 	awk -v pcp=$(PCP_VERSION) -f $(filter etc/%,$^) >$@
 
+# As there, PCP 7 needs each formula guarded. The last operand stands for all.
+$(BUILD)/perfevent.conf: etc/perfevent.in $(BUILD)/pcp-$(PCP_VERSION)
+	sed -E '$(if $(filter 5.% 6.%,$(PCP_VERSION)),,s/^(perfevent[^ ]*) = (.*(papi\.[A-Za-z0-9_.]+).*)/\1 = defined(\3) ? (\2) : novalue()/)' $< >$@
+
 # A package's files have the date of its build, so make cannot tell from them that PCP was upgraded.
 $(BUILD)/pcp-$(PCP_VERSION):
 	@mkdir -p $(@D)
@@ -121,6 +125,7 @@ install: all
 	install -m 644 -t $(FOLDER) $(BUILD)/pmda_papi.so $(BUILD)/root help pmns domain.h
 	rm -rf $(FOLDER)/etc
 	install -m 644 -D $(BUILD)/derived.conf $(FOLDER)/etc/derived/hwpapi.conf
+	install -m 644 $(BUILD)/perfevent.conf $(FOLDER)/etc/
 	install -m 644 -D $(BUILD)/pmlogconf $(FOLDER)/etc/pmlogconf/hwpapi/counters
 	install -m 644 -D $(BUILD)/pmlogconf.processes $(FOLDER)/etc/pmlogconf/hwpapi/processes
 	install -m 644 -D $(BUILD)/pmlogrewrite.conf $(FOLDER)/etc/pmlogrewrite/hwpapi.conf

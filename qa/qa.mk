@@ -167,4 +167,5 @@ $(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives bound 
 $(BUILD)/test_command: LIBRARIES += -ljansson
 $(BUILD)/test_hot: $(patsubst %,$(BUILD)/src/cli/%.o,proc $(addprefix hot/,elf_none jit lines objects perf_map places print_folded process profile))
 $(BUILD)/test_hot: LIBRARIES += -l:libstdc++.so.6
+$(BUILD)/test_jobs: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives events formulas history job/gaps job/series metrics/expr output replay report source state tally waiting)
 $(BUILD)/test_tally: $(patsubst %,$(BUILD)/src/cli/%.o,report tally)

@@ -235,3 +235,30 @@ MOST_FAULTS=1e7
     assert_equal "$(pmdumplog "$WORK/log/merged" papi.system.faults | grep -c ' value ')" 10
     assert_between "$(pmval -a "$WORK/log/merged" -t 0.2 papi.system.faults | awk '$2 + 0 > 10000' | wc -l)" 2 6
 }
+
+@test "the names of pmdaperfevent give atop an IPC, and say whether the counters were on" {
+    # Aliases stand in for the presets. The x86 lab takes the file as it is.
+    define 'tot_ins_ = 3 * cpu-clock' 'tot_cyc_ = 2 * cpu-clock'
+    sed -E '/^perfevent/ s/TOT_(INS|CYC)/\L&_/g' "$BUILD/perfevent.conf" >"$WORK/perfevent.conf"
+    add_system_agents
+    pmcd_start
+    control enable 'tot_ins_ tot_cyc_'
+    export PCP_DERIVED_CONFIG=$WORK/perfevent.conf
+    assert_like "$(pminfo -d perfevent.hwcounters.FP_COMP_OPS_EXE_SSE_FP.value)" '*InDom: 426.0*Semantics: counter*'
+    assert_like "$(pcp atop -f -L 200 1 2 | grep '^CPU' | tail -n1)" '*ipc +( )1.50*'
+
+    # SUPReMM reads archives. The second pause is between two samples.
+    start_logger '200 msec'
+    await_sample
+    control pause 1
+    await_sample
+    control pause 0
+    await_sample
+    kill -STOP "$LOGGER"
+    control pause 1
+    control pause 0
+    kill -CONT "$LOGGER"
+    await_sample
+    stop_logger
+    assert_equal "$(pmval -U "$ARCHIVE" perfevent.active | awk '/^[0-9:.]+ +[01]$/ { print $2 }' | uniq | xargs)" '1 0 1 0 1'
+}

@@ -301,6 +301,29 @@ FAULTS_OF_STAT='.events[] | select(.label == "page-faults")'
     disconnect
 }
 
+# Each attach loads BPF's programs anew, which is the dearest thing that a user can ask for.
+# bats test_tags=alone
+@test "a user who floods the agent with stores is told to wait, and others get every answer" {
+    local i flooders=()
+    start_for_users 'events = page-faults'
+    need_bpf
+    # shellcheck disable=SC2016
+    flood='while [ ! -e "$1/stop" ]; do printf "papi.client.attach processes\npapi.control.error\n" | "$0"; done'
+    for i in {1..8}; do
+        start_beside become nobody sh -c "$flood" "$(public connection)" "$WORK" >>"$WORK/answers"
+        flooders+=("$BESIDE")
+    done
+    is_told() { assert_has_number "$FAULTS" && grep -q "share of the agent's time" "$WORK/answers"; }
+    WAIT_SECONDS=60 eventually is_told
+    for i in {1..20}; do assert_has_number "$FAULTS"; done
+    touch "$WORK/stop"
+    wait "${flooders[@]}"
+    WAITING=()
+    # The command waits for its turn.
+    my_papi stat -e page-faults -- true
+    assert_between "$(grep -c 'store by uid 65534' "$AGENT_LOG")" 1 205
+}
+
 @test "measure = all is every local user, and neither pmproxy nor a TCP client" {
     printf '[access]\nmeasure = ALL\n' >"$CONFIG"
     pmcd_start

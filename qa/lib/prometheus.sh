@@ -46,7 +46,7 @@ scrape_around() {
     "${@:2}"
     scrape "${names[@]}" >"$WORK/scrape2"
     awk '/^papi/ {
-        series = $0; sub(/ [^ ]* [^ ]*$/, "", series); sub(/\{/, "{instance=\"node1\",", series)
+        series = $0; sub(/ [^ ]* [^ ]*$/, "", series); sub(/\{/, "{instance=\"node1\",", series); sub(/,job=/, ",exported_job=", series)
         if (NR == FNR) { first[series] = $(NF - 1); time[series] = $NF } else if (series in first)
             printf "    - series: |-\n        %s\n      values: %.3f+%.3fx30\n", series, first[series],
                 ($(NF - 1) - first[series]) * 60 / ($NF - time[series])

@@ -51,11 +51,11 @@ cluster() {
 @test "Debian 13: make demo, with no systemd" { demo trixie; }
 @test "Debian 13: make demo, Install and the manual's commands, under systemd" { readme trixie; }
 @test "Debian 13: the package upgrades the first one, restarts, and is removed and purged" { package trixie; }
-@test "Debian 13: Slurm's jobs, a Podman container and a template service" { cluster trixie; }
+@test "Debian 13: Slurm's jobs on two nodes, a Podman container and a template service" { cluster trixie; }
 @test "Debian 13: make check, beside the installed agent" { boot trixie.checkout check; }
 
 @test "sid: make demo, with no systemd" { demo sid; }
 @test "sid: make demo, Install and the manual's commands, under systemd" { readme sid; }
 @test "sid: the package upgrades the first one, restarts, and is removed and purged" { package sid; }
-@test "sid: Slurm's jobs, a Podman container and a template service" { cluster sid; }
+@test "sid: Slurm's jobs on two nodes, a Podman container and a template service" { cluster sid; }
 @test "sid: make check, beside the installed agent" { boot sid.checkout check; }

@@ -27,6 +27,8 @@ setup() {
 @test "skx: a cgroup that has visited another CPU, and a process" { lab targets; }
 # bats test_tags=rare
 @test "skx, descriptors: a cgroup that has visited another CPU, and a process" { lab targets ATTRIBUTION=perf; }
+@test "skx: jobs have their users and CPUs, and share the energy as their cycles" { lab jobs; }
+@test "skx: a user measures, and at the limit leaves the machine its turns" { lab users; }
 @test "skx: nested cgroups take no counter, and short jobs and processes have their counts" { lab containers; }
 # bats test_tags=rare
 @test "skx: the names map with no collision, and unit masks combine" { lab names; }
@@ -38,7 +40,7 @@ setup() {
 # bats test_tags=rare
 @test "skx, eventset: an event takes one counter under all its names" { lab same_event ENGINE=eventset; }
 # bats test_tags=rare
-@test "skx: the answers in pcp dstat, pcp htop, pmie and Prometheus's rules" { lab tools; }
+@test "skx: the answers in pcp dstat, pcp htop, pcp atop, pmie and Prometheus's rules" { lab tools; }
 # bats test_tags=rare
 @test "skx: check-hardware agrees with perf" { lab hardware LOOPS=instructions,branches,flops,read,write; }
 # bats test_tags=rare

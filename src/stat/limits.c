@@ -4,7 +4,7 @@
 
 enum {
     /* Each takes a turn on the PMU, beside the machine's own groups. */
-    USERS_GROUP_LIMIT = 6
+    USERS_GROUP_LIMIT = 8
 };
 
 /* On which the member takes a counter; all counted ones for NULL. */

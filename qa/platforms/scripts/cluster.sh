@@ -33,7 +33,7 @@ submit() {
 }
 
 is_idle() {
-    [[ $(sinfo -ho %t) == idle ]]
+    [[ $(sinfo -p "${1:-all}" -ho %t) == idle ]]
 }
 
 # wait_for_job_in_archive ID: until it has a sample from after the job's end, whose report it leaves in $WORK.
@@ -88,6 +88,61 @@ JOB
     done
 }
 
+# as_alice SBATCH_OPTION...: runs the script on stdin as her job, and prints its id.
+as_alice() {
+    runuser -u alice -- sbatch --parsable -o '/tmp/out.%j' "$@"
+}
+
+# report_of ID: of a job that has ended.
+report_of() {
+    wait_for_job_in_archive "$1"
+    pcp papi job -a "${archives%/*}" "$1" >&2
+    jq -r "$2" "$WORK/report"
+}
+
+# shellcheck disable=SC2016 # the jobs expand those
+check_nodes_and_users() {
+    local job tasks task raw faults='.events[] | select(.event == "perf.PAGE.FAULTS").count'
+    # task FAULTS: on the first of its CPUs. It stays for a moment, as real work does.
+    printf '#!/bin/sh\n/opt/workload faults $(awk "/^Cpus_allowed_list/ { print \\$2 + 0 }" /proc/self/status) $1\nsleep 3\n' >/tmp/task
+    chmod 755 /tmp/task
+    systemctl start slurmd2
+    wait_for is_idle both
+
+    job=$(as_alice -p both -N 2 -n 3 --wrap 'squeue -h -j $SLURM_JOB_ID -o "%u %C %D"; srun /tmp/task 100000')
+    wait_for test -s "/tmp/out.$job"
+    wait_for is_idle both
+    assert_equal "$(report_of "$job" '"\(.user) \(.cpus_given) \(.nodes | length)"')" "$(head -n1 "/tmp/out.$job")"
+    assert_equal "$(head -n1 "/tmp/out.$job"), $(jq -r '.nodes[] | .host, .cpus_given' "$WORK/report" | xargs)" 'alice 3 2, node1 2 node2 1'
+    figure "$(sinfo -V): a job of $(jq -r '"\(.user) with \(.cpus_given) CPUs"' "$WORK/report") on two nodes has $(jq "$faults" "$WORK/report") faults, of which 300000 are the workload's"
+    assert_between "$(jq "$faults" "$WORK/report")" 300000 312000
+    assert_between "$(jq ".nodes[1] | $faults" "$WORK/report")" 100000 104000
+
+    job=$(as_alice --hold --array 1-2 --wrap 'echo $SLURM_ARRAY_TASK_ID $SLURM_JOB_ID >>/tmp/tasks; /tmp/task ${SLURM_ARRAY_TASK_ID}00000')
+    scontrol release "$job"
+    has_two() { [[ $(wc -l </tmp/tasks) == 2 ]]; }
+    wait_for has_two
+    wait_for is_idle
+    assert_like "$(pcp papi job -a $archives "${job}_1" 2>&1)" "*JobIDRaw -j ${job}_1 prints"
+    mapfile -t tasks </tmp/tasks
+    for task in "${tasks[@]}"; do
+        read -r task raw <<<"$task"
+        assert_between "$(report_of "$raw" "$faults")" "${task}00000" "${task}04000"
+        figure "the array's task $task has $(jq "$faults" "$WORK/report") faults, of which ${task}00000 are the workload's"
+    done
+    pcp papi jobs -a "${archives%/*}"
+    assert_equal "$(pcp papi jobs --json --user alice -a "${archives%/*}" | jq .cpus_given | sort | xargs)" '1 1 3'
+
+    job=$(as_alice --wait --wrap 'pcp papi stat --json -e page-faults,ipc -- /tmp/task 50000; pcp papi job --json $SLURM_JOB_ID; pcp papi jobs --json; pcp papi status; true')
+    cat "/tmp/out.$job"
+    assert_equal "$(grep '^{' "/tmp/out.$job" | tail -n +3 | jq -r .user | sort -u)" alice
+    assert_equal "$(sed -n 2p "/tmp/out.$job" | jq -r '.id, .user' | xargs)" "$job alice"
+    assert_like "$(tail -n1 "/tmp/out.$job")" '*no permission to read*'
+    faults=$(head -n1 "/tmp/out.$job" | jq "$faults")
+    figure "stat, by a user in her job, has $faults faults, of which 50000 are the workload's"
+    assert_between "$faults" 50000 51000
+}
+
 check_container() {
     local id path
     mkdir -p "$WORK/image"/{usr,opt}
@@ -115,13 +170,16 @@ systemctl start slurmctld slurmd
 wait_for is_idle
 cd /tmp || exit
 if has_sluids; then
-    run_commands any,slurm,sluid "$SOURCE/docs/slurm.md"
-    rm /etc/slurm/cgroup.conf
-    systemctl restart slurmd
+    run_commands any,slurm,sluid "$SOURCE"/docs/{slurm,jobs}.md
 else
-    run_commands any,slurm "$SOURCE/docs/slurm.md"
+    run_commands any,slurm "$SOURCE"/docs/{slurm,jobs}.md
 fi
 control enable page-faults
+check_nodes_and_users
+if has_sluids; then
+    sed -i /CgroupJobIdPaths/d /etc/slurm/cgroup.conf
+    systemctl restart slurmd
+fi
 check_jobs
 control attach services,containers
 check_container

@@ -14,7 +14,7 @@ printf '[access]\nread = all\n' >>"$CONFIG"
 # The job has cpu0 to itself, so that its rates are steady.
 taskset -p 2 $$ >/dev/null
 pmcd_start
-control enable 'ipc topdown misses memory energy frequency'
+control enable 'ipc topdown misses memory energy frequency cpu-clock'
 control attach processes,containers
 in_cgroup "$container" taskset 1 "$BUILD/workload" visit 0 0 &
 job=$!
@@ -37,6 +37,17 @@ shows_answers() {
 eventually shows_answers
 cat "$WORK/htop"
 stop_htop
+
+control enable 'FP_OPS L1_DCM'
+eventually all_count
+export PCP_DERIVED_CONFIG=$PCP_DERIVED_CONFIG:$BUILD/perfevent.conf
+COLUMNS=200 pcp atop -f -L 200 4 2 >"$WORK/atop"
+grep -i '^cpu' "$WORK/atop"
+assert_near "$(awk '/^CPU/ { for (i = 1; i < NF; i++) if ($i == "ipc") ipc = $(i + 1) } END { print ipc }' "$WORK/atop")" 1.5 4
+measure 4 perfevent.hwcounters.UNC_LLC_MISS_{READ,WRITE}.value
+assert_near "${RATES[0]}" '6 / 64' 5
+assert_near "${RATES[1]}" '3 / 64' 5
+control disable 'FP_OPS L1_DCM'
 
 enable_rules
 pmieconf -f "$WORK/rules" modify hwpapi.throttled threshold 2600
