@@ -89,7 +89,7 @@ $(BUILD)/help.inc: src/pmda/help.awk help
 $(BUILD)/derived.conf: etc/derived.awk etc/derived.in $(BUILD)/pcp-$(PCP_VERSION)
 	awk -v pcp=$(PCP_VERSION) -f $(filter etc/%,$^) >$@
 
-# As there, PCP 7 needs each formula guarded. The last operand stands for all.
+# As there, PCP 7 needs each formula guarded.
 $(BUILD)/perfevent.conf: etc/perfevent.in $(BUILD)/pcp-$(PCP_VERSION)
 	sed -E '$(if $(filter 5.% 6.%,$(PCP_VERSION)),,s/^(perfevent[^ ]*) = (.*(papi\.[A-Za-z0-9_.]+).*)/\1 = defined(\3) ? (\2) : novalue()/)' $< >$@
 

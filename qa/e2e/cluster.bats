@@ -47,6 +47,9 @@ SUMMARY='(.nodes | map(.host) | join(",")), count("task-clock").count / 1e9, cou
     assert_like "$(report .imbalance)" '*imbalanced: n10 does 0.5 GFLOPS on each CPU, and n2 only 0.1.*'
     make_nodes n2
     assert_like "$(report .imbalance)" 'The load is balanced*'
+    make_nodes n{3..9}
+    job_7 0 | node n2 20260101 0 7200
+    assert_like "$(report '.imbalance, .answers.ipc')" '*imbalanced*n2 only 0%*89%* 1'
     run -1 papi top --cgroups -a "$CLUSTER"
     assert_like "$output" "*one host's archives*"
 }
@@ -205,5 +208,5 @@ TABLE
     assert_near "$(report '.events[0].count')" 400000 1
     assert_near "$(papi job --json -a "$CLUSTER" 7.0 | jq '.events[0].count')" 400000 1
     assert_near "$(papi job --json 7 | jq '.events[0].count')" 300000 1
-    assert_equal "$(papi jobs --json | jq -r '.id, .user, .nodes[].host' | xargs)" '7 nobody x y'
+    assert_equal "$(papi jobs --json | jq -r '.id, .user, ([.nodes[].host] | sort[])' | xargs)" '7 nobody x y'
 }

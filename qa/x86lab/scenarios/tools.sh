@@ -6,6 +6,9 @@
 . "$SOURCE/qa/lib/prometheus.sh"
 add_extras
 add_system_agents
+# atop does not start on a machine with no disk.
+echo '   8 0 sda 1 0 8 1 1 0 8 1 0 1 1' >/tmp/diskstats
+mount --bind /tmp/diskstats /proc/diskstats
 prepare_cgroups
 uid=12345678-1234-1234-1234-123456789abc
 container=kubepods.slice/kubepods-pod${uid//-/_}.slice/cri-containerd-$(printf %064d 7).scope
@@ -41,7 +44,8 @@ stop_htop
 control enable 'FP_OPS L1_DCM'
 eventually all_count
 export PCP_DERIVED_CONFIG=$PCP_DERIVED_CONFIG:$BUILD/perfevent.conf
-COLUMNS=200 pcp atop -f -L 200 4 2 >"$WORK/atop"
+pcp atop -f -L 200 4 2 >"$WORK/atop"
+umount -l /proc/diskstats
 grep -i '^cpu' "$WORK/atop"
 assert_near "$(awk '/^CPU/ { for (i = 1; i < NF; i++) if ($i == "ipc") ipc = $(i + 1) } END { print ipc }' "$WORK/atop")" 1.5 4
 measure 4 perfevent.hwcounters.UNC_LLC_MISS_{READ,WRITE}.value

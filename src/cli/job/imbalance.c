@@ -1,6 +1,6 @@
 #include "cli/job/imbalance.h"
 
-/* Below this mean of the busiest node's load, an even spread would save a fifth of the time. */
+/* Of the busiest node's load. A node with less waits for a fifth of the time. */
 #define EVEN 0.8
 /* For each CPU. A program that only counts and copies still does a few. */
 #define LEAST_FLOPS 1e6
@@ -37,6 +37,11 @@ static struct spread find_spread(const struct vec *parts, enum answer answer)
     return spread;
 }
 
+static bool is_uneven(struct spread spread)
+{
+    return !isnan(spread.balance) && spread.of_least < EVEN * spread.of_most;
+}
+
 static char *describe_cpus(struct spread cpus)
 {
     if (cpus.is_per_cpu)
@@ -59,12 +64,12 @@ char *imbalance_describe(const struct vec *parts)
     const struct spread flops = find_spread(parts, ANSWER_FLOPS);
     const bool has_flops = !isnan(flops.balance) && flops.of_most >= LEAST_FLOPS;
 
-    if (cpus.balance < EVEN || (has_flops && flops.balance < EVEN)) {
-        AUTO_FREE char *words = cpus.balance < EVEN ? describe_cpus(cpus) : describe_flops(flops);
+    if (is_uneven(cpus) || (has_flops && is_uneven(flops))) {
+        AUTO_FREE char *words = is_uneven(cpus) ? describe_cpus(cpus) : describe_flops(flops);
 
         return alloc_format(
             "The load is imbalanced: %s. The average node does %.0f%% of what the busiest does.", words,
-            100 * (cpus.balance < EVEN ? cpus.balance : flops.balance));
+            100 * (is_uneven(cpus) ? cpus.balance : flops.balance));
     }
     if (isnan(cpus.balance))
         return alloc_text(

@@ -204,6 +204,12 @@ static void note_energy(const struct job *job, struct report *report)
             "of each socket, from before and after it ran.");
 }
 
+static int compare_hosts(const void *a, const void *b)
+{
+    return strverscmp((*(const struct report *const *)a)->job->host,
+                      (*(const struct report *const *)b)->job->host);
+}
+
 static void finish(struct job *job)
 {
     if (!job->sum && job->path)
@@ -215,6 +221,7 @@ static void finish(struct job *job)
     struct report *report = &job->sum->report;
     struct job_facts *facts = report->job;
     const bool has_one = facts->parts.count == 1;
+    vec_sort(&facts->parts, compare_hosts);
     find_unseen(job);
     sum_finish(job->sum);
     if (has_one)
