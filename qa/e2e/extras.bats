@@ -247,6 +247,7 @@ MOST_FAULTS=1e7
     control enable 'our_ins our_cyc'
     export PCP_DERIVED_CONFIG=$WORK/perfevent.conf
     assert_like "$(pminfo -d perfevent.hwcounters.FP_COMP_OPS_EXE_SSE_FP.value)" '*InDom: 426.0*Semantics: counter*'
+    assert_equal "$(pminfo perfevent 2>&1 | sed 's/\..*//' | uniq -c | xargs)" '7 perfevent'
     assert_like "$(pcp atop -f -L 200 1 2 | grep '^CPU' | tail -n1)" '*ipc +( )1.50*'
 
     # SUPReMM reads archives.

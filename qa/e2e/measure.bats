@@ -241,6 +241,7 @@ FAULTS_OF_STAT='.events[] | select(.label == "page-faults")'
 
     assert_equal "$(my_papi top --json -s 1 -t 0.3 | jq -r ".rows[] | select(.pid == $own or .pid == $other or .pid == $AGENT_PID) | \"\(.pid) \(.partial)\"")" "$own false"
     assert_like "$(my_papi top --threads -p "$own" -s 1 -t 0.3)" "*$own*workload*"
+    assert_equal "$(my_papi stat --json --threads -p "$own" -- sleep 0.1 2>&1 | jq -c '[.threads[].tid]')" "[$own]"
     assert_like "$(my_papi top --cgroups -s 1 -t 0.1)" '*no job of yours is being counted*'
     control attach "$CGROUP/**/*"
     assert_equal "$(my_papi top --cgroups --json -s 1 -t 0.3 | jq -r '.rows[].cgroup')" "$CGROUP/slurmstepd.scope/job_$$"

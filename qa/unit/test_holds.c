@@ -94,8 +94,9 @@ TEST(an_event_of_a_client_ends_with_it_unless_something_else_wants_it)
 {
     start_machine("0", 4);
     enable("a");
-    assert_int_equal(
-        collector_enable_for_client(collector, &(struct selection){.events = *request_for("abc")}, &why), 0);
+    assert_int_equal(collector_enable_for_client(
+                         collector, &(struct selection){.events = *request_for("abc")}, false, &why),
+                     0);
     vec_for_each (struct evsel, evsel, &collector->evlist.evsels)
         evsel->clients++;
     idle_for(1000 * SECOND);

@@ -106,7 +106,7 @@ static void choose_zone(const pmOptions *options)
 {
     if (options->timezone && pmNewZone(options->timezone) < 0)
         output_fail("%s is no time zone", reason_quote(options->timezone).text);
-    if (!options->tzflag)
+    if (!options->tzflag || !history)
         return;
 
     const int context =

@@ -18,7 +18,7 @@ struct window source_open(int type, const char *name, pmOptions *options);
 const struct vec *source_histories(void);
 /* Goes on with that host's archives, from that time of day. Metrics that were found before are the other
  * host's. */
-void source_use_history(struct history *history, double from);
+void source_use_history(struct history *next, double from);
 /* The name of the host that the metrics are of. */
 const char *source_host(void);
 /* As 2026-01-31 12:00:00 UTC, in the zone that the options have chosen. The caller frees it. */

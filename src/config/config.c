@@ -181,7 +181,7 @@ static int apply_key(struct parser *parser, const char *section, const char *nam
     if (!key)
         return reason_set(why, -EINVAL,
                           "%s is not a key; [agent] has engine, auto_enable, multiplex, remember, cpus and "
-                          "attribution, [access] has read and "
+                          "attribution, [access] has read, measure and "
                           "control, [start] has events and attach, and other names go under [events]",
                           reason_quote(name).text);
 

@@ -11,6 +11,10 @@ assert_near "$(my_stat -e topdown2,memory_stalls | jq '.answers["topdown.memory_
 assert_like "$(my_stat -e energy)" '*belongs to the whole machine*'
 [[ $CPU != skx ]] || assert_like "$(my_stat -e cpu/event=0x3c,any/)" "*counts the core's other thread*"
 
+control hold secret
+assert_like "$(as_user nobody pminfo -f papi.event.state)" '*TOT_INS"] value "held for another tool"*'
+control release secret
+
 # In groups that fill the PMU, until the agent refuses.
 mkfifo /tmp/never
 {

@@ -65,7 +65,7 @@ static struct reading *find_reading(const struct readings *readings, int id)
 
     void **found = readings->all.count == 0 ? NULL
                                             : bsearch(&key, readings->all.items, readings->all.count,
-                                                      sizeof(key), compare_readings);
+                                                      sizeof(void *), compare_readings);
     return found ? *found : NULL;
 }
 

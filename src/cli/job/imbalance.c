@@ -15,7 +15,7 @@ struct spread {
 /* Nodes that were given more CPUs are expected to do more. */
 static struct spread find_spread(const struct vec *parts, enum answer answer)
 {
-    struct spread spread = {.of_least = INFINITY, .is_per_cpu = true};
+    struct spread spread = {parts->items[0], parts->items[0], INFINITY, 0, NAN, true};
     double sum = 0;
 
     vec_for_each (const struct report, part, parts)
@@ -33,7 +33,7 @@ static struct spread find_spread(const struct vec *parts, enum answer answer)
             spread.of_most = load;
         }
     }
-    spread.balance = spread.most ? sum / (double)parts->count / spread.of_most : NAN;
+    spread.balance = spread.of_most > 0 ? sum / (double)parts->count / spread.of_most : NAN;
     return spread;
 }
 
@@ -72,8 +72,8 @@ char *imbalance_describe(const struct vec *parts)
             100 * (is_uneven(cpus) ? cpus.balance : flops.balance));
     }
     if (isnan(cpus.balance))
-        return alloc_text(
-            "Whether the load is imbalanced is not known, as not every node has counted CPU time.");
+        return alloc_text("Whether the load is imbalanced is not known, as some node has no count of CPU "
+                          "time, or none has run.");
 
     char *text =
         alloc_format("The load is balanced: the average node has %.0f%% of the busiest one's CPU time",
