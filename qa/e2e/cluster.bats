@@ -5,6 +5,7 @@
 . "$BATS_TEST_DIRNAME/helper.bash"
 # shellcheck source=qa/lib/cluster.sh
 . "$SOURCE/qa/lib/cluster.sh"
+CLUSTER=$BATS_TEST_TMPDIR/cluster
 
 # Job 7 of the user nobody runs for an hour on 16 CPUs of each node: as job_7 BUSY [IPC [GFLOPS]].
 job_7() {
@@ -14,7 +15,6 @@ job_7() {
 # make_nodes HOST...
 make_nodes() {
     local host
-    CLUSTER=$WORK/cluster
     for host; do job_7 1 | node "$host" 20260101 0 7200; done
 }
 
@@ -91,6 +91,12 @@ SUMMARY='(.nodes | map(.host) | join(",")), count("task-clock").count / 1e9, cou
         assert_like "$upset $(papi jobs -a "$CLUSTER")" '*'$'\n''7[*?]*bad*'
     done
 
+    # The last list of instances says that it has 65,536 of them. libpcp 6.0 crashes on that.
+    make_nodes bad
+    printf '\0\1\0\0' | dd of="$CLUSTER/bad/20260101.meta" bs=1 seek=$(($(stat -c %s "$CLUSTER/bad/20260101.meta") - 8)) conv=notrunc status=none
+    run papi job -a "$CLUSTER" 7
+    assert_like "$status $output" '[01] *archive*/bad/20260101*'
+
     # The counts go on in a gap, and damage at another time takes nothing from this job.
     job_7 1 | node bad 20260101 0 7200 gap 2000 3000
     echo garbage >"$CLUSTER/bad/20251231.meta"
@@ -109,7 +115,6 @@ SUMMARY='(.nodes | map(.host) | join(",")), count("task-clock").count / 1e9, cou
 }
 
 @test "each socket's joules are shared by the cycles there, and the shares and the rest add up" {
-    CLUSTER=$WORK/cluster
     # Other work has 0.32 CPUs on each socket. Job 9 is on both.
     printf '%s\n' '7 1 600 4200 0 12 1 1 1' '8 1 600 4200 12 16 0.25 1 1' '9 1 600 4200 28 8 0.5 1 1' | node a 20260101 600 4200
     energy() { papi jobs --json -a "$CLUSTER" | jq "select(.id == \"$1\").energy_estimate"; }
@@ -156,7 +161,6 @@ TABLE
 
 @test "the page needs nothing else, draws what was counted, and keeps names as text" {
     local name="<script>alert('&')<" page=$WORK/job.html
-    CLUSTER=$WORK/cluster
     echo '7 65534 100 40000 0 64 1 1 0.5' | node "$name" 20260101 0 43200
     printf '%s\n' '7 65534 100 40000 0 16 1 1 0.5' '8 1 0 9000 16 16 1 1 1' | node $'b\e\xff' 20260101 0 43200 plain
     printf '%s:x:65534:1::/:\n' '<img src=x>' >"$WORK/passwd"
@@ -181,7 +185,6 @@ TABLE
 @test "real pmloggers on two hosts, and two slurmd on one, give a job's known sum, its user and its steps" {
     local host
     need_cgroups
-    CLUSTER=$WORK/log/cluster
     printf '[start]\nevents = page-faults\nattach = %s/*/*, %s/*/*/step_*\n' "$CGROUP" "$CGROUP" >"$CONFIG"
     # run_part SCOPE FAULTS: Slurm's own processes come first.
     run_part() {

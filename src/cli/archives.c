@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#include "cli/crash.h"
 #include "cli/output.h"
 
 /* Of an archive's files, compressed or not. A log's old copies end in numbers too, but not in 0. */
@@ -98,15 +99,17 @@ static struct history *history_of(struct batch *batch, const char *host)
 
 static void add_archive(struct batch *batch, const char *path)
 {
-    const int context = pmNewContext(PM_CONTEXT_ARCHIVE, path);
+    crash_blame(path);
 
+    const int context = pmNewContext(PM_CONTEXT_ARCHIVE, path);
     if (context < 0) {
         vec_append(&batch->damages,
                    alloc_format("the archive %s cannot be read (%s)", path, pmErrStr(context)));
-        return;
+    } else {
+        history_add(history_of(batch, pmGetContextHostName(context)), path);
+        pmDestroyContext(context);
     }
-    history_add(history_of(batch, pmGetContextHostName(context)), path);
-    pmDestroyContext(context);
+    crash_blame(NULL);
 }
 
 /* Appends the folders in it. */

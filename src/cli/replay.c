@@ -1,5 +1,7 @@
 #include "cli/replay.h"
 
+#include "cli/crash.h"
+
 static struct {
     struct history *history;
     double from;
@@ -93,7 +95,11 @@ static int fetch_from_archive(const struct vec *metrics, pmResult **result)
             pmids[count++] = metric->desc.pmid;
         }
     }
-    return count > 0 ? pmFetch(count, pmids, result) : PM_ERR_EOL;
+    crash_blame(replay.archive->path);
+
+    const int status = count > 0 ? pmFetch(count, pmids, result) : PM_ERR_EOL;
+    crash_blame(NULL);
+    return status;
 }
 
 pmResult *replay_fetch(const struct vec *metrics)

@@ -41,7 +41,7 @@ bool threads_are_all_visible(void)
 
 /* Whether the line has the same id each time: the real one, the effective one, the saved one and that for
  * files. */
-static bool has_one_id(const char *status, const char *key, unsigned long *id)
+static bool has_one_id(char *status, const char *key, unsigned long *id)
 {
     char *at = strstr(status, key);
 
