@@ -181,7 +181,7 @@ TABLE
     assert_like "$output" '*cannot be written*'
 }
 
-# bats test_tags=targets
+# bats test_tags=targets,alone
 @test "real pmloggers on two hosts, and two slurmd on one, give a job's known sum, its user and its steps" {
     local host
     need_cgroups
@@ -212,4 +212,19 @@ TABLE
     assert_near "$(papi job --json -a "$CLUSTER" 7.0 | jq '.events[0].count')" 400000 1
     assert_near "$(papi job --json 7 | jq '.events[0].count')" 300000 1
     assert_equal "$(papi jobs --json | jq -r '.id, .user, ([.nodes[].host] | sort[])' | xargs)" '7 nobody x y'
+}
+
+# bats test_tags=targets,alone
+@test "a job on CPUs that the config leaves out is not taken for idle" {
+    ((${#CPUS[@]} > 1)) || skip "this machine has one CPU"
+    need_cgroups
+    printf '[agent]\ncpus = %s\n[start]\nevents = task-clock\nattach = %s/*/*\n' "${CPUS[0]}" "$CGROUP" >"$CONFIG"
+    pmcd_start
+    mkdir -p "$CGROUP_FOLDER/slurmstepd.scope/job_7"
+    pminfo -f papi.attached.cgroup_running >/dev/null
+    (in_cgroup slurmstepd.scope/job_7 taskset -c "${CPUS[1]}" "$BUILD/workload" faults "${CPUS[1]}" 1000000)
+    papi job --json 7 >"$WORK/report"
+    assert_like "$(jq -r '.notes[]' "$WORK/report")" '*on CPUs that the agent does not count*'
+    assert_between "$(jq '.cpu_seconds // .elapsed' "$WORK/report")" \
+        "$(awk '/^usage_usec/ { print $2 / 1.1e6 }' "$CGROUP_FOLDER/slurmstepd.scope/job_7/cpu.stat")" 1000
 }

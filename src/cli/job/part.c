@@ -4,6 +4,10 @@
 
 /* Beside other work, the node's memory traffic is not the job's. */
 #define MOST_CYCLES 0.9
+/* task-clock and the kernel's time of a cgroup differ by no more, also for a job of many short processes. */
+#define CLOCKS_AGREE 1.25
+#define LEAST_SECONDS 0.1
+#define MOSTLY_OBSERVED 0.98
 
 struct part *part_new(const char *path, char *id, const struct query *query, double from)
 {
@@ -135,6 +139,26 @@ static void add_notes(struct part *part, bool is_cut_short)
         report_note(report, "No event was counted for it; enable some.");
 }
 
+/* The kernel's own count is of all CPUs, but ends at the agent's last look. */
+static void find_cpu_time(struct part *part)
+{
+    struct report *report = &part->tally.report;
+    const double counted = report->answers[ANSWER_CPUS] * report->elapsed;
+    const double running = report->times[TIME_RUNNING] / SECOND;
+    const double observed = report->times[TIME_OBSERVED] / SECOND;
+    const bool lacks_cpus = running > counted * CLOCKS_AGREE + LEAST_SECONDS;
+
+    part->facts.used = counted;
+    if (lacks_cpus || isnan(counted))
+        part->facts.used = observed >= MOSTLY_OBSERVED * report->elapsed ? running : NAN;
+    if (!lacks_cpus)
+        return;
+    part->facts.energy.is_partial = true;
+    report->answers[ANSWER_CPUS] = part->facts.used / report->elapsed;
+    report_note(report,
+                "It also ran on CPUs that the agent does not count, and its counts are of the others.");
+}
+
 void part_finish(struct part *part, const struct query *query, double due_by)
 {
     struct report *report = &part->tally.report;
@@ -154,7 +178,7 @@ void part_finish(struct part *part, const struct query *query, double due_by)
     if (query->times[TIME_OBSERVED])
         report->waiting = waiting_of_cgroup(report->times, report->elapsed);
     answers_work_out(report);
-    facts->used = report->answers[ANSWER_CPUS] * report->elapsed;
+    find_cpu_time(part);
     facts->lacks_time = report_lacks(report) & (LACKS_START | LACKS_END);
     facts->energy.is_partial = facts->energy.is_partial || part->has_run || facts->lacks_time;
     facts->was_alone = facts->was_alone && !(part->cycles < MOST_CYCLES * part->of_node);
