@@ -314,15 +314,29 @@ FAULTS_OF_STAT='.events[] | select(.label == "page-faults")'
         start_beside become nobody sh -c "$flood" "$(public connection)" "$WORK" >>"$WORK/answers"
         flooders+=("$BESIDE")
     done
-    is_told() { assert_has_number "$FAULTS" && grep -q "share of the agent's time" "$WORK/answers"; }
-    WAIT_SECONDS=60 eventually is_told
-    for i in {1..20}; do assert_has_number "$FAULTS"; done
+    WAIT_SECONDS=60 eventually grep -q "share of the agent's time" "$WORK/answers"
+    for i in {1..20}; do assert_like "$(papi status)" '*perf.PAGE.FAULTS +( )counting*'; done
     touch "$WORK/stop"
     wait "${flooders[@]}"
     WAITING=()
     # The command waits for its turn.
     my_papi stat -e page-faults -- true
     assert_between "$(grep -c 'store by uid 65534' "$AGENT_LOG")" 1 205
+}
+
+# Only five can wait at pmcd's unix socket, and libpcp then takes TCP, where a client is anyone.
+@test "the tasks of an array that all start stat at once keep their rights" {
+    local i pid tasks=()
+    start_for_users
+    public pcp-papi
+    kill -STOP "$PMCD_PID"
+    for i in {1..12}; do
+        my_papi stat -e page-faults -- true 3>&- &
+        tasks+=($!)
+    done
+    sleep 1
+    kill -CONT "$PMCD_PID"
+    for pid in "${tasks[@]}"; do wait "$pid"; done
 }
 
 @test "measure = all is every local user, and neither pmproxy nor a TCP client" {

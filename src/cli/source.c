@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "cli/archives.h"
+#include "cli/connect.h"
 #include "cli/output.h"
 #include "cli/replay.h"
 
@@ -142,7 +143,7 @@ static void open_archives(const char *list, pmOptions *options)
 
 static void open_pmcd(const char *name, pmOptions *options)
 {
-    const int context = pmNewContext(PM_CONTEXT_HOST, name);
+    const int context = connect_to_pmcd(name);
 
     if (context < 0)
         output_fail("pmcd does not answer at %s (%s); is it running?", name, pmErrStr(context));
