@@ -100,12 +100,12 @@ $(BUILD)/pcp-$(PCP_VERSION):
 	touch $@
 
 # The operands are named even where they cannot count: PCP's tools report a derived metric that an archive lacks
-# one of. Those of the deeper levels and of the two precisions would add half to a small sample, so they are in the large
-# group. A group with "delta once" is no way out, as pmlogger then never records them when they come on.
+# one of. Those of the deeper levels would add half to a small sample, so they are in the large group. A group with
+# "delta once" is no way out, as pmlogger then never records them when they come on.
 $(BUILD)/pmlogconf: OF_PROCESSES = -v
 $(BUILD)/pmlogconf $(BUILD)/pmlogconf.processes: $(BUILD)/%: etc/%.in $(BUILD)/derived.conf
 	cp $< $@
-	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep $(OF_PROCESSES) -e papi.perproc -e papi.perthread -e '\.topdown2_' -e '\.stalled_' -e '\.[SD]P_OPS' | \
+	grep -o '(papi[^()]*)' $(BUILD)/derived.conf | grep $(OF_PROCESSES) -e papi.perproc -e papi.perthread -e '\.topdown2_' -e '\.stalled_' | \
 		tr '(' '\t' | tr -d ')' | sort -u >>$@
 
 $(BUILD)/pmlogrewrite.conf: etc/pmlogrewrite.in

@@ -3,13 +3,6 @@
 
 #include "cli/top.h"
 
-static bool is_below(const char *path, const char *other)
-{
-    const size_t length = strcmp(other, "/") == 0 ? 0 : strlen(other);
-
-    return strncmp(path, other, length) == 0 && path[length] == '/' && strcmp(path, other) != 0;
-}
-
 /* With the slash as the least byte, each cgroup comes right before its descendants. */
 static int compare_paths(const void *a, const void *b)
 {
@@ -32,7 +25,7 @@ static void list_outermost(const struct vec *rows, struct vec *outermost)
     vec_append_all(&sorted, rows);
     vec_sort(&sorted, compare_paths);
     vec_for_each (const struct report, row, &sorted)
-        if (!last || !is_below(row->name, last->name))
+        if (!last || !cgroups_is_below(row->name, last->name))
             vec_append(outermost, last = row);
 }
 

@@ -258,6 +258,15 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
     }
 }
 
+/* The idle time is only of use beside one, and would otherwise make each small sample larger. */
+static bool shows_a_time(const struct collector *collector)
+{
+    vec_for_each (const struct evsel, evsel, &collector->evlist.evsels)
+        if (evsel->event->unit == UNIT_NANOSECONDS && collector_shows(collector, evsel))
+            return true;
+    return false;
+}
+
 static int value_of_allocation(const struct allocation *allocation, enum fixed id, pmAtomValue *value)
 {
     if (id == CGROUP_UID ? allocation->certainty == USER_UNKNOWN : !allocation->cpus)
@@ -277,7 +286,7 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, void *o
     if (metric->id == OVERFLOW_RECORDS)
         return records_fetch(agent, object, value);
     if (metric->id == IDLE_TIME)
-        return host_idle_time(agent->host, &value->ull);
+        return shows_a_time(agent->collector) && host_idle_time(agent->host, &value->ull);
     if (metric->id >= MACHINE_SMT_ON && metric->id <= MACHINE_HAS_PMEM)
         return constant_value(agent->host, (enum constant)(metric->id - MACHINE_SMT_ON), &value->ull);
     if (metric->id >= CGROUP_TIME_OBSERVED && metric->id <= CGROUP_TIME_THROTTLED)

@@ -32,6 +32,13 @@ char *cgroups_path(const char *root, const char *name)
     return alloc_format("%s%s", root, raw);
 }
 
+bool cgroups_is_below(const char *name, const char *other)
+{
+    const size_t length = strcmp(other, "/") == 0 ? 0 : strlen(other);
+
+    return strncmp(name, other, length) == 0 && name[length] == '/' && strcmp(name, other) != 0;
+}
+
 /* Adds the number after the key, if the text has that. */
 static bool add_number(uint64_t *sum, const char *text, const char *key, uint64_t factor)
 {

@@ -17,6 +17,7 @@ enum cgroup_time {
 int cgroups_find_root(char **root, struct reason *why);
 /* The cgroup's folder. The caller frees it. */
 char *cgroups_path(const char *root, const char *name);
+bool cgroups_is_below(const char *name, const char *other);
 
 /* In nanoseconds. Returns false if the cgroup is gone, or the kernel keeps no pressure for it. */
 bool cgroups_read_times(const char *root, const char *name, uint64_t times[CGROUP_TIMES]);

@@ -153,20 +153,13 @@ static void take_machine(struct node *node, const pmResult *result, bool has_run
         series_take(&node->series, &node->machine, last, sample->time);
 }
 
-static bool is_below(const char *path, const char *above)
-{
-    const size_t length = strcmp(above, "/") == 0 ? 0 : strlen(above);
-
-    return strncmp(path, above, length) == 0 && path[length] == '/';
-}
-
 /* A chosen cgroup can be inside a job or hold some, and their cycles must not count twice. */
 static bool overlaps_chosen(const struct node *node, const struct part *part)
 {
     vec_for_each (const struct part, other,
                   node->name && !part->claim.is_chosen ? &node->running : &(struct vec){0})
         if (other->claim.is_chosen && !other->facts.id &&
-            (is_below(other->path, part->path) || is_below(part->path, other->path)))
+            (cgroups_is_below(other->path, part->path) || cgroups_is_below(part->path, other->path)))
             return true;
     return false;
 }
