@@ -11,4 +11,4 @@ rm -r clone
 $rc_pmcd restart
 assert_serves
 run_commands last
-assert_leaves_only /etc/pcp/papi/papi.conf /var/lib/pcp/config/pmda/hwpapi.ids
+assert_leaves_only /etc/pcp/papi/papi.conf /etc/pcp/papi/tables/*/own-paging.table /var/lib/pcp/config/pmda/hwpapi.ids
