@@ -118,6 +118,7 @@ start_hot() {
 }
 
 @test "the last switch of a process that nobody waits for is counted, with no PID" {
+    need_whole_machine
     pmcd_start
     # Such a process is reaped before that switch.
     # shellcheck disable=SC2016 # for perl

@@ -200,6 +200,7 @@ FAULTS_OF_STAT='.events[] | select(.label == "page-faults")'
 # bats test_tags=targets
 @test "a PID that another user gets is no longer the first one's" {
     local pid
+    [[ -w /proc/sys/kernel/ns_last_pid ]] || skip "this machine does not let the next PID be chosen"
     printf '[access]\nmeasure = nobody\n[start]\nevents = page-faults\n' >"$CONFIG"
     start_in_pid_namespace
     # start_as USER: as process 500 of the agent's namespace.
