@@ -48,9 +48,12 @@ pcp atop -f -L 200 4 2 >"$WORK/atop"
 umount -l /proc/diskstats
 grep -i '^cpu' "$WORK/atop"
 assert_near "$(awk '/^CPU/ { for (i = 1; i < NF; i++) if ($i == "ipc") ipc = $(i + 1) } END { print ipc }' "$WORK/atop")" 1.5 4
-measure 4 perfevent.hwcounters.UNC_LLC_MISS_{READ,WRITE}.value
-assert_near "${RATES[0]}" '6 / 64' 5
-assert_near "${RATES[1]}" '3 / 64' 5
+for pair in READ:read WRITE:write; do
+    read -r lines bytes < <(pminfo -f "perfevent.hwcounters.UNC_LLC_MISS_${pair%:*}.value" "papi.persocket.memory_${pair#*:}_bytes" |
+        awk '/ value / { print $NF }' | xargs)
+    assert_counts "papi.persocket.memory_${pair#*:}_bytes"
+    assert_near "$lines" "$bytes / 64" 0.01
+done
 control disable 'FP_OPS L1_DCM'
 
 enable_rules
