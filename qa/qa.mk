@@ -2,6 +2,7 @@
 
 LAB ?= $(BUILD)/lab
 X86LAB ?= $(BUILD)/x86lab
+KUBELAB ?= $(BUILD)/kubelab
 PLATFORMS ?= $(BUILD)/platforms
 PERF_TABLES ?= $(BUILD)/perf-tables
 NEW_PERF ?= $(BUILD)/new-perf/bin/perf
@@ -11,12 +12,13 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 UNIT_TESTS := $(patsubst qa/unit/%.c,$(BUILD)/%,$(wildcard qa/unit/test_*.c))
 FUZZERS := $(patsubst qa/fuzz/%.c,$(BUILD)/fuzz_%,$(wildcard qa/fuzz/*.c))
 C_FILES = $(wildcard src/*.c src/*/*.[ch] src/*/*/*.[ch] qa/*/*.[ch] docs/*.c)
-SHELL_FILES = Install Remove .ci/run etc/pmlogrewrite.in etc/completion.bash $(wildcard etc/slurm/*) $(wildcard debian/p*) $(shell find qa -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
+SHELL_FILES = Install Remove .ci/run etc/pmlogrewrite.in etc/completion.bash $(wildcard etc/slurm/*) $(wildcard debian/p*) $(shell find qa kubernetes -type f -perm -u+x -o -name '*.sh' -o -name '*.ba[st][hs]')
 JOBS = -j$(shell nproc) --no-print-directory
 
 APT = $(shell command -v apt-get)
 X86 = $(and $(APT),$(filter x86_64,$(shell uname -m)))
-PLACES = $(foreach name,BUILD LAB X86LAB LIBPAPI PROMETHEUS PERF_TABLES NEW_PERF PLATFORMS,$(name)=$(abspath $($(name))))
+CONDA = $(and $(X86),$(shell command -v micromamba))
+PLACES = $(foreach name,BUILD LAB X86LAB KUBELAB LIBPAPI PROMETHEUS PERF_TABLES NEW_PERF PLATFORMS,$(name)=$(abspath $($(name))))
 
 .PHONY: demo check check-all check-papi72 check-hardware check-platforms lint lint-x86lab bench soak tools unit-tests fuzzers
 .PHONY: test-programs fuzz-programs lab-programs
@@ -30,14 +32,15 @@ demo:
 for = $(if $(filter $(1),$(SUITES)),$(2))
 
 check: SUITES = unit e2e
-check-all: SUITES = unit e2e descriptors install crowded fuzz soak package sanitized cpus lab x86lab
+check-all: SUITES = unit e2e descriptors install crowded fuzz soak package manifests sanitized cpus lab x86lab
 check check-all:
 	@qa/packages check
 	@$(call for,fuzz,qa/packages fuzz)
 	@$(call for,package,qa/packages package)
 	@$(call for,lab x86lab,qa/packages labs)
 	@$(MAKE) -s $(JOBS) test-programs $(call for,fuzz,fuzz-programs) $(if $(APT),$(call for,lab,lab-programs)) \
-		$(if $(APT),$(call for,cpus,$(PERF_TABLES)/x86/mapfile.csv)) $(if $(X86),$(call for,x86lab,$(X86LAB)/qemu $(if $(shell command -v micromamba),$(NEW_PERF))))
+		$(if $(APT),$(call for,cpus,$(PERF_TABLES)/x86/mapfile.csv)) $(if $(X86),$(call for,x86lab,$(X86LAB)/qemu $(if $(CONDA),$(NEW_PERF)))) \
+		$(if $(CONDA),$(call for,manifests,$(KUBELAB)/kubeconfig))
 	@$(PLACES) qa/run $(SUITES)
 
 # The host's tests against conda-forge's PAPI 7.2. It needs micromamba.
@@ -57,8 +60,8 @@ check-hardware:
 check-platforms:
 	@qa/packages platforms
 	@qa/packages labs
-	@$(if $(X86),$(MAKE) -s $(JOBS) $(X86LAB)/qemu)
-	@$(PLACES) qa/run platforms
+	@$(if $(X86),$(MAKE) -s $(JOBS) $(X86LAB)/qemu $(if $(CONDA),$(KUBELAB)/kubeconfig $(BUILD)/workload_static))
+	@$(PLACES) qa/run manifests platforms
 
 bench:
 	@qa/packages check
@@ -111,6 +114,9 @@ $(LAB)/initrd.cpio: qa/lab/build qa/lab/init
 $(X86LAB)/qemu: qa/x86lab/build qa/x86lab/init qa/x86lab/pmu.c qa/x86lab/leaves.h
 	X86LAB=$(abspath $(X86LAB)) qa/x86lab/build
 
+$(KUBELAB)/kubeconfig: qa/kubelab/build
+	qa/kubelab/build $(abspath $(KUBELAB))
+
 $(LIBPAPI)/libpapi.so: qa/libpapi
 	qa/libpapi $(abspath $(LIBPAPI))
 
@@ -141,6 +147,9 @@ $(BUILD)/%: qa/tools/%.c $(addprefix qa/tools/,archive_file.h client.h work.h)
 $(BUILD)/workload_no_pie: qa/tools/workload.c qa/tools/work.h
 	$(TOOL) -fno-pie -no-pie
 
+$(BUILD)/workload_static: qa/tools/workload.c qa/tools/work.h
+	$(TOOL) -static
+
 $(BUILD)/calls: qa/tools/calls.c
 	$(TOOL) -fomit-frame-pointer
 
@@ -153,7 +162,7 @@ WITH_FAKE_KERNEL := $(filter-out %/perf_syscall.o,$(WITHOUT_BPF)) $(BUILD)/qa/to
 $(BUILD)/pmdapapi_fake: $(BUILD)/src/main.o $(WITH_FAKE_KERNEL)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcap
 
-OF_TABLES := $(patsubst %,$(BUILD)/src/cli/metrics/%.o,expr library listing)
+OF_TABLES := $(patsubst %,$(BUILD)/src/cli/metrics/%.o,entries expr library listing)
 $(BUILD)/fuzz_metric $(BUILD)/fuzz_table $(BUILD)/test_metrics: $(OF_TABLES)
 $(BUILD)/fuzz_metric $(BUILD)/fuzz_table $(BUILD)/test_metrics: LIBRARIES += -ljansson
 
@@ -163,9 +172,9 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives bound changes connect crash events formulas history json measured metrics/expr options output repeats replay report source state target waiting)
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives bound changes connect crash events formulas history json measured metrics/expr options output pod_names repeats replay report result source state target waiting)
 $(BUILD)/test_command: LIBRARIES += -ljansson
 $(BUILD)/test_hot: $(patsubst %,$(BUILD)/src/cli/%.o,proc $(addprefix hot/,elf_none jit lines objects perf_map places print_folded process profile))
 $(BUILD)/test_hot: LIBRARIES += -l:libstdc++.so.6
-$(BUILD)/test_jobs: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives connect crash events formulas history job/gaps job/series metrics/expr output replay report source state tally waiting)
+$(BUILD)/test_jobs: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives connect crash events formulas history job/gaps job/series metrics/expr output replay report result source state tally waiting)
 $(BUILD)/test_tally: $(patsubst %,$(BUILD)/src/cli/%.o,report tally)

@@ -274,7 +274,7 @@ assert_falls_back() {
     assert_clean_exit
     AGENT_PRELUDE="[[ -n \${DROPPED:-} ]] || DROPPED=1 exec setpriv --bounding-set -bpf,-sys_admin bash \$0"
     pmcd_start
-    assert_falls_back 'the kernel does not let uid 0 load BPF programs*'
+    assert_falls_back 'the kernel does not let uid 0 load BPF programs: it lacks CAP_BPF'
     assert_clean_exit
     ATTRIBUTION=bpf pmcd_start
     assert_like "$(value papi.available.attribution)" 'none: the kernel does not let*'

@@ -83,3 +83,8 @@ LOOP=(taskset -c "${CPUS[0]}" "$BUILD/calls" leaf)
     assert_waits "$WORK/cgroup" 0.67 0
     assert_like "$(jq -r .bound "$WORK/cgroup")" "*behind $CGROUP/crowd (2 processes, such as calls)*"
 }
+
+@test "a command of a millisecond is not blocked for the time that it takes to read its counts" {
+    pmcd_start
+    assert_between "$(papi stat --json -- true 2>&1 | jq '.answers | .cpus + .["waiting.blocked"]')" 0 1.001
+}

@@ -70,7 +70,8 @@ static struct counter_set *set_on(const struct sets *sets, int cpu)
     return table_get(&sets->by_cpu, sets->model.backend->per_cpu ? (size_t)cpu : 0);
 }
 
-int sets_check(const struct sets *sets, int cpu, const struct evsel *evsel, struct reason *why)
+/* Whether the set for that CPU counts the event. */
+static int sets_check(const struct sets *sets, int cpu, const struct evsel *evsel, struct reason *why)
 {
     const struct backend *backend = sets->model.backend;
     const struct counter_set *set = set_on(sets, cpu);

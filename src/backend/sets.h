@@ -21,14 +21,10 @@ const struct counter_set *sets_find_failed(const struct sets *sets);
 /* Whether an event of the list should be counting in them. */
 bool sets_have_work(const struct sets *sets, const struct evlist *evlist);
 
-/*
- * These return -EINPROGRESS while the counters are being opened. Whether the set for that CPU counts the
- * event,
- */
-int sets_check(const struct sets *sets, int cpu, const struct evsel *evsel, struct reason *why);
-/* whether each CPU that has the event does, */
+/* These return -EINPROGRESS while the counters are being opened. Whether each CPU that has the event counts
+ * it, */
 int sets_check_all(const struct sets *sets, const struct evsel *evsel, struct reason *why);
-/* and the first, followed by sets_read_one(). */
+/* and whether that CPU does, followed by sets_read_one(). */
 int sets_read(const struct sets *sets, int cpu, const struct evsel *evsel, struct reason *why);
 /* Has a set that has a state report what the event has counted. */
 int sets_read_one(struct counter_set *set, const struct evsel *evsel, struct reason *why);

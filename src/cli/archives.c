@@ -160,13 +160,10 @@ static void add_node(const char *folder, bool must_have_some, struct vec *histor
     end_batch(&batch, histories);
 }
 
-static void add_path(char *path, struct vec *histories)
+static void add_path(const char *word, struct vec *histories)
 {
+    AUTO_FREE char *path = text_without_last_slashes(word);
     AUTO_FREE_ITEMS struct vec nodes = {0};
-
-    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
-        path[--length] = '\0';
-
     const bool is_archive = !is_folder(path);
     const char *slash = strrchr(path, '/');
     AUTO_FREE char *folder =

@@ -4,6 +4,7 @@
 
 #include "cli/answers.h"
 #include "cli/events.h"
+#include "cli/pod_names.h"
 
 /* Below this use of a CPU, a faster CPU would not halve the time. */
 #define MOSTLY_WAITS 0.5
@@ -148,11 +149,12 @@ static void name_neighbours(const struct report *report, char **words)
 
         alloc_append(words, neighbour_index == 0 ? ", behind " : is_last ? " and " : ", ");
         if (neighbour->processes > 1)
-            alloc_append(words, "%s (%u processes, such as %s)", neighbour->cgroup, neighbour->processes,
-                         neighbour->command);
+            alloc_append(words, "%s (%u processes, such as %s)", pod_names_title(neighbour->cgroup),
+                         neighbour->processes, neighbour->command);
         else
             alloc_append(words, "%s (PID %d%s%s)", neighbour->command, neighbour->pid,
-                         neighbour->cgroup ? ", in " : "", neighbour->cgroup ? neighbour->cgroup : "");
+                         neighbour->cgroup ? ", in " : "",
+                         neighbour->cgroup ? pod_names_title(neighbour->cgroup) : "");
     }
 }
 

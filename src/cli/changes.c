@@ -150,24 +150,21 @@ static void add_answer(struct changes *changes, const json_t *before, const json
 /* The metrics of -M are scaled already. */
 static void add_answers(struct changes *changes, const json_t *before, const json_t *after)
 {
-    json_t *of_before = json_object_get(before, "metrics");
-    json_t *of_after = json_object_get(after, "metrics");
+    json_t *const metrics[2] = {json_object_get(before, "metrics"), json_object_get(after, "metrics")};
     const char *name;
     json_t *metric;
 
     for (const struct answer_form *form = answer_forms; form < answer_forms + ANSWER_COUNT; form++)
-        if (!json_object_get(of_before, form->name) && !json_object_get(of_after, form->name))
+        if (!json_object_get(metrics[0], form->name) && !json_object_get(metrics[1], form->name))
             add_answer(changes, before, after, *form);
-    json_object_foreach(of_before, name, metric)
-    {
-        add_answer(changes, before, after,
-                   (struct answer_form){.name = name, .factor = 1, .unit = text_in(metric, "unit", "")});
-    }
-    json_object_foreach(of_after, name, metric)
-    {
-        if (!json_object_get(of_before, name))
-            add_answer(changes, before, after,
-                       (struct answer_form){.name = name, .factor = 1, .unit = text_in(metric, "unit", "")});
+    for (size_t i = 0; i < 2; i++) {
+        json_object_foreach(metrics[i], name, metric)
+        {
+            if (i == 0 || !json_object_get(metrics[0], name))
+                add_answer(
+                    changes, before, after,
+                    (struct answer_form){.name = name, .factor = 1, .unit = text_in(metric, "unit", "")});
+        }
     }
 }
 

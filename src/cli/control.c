@@ -1,4 +1,5 @@
 #include "cli/metrics/plan.h"
+#include "cli/store.h"
 #include "cli/verbs.h"
 
 void check_control(const struct command *command)
@@ -33,16 +34,16 @@ int verb_control(const struct command *command)
 
     if (command->metrics)
         append_needs(command, &list);
-    source_store(name, list);
+    store_or_fail(name, list);
     if (strcmp(command->verb, "reload") != 0)
         return EXIT_SUCCESS;
 
     /* The config applies, but its author should hear of what cannot count here. */
     const struct metric *metric = source_need("papi.control.problems");
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
-    const pmValueSet *values = source_values(result, metric);
+    const pmValueSet *values = result_values(result, metric);
     for (int i = 0; values && i < values->numval; i++) {
-        AUTO_FREE char *problem = source_text(result, metric, values->vlist[i].inst);
+        AUTO_FREE char *problem = result_text(result, metric, values->vlist[i].inst);
 
         output_line(stderr, "pcp papi: problem: %s", problem ? problem : "");
     }

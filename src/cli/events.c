@@ -1,5 +1,7 @@
 #include "cli/events.h"
 
+#include "cli/store.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
 
@@ -80,7 +82,7 @@ char *events_simplify(const char *text)
 
 int events_try_enable(const char *list, struct reason *why)
 {
-    return source_try_store("papi.client.enable", list, why);
+    return store_try("papi.client.enable", list, why);
 }
 
 void events_describe_group(const char *group, struct vec *members, double *counters)
@@ -92,13 +94,13 @@ void events_describe_group(const char *group, struct vec *members, double *count
     const int id = pmLookupInDom(of_members->desc.indom, group);
     AUTO_FREE_RESULT pmResult *result = id < 0 ? NULL : source_fetch(&metrics);
     AUTO_FREE char *list =
-        source_number(result, of_size, id) > 0 ? source_text(result, of_members, id) : NULL;
+        result_number(result, of_size, id) > 0 ? result_text(result, of_members, id) : NULL;
     AUTO_CLEAR struct vec words = {0};
 
     if (list)
         text_split(list, &words);
     text_append_copies(members, &words);
-    *counters = list ? (double)source_number(result, of_counters, id) : NAN;
+    *counters = list ? (double)result_number(result, of_counters, id) : NAN;
 }
 
 void events_list_own(struct vec *names)

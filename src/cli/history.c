@@ -14,11 +14,6 @@ static double read_start(void)
 #endif
 }
 
-static void take_name(const char *name, void *names)
-{
-    vec_append(names, alloc_text(name));
-}
-
 static void keep_metric(struct history *history, struct metric *metric)
 {
     if (tree_add(&history->by_name, metric, tree_by_name) == metric) {
@@ -29,19 +24,30 @@ static void keep_metric(struct history *history, struct metric *metric)
     free(metric);
 }
 
+bool history_is_of_cgroups(const char *metric)
+{
+    return text_after(metric, "papi.cgroup.") || text_after(metric, "papi.attached.cgroup");
+}
+
+void history_note_damages(const struct history *history, struct vec *notes)
+{
+    vec_for_each (const char, damage, &history->damages)
+        vec_append(notes, alloc_format("On %s, %s.", history->name, damage));
+}
+
 /* Returns the instance domain of the cgroups, or PM_INDOM_NULL. */
 static pmInDom learn_metrics(struct history *history)
 {
     AUTO_FREE_ITEMS struct vec names = {0};
     pmInDom of_cgroups = PM_INDOM_NULL;
 
-    pmTraversePMNS_r("papi", take_name, &names);
+    pmTraversePMNS_r("papi", text_append_copy, &names);
     vec_for_each (const char, name, &names) {
         pmDesc desc;
 
         if (pmLookupName(1, &name, &desc.pmid) < 0 || pmLookupDesc(desc.pmid, &desc) < 0)
             continue;
-        if (text_after(name, "papi.cgroup.") || text_after(name, "papi.attached.cgroup"))
+        if (history_is_of_cgroups(name))
             of_cgroups = desc.indom;
         keep_metric(history, ALLOC(struct metric, alloc_text(name), desc, 0, 0));
     }
@@ -65,8 +71,8 @@ static void learn_cgroups(struct archive *archive, pmInDom indom)
         AUTO_FREE char *job = managers_job(names[i]);
 
         archive->words[archive->word_count++] = text_hash(slash ? slash + 1 : names[i]);
-        if (job)
-            archive->words[archive->word_count++] = text_hash(job);
+        if (job || strstr(names[i], "kubepods"))
+            archive->words[archive->word_count++] = text_hash(job ? job : HISTORY_ANY_POD);
         archive->has_sluids = archive->has_sluids || (job && *job == 's');
     }
     qsort(archive->words, archive->word_count, sizeof(*archive->words), compare_words);

@@ -6,6 +6,9 @@
 
 #include "cli/metric.h"
 
+/* A word that each archive with a pod has. Its names are not in the metadata. */
+#define HISTORY_ANY_POD "kubepods"
+
 struct archive {
     char *path;
     double start;
@@ -30,6 +33,9 @@ struct history {
 void history_add(struct history *history, const char *path);
 /* Moves all of `other` into it, and frees that. */
 void history_merge(struct history *history, struct history *other);
+bool history_is_of_cgroups(const char *metric);
+/* Appends a sentence for each, for the caller to free. */
+void history_note_damages(const struct history *history, struct vec *notes);
 /* From its first record to its last. */
 struct window history_span(const struct history *history);
 /* The same for the archives that may have a cgroup with that folder's name or job's id. It is NAN for none.

@@ -6,6 +6,7 @@
 #include "cli/metrics/listing.h"
 #include "cli/metrics/machine.h"
 #include "cli/input.h"
+#include "cli/store.h"
 #include "cli/verbs.h"
 
 #define REMEDY                                                                                               \
@@ -196,13 +197,13 @@ static void report(const struct import *import)
                 listing->metrics, import->model, import->path);
     if (listing->is_perfs && listing->events == 0)
         puts("perf lists events only for the PMUs that its machine has, and this listing has none of them.");
-    if (source_try_store("papi.control.import", "1", &why) < 0)
+    if (store_try("papi.control.import", "1", &why) < 0)
         output_fail(
             "the agent keeps the old meaning of any event that has changed, until pcp papi reload: %s",
             why.text);
 
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(problems));
-    if (source_values(result, problems))
+    if (result_values(result, problems))
         puts("If papi.conf names any of its events, run pcp papi reload.");
 }
 

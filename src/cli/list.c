@@ -17,11 +17,11 @@ static void list_groups(struct listing *listing)
     AUTO_FREE_RESULT pmResult *result = source_fetch(&metrics);
     source_instances(metric, &groups);
     vec_for_each (const struct instance, group, &groups) {
-        AUTO_FREE char *text = source_text(result, metric, group->id);
+        AUTO_FREE char *text = result_text(result, metric, group->id);
 
         if (!text || source_find("papi.system.%s", group->name))
             continue;
-        if (source_number(result, size, group->id) > 0 && list_matches(listing->word, group->name, ""))
+        if (result_number(result, size, group->id) > 0 && list_matches(listing->word, group->name, ""))
             list_print(listing, group->name, text);
         else if (listing->word && strcasecmp(listing->word, group->name) == 0)
             reason_set(&listing->refusal, 0, "nothing of %s counts here: %s", group->name, text);

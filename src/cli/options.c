@@ -26,7 +26,7 @@ static pmLongOptions long_options[] = {
     {"json", 0, 'j', NULL, "print JSON"},
     {"output", 1, 'o', "FILE", "stat, job, hot: print to FILE; job draws FILE.html, and hot FILE.svg"},
     {"pid", 1, 'p', "PID", "stat, hot, top: the target is that process"},
-    {"cgroup", 1, 'G', "CGROUP", "stat, hot: the target is that path, unit or job"},
+    {"cgroup", 1, 'G', "CGROUP", "stat, hot: the target is that path, unit, job or NAMESPACE/POD"},
     {"system", 0, 0, NULL, "stat, hot: the target is the whole machine"},
     {"threads", 0, 0, NULL, "stat, top: show each thread"},
     {"repeat", 1, 0, "N", "stat: run the command N times; also -r N"},

@@ -4,6 +4,7 @@
 #include "cli/events.h"
 #include "cli/job/print.h"
 #include "cli/json.h"
+#include "cli/pod_names.h"
 #include "cli/print.h"
 
 static json_t *total_as_json(const struct total *total, bool is_mean)
@@ -110,11 +111,12 @@ static json_t *neighbours_as_json(const struct report *report)
     json_t *array = json_array();
 
     vec_for_each (const struct neighbour, neighbour, &report->neighbours)
-        json_array_append_new(array, json_pack("{si so so si so}", "pid", neighbour->pid, "command",
-                                               json_from_text(neighbour->command), "cgroup",
-                                               json_from_text(neighbour->cgroup), "processes",
-                                               (int)neighbour->processes, "cpus",
-                                               json_from_number(neighbour->cpus)));
+        json_array_append_new(array, json_add_pod(json_pack("{si so so si so}", "pid", neighbour->pid,
+                                                            "command", json_from_text(neighbour->command),
+                                                            "cgroup", json_from_text(neighbour->cgroup),
+                                                            "processes", (int)neighbour->processes, "cpus",
+                                                            json_from_number(neighbour->cpus)),
+                                                  neighbour->cgroup));
     return array;
 }
 
@@ -163,7 +165,8 @@ static json_t *energy_as_json(const struct job_facts *job)
 
 static json_t *report_as_json(const struct report *report)
 {
-    json_t *object = subject_as_json(report);
+    json_t *object =
+        json_add_pod(subject_as_json(report), report->usage ? report->usage->cgroup : report->name);
 
     json_object_set_new(object, "elapsed", json_from_number(report->elapsed));
     json_object_set_new(object, "events", totals_as_json(report));
@@ -200,23 +203,27 @@ void print_report_json(const struct report *report, FILE *out)
         json_object_del(node, "user");
         json_array_append_new(nodes, node);
     }
+    if (job && job->pod && job->parts.count > 1)
+        json_object_set_new(object, "cgroup", json_null());
+    if (job && job->pod && !pod_names_has_container(job->pod))
+        json_object_set_new(object, LABEL_CONTAINER, json_null());
     if (job)
-        json_object_update_new(object, json_pack("{so so so so}", "energy", energy_as_json(job), "imbalance",
-                                                 json_from_text(job->imbalance), "nodes", nodes,
-                                                 "unseen_nodes", json_from_texts(&job->unseen)));
+        json_object_update_new(object,
+                               json_pack("{so so so so}", "energy", energy_as_json(job), "imbalance",
+                                         json_from_text(job->imbalance), job->pod ? "containers" : "nodes",
+                                         nodes, "unseen_nodes", json_from_texts(&job->unseen)));
     json_print(object, out);
 }
 
 void print_jobs_json(const struct job_list *list)
 {
     vec_for_each (const struct report, row, list->rows) {
-        json_t *object = facts_as_json(row);
+        json_t *object = report_as_json(row);
         json_t *nodes = json_array();
 
         vec_for_each (const char, host, &row->job->hosts)
             json_array_append_new(nodes, json_pack("{so}", "host", json_from_text(host)));
         json_object_set_new(object, "nodes", nodes);
-        json_object_update_new(object, report_as_json(row));
         json_print(object, stdout);
     }
     vec_for_each (const char, note, list->notes)
@@ -235,7 +242,7 @@ static json_t *row_as_json(const struct ranking *ranking, const struct report *r
 {
     json_t *rates = json_object();
     json_t *object = ranking->rows_of == ROWS_OF_CGROUPS
-                         ? json_pack("{so}", "cgroup", json_from_text(row->name))
+                         ? json_add_pod(json_pack("{so}", "cgroup", json_from_text(row->name)), row->name)
                      : ranking->rows_of == ROWS_OF_THREADS
                          ? json_pack("{si so}", "tid", row->id, "name", name_as_json(row))
                          : json_pack("{si so}", "pid", row->id, "command", name_as_json(row));

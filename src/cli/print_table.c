@@ -4,6 +4,7 @@
 #include "cli/answers.h"
 #include "cli/events.h"
 #include "cli/output.h"
+#include "cli/pod_names.h"
 #include "cli/print.h"
 
 enum {
@@ -147,7 +148,7 @@ static void print_rows(const struct ranking *ranking, size_t most, size_t width,
                 append_field(&line, ranking, row, field);
         }
         alloc_append(&line, " ");
-        print_line(out, line, row->name, ranking->rows_of == ROWS_OF_CGROUPS, width);
+        print_line(out, line, pod_names_title(row->name), ranking->rows_of == ROWS_OF_CGROUPS, width);
         lacks |= report_lacks(row);
     }
     if (has_past)

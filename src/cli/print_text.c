@@ -4,6 +4,7 @@
 #include "cli/events.h"
 #include "cli/job/print.h"
 #include "cli/output.h"
+#include "cli/pod_names.h"
 #include "cli/print.h"
 
 /* Empty unless there were repeats. The caller frees it. */
@@ -33,7 +34,7 @@ static void print_title_of_stat(const struct report *report, FILE *out)
     AUTO_FREE char *words = text_join(usage->words, " ");
     AUTO_FREE char *subject =
         usage->pid      ? alloc_format("process %d (%s)", usage->pid, usage->process ? usage->process : "?")
-        : usage->cgroup ? alloc_text(usage->cgroup)
+        : usage->cgroup ? alloc_text(pod_names_title(usage->cgroup))
         : usage->is_of_machine ? alloc_text("the whole machine")
                                : alloc_format("'%s'", words);
 
@@ -170,7 +171,7 @@ static void print_parts(const struct job_facts *job, FILE *out)
     AUTO_FREE_ITEMS struct vec marks = {0};
 
     fputc('\n', out);
-    print_job_table(&job->parts, ROWS_OF_NODES, out);
+    print_job_table(&job->parts, fields_of_parts(job), out);
     fields_explain_marks(&job->parts, &marks);
     vec_for_each (const char, mark, &marks)
         output_line(out, "%s", mark);
@@ -178,7 +179,7 @@ static void print_parts(const struct job_facts *job, FILE *out)
         if (part->metrics.count == 0)
             continue;
         fputc('\n', out);
-        output_line(out, "On %s:", part->job->host);
+        output_line(out, "On %s:", part->job->title);
         print_metrics(part, out);
     }
 }
@@ -216,5 +217,5 @@ void print_report_text(const struct report *report, FILE *out)
     fputc('\n', out);
     print_sentences(report, out);
     if (report->node)
-        print_node(report->node, report->job && report->job->parts.count > 1, out);
+        print_node(report->node, report->job && report->job->parts.count > 1 && !report->job->pod, out);
 }

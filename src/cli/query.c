@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/events.h"
+#include "cli/pod_names.h"
 #include "cli/measured.h"
 
 struct column_metrics {
@@ -47,6 +48,7 @@ void query_open(struct query *query, enum scope scope, struct vec *fetched)
         query->runs = use_attached(query, "cgroup_runs");
         query->hash = use_attached(query, "cgroup_hash");
         query->delegated = use_attached(query, "cgroup_delegated");
+        query->pod = use_attached(query, "cgroup_pod");
         query->measured = source_is_archive() ? use_attached(query, "cgroup_measured") : NULL;
     }
 }
@@ -140,17 +142,17 @@ const struct metric *query_of_targets(const struct query *query)
 
 bool query_is_in(const struct query *query, const pmResult *result)
 {
-    bool has_any = source_values(result, query->state.code) || source_values(result, query->state.text) ||
-                   (source_values(result, query->missed) && (query->state.code || query->state.text));
+    bool has_any = result_values(result, query->state.code) || result_values(result, query->state.text) ||
+                   (result_values(result, query->missed) && (query->state.code || query->state.text));
 
     vec_for_each (const struct column_metrics, column, &query->columns)
-        has_any = has_any || source_values(result, column->total);
+        has_any = has_any || result_values(result, column->total);
     return has_any;
 }
 
 bool query_has_name(const struct query *query, const pmResult *result, const struct instance *instance)
 {
-    const long double hash = source_number(result, query->hash, instance->id);
+    const long double hash = result_number(result, query->hash, instance->id);
 
     if (isnan(hash) || hash == text_second_hash(instance->name))
         return true;
@@ -160,11 +162,19 @@ bool query_has_name(const struct query *query, const pmResult *result, const str
     return hash == text_hash(twice);
 }
 
+void query_take_pod(const struct query *query, const pmResult *result, const struct instance *cgroup)
+{
+    AUTO_FREE char *text = result_text(result, query->pod, cgroup->id);
+
+    if (text && query_has_name(query, result, cgroup))
+        pod_names_take(cgroup->name, text);
+}
+
 struct sample *query_sample(const struct query *query, const pmResult *result, int id)
 {
     struct sample *sample = alloc_array(1, sizeof(*sample) + query->columns.count * sizeof(*sample->events));
     AUTO_CLEAR_STATE struct state state = state_read(result, query->state, id);
-    AUTO_FREE char *measured = source_text(result, query->measured, id);
+    AUTO_FREE char *measured = result_text(result, query->measured, id);
     const double time = source_seconds(&result->timestamp);
 
     *sample = (struct sample){
@@ -172,20 +182,20 @@ struct sample *query_sample(const struct query *query, const pmResult *result, i
         .is_there = state.is_known || query->scope == SCOPE_SYSTEM,
         .has_state = state.is_known,
         .has_ended = state.is_known && state_has_ended(state.code),
-        .serial = source_number(result, query->serial, id),
-        .since = source_number(result, query->since, id),
-        .start = source_number(result, query->start, id) / SECOND,
-        .elapsed = query->scope == SCOPE_SYSTEM ? time : source_number(result, query->elapsed, id) / SECOND,
-        .runs = source_number(result, query->runs, id)};
+        .serial = result_number(result, query->serial, id),
+        .since = result_number(result, query->since, id),
+        .start = result_number(result, query->start, id) / SECOND,
+        .elapsed = query->scope == SCOPE_SYSTEM ? time : result_number(result, query->elapsed, id) / SECOND,
+        .runs = result_number(result, query->runs, id)};
     for (enum cgroup_time which = 0; which < CGROUP_TIMES; which++)
-        sample->times[which] = source_number(result, query->times[which], id);
+        sample->times[which] = result_number(result, query->times[which], id);
     vec_for_each (const struct column_metrics, column, &query->columns) {
         struct event_sample *event = &sample->events[column_index];
 
         *event = (struct event_sample){
-            source_number(result, column->total, id), source_number(result, column->enabled, id),
-            source_number(result, column->running, id), source_number(result, column->lacks, id),
-            source_number(result, column->since, id)};
+            result_number(result, column->total, id), result_number(result, column->enabled, id),
+            result_number(result, column->running, id), result_number(result, column->lacks, id),
+            result_number(result, column->since, id)};
         if (measured && isnan(event->lacks))
             measured_take(event, column->column.event, measured);
         sample->is_there = sample->is_there || (!isnan(event->total) && !column->column.is_of_machine);

@@ -11,7 +11,7 @@ struct query {
     struct vec *fetched; /* to which it appends its metrics */
     struct vec columns;
     struct state_metrics state;
-    struct metric *serial, *since, *start, *elapsed, *runs, *hash, *delegated;
+    struct metric *serial, *since, *start, *elapsed, *runs, *hash, *delegated, *pod;
     struct metric *measured; /* for an archive that has the coverage only as a text */
     struct metric *missed;
     struct metric *pid;                   /* of a thread's process */
@@ -36,6 +36,8 @@ const struct metric *query_of_targets(const struct query *query);
 bool query_is_in(const struct query *query, const pmResult *result);
 /* Whether the values of that id are those of that name. An archive can keep the name of an earlier cgroup. */
 bool query_has_name(const struct query *query, const pmResult *result, const struct instance *instance);
+/* Tells pod_names.h what Kubernetes calls it. */
+void query_take_pod(const struct query *query, const pmResult *result, const struct instance *cgroup);
 /* The caller frees it. */
 struct sample *query_sample(const struct query *query, const pmResult *result, int id);
 /* Gives each total that has no value its reason, by the live agent. */

@@ -39,7 +39,9 @@ static bool open_archive(struct archive *archive)
         return true;
     if (replay.archive)
         pmDestroyContext(replay.context);
+    crash_blame(archive->path);
     replay.context = pmNewContext(PM_CONTEXT_ARCHIVE, archive->path);
+    crash_blame(NULL);
     replay.archive = replay.context < 0 ? NULL : archive;
     replay.openings++;
     if (!replay.archive)

@@ -7,15 +7,6 @@
 #include "cli/output.h"
 #include "cli/replay.h"
 
-/* For as long as the agent says that users have had their share of its time. */
-#define USERS_PATIENCE (30 * SECOND)
-#define USERS_PAUSE (100 * MILLISECOND)
-
-/* What pmcd takes in one request, less the headers. */
-enum {
-    STORE_LIMIT = 65000
-};
-
 static int context_type;
 static const char *context_name;
 static void *known_metrics; /* of a pmcd */
@@ -36,22 +27,22 @@ bool source_is_local(void)
     return text_after(context_name, "local:") || text_after(context_name, "unix:");
 }
 
-bool source_has_right(enum right right)
+static bool has_right(enum right right)
 {
     return rights & right;
 }
 
 bool source_is_user(void)
 {
-    return source_has_right(RIGHT_TO_MEASURE) && !source_has_right(RIGHT_TO_CONTROL);
+    return has_right(RIGHT_TO_MEASURE) && !has_right(RIGHT_TO_CONTROL);
 }
 
 bool source_is_confined(void)
 {
-    return source_is_user() && !source_has_right(RIGHT_TO_READ);
+    return source_is_user() && !has_right(RIGHT_TO_READ);
 }
 
-static int explain_no_rights(const char *right, struct reason *why)
+int source_explain_no_rights(const char *right, struct reason *why)
 {
     if (!source_is_local())
         return reason_set(
@@ -63,16 +54,15 @@ static int explain_no_rights(const char *right, struct reason *why)
         why, PM_ERR_PERMISSION,
         "no permission to %s: run this as root, or have your user added to %s under [access] in "
         "papi.conf%s",
-        right, right, source_has_right(RIGHT_TO_MEASURE) ? "" : "; for your own work, measure is enough");
+        right, right, has_right(RIGHT_TO_MEASURE) ? "" : "; for your own work, measure is enough");
 }
 
-/* Returns only for an error that concerns one metric. */
-static void check(int status)
+void source_check(int status)
 {
     struct reason why;
 
     if (status == PM_ERR_PERMISSION) {
-        explain_no_rights("read", &why);
+        source_explain_no_rights("read", &why);
         output_fail("%s", why.text);
     }
     /* pmcd gives the second to the request in which it finds the agent dead. */
@@ -89,18 +79,18 @@ static void check_agent(void)
 {
     const int status = pmLookupName(1, (const char *[]){"papi.available.version"}, &(pmID){0});
 
-    check(status);
+    source_check(status);
     if (status < 0)
         output_fail("pmcd runs, but the papi agent is not installed in it; run the agent's Install");
     /* pmcd keeps the names of an agent that has gone. */
     if (!source_find("papi.available.version"))
-        check(PM_ERR_NOAGENT);
+        source_check(PM_ERR_NOAGENT);
     free(source_fetch_text("papi.available.version"));
 
     const struct metric *metric = source_find("papi.client.rights");
     AUTO_FREE_RESULT pmResult *result = metric ? source_fetch(&VEC_OF(metric)) : NULL;
-    if (source_values(result, metric))
-        rights = (unsigned int)source_number(result, metric, 0);
+    if (result_values(result, metric))
+        rights = (unsigned int)result_number(result, metric, 0);
 }
 
 static void choose_zone(const pmOptions *options)
@@ -222,7 +212,7 @@ struct metric *source_find(const char *format, ...)
     int status = known || history ? PM_ERR_NAME : pmLookupName(1, (const char **)&found.name, &pmid);
     if (status >= 0)
         status = pmLookupDesc(pmid, &found.desc);
-    check(status);
+    source_check(status);
     if (status >= 0)
         return tree_add(&known_metrics, ALLOC_COPY(found), tree_by_name);
     free(found.name);
@@ -260,7 +250,7 @@ double source_label(const struct metric *metric, const char *name)
     const int count = pmGetItemLabels(pmid_to_ask_about(metric), &set);
     double value = NAN;
 
-    check(count);
+    source_check(count);
     if (count <= 0)
         return NAN;
     for (const pmLabel *label = set->labels; label < set->labels + set->nlabels; label++)
@@ -275,13 +265,8 @@ char *source_own_name(const struct metric *metric)
     char *name;
     const int status = pmNameID(pmid_to_ask_about(metric), &name);
 
-    check(status);
+    source_check(status);
     return status < 0 ? alloc_text(metric->name) : name;
-}
-
-static void take_name(const char *name, void *names)
-{
-    vec_append(names, alloc_text(name));
 }
 
 void source_list_below(const char *name, struct vec *names)
@@ -295,10 +280,10 @@ void source_list_selection(const char *name, const char *selection, struct vec *
     AUTO_FREE_ITEMS struct vec in_full = {0};
 
     if (!history)
-        check(pmTraversePMNS_r(walked, take_name, &in_full));
+        source_check(pmTraversePMNS_r(walked, text_append_copy, &in_full));
     vec_for_each (const struct metric, metric, history ? &history->metrics : &(struct vec){0})
         if (strncmp(metric->name, walked, strlen(walked)) == 0 && metric->name[strlen(walked)] == '.')
-            take_name(metric->name, &in_full);
+            text_append_copy(metric->name, &in_full);
     vec_for_each (const char, full, &in_full)
         if (strlen(full) > strlen(name))
             vec_append(names, alloc_text(full + strlen(name) + 1));
@@ -310,7 +295,7 @@ void source_instances(const struct metric *metric, struct vec *instances)
     AUTO_FREE char **names = NULL;
     const int count = pmGetInDom(metric->desc.indom, &ids, &names);
 
-    check(count);
+    source_check(count);
     for (int i = 0; i < count; i++) {
         const size_t size = strlen(names[i]) + 1;
         struct instance *instance = alloc_array(1, sizeof(*instance) + size);
@@ -341,11 +326,11 @@ static pmResult *fetch_from_pmcd(const struct vec *metrics)
     }
 
     const int status = pmFetch(count, pmids, &result);
-    check(status);
+    source_check(status);
     if (status < 0)
         output_fail("the metrics cannot be read (%s)", pmErrStr(status));
     for (int i = 0; i < result->numpmid; i++)
-        check(result->vset[i]->numval);
+        source_check(result->vset[i]->numval);
     return result;
 }
 
@@ -363,80 +348,6 @@ bool source_follows_break(void)
     return history && replay_follows_break();
 }
 
-pmValueSet *source_values(const pmResult *result, const struct metric *metric)
-{
-    for (int i = 0; result && metric && metric->desc.pmid != PM_ID_NULL && i < result->numpmid; i++) {
-        pmValueSet *values = result->vset[(metric->place + i) % result->numpmid];
-
-        if (values->pmid == metric->desc.pmid)
-            return values->numval > 0 ? values : NULL;
-    }
-    return NULL;
-}
-
-static int compare_instances(const void *a, const void *b)
-{
-    const int left = ((const pmValue *)a)->inst;
-    const int right = ((const pmValue *)b)->inst;
-
-    return COMPARE(left, right);
-}
-
-static bool extract(const pmResult *result, const struct metric *metric, int instance, int type,
-                    pmAtomValue *atom)
-{
-    const pmValueSet *values = source_values(result, metric);
-
-    if (!metric || !values)
-        return false;
-
-    const pmValue *value = metric->desc.indom == PM_INDOM_NULL
-                               ? values->vlist
-                               : bsearch(&(pmValue){.inst = instance}, values->vlist, (size_t)values->numval,
-                                         sizeof(*value), compare_instances);
-    return value && pmExtractValue(values->valfmt, value, metric->desc.type, atom, type) >= 0;
-}
-
-long double source_number(const pmResult *result, const struct metric *metric, int instance)
-{
-    pmAtomValue atom;
-
-    if (metric && metric->desc.type == PM_TYPE_U64)
-        return extract(result, metric, instance, PM_TYPE_U64, &atom) ? (long double)atom.ull : NAN;
-    return extract(result, metric, instance, PM_TYPE_DOUBLE, &atom) ? atom.d : NAN;
-}
-
-char *source_text(const pmResult *result, const struct metric *metric, int instance)
-{
-    pmAtomValue atom;
-
-    return extract(result, metric, instance, PM_TYPE_STRING, &atom) ? atom.cp : NULL;
-}
-
-void source_each_record(const pmResult *result, const struct metric *metric,
-                        void (*take)(void *context, const pmResult *record), void *context)
-{
-    /* PCP 7 unpacks into its older kind of result, so each record is copied into a pmResult. */
-#ifdef PMAPI_VERSION_4
-    pmResult_v2 **records;
-#else
-    pmResult **records;
-#endif
-    pmValueSet *values = source_values(result, metric);
-    const int count = values ? pmUnpackEventRecords(values, 0, &records) : 0;
-
-    for (int i = 0; i < count; i++) {
-        const size_t size = (size_t)records[i]->numpmid * sizeof(pmValueSet *);
-        AUTO_FREE pmResult *record = alloc_array(1, sizeof(*record) + size);
-
-        record->numpmid = records[i]->numpmid;
-        memcpy((char *)record + offsetof(pmResult, vset), records[i]->vset, size);
-        take(context, record);
-    }
-    if (count > 0)
-        pmFreeEventResult(records);
-}
-
 const struct metric *source_first_with_value(const struct vec *metrics)
 {
     const struct metric *found = NULL;
@@ -444,7 +355,7 @@ const struct metric *source_first_with_value(const struct vec *metrics)
     for (pmResult *result; metrics->count > 0 && !found && (result = source_fetch(metrics));
          pmFreeResult(result))
         vec_for_each (const struct metric, metric, metrics)
-            found = found || !source_values(result, metric) ? found : metric;
+            found = found || !result_values(result, metric) ? found : metric;
     replay_start(history, replay_from);
     return found;
 }
@@ -469,50 +380,9 @@ char *source_fetch_text(const char *name)
 {
     const struct metric *metric = source_need(name);
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(metric));
-    char *text = source_text(result, metric, 0);
+    char *text = result_text(result, metric, 0);
 
     if (!text)
         output_fail("the papi agent gives no value for %s", name);
     return text;
-}
-
-static int send_text(const struct metric *metric, const char *text)
-{
-    const size_t size = strlen(text) + 1;
-    AUTO_FREE pmValueBlock *block = alloc_array(1, sizeof(*block) + size + sizeof(int));
-    pmValueSet values = {.pmid = metric->desc.pmid, .numval = 1, .valfmt = PM_VAL_DPTR};
-
-    block->vtype = PM_TYPE_STRING;
-    block->vlen = (PM_VAL_HDR_SIZE + size) & 0xffffff;
-    memcpy((char *)block + PM_VAL_HDR_SIZE, text, size);
-    values.vlist[0] = (pmValue){.inst = (int)PM_IN_NULL, .value.pval = block};
-    return pmStore(&(pmResult){.numpmid = 1, .vset = {&values}});
-}
-
-int source_try_store(const char *name, const char *text, struct reason *why)
-{
-    if (strlen(text) > STORE_LIMIT)
-        return reason_set(why, -E2BIG, "the list has %zu bytes, and pmcd takes %d; give fewer at a time",
-                          strlen(text), STORE_LIMIT);
-
-    const uint64_t end = clock_now() + USERS_PATIENCE;
-    int status;
-    while ((status = send_text(source_need(name), text)) == -EUSERS && clock_now() < end)
-        usleep(USERS_PAUSE / 1000);
-    if (status >= 0)
-        return 0;
-    if (status == PM_ERR_PERMISSION)
-        return explain_no_rights("control", why);
-    check(status);
-
-    AUTO_FREE char *sentence = source_fetch_text("papi.control.error");
-    return reason_set(why, status, "%s", *sentence ? sentence : pmErrStr(status));
-}
-
-void source_store(const char *name, const char *text)
-{
-    struct reason why;
-
-    if (source_try_store(name, text, &why) < 0)
-        output_fail("%s", why.text);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cli/history.h"
+#include "cli/result.h"
 #include "util/scopes.h"
 
 struct instance {
@@ -27,14 +28,16 @@ char *source_date(double time);
 struct window source_span(void);
 bool source_is_archive(void);
 bool source_is_local(void);
-/* Whether the client has that right. An archive gives only that to read. */
-bool source_has_right(enum right right);
 /* Whether it may measure its own work, and is no controller. */
 bool source_is_user(void);
 /* Whether it is such a user, and no reader either: it sees only its own work. */
 bool source_is_confined(void);
 /* For a verb that reads this machine's processes. */
 void source_need_this_machine(void);
+/* For a status of libpcp's. It returns only for one that concerns a single metric. */
+void source_check(int status);
+/* `right` is a key of [access]. Returns PM_ERR_PERMISSION. */
+int source_explain_no_rights(const char *right, struct reason *why);
 
 /* A metric lasts as long as the program. The first returns NULL if the source lacks it. */
 struct metric *source_find(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -60,23 +63,6 @@ pmResult *source_fetch(const struct vec *metrics);
 /* Whether the archives have a break before the record that was last fetched. */
 bool source_follows_break(void);
 
-static inline void source_free_result(pmResult **result)
-{
-    if (*result)
-        pmFreeResult(*result);
-    *result = NULL;
-}
-
-#define AUTO_FREE_RESULT __attribute__((cleanup(source_free_result)))
-
-/* These give NULL or NAN where there is no value, also for a NULL metric or result. */
-pmValueSet *source_values(const pmResult *result, const struct metric *metric);
-long double source_number(const pmResult *result, const struct metric *metric, int instance);
-/* The caller frees it. */
-char *source_text(const pmResult *result, const struct metric *metric, int instance);
-/* For the first instance of a metric of event records. */
-void source_each_record(const pmResult *result, const struct metric *metric,
-                        void (*take)(void *context, const pmResult *record), void *context);
 /* The first of them that has a value in the first such record of the archives, or NULL. It moves no fetch. */
 const struct metric *source_first_with_value(const struct vec *metrics);
 /* One fetch of a pmcd, or every record of the archives, also outside the window. It moves no fetch. */
@@ -84,7 +70,3 @@ void source_each_result(const struct vec *metrics, void (*take)(void *context, c
                         void *context);
 /* Fetches a text that must have a value. The caller frees it. */
 char *source_fetch_text(const char *name);
-
-/* A refusal gives the agent's sentence. It is PM_ERR_PERMISSION for a client that may not control. */
-int source_try_store(const char *name, const char *text, struct reason *why);
-void source_store(const char *name, const char *text);

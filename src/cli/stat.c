@@ -5,6 +5,7 @@
 #include "cli/bound.h"
 #include "cli/launcher.h"
 #include "cli/observer.h"
+#include "cli/pod_names.h"
 #include "cli/print.h"
 #include "cli/proc.h"
 #include "cli/repeats.h"
@@ -70,7 +71,7 @@ static void take_start(struct stat_run *run)
     }
     tally_init(&run->tally, &counts->query.columns, INFINITY);
     tally_skip(&run->tally, sample);
-    run->idle_before = source_number(result, counts->idle, 0);
+    run->idle_before = result_number(result, counts->idle, 0);
     run->began_at = clock_now();
     if (run->command->threads)
         stat_threads_take(&run->threads, result);
@@ -84,6 +85,8 @@ static void work_out_waiting(struct stat_run *run, struct report *report)
         report->waiting = observer_take(&run->observer);
         if (run->target.form == OF_PROCESS && !report->waiting.why_none && target_is_gone(&run->target))
             report->elapsed = fmin(report->elapsed, report->waiting.elapsed + (double)OBSERVER_GAP / SECOND);
+        if (run->target.form == OF_COMMAND)
+            waiting_shorten(&report->waiting, report->elapsed);
         answers_work_out(report);
         waiting_complete(&report->waiting, report->answers[ANSWER_CPUS] * report->elapsed);
     }
@@ -100,7 +103,7 @@ static void take_end(struct stat_run *run)
         run->target.form == OF_COMMAND && !run->command->print_interval ? ended_at : clock_now();
     AUTO_FREE struct sample *sample = query_sample(&counts->query, result, counts->id);
     AUTO_CLEAR_STATE struct state state = state_read(result, counts->query.state, counts->id);
-    const long double idle = source_number(result, counts->idle, 0);
+    const long double idle = result_number(result, counts->idle, 0);
     struct report *report = &run->tally.report;
 
     tally_take(&run->tally, sample);
@@ -133,6 +136,8 @@ static void describe(const struct stat_run *run, struct report *report)
     if (report->answers[ANSWER_WAITING_CPU] >= WAITS_FOR_OTHERS)
         neighbours_list(&run->observer.neighbours, target->cgroup ? target->cgroup : run->observer.cgroup,
                         &report->neighbours);
+    vec_for_each (const struct neighbour, neighbour, &report->neighbours)
+        pod_names_read(target->root, neighbour->cgroup);
     bound_work_out(report);
     if (target_is_gone(target))
         report_note(report, target->form == OF_PROCESS

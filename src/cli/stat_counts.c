@@ -3,6 +3,7 @@
 #include "cli/answers.h"
 #include "cli/events.h"
 #include "cli/proc.h"
+#include "cli/store.h"
 
 /* The agent opens many counters between requests. */
 #define OPENING_LIMIT (10 * SECOND)
@@ -37,7 +38,7 @@ static bool has_free_second_level(struct stat_counts *counts)
 /* Appends those that the user has named, or the default ones. As in perf, -M gets the PMU to itself. */
 static void enable_events(struct stat_counts *counts, const struct command *command, struct vec *names)
 {
-    source_store("papi.client.enable", command->events ? command->events : "task-clock os");
+    store_or_fail("papi.client.enable", command->events ? command->events : "task-clock os");
     source_need_this_machine();
 
     const bool goes_deeper = has_free_second_level(counts);
@@ -125,7 +126,7 @@ static int attach_process(struct stat_counts *counts, pid_t pid, struct reason *
     if (counts->of_threads.fetched)
         alloc_append(&words, " threads:%d", pid);
 
-    const int error = source_try_store("papi.client.attach", words, why);
+    const int error = store_try("papi.client.attach", words, why);
     counts->id = pid;
     return error < 0 && (error != -ESRCH || source_is_user()) ? error : check_same_process(counts, pid, why);
 }
@@ -134,7 +135,7 @@ static int attach_process(struct stat_counts *counts, pid_t pid, struct reason *
 static int attach_cgroup(struct stat_counts *counts, uint64_t end, struct reason *why)
 {
     const char *name = counts->target->cgroup;
-    const int error = source_try_store("papi.client.attach", name, why);
+    const int error = store_try("papi.client.attach", name, why);
 
     if (error < 0)
         return error;
@@ -151,7 +152,7 @@ static bool is_opening(const struct stat_counts *counts)
 {
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(counts->query.state.code));
 
-    return source_number(result, counts->query.state.code, counts->id) == STATE_OPENING;
+    return result_number(result, counts->query.state.code, counts->id) == STATE_OPENING;
 }
 
 int stat_counts_attach(struct stat_counts *counts, pid_t pid, struct reason *why)

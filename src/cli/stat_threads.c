@@ -31,7 +31,7 @@ void stat_threads_take(struct stat_threads *threads, const pmResult *result)
 
     source_instances(query->pid, &instances);
     vec_for_each (const struct instance, instance, &instances) {
-        if (source_number(result, query->pid, instance->id) != threads->pid)
+        if (result_number(result, query->pid, instance->id) != threads->pid)
             continue;
 
         AUTO_FREE struct sample *sample = query_sample(query, result, instance->id);

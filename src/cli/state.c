@@ -26,8 +26,8 @@ struct state_metrics state_open(const char *code_name, const char *text_name, st
 
 struct state state_read(const pmResult *result, struct state_metrics metrics, int instance)
 {
-    const long double code = source_number(result, metrics.code, instance);
-    char *text = source_text(result, metrics.text, instance);
+    const long double code = result_number(result, metrics.code, instance);
+    char *text = result_text(result, metrics.text, instance);
 
     if (!isnan(code))
         return (struct state){true, (enum state_code)code, text};

@@ -11,7 +11,7 @@ struct line {
 
 static void print_flag(const pmResult *result, const struct line *line, json_t *json)
 {
-    const bool is_on = source_number(result, source_need(line->metric), 0) > 0;
+    const bool is_on = result_number(result, source_need(line->metric), 0) > 0;
 
     if (json)
         json_object_set_new(json, line->key, json_boolean(is_on));
@@ -21,7 +21,7 @@ static void print_flag(const pmResult *result, const struct line *line, json_t *
 
 static void print_number(const pmResult *result, const struct line *line, json_t *json)
 {
-    const long double number = source_number(result, source_need(line->metric), 0);
+    const long double number = result_number(result, source_need(line->metric), 0);
 
     if (json)
         json_object_set_new(json, line->key, json_from_number(number));
@@ -31,7 +31,7 @@ static void print_number(const pmResult *result, const struct line *line, json_t
 
 static void print_list(const pmResult *result, const struct line *line, json_t *json)
 {
-    AUTO_FREE char *list = source_text(result, source_need(line->metric), 0);
+    AUTO_FREE char *list = result_text(result, source_need(line->metric), 0);
     AUTO_CLEAR struct vec words = {0};
 
     if (list)
@@ -59,7 +59,7 @@ static void print_states(const pmResult *result, const struct line *line, json_t
     else if (instances.count > 0)
         printf("\n%s\n", line->title);
     vec_for_each (const struct instance, instance, &instances) {
-        AUTO_FREE char *state = source_text(result, metric, instance->id);
+        AUTO_FREE char *state = result_text(result, metric, instance->id);
 
         if (state && json)
             json_object_set_new(json_object_get(json, line->key), instance->name, json_from_text(state));

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "cli/output.h"
+#include "cli/pod_names.h"
 #include "util/cgroup_files.h"
 #include "util/managers.h"
 
@@ -73,6 +74,13 @@ static bool has_name(const char *name, const char *folder, const char *word)
     return (job && strcmp(job, word) == 0) || (container && text_after(container, word));
 }
 
+/* A pod's name stands for the pod's own cgroup, and not for each container in it. */
+static bool has_pod_name(const char *root, const char *name, const char *word)
+{
+    return pod_names_match(pod_names_read(root, name), word) &&
+           pod_names_has_container(word) == (managers_judge_name(name).kind == MANAGED_CONTAINER);
+}
+
 /* Any user can give a cgroup of their own any name, so those are not searched. */
 static void find_by_name(char *root, const char *word, struct vec *found)
 {
@@ -86,7 +94,9 @@ static void find_by_name(char *root, const char *word, struct vec *found)
             continue;
 
         AUTO_FREE char *name = escape_text(entry->fts_path + strlen(root), "");
-        if (has_name(name, entry->fts_name, word))
+        if (has_pod_name(root, name, word))
+            vec_append(found, alloc_text(name));
+        else if (has_name(name, entry->fts_name, word))
             vec_append(managers_judge_name(name).kind != MANAGED_NONE ? found : &enclosed, alloc_text(name));
         if (stat(entry->fts_path, &status) < 0 || status.st_uid != 0)
             fts_set(tree, entry, FTS_SKIP);
@@ -96,6 +106,17 @@ static void find_by_name(char *root, const char *word, struct vec *found)
     if (found->count == 0)
         text_append_copies(found, &enclosed);
     vec_sort(found, text_compare_items);
+}
+
+static void fail_for_several(const char *word, const struct vec *found)
+{
+    const char *titles[2] = {pod_names_title(found->items[0]), pod_names_title(found->items[1])};
+    const bool differ = strcmp(titles[0], titles[1]) != 0;
+
+    output_fail("%s could be %s or %s%s; give the path%s", word,
+                differ ? titles[0] : (const char *)found->items[0],
+                differ ? titles[1] : (const char *)found->items[1], found->count > 2 ? ", or others" : "",
+                differ && pod_names_of(found->items[0]) ? ", or NAMESPACE/POD" : "");
 }
 
 static void find_cgroup(struct target *target)
@@ -108,15 +129,17 @@ static void find_cgroup(struct target *target)
         output_fail("%s", why.text);
     if (strchr(target->word, '/'))
         target->cgroup = find_path(target->root, target->word);
-    else if (*target->word)
+    if (!target->cgroup && *target->word && *target->word != '/')
         find_by_name(target->root, target->word, &found);
     if (found.count > 1)
-        output_fail("%s could be %s or %s%s; give the path", word.text, (const char *)found.items[0],
-                    (const char *)found.items[1], found.count > 2 ? ", or others" : "");
+        fail_for_several(word.text, &found);
     if (found.count == 1)
         target->cgroup = alloc_text(found.items[0]);
+    if (!target->cgroup && cgroups_check_view(target->root, &why) < 0)
+        output_fail("%s", why.text);
     if (!target->cgroup)
-        output_fail("there is no cgroup, running unit or running job %s", word.text);
+        output_fail("there is no cgroup, running unit or running job %s, nor such a pod", word.text);
+    pod_names_read(target->root, target->cgroup);
 
     AUTO_FREE char *path = cgroups_path(target->root, target->cgroup);
     target->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -179,7 +202,9 @@ char *target_words(const struct target *target, const struct vec *command)
 
     char *text = alloc_text(target->form == OF_CGROUP ? "-G" : "--");
     if (target->form == OF_CGROUP) {
-        append_for_shell(&text, target->cgroup);
+        append_for_shell(&text, target->word && pod_names_match(pod_names_of(target->cgroup), target->word)
+                                    ? target->word
+                                    : target->cgroup);
         return text;
     }
 

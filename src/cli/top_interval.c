@@ -1,5 +1,7 @@
 #include "cli/top_interval.h"
 
+#include "cli/pod_names.h"
+
 static void free_row(struct row *row)
 {
     tally_clear(&row->tally);
@@ -33,8 +35,8 @@ static char *describe_trouble(const struct top *top, const pmResult *result, con
         state.text || source_is_archive() ? NULL : source_fetch(&VEC_OF(top->query.state.text));
 
     if (texts)
-        state.text = source_text(texts, top->query.state.text, instance->id);
-    return alloc_format("%s has no value: %s", instance->name, state_words(&state));
+        state.text = result_text(texts, top->query.state.text, instance->id);
+    return alloc_format("%s has no value: %s", pod_names_title(instance->name), state_words(&state));
 }
 
 /* Another cgroup can have the same id, and another process the same PID. */
@@ -69,7 +71,7 @@ static void take_targets(const struct top *top, struct interval *interval, const
         struct row *row = tree_find(&by_id, instance, tree_by_number);
 
         if (!sample->is_there ||
-            (top->command->threads && source_number(result, top->query.pid, instance->id) != top->target.pid))
+            (top->command->threads && result_number(result, top->query.pid, instance->id) != top->target.pid))
             continue;
         if (row && is_same_target(top, row, sample, name)) {
             tdelete(row, &by_id, tree_by_number);
@@ -77,6 +79,7 @@ static void take_targets(const struct top *top, struct interval *interval, const
         } else {
             row = new_row(top, interval, instance->id);
         }
+        query_take_pod(&top->query, result, instance);
         free(row->name);
         row->name = alloc_text(name);
         tally_take(&row->tally, sample);
@@ -106,8 +109,8 @@ void interval_take(struct top *top, struct interval *interval, const pmResult *r
     else
         tally_take(&top->machine, machine);
     interval->end = machine->time;
-    interval->idle[1] = source_number(result, top->idle, 0);
-    interval->missed[1] = source_number(result, top->query.missed, 0);
+    interval->idle[1] = result_number(result, top->idle, 0);
+    interval->missed[1] = result_number(result, top->query.missed, 0);
 }
 
 void interval_begin_next(struct top *top, struct interval *interval)

@@ -1,5 +1,6 @@
 #include "cli/answers.h"
 #include "cli/events.h"
+#include "cli/store.h"
 #include "cli/top.h"
 
 enum {
@@ -109,7 +110,7 @@ static void attach_cgroups(const struct top *top)
 
         source_instances(top->query.state.text, &cgroups);
         if (cgroups.count == 0)
-            source_store("papi.client.attach", *list);
+            store_or_fail("papi.client.attach", *list);
     }
 }
 
@@ -122,7 +123,7 @@ static void attach(const struct top *top)
     if (top->command->cgroups && !source_is_user())
         attach_cgroups(top);
     else if (!top->command->cgroups)
-        source_store("papi.client.attach", word);
+        store_or_fail("papi.client.attach", word);
 }
 
 /* A reader would otherwise wait for rows that never come. */
@@ -130,7 +131,7 @@ static void check_threads_are_shown(const struct top *top, const char *refusal)
 {
     AUTO_FREE_RESULT pmResult *result = source_fetch(&VEC_OF(top->query.pid));
 
-    if (isnan(source_number(result, top->query.pid, top->target.pid)))
+    if (isnan(result_number(result, top->query.pid, top->target.pid)))
         output_fail("the threads of process %d are not being counted, and %s", top->target.pid, refusal);
 }
 

@@ -32,6 +32,15 @@ struct waiting waiting_of_cgroup(const double times[CGROUP_TIMES], double elapse
                             NULL};
 }
 
+void waiting_shorten(struct waiting *waiting, double elapsed)
+{
+    if (!(elapsed < waiting->elapsed))
+        return;
+    waiting->lived =
+        fmax(waiting->lived * (elapsed / waiting->elapsed), waiting->running + waiting->runnable);
+    waiting->elapsed = elapsed;
+}
+
 void waiting_complete(struct waiting *waiting, double running)
 {
     const double wanted = waiting->running + waiting->runnable;

@@ -23,6 +23,8 @@ struct waiting_shares {
 
 /* From the growth of a cgroup's times, in nanoseconds. They must cover most of `elapsed` seconds. */
 struct waiting waiting_of_cgroup(const double times[CGROUP_TIMES], double elapsed);
+/* For a command that ended after so many seconds. /proc has it until its counts have been read. */
+void waiting_shorten(struct waiting *waiting, double elapsed);
 /* For times from /proc, which lack short-lived threads. `running` is the whole, or NAN. */
 void waiting_complete(struct waiting *waiting, double running);
 /* NAN where nothing is known. */

@@ -194,8 +194,9 @@ int gather_text(const struct definitions *definitions, const char *text, struct 
     AUTO_CLEAR struct vec words = {0};
     int error = list_split(copy, &words, why);
 
-    if (error == 0)
-        error = gather_words(definitions, &words, selection, why);
+    if (error < 0)
+        return error;
+    error = gather_words(definitions, &words, selection, why);
     if (error == -ENOENT)
         gather_suggest(definitions, &words, why);
     return error == -ENOENT ? -EINVAL : error;

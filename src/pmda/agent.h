@@ -20,6 +20,7 @@ struct labelling {
 
 struct agent {
     unsigned int domain;
+    uint64_t started_at;     /* when [start] and what was stored were first applied, or 0 */
     const char *config_path; /* as given with -c, or NULL */
     struct config config;
     struct start start;

@@ -27,6 +27,7 @@
     X(CLIENT_BORROW, "client.borrow", 6, 4, STRING, NONE, INSTANT, NO_UNITS, USER)                           \
     X(CONTROL_PROBLEMS, "control.problems", 1, 11, STRING, PROBLEM, DISCRETE, NO_UNITS, READER)              \
     X(CONTROL_HOLD_AGE, "control.hold_age", 1, 15, U32, NONE, INSTANT, SECONDS, READER)                      \
+    X(CONTROL_UPTIME, "control.uptime", 1, 17, U64, NONE, COUNTER, NANOSECONDS, READER)                      \
     X(SAMPLER_STATE, "client.sampler_state", 6, 5, STRING, NONE, INSTANT, NO_UNITS, USER)                    \
     X(SAMPLER_CODE, "client.sampler_code", 6, 6, U32, NONE, INSTANT, NO_UNITS, USER)                         \
     X(CLIENT_RIGHTS, "client.rights", 6, 7, U32, NONE, INSTANT, NO_UNITS, ANYONE)                            \
@@ -93,6 +94,7 @@
     X(CGROUP_UID, "attached.cgroup_uid", 5, 27, U32, CGROUP, DISCRETE, NO_UNITS, USER)                       \
     X(CGROUP_CPUS, "attached.cgroup_cpus", 5, 28, U32, CGROUP, DISCRETE, NO_UNITS, USER)                     \
     X(CGROUP_CPU_LIST, "attached.cgroup_cpu_list", 5, 29, STRING, CGROUP, DISCRETE, NO_UNITS, USER)          \
+    X(CGROUP_POD, "attached.cgroup_pod", 5, 30, STRING, CGROUP, DISCRETE, NO_UNITS, USER)                    \
     X(ATTACHED_PERPROC, "attached.perproc", 5, 3, STRING, PERPROC, INSTANT, NO_UNITS, USER)
 
 #define FIXED_CONSTANT(constant, ...) constant,

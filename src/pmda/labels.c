@@ -133,26 +133,38 @@ static bool has_room_for(struct labelling *labelling, size_t length)
     return true;
 }
 
+static void add_pod_names(struct json *json, const struct pod_names *names)
+{
+    if (!names)
+        return;
+    add_text(json, LABEL_NAMESPACE, names->namespace);
+    add_text(json, LABEL_POD, names->pod);
+    if (names->container)
+        add_text(json, LABEL_CONTAINER, names->container);
+}
+
+/* A label goes by the standing, so that no user can pass for the host's, and no sum has a cgroup twice. */
 static void add_cgroup(struct json *json, struct labelling *labelling, const struct target *target)
 {
     static const struct {
         const char *label;
         char *(*find)(const char *name);
-        bool is_the_hosts; /* so that no user can pass for it */
-    } managed[] = {{"unit", managers_unit, true},
-                   {"container", managers_container, false},
-                   {"pod", managers_pod, false},
-                   {"job", managers_job, true}};
+        enum managed kind;
+    } managed[] = {{"unit", managers_unit, MANAGED_SERVICE},
+                   {"container", managers_container, MANAGED_CONTAINER},
+                   {"pod", managers_pod, MANAGED_CONTAINER},
+                   {"job", managers_job, MANAGED_JOB}};
 
     if (has_room_for(labelling, strlen(target->name)))
         add_text(json, "cgroup", target->name);
     for (size_t i = 0; i < COUNT_OF(managed); i++) {
         AUTO_FREE char *value =
-            managed[i].is_the_hosts && target->standing.is_delegated ? NULL : managed[i].find(target->name);
+            managed[i].kind == target->standing.kind ? managed[i].find(target->name) : NULL;
 
         if (value)
             add_text(json, managed[i].label, value);
     }
+    add_pod_names(json, target_pod_names(target));
 }
 
 static void add_process(struct json *json, struct labelling *labelling, const struct target *target)

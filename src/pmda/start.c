@@ -90,6 +90,7 @@ static void finish(struct agent *agent, UNUSED const struct step *step)
     if (!agent->start.has_begun && agent->problems.count > 0)
         reason_set(&agent->error, 0, "%s", (const char *)agent->problems.items[0]);
     agent->start.has_begun = true;
+    agent->started_at = agent->started_at ? agent->started_at : clock_now();
 }
 
 /* Backwards. All events come before any target, so that they cover the same time of each. */

@@ -201,6 +201,8 @@ static uint64_t number_of(struct agent *agent, enum fixed id, void *object)
         return collector->paused;
     case CONTROL_HOLD_AGE:
         return holds_age(&collector->holds, clock_now()) / SECOND;
+    case CONTROL_UPTIME:
+        return agent->started_at ? clock_now() - agent->started_at : 0;
     case CLIENT_RIGHTS:
         if (collector->viewer.is_controller)
             return RIGHT_TO_MEASURE | RIGHT_TO_READ | RIGHT_TO_CONTROL;
@@ -278,6 +280,17 @@ static int value_of_allocation(const struct allocation *allocation, enum fixed i
     return 1;
 }
 
+static int value_of_pod(const struct target *cgroup, pmAtomValue *value)
+{
+    const struct pod_names *names = target_pod_names(cgroup);
+
+    if (!names)
+        return 0;
+    value->cp = alloc_format("%s/%s%s%s", names->namespace, names->pod, names->container ? "/" : "",
+                             names->container ? names->container : "");
+    return 1;
+}
+
 int status_value(struct agent *agent, const struct fixed_metric *metric, void *object, pmAtomValue *value)
 {
     /* The parameters have values only inside a record. */
@@ -294,6 +307,8 @@ int status_value(struct agent *agent, const struct fixed_metric *metric, void *o
                            (enum cgroup_time)(metric->id - CGROUP_TIME_OBSERVED), &value->ull);
     if (metric->id >= CGROUP_UID && metric->id <= CGROUP_CPU_LIST)
         return value_of_allocation(waits_allocation(&agent->collector->targets, object), metric->id, value);
+    if (metric->id == CGROUP_POD)
+        return value_of_pod(object, value);
     if ((metric->id == SAMPLER_STATE || metric->id == SAMPLER_CODE) && !agent->client->sampled)
         return 0;
     if (metric->type == PM_TYPE_STRING)

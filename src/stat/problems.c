@@ -2,6 +2,7 @@
 
 #include "stat/limits.h"
 #include "backend/sets.h"
+#include "target/naming.h"
 #include "target/rules.h"
 
 enum {
@@ -48,6 +49,7 @@ void problems_list(struct collector *collector, struct vec *sentences)
             add_problem(sets, sentences);
     holds_list_problems(&collector->holds, sentences);
     rules_list_problems(targets, sentences);
+    naming_list_problems(targets, sentences);
     if (targets->perproc_trouble && targets->perproc_asker >= least)
         vec_append(sentences, alloc_text(targets->perproc_trouble));
     vec_for_each (const struct watch, watch, &targets->watches.all) {

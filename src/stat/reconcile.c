@@ -13,6 +13,7 @@
 #include "sys/hotplug.h"
 #include "target/waits.h"
 #include "target/detach.h"
+#include "target/naming.h"
 #include "target/rules.h"
 
 /*
@@ -402,6 +403,7 @@ static uint64_t catch_up(struct collector *collector, uint64_t now, uint64_t bud
         split_stalled_groups(collector);
     collector->is_starved = false;
 
+    next = sooner(next, naming_work(&collector->targets, clock_now()));
     next = sooner(next, search_again(collector, now));
     next = sooner(next, mark_due_sets(collector, now));
     next = sooner(next, targets_expire(&collector->targets, now));

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "sys/capabilities.h"
 #include "sys/host.h"
 
 enum {
@@ -264,6 +265,24 @@ int perf_hold_driver(int cpu)
     return perf_open_leader(&perf_cycles, cpu, NO_CGROUP);
 }
 
+/* Debian's and Ubuntu's kernels have levels above 2, at which CAP_PERFMON is not enough. */
+static int explain_no_rights(struct reason *why)
+{
+    const int level = host_sysctl("perf_event_paranoid");
+    const char *remedy =
+        "it has the capabilities, so let perf_event_open through seccomp, SELinux or AppArmor";
+
+    if (level > 2 && !capabilities_allow(CAP_SYS_ADMIN))
+        remedy = "it lacks CAP_SYS_ADMIN, which that level takes; run the agent as root, and in a container "
+                 "add that capability";
+    else if (!capabilities_allow(CAP_PERFMON))
+        remedy = "it lacks CAP_PERFMON; run the agent as root, and in a container add that capability";
+    return reason_set(
+        why, -EOPNOTSUPP,
+        "the kernel does not let uid %u count the whole machine (perf_event_paranoid is %d): %s", geteuid(),
+        level, remedy);
+}
+
 int perf_explain_box(int error, int cpu, struct reason *why)
 {
     switch (error) {
@@ -276,11 +295,7 @@ int perf_explain_box(int error, int cpu, struct reason *why)
             perf_sys_descriptor_limit());
     case -EACCES:
     case -EPERM:
-        return reason_set(
-            why, -EOPNOTSUPP,
-            "the kernel does not let uid %u count the whole machine (perf_event_paranoid is %d); "
-            "run the agent as root, and in a container allow perf_event_open",
-            geteuid(), host_sysctl("perf_event_paranoid"));
+        return explain_no_rights(why);
     case -ENOMEM:
         return reason_set(why, -ENOMEM, "the kernel is out of memory for counters");
     case -ENOSYS:

@@ -135,6 +135,8 @@ static int check_exists(const struct targets *targets, const char *pattern, stru
     struct stat status;
     const int error = stat(path, &status) < 0 ? -errno : S_ISDIR(status.st_mode) ? 0 : -ENOTDIR;
 
+    if (error < 0 && cgroups_check_view(targets->cgroups->folder, why) < 0)
+        return -ENOENT;
     if (error == -ENOENT || error == -ENOTDIR || error == -ENAMETOOLONG)
         return reason_set(why, -ENOENT, "there is no cgroup %s; a glob waits for cgroups that are made later",
                           reason_quote(pattern).text);
@@ -164,6 +166,8 @@ static int prepare_pattern(struct attach_plan *plan, struct targets *targets, co
         return -EINVAL;
     if (!is_new_in_plan(plan, pattern))
         return 0;
+    if (pattern_word(pattern) != MANAGED_NONE && cgroups_check_view(targets->cgroups->folder, why) < 0)
+        return -EOPNOTSUPP;
 
     struct rule *rule = rules_find(targets, pattern);
     if (!rule && targets->rules.all.count == PATTERN_LIMIT)

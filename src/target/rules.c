@@ -285,9 +285,12 @@ void rules_work(struct targets *targets)
 void rules_list_problems(const struct targets *targets, struct vec *sentences)
 {
     const struct cgroup_tree *tree = targets->cgroups;
+    struct reason why;
 
     if (!tree || targets->rules.all.count == 0)
         return;
+    if (cgroups_check_view(tree->folder, &why) < 0)
+        vec_append(sentences, alloc_text(why.text));
     if (rules_have_work(targets))
         vec_append(sentences,
                    alloc_text("the agent is still looking for the cgroups that match; fetch again"));

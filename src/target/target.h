@@ -6,6 +6,7 @@
 
 #include "sys/cgroup_tree.h"
 #include "sys/threads.h"
+#include "util/pods.h"
 
 /* How long one stays after it has ended: long enough for a logger that samples once a minute. */
 #define TARGET_LINGER (120 * SECOND)
@@ -32,6 +33,15 @@ enum target_start {
     START_SEEN,
     START_UNKNOWN, /* until its counters are open */
     START_MISSED,
+};
+
+/* Of a container of Kubernetes. Only naming.c changes it. */
+struct naming {
+    struct pod_names names;
+    bool is_final;
+    uint64_t made_on;
+    uint64_t due_at;
+    uint64_t ends_at; /* when the names are final as they are */
 };
 
 /* What a fetch needs of each of thousands comes first, in one cache line. */
@@ -62,10 +72,11 @@ struct target {
     uint64_t start_time; /* of a process */
     /* Its own while a cgroup is live, and the last that a process of papi.perproc was in; or NULL. */
     struct cgroup *cgroup;
-    uint64_t cgroup_id;  /* of the last cgroup that had its path */
-    uint32_t runs;       /* how many have had it */
-    struct waits *waits; /* of a cgroup; NULL until they are first read */
-    void *state;         /* the attribution's */
+    uint64_t cgroup_id;    /* of the last cgroup that had its path */
+    uint32_t runs;         /* how many have had it */
+    struct waits *waits;   /* of a cgroup; NULL until they are first read */
+    struct naming *naming; /* or NULL */
+    void *state;           /* the attribution's */
 
     uint64_t began_at;   /* when it first started, */
     uint64_t began_on;   /* the same as a time of day, */
@@ -79,6 +90,13 @@ struct target {
 static inline bool target_is_task(const struct target *target)
 {
     return target->kind == TARGET_PERPROC || target->kind == TARGET_THREAD;
+}
+
+/* NULL unless it is a container of Kubernetes whose names are final. */
+static inline const struct pod_names *target_pod_names(const struct target *target)
+{
+    return target->naming && target->naming->is_final && target->naming->names.pod ? &target->naming->names
+                                                                                   : NULL;
 }
 
 /* It is not live yet. */

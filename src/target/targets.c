@@ -3,6 +3,7 @@
 #include <sys/epoll.h>
 
 #include "sys/pidfd.h"
+#include "target/naming.h"
 #include "target/waits.h"
 
 enum {
@@ -121,6 +122,7 @@ void targets_free(struct targets *targets, struct target *target)
     pidfd_unwatch(&target->pidfd, targets->epoll_fd);
     if (watch_of(target) && --target->watch->threads == 0)
         watches_trim(&targets->watches);
+    naming_forget(targets, target);
     free(target->waits ? target->waits->allocation.cpus : NULL);
     free(target->waits);
     free(target->name);
@@ -212,6 +214,7 @@ void targets_start(struct targets *targets, struct target *target, uint64_t now)
     if (target->kind == TARGET_CGROUP) {
         target->standing = target->cgroup->standing;
         targets->waits.due_at = 0;
+        naming_begin(targets, target);
     }
     if (target->began_at == 0)
         target_begin(target, now);

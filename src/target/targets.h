@@ -73,6 +73,14 @@ struct waits_clock {
     uint64_t fetch_ends_at;
 };
 
+/* Of naming.c. */
+struct namings {
+    struct vec unnamed; /* the targets whose names are not final */
+    uint64_t due_at;
+    int pods_error;
+    int containers_error;
+};
+
 /* What keeps the totals. No function may be null. */
 struct keeper {
     void (*report)(struct target *target, const struct evsel *evsel, size_t operand,
@@ -103,6 +111,7 @@ struct targets {
     const char *perproc_trouble; /* why some are missing, or NULL */
     struct watches watches;
     struct waits_clock waits;
+    struct namings namings;
 
     struct pool pools[POOL_COUNT];
     size_t live_processes; /* that are attached by their PIDs */

@@ -30,6 +30,9 @@ bool viewer_sees(const struct viewer *viewer, struct targets *targets, struct ta
     const enum asker asker = targets_asker_of(targets, target);
     const bool is_public = asker >= viewer_least_asker(viewer);
 
+    if (target->kind == TARGET_CGROUP && target->naming && !target->naming->is_final &&
+        !(viewer->words && has_attached(viewer, target)))
+        return false;
     if (is_public && viewer->is_reader)
         return true;
     return asker != ASKER_NOBODY && viewer->owner != OWNER_UNSEEN &&

@@ -1,6 +1,9 @@
 #include "util/cgroup_files.h"
 
+#include <linux/magic.h>
 #include <mntent.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
 
 /* Where a host with both versions of cgroups has its limits, under the same paths. */
 #define V1_ROOT "/sys/fs/cgroup/cpu"
@@ -11,18 +14,63 @@ enum {
     ANCESTOR_LIMIT = 8,
 };
 
+/* A container can have its own part of the tree mounted, and the whole too. The older cgroup is the higher.
+ */
 int cgroups_find_root(char **root, struct reason *why)
 {
     FILE *mounts = setmntent("/proc/self/mounts", "re");
+    ino_t oldest = 0;
 
     *root = NULL;
     if (!mounts)
         return reason_set(why, -errno, "the mounts cannot be searched for cgroups (%s)", strerror(errno));
-    for (const struct mntent *mount; !*root && (mount = getmntent(mounts));)
-        if (strcmp(mount->mnt_type, "cgroup2") == 0)
-            *root = alloc_text(mount->mnt_dir);
+    for (const struct mntent *mount; oldest != 1 && (mount = getmntent(mounts));) {
+        struct statfs system;
+        struct stat folder;
+
+        /* Another file system may have been mounted over it. */
+        if (strcmp(mount->mnt_type, "cgroup2") != 0 || statfs(mount->mnt_dir, &system) < 0 ||
+            system.f_type != CGROUP2_SUPER_MAGIC || stat(mount->mnt_dir, &folder) < 0 ||
+            (*root && folder.st_ino >= oldest))
+            continue;
+        free(*root);
+        *root = alloc_text(mount->mnt_dir);
+        oldest = folder.st_ino;
+    }
     endmntent(mounts);
-    return *root ? 0 : reason_set(why, -EOPNOTSUPP, "no cgroup v2 file system is mounted");
+    return *root
+               ? 0
+               : reason_set(
+                     why, -EOPNOTSUPP,
+                     "no cgroup v2 file system is mounted; in a container, mount the host's /sys/fs/cgroup");
+}
+
+bool cgroups_has_process(const char *folder, pid_t pid)
+{
+    AUTO_FREE char *path = alloc_format("%s/cgroup.procs", folder);
+    FILE *file = fopen(path, "re");
+    bool has = false;
+
+    if (!file)
+        return false;
+    for (int listed; !has && fscanf(file, "%d", &listed) == 1;)
+        has = listed == pid;
+    fclose(file);
+    return has;
+}
+
+int cgroups_check_view(const char *root, struct reason *why)
+{
+    struct stat folder;
+
+    /* The machine's root is the first cgroup. A folder has a link for each folder in it, and two more. */
+    if (stat(root, &folder) < 0 || folder.st_ino == 1 || folder.st_nlink > 2 ||
+        !cgroups_has_process(root, getpid()))
+        return 0;
+    return reason_set(why, -EOPNOTSUPP,
+                      "the agent can see only its own cgroup in %s, as in a container; mount the host's "
+                      "/sys/fs/cgroup there",
+                      root);
 }
 
 char *cgroups_path(const char *root, const char *name)

@@ -15,6 +15,10 @@ enum cgroup_time {
 
 /* Where they are mounted. The caller frees it. Returns -EOPNOTSUPP if they are not. */
 int cgroups_find_root(char **root, struct reason *why);
+/* Returns -EOPNOTSUPP if all that is mounted there is the caller's own cgroup. */
+int cgroups_check_view(const char *root, struct reason *why);
+/* In that very folder. The processes of other PID namespaces are all 0. */
+bool cgroups_has_process(const char *folder, pid_t pid);
 /* The cgroup's folder. The caller frees it. */
 char *cgroups_path(const char *root, const char *name);
 bool cgroups_is_below(const char *name, const char *other);

@@ -87,23 +87,36 @@ static char *uid_after(const char *mark, const char *part)
     return uid;
 }
 
+char *managers_kubernetes_pod(const char *name)
+{
+    if (!strstr(name, "kubepods"))
+        return NULL;
+
+    AUTO_FREE char *container = managers_container(name);
+    AUTO_FREE char *rest = alloc_text(name);
+    const char *part = cut_last(rest);
+    const char *folder = container && !strchr(part, ':') ? cut_last(rest) : part;
+
+    if (is_like("*kubepods*-pod[0-9a-f]*.slice*", folder))
+        return uid_after("-pod", folder);
+    return is_like("pod[0-9a-f]*", folder) && strstr(rest, "kubepods") ? uid_after("pod", folder) : NULL;
+}
+
 char *managers_pod(const char *name)
 {
     AUTO_FREE char *container = managers_container(name);
     AUTO_FREE char *rest = alloc_text(name);
-    const char *part = cut_last(rest);
-    const char *parent = cut_last(rest);
-    const char *slice = strchr(part, ':') ? part : parent;
 
     if (!container)
         return NULL;
-    if (is_like("*kubepods*-pod[0-9a-f]*.slice*", slice))
-        return uid_after("-pod", slice);
-    if (is_like("pod[0-9a-f]*", parent) && strstr(rest, "kubepods"))
-        return uid_after("pod", parent);
+    cut_last(rest);
+
+    const char *parent = cut_last(rest);
     if (is_like("*libpod_pod_[0-9a-f]*.slice", parent))
         return uid_after("libpod_pod_", parent);
-    return strcmp(cut_last(rest), "libpod_parent") == 0 ? id_after("", parent, SHORT_ID) : NULL;
+    if (strcmp(cut_last(rest), "libpod_parent") == 0)
+        return id_after("", parent, SHORT_ID);
+    return managers_kubernetes_pod(name);
 }
 
 static bool is_job(const char *parent, const char *part)
@@ -131,10 +144,11 @@ struct standing managers_judge(struct standing above, const char *parent, const 
         /* LXC's guests are in lxc.payload.NAME, and Proxmox's in lxc/ID. */
         .encloses = above.encloses || container || is_service || ends_with(part, ".scope") ||
                     strcmp(part, "lxc") == 0 || is_like("lxc.payload*", part),
+        .is_containers = above.is_containers || container,
         .is_delegated = is_delegated || above.is_delegated || is_like("user@*.service", parent)};
 
     if (container)
-        standing.kind = MANAGED_CONTAINER;
+        standing.kind = above.is_containers ? MANAGED_NONE : MANAGED_CONTAINER;
     else if (standing.is_delegated)
         standing.kind = MANAGED_NONE;
     else if (is_service && strcmp(part, ".service") != 0 && !above.encloses &&
@@ -155,6 +169,20 @@ struct standing managers_judge_name(const char *name)
         if (*part)
             standing = managers_judge(standing, parent, part, false);
     return standing;
+}
+
+char *managers_container_around(const char *name)
+{
+    AUTO_FREE char *copy = alloc_text(name);
+    const char *parent = "";
+
+    for (char *rest = copy, *part; (part = strsep(&rest, "/")); parent = part) {
+        AUTO_FREE char *id = container_id(parent, part);
+
+        if (id)
+            return alloc_format("%.*s", (int)(part + strlen(part) - copy), name);
+    }
+    return NULL;
 }
 
 char *managers_unit(const char *name)

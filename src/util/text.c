@@ -140,3 +140,17 @@ bool text_is_among(const struct vec *texts, const char *text)
             return true;
     return false;
 }
+
+char *text_without_last_slashes(const char *path)
+{
+    size_t length = strlen(path);
+
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return alloc_format("%.*s", (int)length, path);
+}
+
+void text_append_copy(const char *text, void *copies)
+{
+    vec_append(copies, alloc_text(text));
+}

@@ -30,9 +30,13 @@ int text_compare_items(const void *a, const void *b);
 
 /* The caller frees it. */
 char *text_in_lower_case(const char *text);
+/* But for the root's. The caller frees it. */
+char *text_without_last_slashes(const char *path);
 /* Removes the blanks on both sides of each mark. */
 void text_close_up(char *text, char mark);
 bool text_is_among(const struct vec *texts, const char *text);
+/* For a callback whose context is a vec. */
+void text_append_copy(const char *text, void *copies);
 void text_append_copies(struct vec *copies, const struct vec *texts);
 /* Cuts `text` in place at commas and white space, past a byte order mark, and appends the pieces. */
 void text_split(char *text, struct vec *words);

@@ -152,6 +152,7 @@ static void prepare_tasks(struct hot *hot)
 
     hot->tasks = (struct tasks){
         .profile = &hot->profile,
+        .cgroup_root = hot->target.root,
         .sample_type = sampler_attr(&(struct sampler_counter){0}, hot->samplers.plan, false).sample_type,
         .leaves_out_idle = text_after(event, "perf.") && strstr(event, "CLOCK"),
         .is_in_namespace = !is_in_first_namespace()};
@@ -343,6 +344,7 @@ int verb_hot(const struct command *command)
     if (hot.target.form == OF_MACHINE && source_is_user())
         output_fail("you may measure only your own work; give -p PID, -G JOB or -- COMMAND");
     target_find(&hot.target);
+    hot.profile.cgroup = hot.target.cgroup;
     choose_event(&hot);
     make_plan(&hot);
     prepare_tasks(&hot);

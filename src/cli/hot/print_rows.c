@@ -6,6 +6,7 @@
 #include "cli/hot/lines.h"
 #include "cli/hot/print.h"
 #include "cli/json.h"
+#include "cli/pod_names.h"
 
 /* Of a row, for a stack to be in the table. */
 #define LEAST_PART 0.1
@@ -137,12 +138,15 @@ static void print_row(const struct profile *profile, const struct row *row, FILE
     AUTO_FREE char *tid = owner->tid ? alloc_format("%d", owner->tid) : alloc_text("-");
     AUTO_FREE char *name = name_of(owner->command);
     AUTO_FREE char *thread = name_of(owner->thread);
+    const bool shows_container =
+        owner->container && !(profile->cgroup && strcmp(profile->cgroup, owner->container) == 0);
     struct lines lines = {0};
 
     if (strcmp(name, thread) != 0)
         alloc_append(&name, "/%s", thread);
-    output_line(out, "%7s %8" PRIu64 " %7s %7s  %-15s  %-32s  %s", share, row->records, pid, tid, name,
-                row->place->function, row->place->object);
+    output_line(out, "%7s %8" PRIu64 " %7s %7s  %-15s  %-32s  %s%s%s", share, row->records, pid, tid, name,
+                row->place->function, row->place->object, shows_container ? ", in " : "",
+                shows_container ? pod_names_title(owner->container) : "");
     if (profile->has_calls)
         list_stacks(row, &lines);
     vec_for_each (const struct line, line, &lines.all)
@@ -156,6 +160,8 @@ char *print_profile_title(const struct profile *profile)
     AUTO_FREE char *label = events_label(profile->event);
     char *title = alloc_text(label);
 
+    if (pod_names_of(profile->cgroup))
+        alloc_append(&title, " of %s", pod_names_title(profile->cgroup));
     if (profile_period(profile) > 0)
         alloc_append(&title, ", one record for every %.0f", profile_period(profile));
     alloc_append(&title, ", for %.1f s: %" PRIu64 " records, %" PRIu64 " lost", profile->seconds,
@@ -216,7 +222,7 @@ static json_t *row_as_json(const struct profile *profile, const struct row *row)
 
     if (profile->has_calls)
         json_object_set_new(object, "stacks", stacks_as_json(profile, row));
-    return object;
+    return json_add_pod(object, owner->container);
 }
 
 void print_profile_json(const struct profile *profile, size_t rows, FILE *out)
@@ -228,14 +234,16 @@ void print_profile_json(const struct profile *profile, size_t rows, FILE *out)
     list_rows(profile, &all);
     for (size_t i = 0; i < MIN(all.count, rows); i++)
         json_array_append_new(functions, row_as_json(profile, all.items[i]));
-    json_print(json_pack("{so so so so so so so so so so}", "event", json_from_text(profile->event), "period",
-                         json_from_number(period > 0 ? period : NAN), "seconds",
-                         json_from_number(profile->seconds), "records",
-                         json_from_number(profile->records + profile->idle), "lost",
-                         json_from_number(profile->lost), "throttled", json_from_number(profile->throttles),
-                         "idle", json_from_number(profile->idle), "cut",
-                         profile->has_calls ? json_from_number(profile->cut) : json_null(), "functions",
-                         functions, "notes", json_from_texts(&profile->notes)),
-               out);
+    json_print(
+        json_add_pod(json_pack("{so so so so so so so so so so}", "event", json_from_text(profile->event),
+                               "period", json_from_number(period > 0 ? period : NAN), "seconds",
+                               json_from_number(profile->seconds), "records",
+                               json_from_number(profile->records + profile->idle), "lost",
+                               json_from_number(profile->lost), "throttled",
+                               json_from_number(profile->throttles), "idle", json_from_number(profile->idle),
+                               "cut", profile->has_calls ? json_from_number(profile->cut) : json_null(),
+                               "functions", functions, "notes", json_from_texts(&profile->notes)),
+                     profile->cgroup),
+        out);
     free_rows(&all);
 }

@@ -28,6 +28,8 @@ static int compare_names(const void *a, const void *b)
     const struct owner *right = b;
     const int order = strcmp(left->command, right->command);
 
+    if (left->container != right->container)
+        return tree_by_address(left->container, right->container);
     return order ? order : strcmp(left->thread, right->thread);
 }
 

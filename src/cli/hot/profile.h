@@ -22,8 +22,9 @@ struct stack_sum {
 struct owner {
     char command[PROC_NAME_SIZE];
     char thread[PROC_NAME_SIZE];
-    pid_t pid; /* or 0 if it has no single one */
-    pid_t tid; /* the same */
+    pid_t pid;             /* or 0 if it has no single one */
+    pid_t tid;             /* the same */
+    const char *container; /* the cgroup of one of Kubernetes, or NULL */
     uint64_t records;
     void *sums;
 };
@@ -31,7 +32,8 @@ struct owner {
 /* Zeroed, it has no records. The caller sets the fields of the first part. */
 struct profile {
     char *event;
-    uint64_t period; /* or 0 if the kernel has chosen it */
+    const char *cgroup; /* of -G, or NULL */
+    uint64_t period;    /* or 0 if the kernel has chosen it */
     bool has_calls;
     double seconds;
     uint64_t lost;

@@ -9,6 +9,7 @@
 
 #include "cli/proc.h"
 #include "cli/source.h"
+#include "cli/store.h"
 #include "util/cgroup_files.h"
 
 enum {
@@ -58,7 +59,7 @@ static bool is_first_on(const struct samplers *samplers, const struct counter *c
 
 int samplers_choose(struct samplers *samplers, const char *event, struct reason *why)
 {
-    const int error = source_try_store("papi.client.sampler", event, why);
+    const int error = store_try("papi.client.sampler", event, why);
 
     if (error < 0)
         return error;
@@ -150,7 +151,7 @@ static int borrow(struct samplers *samplers, struct sampler_loan *loan, int *fds
     loan->pid_namespace = sampler_pid_namespace();
 
     AUTO_FREE char *request = sampler_print_loan(loan);
-    const int error = source_try_store("papi.client.borrow", request, why);
+    const int error = store_try("papi.client.borrow", request, why);
     return error < 0 ? error : receive(samplers->socket, loan, fds, why);
 }
 
@@ -256,6 +257,19 @@ static void list_cgroup(const struct target *target, struct vec *pids, struct ve
             proc_list_threads(*process, threads);
 }
 
+/* The kernel lists such a process as 0. */
+static bool sees_none_in(const struct target *target)
+{
+    AUTO_FREE char *folder = cgroups_path(target->root, target->cgroup);
+    AUTO_FREE_ITEMS struct vec pids = {0};
+
+    proc_list_cgroup(folder, &pids);
+    vec_for_each (const int, pid, &pids)
+        if (*pid > 0)
+            return false;
+    return pids.count > 0;
+}
+
 int samplers_open(struct samplers *samplers, const struct target *target, pid_t pid, struct vec *pids,
                   struct reason *why)
 {
@@ -268,6 +282,11 @@ int samplers_open(struct samplers *samplers, const struct target *target, pid_t 
         return reason_set(why, -ESRCH,
                           "/proc is that of another PID namespace, so the threads of %d cannot be listed",
                           pid);
+    if (target->form == OF_CGROUP && sees_none_in(target))
+        return reason_set(why, -ESRCH,
+                          "the processes of %s are in a PID namespace that cannot be seen from here; in a "
+                          "pod, this takes hostPID and CAP_SYS_PTRACE",
+                          reason_quote(target->word).text);
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     if (target->form == OF_PROCESS)

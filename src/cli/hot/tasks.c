@@ -1,5 +1,7 @@
 #include "cli/hot/tasks.h"
 
+#include "cli/pod_names.h"
+
 #include <signal.h>
 #include <sys/sysmacros.h>
 
@@ -165,6 +167,14 @@ static void parse_stack(const struct tasks *tasks, const uint64_t *word, struct 
     raw->copy_bytes = room > 0 ? MIN(word[room / sizeof(*word)], room) : 0;
 }
 
+/* It is not known for a process that has ended before its first record is taken. */
+static const char *find_container(const struct tasks *tasks, pid_t pid)
+{
+    AUTO_FREE char *cgroup = pid > 0 && proc_is_own() ? proc_cgroup(pid, false) : NULL;
+
+    return pod_names_read_around(tasks->cgroup_root, cgroup);
+}
+
 static void take_sample(struct tasks *tasks, const struct perf_event_header *record, double weight)
 {
     const struct {
@@ -192,8 +202,10 @@ static void take_sample(struct tasks *tasks, const struct perf_event_header *rec
     struct process *process = get_known_process(tasks, (struct ids){pid, is_reaped ? pid : ids.tid});
     struct thread *thread = is_reaped ? get_thread(tasks, (struct ids){pid, -pid}, UNKNOWN)
                                       : get_thread(tasks, ids, pid == 0 ? "swapper" : NULL);
-    if (!thread->owner)
+    if (!thread->owner) {
         thread->owner = profile_new_owner(profile, MAX(ids.pid, 0), is_reaped ? 0 : ids.tid);
+        thread->owner->container = find_container(tasks, ids.pid);
+    }
     memcpy(thread->owner->command, ids.pid == 0 ? thread->name : process->command, PROC_NAME_SIZE);
     memcpy(thread->owner->thread, thread->name, PROC_NAME_SIZE);
     parse_stack(tasks, sample->rest + has_period, &raw);

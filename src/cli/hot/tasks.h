@@ -7,9 +7,10 @@
 
 struct tasks {
     struct profile *profile;
-    uint64_t sample_type; /* of the samplers */
-    bool leaves_out_idle; /* the records of PID 0 */
-    bool is_in_namespace; /* of PIDs, other than the machine's */
+    const char *cgroup_root; /* or NULL */
+    uint64_t sample_type;    /* of the samplers */
+    bool leaves_out_idle;    /* the records of PID 0 */
+    bool is_in_namespace;    /* of PIDs, other than the machine's */
     struct objects objects;
     struct jits jits;
     void *processes;
@@ -18,7 +19,7 @@ struct tasks {
     uint64_t swept_at;
 };
 
-/* `tasks` is zeroed but for its first four members. Returns false if the kernel hides its addresses. */
+/* `tasks` is zeroed but for its first five members. Returns false if the kernel hides its addresses. */
 bool tasks_init(struct tasks *tasks);
 /* Reads a process now, as it may be gone before its first record is taken. */
 void tasks_meet(struct tasks *tasks, pid_t pid);

@@ -47,7 +47,7 @@ void meter_close(struct meter *meter)
 
 bool meter_is_in(const struct meter *meter, const pmResult *result)
 {
-    return source_values(result, meter->energy.metric) || source_values(result, meter->cycles.metric);
+    return result_values(result, meter->energy.metric) || result_values(result, meter->cycles.metric);
 }
 
 static int compare_readings(const void *a, const void *b)
@@ -78,8 +78,8 @@ static double growth_of(const struct readings *readings, int id)
 
 static void take_readings(struct readings *readings, const pmResult *result)
 {
-    const pmValueSet *values = source_values(result, readings->metric);
-    const double since = (double)source_number(result, readings->since, 0);
+    const pmValueSet *values = result_values(result, readings->metric);
+    const double since = (double)result_number(result, readings->since, 0);
     /* It has no value in a gap, and another after it. */
     const bool has_gap = readings->since && since != readings->last_since;
 
@@ -90,7 +90,7 @@ static void take_readings(struct readings *readings, const pmResult *result)
         vec_sort(&readings->all, compare_readings);
     }
     vec_for_each (struct reading, reading, &readings->all) {
-        const long double total = source_number(result, readings->metric, reading->id);
+        const long double total = result_number(result, readings->metric, reading->id);
 
         reading->growth = !has_gap && total >= reading->total ? (double)(total - reading->total) : NAN;
         reading->total = total;

@@ -53,12 +53,14 @@ struct job_facts {
 
     /* Of a part. */
     char *host;
+    char *title; /* the same, or its container */
     bool was_alone;
     struct vec moments;           /* for a page */
     const struct vec *of_machine; /* the node's moments, or NULL */
 
     /* Of a whole job. */
-    struct vec hosts;  /* names */
+    const char *pod;   /* as it was given, if the parts are containers; or NULL */
+    struct vec hosts;  /* the titles of the parts */
     struct vec parts;  /* their reports, for job alone */
     struct vec unseen; /* the names of the nodes that have no samples of its time, for job alone */
     bool may_lack_nodes;

@@ -2,16 +2,17 @@
 
 #include "cli/output.h"
 
-#define BOTH (ROWS_OF_JOBS | ROWS_OF_NODES)
+#define OF_SLURM (ROWS_OF_JOBS | ROWS_OF_NODES)
+#define ALL (OF_SLURM | ROWS_OF_CONTAINERS)
 
 static const char *id_of(const struct report *row)
 {
     return row->job->id;
 }
 
-static const char *host_of(const struct report *row)
+static const char *title_of(const struct report *row)
 {
-    return row->job->host;
+    return row->job->title;
 }
 
 static const char *user_of(const struct report *row)
@@ -71,18 +72,19 @@ static double energy_of(const struct report *row)
 
 const struct field fields[] = {
     {"id", "JOB", ROWS_OF_JOBS, 0, NULL, id_of},
-    {"host", "NODE", ROWS_OF_NODES, 0, NULL, host_of},
+    {"host", "NODE", ROWS_OF_NODES, 0, NULL, title_of},
+    {"container", "CONTAINER", ROWS_OF_CONTAINERS, 0, NULL, title_of},
     {"user", "USER", ROWS_OF_JOBS, 0, NULL, user_of},
     {"nodes", "NODES", ROWS_OF_JOBS, 0, nodes_of, NULL},
-    {"elapsed", "ELAPSED", BOTH, -1, elapsed_of, NULL},
-    {"cpus", "CPUS", BOTH, 0, cpus_of, NULL},
-    {"busy", "BUSY", BOTH, 2, in_use_of, NULL},
-    {"used", "USED%", BOTH, 0, used_of, NULL},
+    {"elapsed", "ELAPSED", ALL, -1, elapsed_of, NULL},
+    {"cpus", "CPUS", OF_SLURM, 0, cpus_of, NULL},
+    {"busy", "BUSY", ALL, 2, in_use_of, NULL},
+    {"used", "USED%", OF_SLURM, 0, used_of, NULL},
     {"idle", "IDLE-CPU-H", ROWS_OF_JOBS, 2, idle_of, NULL},
-    {"ipc", "IPC", BOTH, 2, ipc_of, NULL},
-    {"bound", "BOUND", BOTH, 0, NULL, bound_of},
-    {"flops", "GFLOPS", BOTH, 2, flops_of, NULL},
-    {"energy", "EST.ENERGY/kJ", BOTH, 2, energy_of, NULL},
+    {"ipc", "IPC", ALL, 2, ipc_of, NULL},
+    {"bound", "BOUND", ALL, 0, NULL, bound_of},
+    {"flops", "GFLOPS", ALL, 2, flops_of, NULL},
+    {"energy", "EST.ENERGY/kJ", ALL, 2, energy_of, NULL},
     {0},
 };
 
@@ -122,7 +124,7 @@ static bool has_partial_energy(const struct report *row)
 
 char *fields_cell(const struct field *field, const struct report *row)
 {
-    if (field->text == id_of || field->text == host_of)
+    if (field->text == id_of || field->text == title_of)
         return alloc_format("%s%s%s", field->text(row), is_too_low(row) ? "*" : "",
                             row->job->may_lack_nodes ? "?" : "");
     if (field->text)

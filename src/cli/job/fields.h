@@ -1,4 +1,4 @@
-/* The columns of the table of jobs, and of the table of one job's nodes. */
+/* The columns of the table of jobs, and of the table of one job's nodes or containers. */
 #pragma once
 
 #include "cli/job/facts.h"
@@ -6,7 +6,13 @@
 enum rows {
     ROWS_OF_JOBS = 1,
     ROWS_OF_NODES = 2,
+    ROWS_OF_CONTAINERS = 4,
 };
+
+static inline enum rows fields_of_parts(const struct job_facts *job)
+{
+    return job->pod ? ROWS_OF_CONTAINERS : ROWS_OF_NODES;
+}
 
 struct field {
     const char *name; /* for --sort */

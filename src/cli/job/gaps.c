@@ -108,3 +108,8 @@ bool blind_times_cover(struct blind_times *blind, struct window time)
     }
     return before > 0 && ((const struct window *)blind->all.items[before - 1])->finish > time.finish;
 }
+
+double sample_times_slack(const struct sample_times *times)
+{
+    return fmax(JOB_LINGER, 2 * times->usual);
+}

@@ -15,6 +15,8 @@ struct sample_times {
 
 void sample_times_add(struct sample_times *times, double time);
 void sample_times_finish(struct sample_times *times);
+/* How long after a sample the next may be missed. */
+double sample_times_slack(const struct sample_times *times);
 /* On its gaps in that time, as "has no samples from A to B"; or NULL. The caller frees it. */
 char *sample_times_describe_gaps(const struct sample_times *times, struct window within);
 

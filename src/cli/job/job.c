@@ -46,7 +46,7 @@ static void check_part(const struct job *job, const struct part *part)
                     "with -S and -T",
                     word.text, job->sum->facts.uid, part->facts.host, part->facts.uid);
     vec_for_each (const struct report, other, &job->sum->facts.parts)
-        if (other->node == part->tally.report.node && strcmp(other->job->host, part->facts.host) == 0)
+        if (other->node == part->tally.report.node && strcmp(other->job->title, part->facts.title) == 0)
             output_fail("%s could be %s or %s; give the path", word.text, other->name, part->path);
 }
 
@@ -59,8 +59,7 @@ static void note_archives(struct job *job, const struct node *node, struct windo
             &job->notes,
             alloc_format("%s %s. Its counts go on in a gap, so only a total that is marked lacks a part.",
                          node->history->name, gaps));
-    vec_for_each (const char, damage, &node->history->damages)
-        vec_append(&job->notes, alloc_format("On %s, %s.", node->history->name, damage));
+    history_note_damages(node->history, &job->notes);
 }
 
 /* Returns whether the node has figures of the job. */
@@ -77,6 +76,7 @@ static bool add_parts(struct job *job, struct site *site)
         if (!part->claim.is_chosen || !part_has_figures(part))
             continue;
         job->sum = job->sum ? job->sum : sum_new(part->facts.id);
+        job->sum->facts.pod = job->name.is_of_pod ? job->name.word : NULL;
         check_part(job, part);
         time = (struct window){fmin(time.start, report->start), fmax(time.finish, report->end)};
         if (!sum_add(job->sum, &site->node, part))
@@ -143,8 +143,7 @@ static void find_unseen(struct job *job)
         if (node_has_sample(history, gaps_time_of_job(span.start, span.finish)))
             continue;
         vec_append(&facts->unseen, history->name);
-        vec_for_each (const char, damage, &history->damages)
-            vec_append(&job->notes, alloc_format("On %s, %s.", history->name, damage));
+        history_note_damages(history, &job->notes);
     }
     facts->may_lack_nodes = facts->unseen.count > 0;
 }
@@ -179,7 +178,7 @@ static void note_missing_answers(struct report *report)
 
         vec_for_each (const struct report, part, &report->job->parts)
             if (isnan(part->answers[wanted[i].answer]))
-                vec_append(&hosts, part->job->host);
+                vec_append(&hosts, part->job->title);
 
         AUTO_FREE char *names = remarks_name_hosts(&hosts);
         if (isnan(report->answers[wanted[i].answer]) && hosts.count > 0 &&
@@ -204,10 +203,10 @@ static void note_energy(const struct job *job, struct report *report)
             "of each socket, from before and after it ran.");
 }
 
-static int compare_hosts(const void *a, const void *b)
+static int compare_titles(const void *a, const void *b)
 {
-    return strverscmp((*(const struct report *const *)a)->job->host,
-                      (*(const struct report *const *)b)->job->host);
+    return strverscmp((*(const struct report *const *)a)->job->title,
+                      (*(const struct report *const *)b)->job->title);
 }
 
 static void finish(struct job *job)
@@ -221,19 +220,20 @@ static void finish(struct job *job)
     struct report *report = &job->sum->report;
     struct job_facts *facts = report->job;
     const bool has_one = facts->parts.count == 1;
-    vec_sort(&facts->parts, compare_hosts);
+    vec_sort(&facts->parts, compare_titles);
     find_unseen(job);
     sum_finish(job->sum);
     if (has_one)
         plan_work_out(&((struct site *)job->sites.items[0])->plan, report);
-    else
+    else if (!facts->pod)
         facts->imbalance = imbalance_describe(&facts->parts);
-    if (!has_one && job->command->metrics)
+    if (!has_one && !facts->pod && job->command->metrics)
         report_note(report, "The metrics of -M are each node's own, as their formulas depend on its CPU.");
-    report->hot_target =
-        target_words(&(struct target){.form = facts->is_running && has_one ? OF_CGROUP : OF_COMMAND,
-                                      .cgroup = report->name},
-                     &(struct vec){0});
+    report->hot_target = target_words(
+        &(struct target){.form = facts->is_running && (has_one || facts->pod) ? OF_CGROUP : OF_COMMAND,
+                         .word = facts->pod,
+                         .cgroup = report->name},
+        &(struct vec){0});
     note_unseen(report);
     text_append_copies(&report->notes, &job->notes);
     note_missing_answers(report);

@@ -48,12 +48,11 @@ static void note_archives(struct jobs *jobs, const struct node *node)
     const struct sample_times *times = &node->times;
     const struct window whole = {fmax(source_span().start, node->window.start),
                                  fmin(source_span().finish, node->window.finish)};
-    const double slack = fmax(JOB_LINGER, 2 * times->usual);
+    const double slack = sample_times_slack(times);
     const char *host = node->history->name;
     AUTO_FREE char *gaps = sample_times_describe_gaps(times, node->window);
 
-    vec_for_each (const char, damage, &node->history->damages)
-        vec_append(&jobs->notes, alloc_format("On %s, %s.", host, damage));
+    history_note_damages(node->history, &jobs->notes);
     if (times->count == 0 && node->history->damages.count == 0)
         vec_append(&jobs->notes, alloc_format("%s has no samples of jobs%s.", host,
                                               window_is_chosen(node->window) ? " in this time" : ""));

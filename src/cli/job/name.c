@@ -4,25 +4,17 @@
 #include <fnmatch.h>
 
 #include "cli/output.h"
+#include "cli/pod_names.h"
 #include "util/managers.h"
 
 /* If an archive's last record is older than this, no pmlogger is likely to add to it. */
 #define STILL_WRITTEN 3600
 
-static char *without_last_slashes(const char *word)
-{
-    char *path = alloc_text(word);
-
-    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
-        path[--length] = '\0';
-    return path;
-}
-
 /* A path may be as the agent shows it, or as the file system has it. */
 static bool is_path(const char *name, const char *word)
 {
     AUTO_FREE char *raw = escape_undo(name);
-    AUTO_FREE char *path = without_last_slashes(word);
+    AUTO_FREE char *path = text_without_last_slashes(word);
 
     for (const char *const *root =
              (const char *const[]){"", "/sys/fs/cgroup", "/sys/fs/cgroup/unified", NULL};
@@ -39,8 +31,8 @@ void job_name_open(struct job_name *name, const char *word)
 {
     const char *dot = *word == '/' ? NULL : strchr(word, '.');
 
-    *name = (struct job_name){.word = word};
-    if (*word == '/')
+    *name = (struct job_name){.word = word, .is_of_pod = *word != '/' && strchr(word, '/')};
+    if (strchr(word, '/'))
         return;
     name->job = alloc_format("%.*s", (int)strcspn(word, "."), word);
     name->step = dot ? alloc_format("step_%s", dot + 1) : NULL;
@@ -69,6 +61,8 @@ bool job_name_matches(struct job_name *name, const char *path, const char *id)
     const char *slash = strrchr(path, '/');
 
     name->has_sluids = name->has_sluids || (id && !isdigit((unsigned char)*id));
+    if (name->is_of_pod)
+        return pod_names_match(pod_names_of(path), name->word);
     if (!name->job)
         return is_path(path, name->word);
     if (!name->step)
@@ -83,9 +77,9 @@ bool job_name_matches(struct job_name *name, const char *path, const char *id)
 
 struct window job_name_span(struct job_name *name, const struct history *history)
 {
-    AUTO_FREE char *path = without_last_slashes(name->word);
+    AUTO_FREE char *path = text_without_last_slashes(name->word);
     AUTO_FREE_ITEMS struct vec words = {0};
-    const char *last = name->job ? name->job : strrchr(path, '/') + 1;
+    const char *last = name->job ? name->job : name->is_of_pod ? HISTORY_ANY_POD : strrchr(path, '/') + 1;
 
     vec_for_each (const struct archive, archive, &history->archives)
         name->has_sluids = name->has_sluids || archive->has_sluids;
@@ -109,7 +103,7 @@ static bool lacks_cgroups(bool is_written)
 
     vec_for_each (const struct history, history, source_histories()) {
         vec_for_each (const struct metric, metric, &history->metrics)
-            if (text_after(metric->name, "papi.cgroup.") || text_after(metric->name, "papi.attached.cgroup"))
+            if (history_is_of_cgroups(metric->name))
                 return false;
         has_names = has_names || history->metrics.count > 0;
     }
@@ -129,6 +123,10 @@ void job_name_fail(const struct job_name *name, struct window window)
                     "'/**/*slurmstepd.scope/*/step_*' "
                     "for the steps to come",
                     word.text, reason_quote(name->job).text);
+    if (name->is_of_pod && !source_is_archive())
+        output_fail("the agent has no pod or container %s; attach containers, or use -a ARCHIVE if it ended "
+                    "more than two minutes ago",
+                    word.text);
     if (source_is_confined())
         output_fail(
             "the agent counts no job %s of yours; use -a ARCHIVE if it ended more than two minutes ago",

@@ -4,10 +4,11 @@
 #include "cli/query.h"
 
 struct job_name {
-    const char *word; /* an id, a SLUID or a path */
-    char *job;        /* the id in it, or NULL for a path */
+    const char *word; /* an id, a SLUID, a path, or NAMESPACE/POD with or without /CONTAINER */
+    char *job;        /* the id in it, or NULL */
     char *step;       /* the folder of the step in it, or NULL */
-    bool has_sluids;  /* some jobs go by those */
+    bool is_of_pod;
+    bool has_sluids; /* some jobs go by those */
 };
 
 /* Exits for a word that no node knows a job by. */

@@ -2,6 +2,7 @@
 
 #include "cli/answers.h"
 #include "cli/events.h"
+#include "cli/job/part_names.h"
 #include "cli/output.h"
 #include "util/managers.h"
 
@@ -76,12 +77,14 @@ void node_close(struct node *node)
 static struct part *find_part(struct node *node, const pmResult *result, const struct instance *cgroup)
 {
     struct part *part = tree_find(&node->by_path, &(const char *){cgroup->name}, tree_by_name);
-    const bool is_delegated = source_number(result, node->query.delegated, cgroup->id) > 0;
+    const bool is_delegated = result_number(result, node->query.delegated, cgroup->id) > 0;
 
     if (is_delegated && !(node->name && !node->name->job))
         return NULL;
     if (part)
         return part;
+    if (node->name)
+        query_take_pod(&node->query, result, cgroup);
 
     char *id = !is_delegated && strstr(cgroup->name, "slurmstepd.scope/") ? managers_job(cgroup->name) : NULL;
     const bool is_chosen = node->name ? job_name_matches(node->name, cgroup->name, id) : id != NULL;
@@ -215,7 +218,8 @@ static void read_archives(struct node *node, double until)
 static bool ask_only_for_chosen(struct node *node)
 {
     const struct query *query = &node->query;
-    const struct vec of_names = {(void *[]){query->state.code, query->delegated, query->hash}, 3, 0};
+    const struct vec of_names = {(void *[]){query->state.code, query->delegated, query->hash, query->pod}, 4,
+                                 0};
     AUTO_FREE_RESULT pmResult *result = source_fetch(&of_names);
     AUTO_FREE_ITEMS struct vec cgroups = {0};
     size_t count = 0;
@@ -256,39 +260,6 @@ static void read_agent(struct node *node)
     }
 }
 
-/* The length of the path up to the job's folder. */
-static int scope_length(const struct part *part)
-{
-    const char *scope = strstr(part->path, "slurmstepd.scope/");
-
-    return scope ? (int)(scope - part->path) : 0;
-}
-
-/* Several slurmd can share a machine, each with its node's name before that of its scope. */
-static char *name_node(const struct node *node, const struct part *part, bool has_several)
-{
-    AUTO_FREE char *start = alloc_format("%.*s", scope_length(part), part->path);
-    const char *prefix = *start ? strrchr(start, '/') + 1 : "";
-
-    if (has_several && strlen(prefix) > 1)
-        return alloc_format("%.*s", (int)strlen(prefix) - 1, prefix);
-    return alloc_text(node->history ? node->history->name : source_host());
-}
-
-static bool has_several_scopes(const struct node *node)
-{
-    const struct part *first = NULL;
-
-    vec_for_each (const struct part, part, &node->parts) {
-        if (scope_length(part) == 0)
-            continue;
-        first = first ? first : part;
-        if (strncmp(first->path, part->path, (size_t)MAX(scope_length(first), scope_length(part))) != 0)
-            return true;
-    }
-    return false;
-}
-
 void node_read(struct node *node, double until)
 {
     if (query_of_targets(&node->query) && node->history)
@@ -298,16 +269,16 @@ void node_read(struct node *node, double until)
     sample_times_finish(&node->times);
     tally_finish(&node->machine);
     series_finish(&node->series, &node->machine_query.columns, &node->moments);
+    part_names_give(&node->parts, node->history ? node->history->name : source_host(),
+                    node->name && node->name->is_of_pod);
 
-    const bool has_several = has_several_scopes(node);
     /* One host's own archives may go on with other metrics, or at a slow pace. */
     const double due_by = source_histories()->count < 2 ? 0
                                                         : fmin(source_span().finish, node->window.finish) -
-                                                              fmax(JOB_LINGER, 2 * node->times.usual);
+                                                              sample_times_slack(&node->times);
     vec_for_each (struct part, part, &node->parts) {
         if (!part->claim.is_chosen || !part->tally.has_samples)
             continue;
-        part->facts.host = name_node(node, part, has_several);
         part->facts.of_machine = &node->moments;
         part->tally.report.node = node->name ? &node->machine.report : NULL;
         part->tally.report.is_window = window_is_chosen(node->window);
@@ -318,13 +289,13 @@ void node_read(struct node *node, double until)
 
 static bool has_all_names(const struct query *query, const pmResult *result)
 {
-    const pmValueSet *values = source_values(result, query->state.code);
+    const pmValueSet *values = result_values(result, query->state.code);
     AUTO_FREE_ITEMS struct vec cgroups = {0};
     int named = 0;
 
     source_instances(query_of_targets(query), &cgroups);
     vec_for_each (const struct instance, cgroup, &cgroups)
-        named += !isnan(source_number(result, query->state.code, cgroup->id));
+        named += !isnan(result_number(result, query->state.code, cgroup->id));
     return !values || named >= values->numval;
 }
 
@@ -340,7 +311,7 @@ bool node_has_sample(struct history *history, struct window time)
 
         if (!result || source_seconds(&result->timestamp) > time.finish)
             return false;
-        if (source_values(result, query.missed) || query_is_in(&query, result))
+        if (result_values(result, query.missed) || query_is_in(&query, result))
             return !query_of_targets(&query) || has_all_names(&query, result);
     }
 }

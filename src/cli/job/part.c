@@ -29,6 +29,7 @@ void part_free(struct part *part)
     vec_free_items(&part->facts.moments);
     free(part->claim.cpus);
     free(part->facts.host);
+    free(part->facts.title);
     free(part->facts.id);
     free(part->path);
     free(part);
@@ -36,9 +37,9 @@ void part_free(struct part *part)
 
 static void take_allocation(struct part *part, const struct query *query, const pmResult *result, int id)
 {
-    const double uid = (double)source_number(result, query->uid, id);
-    const double cpus = (double)source_number(result, query->cpus, id);
-    char *list = source_text(result, query->cpu_list, id);
+    const double uid = (double)result_number(result, query->uid, id);
+    const double cpus = (double)result_number(result, query->cpus, id);
+    char *list = result_text(result, query->cpu_list, id);
 
     /* A new agent may see only root's processes. */
     part->facts.uid = uid > 0 || isnan(part->facts.uid) ? uid : part->facts.uid;

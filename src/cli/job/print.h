@@ -13,7 +13,7 @@ struct job_list {
 void print_jobs_text(const struct job_list *list);
 /* The rows are reports of jobs, or of one job's parts. */
 void print_job_table(const struct vec *rows, enum rows kind, FILE *out);
-/* "job 7 on 3 nodes", or the cgroup's path. The caller frees it. */
+/* "job 7 on 3 nodes", or else its pod or the cgroup's path. The caller frees it. */
 char *print_job_subject(const struct report *report);
 /* What to say beside that answer of any report, or "". */
 const char *print_job_remark(const struct report *report, enum answer answer);

@@ -76,7 +76,8 @@ __attribute__((format(printf, 3, 4))) static void print_element(FILE *out, const
 static void print_heading(const struct report *report, FILE *out)
 {
     const struct job_facts *job = report->job;
-    AUTO_FREE char *title = job->id ? alloc_format("Job %s", job->id) : alloc_text(report->name);
+    AUTO_FREE char *title =
+        job->id ? alloc_format("Job %s", job->id) : alloc_text(job->pod ? job->pod : report->name);
     AUTO_FREE char *start = source_date(report->start);
     AUTO_FREE char *end = source_date(report->end);
 
@@ -86,8 +87,8 @@ static void print_heading(const struct report *report, FILE *out)
     print_element(out, "title", "%s", title);
     fputs("</head><body>\n", out);
     print_element(out, "h1", "%s", title);
-    print_element(out, "p class='note'", "From %s to %s, on %zu node%s.", start, end, job->parts.count,
-                  job->parts.count > 1 ? "s" : "");
+    print_element(out, "p class='note'", "From %s to %s, %s %zu %s%s.", start, end, job->pod ? "in" : "on",
+                  job->parts.count, job->pod ? "container" : "node", job->parts.count > 1 ? "s" : "");
     print_element(out, "p class='said'", "%s", report->bound);
     if (job->imbalance)
         print_element(out, "p class='said'", "%s", job->imbalance);
@@ -118,19 +119,20 @@ static void print_facts(const struct report *report, FILE *out)
 static void print_nodes(const struct report *report, FILE *out)
 {
     const struct vec *parts = &report->job->parts;
+    const enum rows kind = fields_of_parts(report->job);
     AUTO_FREE char *energy = print_job_energy(report->job);
     AUTO_FREE_ITEMS struct vec notes = {0};
 
-    fputs("<h2>Nodes</h2>\n<div class='scroll'><table>\n", out);
+    fprintf(out, "<h2>%s</h2>\n<div class='scroll'><table>\n", report->job->pod ? "Containers" : "Nodes");
     for (size_t i = 0; i <= parts->count; i++) {
         fputs("<tr>", out);
         for (const struct field *field = fields; field->name; field++) {
             AUTO_FREE char *cell =
-                i > 0 && field->tables & ROWS_OF_NODES ? fields_cell(field, parts->items[i - 1]) : NULL;
+                i > 0 && field->tables & kind ? fields_cell(field, parts->items[i - 1]) : NULL;
 
             if (cell)
                 print_element(out, field->text ? "td class='text'" : "td", "%s", cell);
-            else if (field->tables & ROWS_OF_NODES)
+            else if (field->tables & kind)
                 print_element(out, field->text ? "th class='text'" : "th", "%s", field->heading);
         }
         fputs("</tr>\n", out);
@@ -187,10 +189,10 @@ static void print_charts(const struct report *report, const struct vec *drawn, F
     if (missing)
         print_element(out, "p class='note'", "Not counted, and so not drawn: %s.", missing);
     if (drawn->count < report->job->parts.count)
-        print_element(out, "p class='note'", "These are the %d busiest nodes, and the %d least busy.",
+        print_element(out, "p class='note'", "These are the %d busiest, and the %d least busy.",
                       NODES_DRAWN / 2, NODES_DRAWN / 2);
     vec_for_each (const struct report, part, drawn) {
-        print_element(out, "h3", "%s", part->job->host);
+        print_element(out, "h3", "%s", part->job->title);
         fputs("<div class='charts'>\n", out);
         for (size_t i = 0; i < COUNT_OF(charts); i++)
             if (!isnan(highest[i]))

@@ -1,6 +1,7 @@
 #include "cli/job/print.h"
 
 #include "cli/output.h"
+#include "cli/pod_names.h"
 
 static char *safe_cell(const struct field *field, const struct report *row)
 {
@@ -68,7 +69,9 @@ char *print_job_subject(const struct report *report)
     const struct job_facts *facts = report->job;
 
     if (facts->parts.count < 2)
-        return alloc_text(report->name);
+        return alloc_text(pod_names_title(report->name));
+    if (facts->pod)
+        return alloc_format("%zu containers of %s", facts->parts.count, facts->pod);
     return alloc_format("%s%s on %zu nodes", facts->id ? "job " : "", facts->id ? facts->id : report->name,
                         facts->parts.count);
 }

@@ -160,8 +160,12 @@ static void add_totals(struct report *sums, const struct report *report)
 
 /* What an answer is a share of. The parts of a formula can differ between CPUs, so they cannot be added up.
  */
-static double weight_of(const struct report *report, enum answer answer)
+static double weight_of(const struct report *report, enum answer answer, bool is_of_pod)
 {
+    /* A container weighs as much as it wanted to run, so the sandbox does not make the pod seem blocked. */
+    if (answer >= ANSWER_WAITING_CPU && is_of_pod)
+        return isnan(report->answers[answer]) ? report->answers[ANSWER_CPUS] * report->elapsed
+                                              : report->waiting.running + report->waiting.runnable;
     if (answer >= ANSWER_WAITING_CPU)
         return isnan(report->answers[answer]) ? NAN : report->waiting.lived;
 
@@ -192,21 +196,24 @@ bool sum_add(struct sum *sum, const struct node *node, const struct part *part)
                               report->elapsed,
                               part->facts.cpus,
                               report->runs,
-                              keep_text(part->facts.host),
+                              keep_text(part->facts.title),
                               node->history ? keep_text(node->history->host) : NULL,
                               part->tally.last->serial,
                               part->facts.is_running ? part->tally.last->time : NAN,
                               part->tally.has_ended};
 
+    /* A copy of a host's archives has the same parts. Its nodes then have other titles, and its containers
+     * the same. */
     vec_for_each (const struct span, other, &sum->spans)
-        if (other->machine == span.machine && other->host != span.host && other->serial == span.serial)
+        if (other->machine == span.machine && other->serial == span.serial &&
+            (other->host == span.host) == (sum->facts.pod != NULL))
             return false;
     add_facts(&sum->facts, &part->facts, sum->spans.count == 0);
     vec_append(&sum->spans, ALLOC_COPY(span));
     vec_include(&sum->facts.hosts, span.host);
     add_totals(&sum->report, report);
     for (enum answer answer = 0; answer < ANSWER_COUNT; answer++) {
-        const double weight = weight_of(report, answer);
+        const double weight = weight_of(report, answer, sum->facts.pod != NULL);
 
         sum->weighted[answer] += weight == 0 ? 0 : weight * report->answers[answer];
         sum->weights[answer] += weight;
@@ -259,7 +266,7 @@ static void add_up_runs(struct sum *sum)
     for (size_t i = 0; i <= sum->spans.count; i++) {
         const struct span *span = i < sum->spans.count ? sum->spans.items[i] : NULL;
 
-        if (i > 0 && (!span || span->time.start > run.time.finish + SAME_RUN)) {
+        if (i > 0 && (!span || span->time.start > run.time.finish + (sum->facts.pod ? 0 : SAME_RUN))) {
             report->elapsed = isnan(report->elapsed) ? run.elapsed : report->elapsed + run.elapsed;
             report->runs += run.runs;
             sum->facts.cpus = isnan(run.cpus) ? NAN : fmax(sum->facts.cpus, run.cpus);
@@ -341,7 +348,7 @@ void sum_finish(struct sum *sum)
     facts->lacks_time = facts->lacks_time || lacks & LACKS_END;
     facts->energy.is_partial = facts->energy.is_partial || lacks;
     remarks_list(&sum->remarks, facts->hosts.count, &report->notes);
-    if (report->runs > 1)
+    if (report->runs > 1 && !facts->pod)
         vec_append(&report->notes,
                    alloc_format("The figures are the sum of %u runs: a cgroup of this path was made "
                                 "again, as for a job that is requeued.",

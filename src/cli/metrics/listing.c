@@ -1,18 +1,15 @@
 #include "cli/metrics/listing.h"
 
 #include <fnmatch.h>
-#include <jansson.h>
 
+#include "cli/metrics/entries.h"
 #include "cli/metrics/expr.h"
 #include "util/perf_word.h"
-
-#define BLANKS " \t\r\n"
 
 /* perf's largest tables have about 6,000 events and 500 metrics. */
 enum {
     EVENT_LIMIT = 50000,
     METRIC_LIMIT = 10000,
-    OBJECT_BYTES = 1 << 20,
     FIELD_BYTES = 1024,
     DESCRIPTION_BYTES = 200,
 };
@@ -44,21 +41,6 @@ static const char *text_in(json_t *object, const char *key)
             return json_string_value(value);
     }
     return "";
-}
-
-/* As one line of printable ASCII, with no blanks at its ends. */
-static char *clean(const char *text, size_t limit)
-{
-    char *line = alloc_checked(strndup(text + strspn(text, BLANKS), limit));
-    size_t length = 0;
-
-    for (size_t i = 0; line[i]; i++) {
-        if (line[i] < ' ' || line[i] > '~')
-            line[i] = strchr(BLANKS, line[i]) ? ' ' : '?';
-        length = line[i] == ' ' ? length : i + 1;
-    }
-    line[length] = '\0';
-    return line;
 }
 
 /* Without the number of a box. */
@@ -127,7 +109,7 @@ static bool is_good_event_name(const char *name)
 
 static int take_event(struct reader *reader, json_t *object, struct perf_row row)
 {
-    AUTO_FREE char *encoding = clean(text_in(object, "Encoding"), FIELD_BYTES);
+    AUTO_FREE char *encoding = entries_clean(text_in(object, "Encoding"), FIELD_BYTES);
     char of_box[32];
     char *rest = encoding;
 
@@ -149,10 +131,10 @@ static int take_event(struct reader *reader, json_t *object, struct perf_row row
 static int take_metric(struct reader *reader, json_t *object, struct perf_row *row)
 {
     /* One byte more lets the parser tell that it is too long. */
-    AUTO_FREE char *formula = clean(text_in(object, "MetricExpr"), EXPR_BYTE_LIMIT + 1);
-    AUTO_FREE char *threshold = clean(text_in(object, "MetricThreshold"), EXPR_BYTE_LIMIT + 1);
-    AUTO_FREE char *groups = clean(text_in(object, "MetricGroup"), FIELD_BYTES + 1);
-    AUTO_FREE char *pmu = clean(text_in(object, "Unit"), FIELD_BYTES);
+    AUTO_FREE char *formula = entries_clean(text_in(object, "MetricExpr"), EXPR_BYTE_LIMIT + 1);
+    AUTO_FREE char *threshold = entries_clean(text_in(object, "MetricThreshold"), EXPR_BYTE_LIMIT + 1);
+    AUTO_FREE char *groups = entries_clean(text_in(object, "MetricGroup"), FIELD_BYTES + 1);
+    AUTO_FREE char *pmu = entries_clean(text_in(object, "Unit"), FIELD_BYTES);
 
     if (strlen(text_in(object, "MetricExpr")) > EXPR_BYTE_LIMIT ||
         strlen(text_in(object, "MetricThreshold")) > EXPR_BYTE_LIMIT)
@@ -192,12 +174,14 @@ static void note_odd_key(struct perf_listing *listing, json_t *object, size_t li
     }
 }
 
-static int take_object(struct reader *reader, json_t *object, size_t line)
+static int take_object(void *context, json_t *object, size_t line)
 {
+    struct reader *reader = context;
     const bool is_metric = *text_in(object, "MetricName") || *text_in(object, "MetricExpr");
-    AUTO_FREE char *name = clean(text_in(object, is_metric ? "MetricName" : "EventName"), FIELD_BYTES);
-    AUTO_FREE char *scale = clean(text_in(object, "ScaleUnit"), DESCRIPTION_BYTES);
-    AUTO_FREE char *description = clean(text_in(object, "BriefDescription"), DESCRIPTION_BYTES);
+    AUTO_FREE char *name =
+        entries_clean(text_in(object, is_metric ? "MetricName" : "EventName"), FIELD_BYTES);
+    AUTO_FREE char *scale = entries_clean(text_in(object, "ScaleUnit"), DESCRIPTION_BYTES);
+    AUTO_FREE char *description = entries_clean(text_in(object, "BriefDescription"), DESCRIPTION_BYTES);
     struct perf_row row = {name, "", "", scale, description, "", "", false};
 
     if (!reader->listing->is_perfs)
@@ -209,65 +193,6 @@ static int take_object(struct reader *reader, json_t *object, size_t line)
         return reason_set(reader->why, -EINVAL,
                           "the entry on line %zu has neither an EventName nor a MetricName", line);
     return !*name || is_of_kernel(object) ? 0 : take_event(reader, object, row);
-}
-
-static size_t count_lines(const char *from, const char *to)
-{
-    size_t count = 0;
-
-    for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
-        count++;
-    return count;
-}
-
-/* For an entry on that line, of which jansson was given so many bytes. */
-static int explain(const json_error_t *fault, size_t size, bool is_in_array, size_t line, struct reason *why)
-{
-    const bool is_at_end = (size_t)fault->position == size;
-    AUTO_FREE char *text = clean(fault->text, sizeof(fault->text));
-
-    if (is_at_end && size == OBJECT_BYTES)
-        return reason_set(why, -E2BIG, "the entry on line %zu has more than %d bytes", line, OBJECT_BYTES);
-    if (is_at_end && (is_in_array || json_error_code(fault) == json_error_premature_end_of_input))
-        return reason_set(why, -EINVAL, "it is cut short");
-    if (json_error_code(fault) == json_error_stack_overflow)
-        return reason_set(why, -E2BIG, "the entry on line %zu is nested too deeply", line);
-    return reason_set(why, -EINVAL, "line %zu is not JSON: %s%s", line + (size_t)MAX(fault->line - 1, 0),
-                      text, strstr(text, "escape") ? "; write a backslash twice" : "");
-}
-
-/* One object at a time, as all of them at once would take several times the memory of the text. */
-static int take_objects(struct reader *reader, const char *text)
-{
-    const char *end = text + strlen(text);
-    const char *at = text + strspn(text, BLANKS);
-    const bool is_array = *at == '[';
-    size_t line = 1;
-    int error = 0;
-
-    for (at += is_array; error == 0 && *(at += strspn(at, BLANKS ",")) && !(is_array && *at == ']');) {
-        const size_t size = MIN((size_t)(end - at), OBJECT_BYTES);
-        json_error_t fault = {0};
-        json_t *object = *at == '{'
-                             ? json_loadb(at, size, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault)
-                             : NULL;
-
-        line += count_lines(text, at);
-        text = at;
-        if (*at != '{')
-            return reason_set(reader->why, -EINVAL,
-                              "line %zu has %s where an entry of perf list --json belongs", line,
-                              reason_quote(at).text);
-        if (!object)
-            return explain(&fault, size, is_array, line, reader->why);
-        error = take_object(reader, object, line);
-        json_decref(object);
-        at += fault.position;
-    }
-    if (error == 0 && is_array && (!*at || at[1 + strspn(at + 1, BLANKS)]))
-        return reason_set(reader->why, -EINVAL,
-                          *at ? "it goes on after the ] that ends its list" : "it is cut short");
-    return error;
 }
 
 /* The codes that have more than 32 bits in some of perf's tables. */
@@ -323,7 +248,7 @@ static void take_rows(struct perf_listing *listing, const struct vec *all)
 int perf_listing_parse(struct perf_listing *listing, const char *text, struct reason *why)
 {
     struct reader reader = {.listing = listing, .why = why};
-    const int error = take_objects(&reader, text_after_byte_order_mark(text));
+    const int error = entries_read(text_after_byte_order_mark(text), take_object, &reader, why);
 
     take_rows(listing, &reader.gathered);
     tree_clear(&reader.by_identity);

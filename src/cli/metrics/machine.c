@@ -43,7 +43,7 @@ static void take_values(void *context, const pmResult *result)
     struct walk *walk = context;
     struct machine *machine = walk->machine;
     const double time = source_seconds(&result->timestamp);
-    char *model = source_text(result, walk->model, 0);
+    char *model = result_text(result, walk->model, 0);
 
     if (!model || (time > walk->window.finish && machine->model && source_is_archive())) {
         free(model);
@@ -55,7 +55,7 @@ static void take_values(void *context, const pmResult *result)
     free(machine->model);
     machine->model = model;
     vec_for_each (struct constant, constant, &machine->constants) {
-        const double value = (double)source_number(result, constant->metric, 0);
+        const double value = (double)result_number(result, constant->metric, 0);
 
         /* The rate of the TSC is measured anew at each start. */
         if (must_agree && !(fabs(value - constant->value) <= value / 1e4) &&

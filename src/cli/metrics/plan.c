@@ -2,6 +2,7 @@
 
 #include "cli/events.h"
 #include "cli/output.h"
+#include "cli/store.h"
 
 int plan_open(struct plan *plan, enum scope scope, struct window window, struct reason *why)
 {
@@ -168,7 +169,7 @@ void plan_enable(const struct plan *plan)
 
     AUTO_FREE char *list = text_join(&events, " ");
     if (events.count > 0)
-        source_store("papi.client.enable", list);
+        store_or_fail("papi.client.enable", list);
 }
 
 void plan_print_refusals(const struct plan *plan)

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "sys/bpf_log.h"
+#include "sys/capabilities.h"
 
 /* The analyzer takes it that no function of a system header frees its argument. */
 #ifdef __clang_analyzer__
@@ -127,15 +128,22 @@ static int start(struct loaded *loaded)
     return error < 0 ? error : attribution_bpf__attach(skeleton);
 }
 
+static const char *name_lack(void)
+{
+    if (!capabilities_allow(CAP_BPF))
+        return capabilities_allow(CAP_PERFMON) ? "it lacks CAP_BPF" : "it lacks CAP_BPF and CAP_PERFMON";
+    if (!capabilities_allow(CAP_PERFMON))
+        return "it lacks CAP_PERFMON";
+    return "it has the capabilities, so let the system call bpf through seccomp, SELinux or AppArmor";
+}
+
 static int explain(int error, struct reason *why)
 {
     if (error == -EMFILE || error == -ENFILE || error == -ENOMEM)
         return reason_set(why, error, "the BPF programs cannot be loaded now (%s)", strerror(-error));
     if (error == -EPERM)
-        return reason_set(why, -EOPNOTSUPP,
-                          "the kernel does not let uid %u load BPF programs; they need CAP_BPF and "
-                          "CAP_PERFMON, and in a container the system call bpf",
-                          geteuid());
+        return reason_set(why, -EOPNOTSUPP, "the kernel does not let uid %u load BPF programs: %s", geteuid(),
+                          name_lack());
     if (access("/sys/kernel/btf/vmlinux", R_OK) < 0)
         return reason_set(why, -EOPNOTSUPP, "the kernel has no BTF: /sys/kernel/btf/vmlinux cannot be read");
     return reason_set(why, -EOPNOTSUPP,
