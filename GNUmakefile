@@ -33,7 +33,7 @@ LIBDW ?= $(shell $(CC) $(CPPFLAGS) -E -include elfutils/libdwfl.h -x c /dev/null
 LIBDW := $(LIBDW)
 CLI_SOURCES := $(filter-out src/cli/hot/elf_$(if $(filter yes,$(LIBDW)),none,libdw)%,$(wildcard src/cli/*.c src/cli/*/*.c src/util/*.c))
 
-.PHONY: all install deb rpm clean
+.PHONY: all install deb rpm image clean
 .DELETE_ON_ERROR:
 
 all: $(addprefix $(BUILD)/,pmdapapi pmda_papi.so pcp-papi derived.conf perfevent.conf pmlogconf pmlogconf.processes pmlogrewrite.conf root)
@@ -158,6 +158,11 @@ rpm:
 	tar czf $(BUILD)/rpm/SOURCES/pmdapapi-$(VERSION).tar.gz --transform 's|^|pmdapapi-$(VERSION)/|' $(SOURCE_FILES)
 	env -u BUILD MAKEFLAGS= rpmbuild -ba --define '_topdir $(abspath $(BUILD))/rpm' $(RPM_OPTIONS) rpm/*.spec
 	@ls $(BUILD)/rpm/RPMS/*/*.rpm
+
+image:
+	@qa/packages image
+	kubernetes/build-image $(BUILD)/pmdapapi.tar
+	@ls $(BUILD)/pmdapapi.tar
 
 $(BUILD)/hwpapi.pp.bz2: selinux/hwpapi.te
 	@mkdir -p $(@D)

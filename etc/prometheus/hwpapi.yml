@@ -1,4 +1,4 @@
-# Rules of pmdapapi(1) for a Prometheus that scrapes pmproxy. Add this file to its rule_files.
+# Rules of pmdapapi(1) for a Prometheus that scrapes pmproxy or the DaemonSet. Add this file to its rule_files.
 # A ratio has no value while its events are off or nothing runs. The label event differs between the operands.
 groups:
   - name: hwpapi
@@ -37,14 +37,23 @@ groups:
         expr: |
           1000 * sum without (event) (rate(papi_system_misses_llc[5m]))
           / (sum without (event) (rate(papi_system_TOT_INS[5m])) > 0)
+      # A rate is too low by the part of the window in which the agent did not run. This is the rest.
+      - record: instance:papi_counted:ratio_rate5m
+        expr: rate(papi_control_uptime[5m]) / 1e9 and papi_control_uptime
       - record: socket:papi_memory_bytes:rate5m
         labels: {direction: read}
-        expr: sum without (event, units) (rate(papi_persocket_memory_read_bytes[5m]))
+        expr: |
+          sum without (event, units) (rate(papi_persocket_memory_read_bytes[5m]))
+          / on (instance, job, started) group_left instance:papi_counted:ratio_rate5m
       - record: socket:papi_memory_bytes:rate5m
         labels: {direction: write}
-        expr: sum without (event, units) (rate(papi_persocket_memory_write_bytes[5m]))
+        expr: |
+          sum without (event, units) (rate(papi_persocket_memory_write_bytes[5m]))
+          / on (instance, job, started) group_left instance:papi_counted:ratio_rate5m
       - record: socket:papi_package_joules:rate5m
-        expr: sum without (event, units) (rate(papi_persocket_energy_package[5m]))
+        expr: |
+          sum without (event, units) (rate(papi_persocket_energy_package[5m]))
+          / on (instance, job, started) group_left instance:papi_counted:ratio_rate5m
       - record: cpu:papi_frequency_hertz:ratio_rate5m
         expr: |
           1e9 * sum without (event) (rate(papi_percpu_frequency_cycles[5m]))
@@ -309,3 +318,102 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: 'A hold on {{ $labels.instance }} has lasted {{ humanizeDuration $value }}; see pcp papi status'
+
+  # rate() misses all that a container counts before its first scrape, and so the whole of a short one. These rules take
+  # the growth since the scrape of five minutes ago instead, which is from 0 for what was not there yet.
+  - name: hwpapi-pods
+    rules:
+      # Since that scrape, or since the agent's start if that came later. It has no value across a restart.
+      - record: instance:papi_window:seconds
+        expr: |
+          max by (instance, started) (
+            (papi_control_uptime - papi_control_uptime offset 5m)
+              and timestamp(papi_control_uptime) - timestamp(papi_control_uptime offset 5m) < papi_control_uptime / 1e9
+            or (papi_control_uptime > 5e9 < 400e9 unless papi_control_uptime offset 5m)
+          ) / 1e9
+      - record: instance:papi_counts:rate5m
+        expr: |
+          sum by (instance, counter) (
+            (
+              label_replace({__name__=~"papi_system_.+|papi_attached_idle_time"}, "counter", "$2", "__name__", "papi_(system|attached)_(.+)")
+              - label_replace({__name__=~"papi_system_.+|papi_attached_idle_time"} offset 5m, "counter", "$2", "__name__", "papi_(system|attached)_(.+)") >= 0
+              or label_replace({__name__=~"papi_system_.+|papi_attached_idle_time"}, "counter", "$2", "__name__", "papi_(system|attached)_(.+)")
+                unless on (instance, started) papi_control_uptime offset 5m
+            ) / on (instance, started) group_left instance:papi_window:seconds
+          )
+      - record: container:papi_counts:rate5m
+        expr: |
+          sum by (instance, namespace, pod_name, container_name, counter) (
+            (
+              label_replace(last_over_time({__name__=~"papi_cgroup_.+|papi_attached_cgroup_(waiting|stalled|throttled)", pod_name!=""}[5m]),
+                "counter", "$2", "__name__", "papi_(attached_)?cgroup_(.+)")
+              - label_replace({__name__=~"papi_cgroup_.+|papi_attached_cgroup_(waiting|stalled|throttled)", pod_name!=""} offset 5m,
+                "counter", "$2", "__name__", "papi_(attached_)?cgroup_(.+)") >= 0
+              or label_replace(last_over_time({__name__=~"papi_cgroup_.+|papi_attached_cgroup_(waiting|stalled|throttled)", pod_name!=""}[5m]),
+                "counter", "$2", "__name__", "papi_(attached_)?cgroup_(.+)")
+                unless on (instance, started, container) papi_attached_cgroup_elapsed offset 5m
+            ) / on (instance, started) group_left instance:papi_window:seconds
+          )
+
+      # These need no PMU. The machine's task-clock also runs while a CPU is idle.
+      - record: instance:papi_cpus:rate5m
+        expr: |
+          clamp_min(sum by (instance) (instance:papi_counts:rate5m{counter="perf_TASK_CLOCK"})
+          - sum by (instance) (instance:papi_counts:rate5m{counter="idle_time"}), 0) / 1e9
+      - record: pod:papi_cpus:rate5m
+        expr: sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="perf_TASK_CLOCK"}) / 1e9
+      - record: pod:papi_faults:rate5m
+        expr: sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="perf_PAGE_FAULTS"})
+      - record: pod:papi_switches:rate5m
+        expr: sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="perf_CONTEXT_SWITCHES"})
+      # A pod's containers wait at the same time, and each has the throttling of the pod's own limit. So these are the worst one's.
+      - record: pod:papi_waiting:ratio_rate5m
+        expr: max by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="waiting"}) / 1e9
+      - record: pod:papi_throttled:rate5m
+        expr: max by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="throttled"}) / 1e9
+      # 1 if others keep it off the CPUs for a tenth of the time, and no limit explains that.
+      - record: pod:papi_held_up:bool
+        expr: |
+          (max by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="stalled"}) > bool 0.1e9)
+          * (pod:papi_throttled:rate5m < bool 0.01)
+      - record: pod:papi_node_share:ratio_rate5m
+        labels: {of: cpu}
+        expr: clamp_max(pod:papi_cpus:rate5m / on (instance) group_left () (instance:papi_cpus:rate5m > 0), 1)
+
+      # These need one.
+      - record: pod:papi_ipc:ratio_rate5m
+        expr: |
+          sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="TOT_INS"})
+          / (sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="TOT_CYC"}) > 0)
+      - record: pod:papi_topdown:ratio_rate5m
+        expr: |
+          sum by (instance, namespace, pod_name, share) (label_replace(
+            container:papi_counts:rate5m{counter=~"topdown_(retiring|bad_speculation|frontend_bound|backend_bound)"},
+            "share", "$1", "counter", "topdown_(.+)"))
+          / ignoring (share) group_left ()
+          (sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="topdown_slots"}) > 0)
+      - record: pod:papi_mpki:ratio_rate5m
+        expr: |
+          1000 * sum by (instance, namespace, pod_name, miss) (label_replace(
+            container:papi_counts:rate5m{counter=~"misses_(branch|l1d|llc|dtlb)"}, "miss", "$1", "counter", "misses_(.+)"))
+          / ignoring (miss) group_left ()
+          (sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="TOT_INS"}) > 0)
+      - record: pod:papi_node_share:ratio_rate5m
+        labels: {of: llc_misses}
+        expr: |
+          clamp_max(sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="misses_llc"})
+          / on (instance) group_left () (sum by (instance) (instance:papi_counts:rate5m{counter="misses_llc"}) > 0), 1)
+      # The CPU packages' power, divided among the pods by their cycles.
+      - record: pod:papi_estimated_joules:rate5m
+        expr: |
+          clamp_max(sum by (instance, namespace, pod_name) (container:papi_counts:rate5m{counter="TOT_CYC"})
+          / on (instance) group_left () (sum by (instance) (instance:papi_counts:rate5m{counter="TOT_CYC"}) > 0), 1)
+          * on (instance) group_left sum by (instance) (instance:papi_counts:rate5m{counter="energy_package"})
+
+      # The busiest pod of a node on which another is held up, and the one with most of the misses where there are many.
+      - record: pod:papi_likely_noisy:ratio_rate5m
+        expr: |
+          topk by (instance) (1, pod:papi_node_share:ratio_rate5m{of="cpu"})
+          and ignoring (of) (sum by (instance) (pod:papi_held_up:bool) - on (instance) group_right pod:papi_held_up:bool > 0)
+          or pod:papi_node_share:ratio_rate5m{of="llc_misses"} > 0.5
+          and on (instance) instance:papi_mpki:ratio_rate5m{miss="llc"} > 1
