@@ -3,7 +3,7 @@
 
 # In the order in which a reader comes to them, as a page may build on an earlier one.
 manual_pages() {
-    printf '%s\n' "$SOURCE"/README.md "$SOURCE"/docs/{server,slurm,kubernetes,migrating}.md "$SOURCE"/docs/*.{md,1} | awk '!seen[$0]++'
+    printf '%s\n' "$SOURCE"/README.md "$SOURCE"/docs/{server,slurm,migrating}.md "$SOURCE"/docs/*.{md,1} | awk '!seen[$0]++'
 }
 
 # run_commands NEEDS [PAGE...]: in the current folder, where they find the reader's program, ./solver.

@@ -29,4 +29,4 @@ assert_between "$(sample_bytes)" 1 1999
 measure_day 'a server with 30 services' "$(start_of server)" system.slice/service-number-{1..30}.service
 measure_day 'a Slurm node with 4 jobs' "$(start_of slurm)" system.slice/slurmstepd.scope/job_100000{1..4}
 mapfile -t containers < <(printf "$pod/cri-containerd-%064d.scope\n" {1..100})
-measure_day 'a Kubernetes node with 100 containers' "$(start_of kubernetes)" "${containers[@]}"
+measure_day 'a Kubernetes node with 100 containers' "$(sed -n '/^\[start]/,$p' "$SOURCE/kubernetes/agent/papi.conf")" "${containers[@]}"

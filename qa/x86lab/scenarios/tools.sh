@@ -64,14 +64,9 @@ assert_like "$(grep throttled "$WORK/fired" | tail -n1)" '*throttled 2[45][0-9][
 
 start_pmproxy
 # Only those of the rules: pmproxy takes most of a minute here to describe all that are listed.
-scrape_around "$(grep -oE 'papi_(system|per[a-z]+|cgroup|event)_\w+' "$SOURCE/etc/prometheus/hwpapi.yml" | sort -u |
+scrape_around "$(grep -oE 'papi_((system|per[a-z]+|cgroup|event)_\w+|control_uptime)' "$SOURCE/etc/prometheus/hwpapi.yml" | sort -u |
     sed 's/_/./; s/_/./' | xargs)" sleep 6
-# The manual's query, with what kube-state-metrics would add.
-printf '    - series: kube_pod_info{uid="%s",namespace="shop",pod="web"}\n      values: 1x30\n' $uid >>"$WORK/series"
-# shellcheck disable=SC2016 # Markdown's backticks
-by_name=$(sed -n '/^```promql/,/^```$/ {/^```/!p}' "$SOURCE/docs/kubernetes.md" | tr '\n' ' ')
-assert_rules "$(near "($by_name)" 1.5 3)" "($by_name) and on (pod) kube_pod_info" \
-    "$(near instance:papi_ipc:ratio_rate5m 1.5 3)" "$(near cgroup:papi_ipc:ratio_rate5m 1.5 3)" \
+assert_rules "$(near instance:papi_ipc:ratio_rate5m 1.5 3)" "$(near cgroup:papi_ipc:ratio_rate5m 1.5 3)" \
     "$(near 'instance:papi_topdown:ratio_rate5m{share="frontend_bound"}' 0.2 5)" \
     "$(near cgroup:papi_backend_bound:ratio_rate5m 0.3 10)" "$(near 'instance:papi_mpki:ratio_rate5m{miss="branch"}' 4 5)" \
     "$(near 'socket:papi_memory_bytes:rate5m{direction="read"}' 6e9 5)" "$(near socket:papi_package_joules:rate5m 100 5)" \
