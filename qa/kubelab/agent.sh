@@ -63,14 +63,16 @@ check_port() {
     done
 }
 
+has_said() {
+    assert_like "$(api "/api/v1/namespaces/pmdapapi/events?fieldSelector=involvedObject.name=$(agent_pod .metadata.name)" |
+        jq -r '.items[].message')" "*Readiness probe failed: No container is being counted.*$1*"
+}
+
 # assert_says PATCH SENTENCE_GLOB: with that change the pod is not ready, and its events say why.
 assert_says() {
-    local name
-    says() { assert_like "$(api "/api/v1/namespaces/pmdapapi/events?fieldSelector=involvedObject.name=$name" | jq -r '.items[].message')" "*$1*"; }
     kubectl -n pmdapapi patch daemonset pmdapapi --type json -p "[$1]"
     await 300 agent_is true
-    name=$(agent_pod .metadata.name)
-    await 400 says "Readiness probe failed: No container is being counted.*$2"
+    await 400 has_said "$2"
 }
 
 check_lacks() {
@@ -88,14 +90,17 @@ in_kernel() {
     find /proc/[0-9]*/fd -lname '*perf_event*' 2>/dev/null || true
 }
 
+kernel_has() {
+    assert_equal "$(in_kernel)" "$1"
+}
+
 # check_removal BEFORE: what in_kernel printed before the agent came.
 check_removal() {
-    local name before=$1
-    has_nothing() { assert_equal "$(in_kernel)" "$before"; }
+    local name
     assert_like "$(in_kernel)" '*ringbuf*tracing*/fd/*'
     name=$(agent_pod .metadata.name)
     api "/api/v1/namespaces/pmdapapi/pods?watch=1&fieldSelector=metadata.name=$name" -N >"$WORK/changes" &
     kubectl -n pmdapapi delete daemonset pmdapapi --cascade=foreground
     assert_equal "$(jq -sc 'last.object.status.containerStatuses | map(.state.terminated.exitCode)' "$WORK/changes")" '[0,0]'
-    await 30 has_nothing
+    await 30 kernel_has "$1"
 }

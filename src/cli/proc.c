@@ -7,12 +7,21 @@
 #include <sys/syscall.h>
 
 #include "util/cgroup_files.h"
+#include "util/sampler.h"
+
+/* The kernel's PROC_PID_INIT_INO. */
+#define FIRST_NAMESPACE 0xEFFFFFFCU
 
 bool proc_is_own(void)
 {
     char link[16] = "";
 
     return readlink("/proc/self", link, sizeof(link) - 1) > 0 && strtol(link, NULL, 10) == getpid();
+}
+
+bool proc_has_all(void)
+{
+    return sampler_pid_namespace() == FIRST_NAMESPACE;
 }
 
 pid_t proc_number_of(pid_t pid)

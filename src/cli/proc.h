@@ -18,6 +18,8 @@ struct proc_stat {
 
 /* False if /proc is that of another PID namespace. */
 bool proc_is_own(void);
+/* Whether this is the machine's own PID namespace. */
+bool proc_has_all(void);
 /* The number that /proc has for a process of this namespace, or 0 if it is gone. */
 pid_t proc_number_of(pid_t pid);
 

@@ -3,6 +3,7 @@
 
 #include "cli/answers.h"
 #include "cli/print.h"
+#include "cli/proc.h"
 #include "cli/top_interval.h"
 
 enum {
@@ -215,6 +216,10 @@ int verb_top(const struct command *command)
     top_choose_metrics(&top);
     if (!command->json)
         plan_print_refusals(&top.plan);
+    if (!source_is_archive() && source_is_local() && !command->cgroups && !command->threads &&
+        !command->json && !proc_has_all())
+        output_line(stderr, "pcp papi: processes outside this PID namespace are not listed; use --cgroups, "
+                            "or in a pod hostPID");
     tally_init(&top.machine, &top.machine_query.columns, INFINITY);
 
     const uint32_t shown = show_all(&top);

@@ -5,7 +5,7 @@ systemctl disable containerd
 systemctl mask apt-daily{,-upgrade}.timer
 
 mkdir -p "$WORK"/files/{bin,tmp}
-cd "$WORK"
+cd "$WORK" || exit
 cp /usr/bin/busybox /opt/workload files/bin/
 ln -s busybox files/bin/sh
 ln -s busybox files/bin/sleep

@@ -2,11 +2,11 @@
 # In the x86 lab: from kubectl apply to the dashboard's queries, beside a real kubelet.
 KUBELAB=/opt/kubelab PROMETHEUS_ADDRESS=127.0.0.1:9090
 # shellcheck source=qa/kubelab/node.sh
-. $SOURCE/qa/kubelab/node.sh
+. "$SOURCE/qa/kubelab/node.sh"
 # shellcheck source=qa/kubelab/agent.sh
-. $SOURCE/qa/kubelab/agent.sh
+. "$SOURCE/qa/kubelab/agent.sh"
 # shellcheck source=qa/lib/dashboard.sh
-. $SOURCE/qa/lib/dashboard.sh
+. "$SOURCE/qa/lib/dashboard.sh"
 
 # The longest that a kubelet can run in this namespace: with its UID, it has to fit in the name of one folder.
 LONG=$(printf 'n%.0s' {1..213}) TOO_LONG=$(printf 'n%.0s' {1..253}) LONG_CONTAINER=$(printf 'c%.0s' {1..63})
@@ -40,8 +40,8 @@ is_over() {
 }
 
 start_prometheus() {
-    printf 'global: {evaluation_interval: 10s}\nrule_files: [%s]\n' $SOURCE/etc/prometheus/hwpapi.yml >"$WORK/prometheus.yml"
-    sed "s/30s/10s/; s|- role: pod|&\n        kubeconfig_file: $KUBECONFIG|" $SOURCE/kubernetes/scrape.yml >>"$WORK/prometheus.yml"
+    printf 'global: {evaluation_interval: 10s}\nrule_files: [%s]\n' "$SOURCE/etc/prometheus/hwpapi.yml" >"$WORK/prometheus.yml"
+    sed "s/30s/10s/; s|- role: pod|&\n        kubeconfig_file: $KUBECONFIG|" "$SOURCE/kubernetes/scrape.yml" >>"$WORK/prometheus.yml"
     prometheus --config.file="$WORK/prometheus.yml" --storage.tsdb.path="$WORK/tsdb" --web.listen-address=$PROMETHEUS_ADDRESS \
         >"$WORK/prometheus.log" 2>&1 &
 }
@@ -116,15 +116,16 @@ start_steady_pod() {
 }
 
 check_command() {
-    cd "$WORK"
-    ln -s $SOURCE/kubernetes .
-    run_commands kubernetes $SOURCE/docs/kubernetes.md
+    cd "$WORK" || return
+    ln -s "$SOURCE/kubernetes" .
+    run_commands kubernetes "$SOURCE/docs/kubernetes.md"
     assert_like "$(<"$WORK/transcript")" '* 1.[45][0-9]  shop/web/app*Counts for shop/web/app, *throttled by*Counts for 2 containers of shop/web *'
+    assert_like "$(in_agent pcp papi top -s 1)" '*outside this PID namespace*hostPID*'
     assert_like "$(in_agent pcp papi hot -G shop/web 1 || true)" '*this takes hostPID*'
 }
 
 check_profiling() {
-    run_commands profiling $SOURCE/docs/kubernetes.md
+    run_commands profiling "$SOURCE/docs/kubernetes.md"
     assert_like "$(<"$WORK/transcript")" '*cpu-clock of shop/web, */bin/workload, in shop/web/app*'
     assert_like "$(in_agent pcp papi top -s 1)" '* workload*'
 }

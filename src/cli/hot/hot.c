@@ -5,6 +5,7 @@
 #include "cli/hot/print.h"
 #include "cli/hot/samplers.h"
 #include "cli/hot/tasks.h"
+#include "cli/proc.h"
 #include "cli/state.h"
 #include "cli/verbs.h"
 
@@ -14,8 +15,6 @@
 /* Of the event, and as a number of periods: more than both is worth a note. */
 #define MUCH_UNSAMPLED 0.2
 #define PERIODS_UNSAMPLED 20
-/* The kernel's PROC_PID_INIT_INO. */
-#define FIRST_NAMESPACE 0xEFFFFFFCU
 
 enum {
     DEFAULT_SECONDS = 5,
@@ -140,11 +139,6 @@ static void make_plan(struct hot *hot)
         hot->profile.has_calls && SAMPLER_REGISTERS ? hot->command->stack_bytes : 0};
 }
 
-static bool is_in_first_namespace(void)
-{
-    return sampler_pid_namespace() == FIRST_NAMESPACE;
-}
-
 /* A clock also ticks while a CPU has nothing to do. */
 static void prepare_tasks(struct hot *hot)
 {
@@ -155,7 +149,7 @@ static void prepare_tasks(struct hot *hot)
         .cgroup_root = hot->target.root,
         .sample_type = sampler_attr(&(struct sampler_counter){0}, hot->samplers.plan, false).sample_type,
         .leaves_out_idle = text_after(event, "perf.") && strstr(event, "CLOCK"),
-        .is_in_namespace = !is_in_first_namespace()};
+        .is_in_namespace = !proc_has_all()};
     const bool has_kernel = tasks_init(&hot->tasks);
 
     if (source_is_user())
@@ -277,9 +271,8 @@ static void note_gaps(struct hot *hot)
                                 " times, as overflows came too fast. Those are not among the lost; raise -c.",
                                 profile->throttles));
     if (profile->idle > 0)
-        vec_append(notes,
-                   alloc_format("%" PRIu64 " records of idle CPUs%s are left out.", profile->idle,
-                                is_in_first_namespace() ? "" : ", or from outside this PID namespace,"));
+        vec_append(notes, alloc_format("%" PRIu64 " records of idle CPUs%s are left out.", profile->idle,
+                                       proc_has_all() ? "" : ", or from outside this PID namespace,"));
     if (target_is_gone(&hot->target))
         vec_append(notes, alloc_text("The target has gone, and the records end there."));
 }
