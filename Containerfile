@@ -1,5 +1,6 @@
 # pmcd with the agent, pmproxy, and nginx to stand in front of it. docs/kubernetes.md says how to build and use it.
-ARG BASE=debian:trixie-slim
+# Debian 12, because the pmproxy of Debian 13 (PCP 6.3.8) leaks 1 kB for each series in each scrape.
+ARG BASE=debian:bookworm-slim
 
 FROM $BASE AS build
 COPY qa/packages /source/qa/packages

@@ -121,7 +121,7 @@ spec:
         - name: tmp
           emptyDir: {medium: Memory, sizeLimit: 64Mi}
         - name: scrapes-tmp
-          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+          emptyDir: {medium: Memory, sizeLimit: 128Mi}
         - name: cgroups
           hostPath: {path: /sys/fs/cgroup, type: Directory}
         # The agent reads only the names in these two.

@@ -78,6 +78,21 @@ faults_of() {
     assert_near "$(faults_of "$CONTAINER")" 100000 1
 }
 
+@test "top does not put all that a container has counted into the interval in which it is first shown" {
+    local top
+    start_counting
+    make_pod shop web
+    add_container first
+    start_container app
+    start_beside in_cgroup "$CONTAINER" "$BUILD/workload" nops "${CPUS[0]}" 0
+    papi top --cgroups --json -t 0.25 -s 12 >"$WORK/top" 3>&- &
+    top=$!
+    sleep 1.5
+    link_container
+    wait $top
+    assert_between "$(jq -s '[.[].rows[] | select(.container_name == "app").answers.cpus] | max' "$WORK/top")" 0.1 1.1
+}
+
 @test "each run of a crash loop keeps its name and count, though all was removed before any fetch" {
     local run runs=()
     start_counting

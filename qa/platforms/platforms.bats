@@ -73,6 +73,13 @@ kubernetes() {
 }
 
 @test "Kubernetes: the image builds from Debian's packages" { node; }
+@test "Kubernetes: the image's pmproxy does not grow with scrapes, also if they are cut short" {
+    need_kubelab
+    "$SOURCE/qa/kubelab/scrapes" "$PLATFORMS/pmdapapi.tar" 3>&- | tee "$PLATFORMS/scrapes.log"
+    ((PIPESTATUS[0] == 0))
+    sed -n 's/^figure:/#/p' "$PLATFORMS/scrapes.log" >&3
+}
+
 @test "Kubernetes: from kubectl apply to the dashboard, with the cgroupfs driver" { kubernetes cgroupfs 6.1 skx; }
 @test "Kubernetes: from kubectl apply to the dashboard, with the systemd driver" { kubernetes systemd 6.12 spr; }
 

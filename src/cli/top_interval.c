@@ -2,6 +2,8 @@
 
 #include "cli/pod_names.h"
 
+#define ABOUT_ONE 1.02
+
 static void free_row(struct row *row)
 {
     tally_clear(&row->tally);
@@ -18,12 +20,15 @@ void interval_clear(struct interval *interval)
     *interval = (struct interval){.start = NAN};
 }
 
-static struct row *new_row(const struct top *top, const struct interval *interval, int id)
+/* A container is shown only once it has its names, and may by then have the counts of many intervals. */
+static struct row *new_row(const struct top *top, const struct interval *interval, int id,
+                           const struct sample *sample)
 {
     struct row *row = ALLOC(struct row, .id = id);
 
     tally_init(&row->tally, &top->query.columns, isnan(interval->start) ? INFINITY : interval->start);
-    row->tally.is_watched = !isnan(interval->start);
+    row->tally.is_watched =
+        !isnan(interval->start) && !(sample->elapsed > ABOUT_ONE * (sample->time - interval->start));
     return row;
 }
 
@@ -77,7 +82,7 @@ static void take_targets(const struct top *top, struct interval *interval, const
             tdelete(row, &by_id, tree_by_number);
             kept++;
         } else {
-            row = new_row(top, interval, instance->id);
+            row = new_row(top, interval, instance->id, sample);
         }
         query_take_pod(&top->query, result, instance);
         free(row->name);

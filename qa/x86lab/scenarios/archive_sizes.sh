@@ -1,8 +1,9 @@
 # shellcheck shell=bash
 # With CPU=icx: what the setups of the manual write in a day, at one sample a minute.
+# shellcheck source=qa/lib/kubelet.sh
+. "$SOURCE/qa/lib/kubelet.sh"
 export WAIT_SECONDS=120
 prepare_cgroups
-pod=kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod12345678_1234_1234_1234_123456789abc.slice
 
 # measure_day TITLE START_SECTION CGROUP...
 measure_day() {
@@ -28,5 +29,12 @@ measure_day 'one event' $'[start]\nevents = TOT_INS'
 assert_between "$(sample_bytes)" 1 1999
 measure_day 'a server with 30 services' "$(start_of server)" system.slice/service-number-{1..30}.service
 measure_day 'a Slurm node with 4 jobs' "$(start_of slurm)" system.slice/slurmstepd.scope/job_100000{1..4}
-mapfile -t containers < <(printf "$pod/cri-containerd-%064d.scope\n" {1..100})
+prepare_kubelet
+containers=() DRIVER=systemd
+for number in {1..50}; do
+    make_pod default "service-number-$number-5d4f8b7c9d-x2k7q"
+    containers+=("$CONTAINER")
+    add_container app
+    containers+=("$CONTAINER")
+done
 measure_day 'a Kubernetes node with 100 containers' "$(sed -n '/^\[start]/,$p' "$SOURCE/kubernetes/agent/papi.conf")" "${containers[@]}"

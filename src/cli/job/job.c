@@ -234,6 +234,9 @@ static void finish(struct job *job)
                          .word = facts->pod,
                          .cgroup = report->name},
         &(struct vec){0});
+    if (facts->pod && !source_is_archive())
+        report_note(report,
+                    "It lacks any container that ended more than two minutes ago; an archive has those.");
     note_unseen(report);
     text_append_copies(&report->notes, &job->notes);
     note_missing_answers(report);
