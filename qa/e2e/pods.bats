@@ -198,13 +198,15 @@ faults_of() {
 
     # The last container starts after pmlogger has.
     {
-        sleep 1
+        sleep 0.6
         add_container late
+        eventually assert_names "$CONTAINER" 'shop web late'
+        sleep 0.4
         make_faults_in "$CONTAINER" 50000
     } &
     late=$!
     echo 'log mandatory on 300 msec { papi.cgroup.all.enabled papi.attached papi.coverage.cgroup }' >"$WORK/pmlogger.conf"
-    PMLOGGER_LOCAL=1 pmlogger -U pcp -c "$WORK/pmlogger.conf" -s 10 -l "$WORK/log/pmlogger.log" "$WORK/log/archive"
+    PMLOGGER_LOCAL=1 pmlogger -U pcp -c "$WORK/pmlogger.conf" -s 12 -l "$WORK/log/pmlogger.log" "$WORK/log/archive"
     wait $late
     end_beside
     assert_like "$(papi -a "$WORK/log/archive" top --cgroups)" '* shop/web/late*'

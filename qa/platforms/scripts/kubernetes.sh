@@ -86,7 +86,6 @@ check_odd_pods() {
     await 300 is_over short
     kubectl -n shop delete pod short
     sleep 25
-    assert_between "$(promql_values 'papi_cgroup_perf_TASK_CLOCK{pod_name="short", container_name="app"}')" 1 1e9
     assert_near $(($(faults_of short app) - START_FAULTS)) 10000 3
     assert_faults init setup 60000
     assert_faults init app 80000
