@@ -172,9 +172,9 @@ $(FUZZERS): $(BUILD)/fuzz_%: $(BUILD)/qa/fuzz/%.o $(OBJECTS)
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/qa/unit/%.o $(BUILD)/qa/unit/fake_clock.o $(filter-out %/clock.o,$(WITH_FAKE_KERNEL))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives bound changes connect crash events formulas history json measured metrics/expr options output pod_names repeats replay report result source state target waiting)
+$(BUILD)/test_command: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives bound changes connect crash events formulas history json measured metrics/expr options output pod_names repeats replay report result source state store target waiting)
 $(BUILD)/test_command: LIBRARIES += -ljansson
 $(BUILD)/test_hot: $(patsubst %,$(BUILD)/src/cli/%.o,proc $(addprefix hot/,elf_none jit lines objects perf_map places print_folded process profile))
 $(BUILD)/test_hot: LIBRARIES += -l:libstdc++.so.6
-$(BUILD)/test_jobs: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives connect crash events formulas history job/gaps job/series metrics/expr output replay report result source state tally waiting)
+$(BUILD)/test_jobs: $(patsubst %,$(BUILD)/src/cli/%.o,answers archives connect crash events formulas history job/gaps job/series metrics/expr output replay report result source state store tally waiting)
 $(BUILD)/test_tally: $(patsubst %,$(BUILD)/src/cli/%.o,report tally)
