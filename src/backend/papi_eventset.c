@@ -11,6 +11,7 @@
 #include "backend/snapshots.h"
 #include "events/components.h"
 #include "events/providers.h"
+#include "sys/perf_explain.h"
 
 struct eventset {
     int handle;

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "sys/perf_explain.h"
+
 struct ref {
     const struct evsel *evsel;
     size_t count;

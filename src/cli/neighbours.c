@@ -1,6 +1,7 @@
 #include "cli/neighbours.h"
 
 #include "cli/proc.h"
+#include "cli/proc_cgroup.h"
 
 /* Of one CPU. Below that, the steps of a tick could make anyone a neighbour. */
 #define LEAST_USE 0.05

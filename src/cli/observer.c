@@ -1,7 +1,8 @@
 #include "cli/observer.h"
 
 #include "cli/output.h"
-#include "cli/proc.h"
+#include "cli/proc_cgroup.h"
+#include "util/pid_namespace.h"
 
 #define GAP_FOR_NEIGHBOURS (250 * MILLISECOND)
 
@@ -57,7 +58,8 @@ static void *observe(void *context)
 {
     struct observer *observer = context;
     uint64_t due = clock_now();
-    uint64_t neighbours_due = observer->names_neighbours && proc_is_own() ? due + OBSERVER_GAP : NEVER;
+    uint64_t neighbours_due =
+        observer->names_neighbours && pid_namespace_has_proc() ? due + OBSERVER_GAP : NEVER;
 
     pthread_mutex_lock(&observer->lock);
     while (!observer->is_stopping) {

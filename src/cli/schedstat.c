@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "cli/proc.h"
+#include "cli/proc_cgroup.h"
+#include "util/pid_namespace.h"
 
 /* /proc gives a thread's start to this. */
 #define TICK (10 * MILLISECOND)
@@ -197,7 +199,7 @@ void schedstat_look(struct schedstat *schedstat)
 void schedstat_open(struct schedstat *schedstat, pid_t pid, const char *root)
 {
     *schedstat = (struct schedstat){.root = root, .began_at = clock_since_boot()};
-    if (proc_is_own())
+    if (pid_namespace_has_proc())
         tree_add(&schedstat->processes, ALLOC(struct process, .pid = pid), tree_by_number);
     schedstat_look(schedstat);
 }

@@ -3,8 +3,8 @@
 
 #include "cli/answers.h"
 #include "cli/print.h"
-#include "cli/proc.h"
 #include "cli/top_interval.h"
+#include "util/pid_namespace.h"
 
 enum {
     ROWS_IN_PIPE = 20,
@@ -217,7 +217,7 @@ int verb_top(const struct command *command)
     if (!command->json)
         plan_print_refusals(&top.plan);
     if (!source_is_archive() && source_is_local() && !command->cgroups && !command->threads &&
-        !command->json && !proc_has_all())
+        !command->json && !pid_namespace_is_first())
         output_line(stderr, "pcp papi: processes outside this PID namespace are not listed; use --cgroups, "
                             "or in a pod hostPID");
     tally_init(&top.machine, &top.machine_query.columns, INFINITY);

@@ -1,6 +1,7 @@
 #include "events/event.h"
 
 #include "events/name.h"
+#include "sys/perf_explain.h"
 
 struct event *event_new(const char *spelling, const char *summary)
 {

@@ -144,7 +144,6 @@ static const struct event *find(struct catalog *catalog, const char *text, struc
 int imported_word_lookup(struct catalog *catalog, const char *word, const struct event **found,
                          struct reason *why)
 {
-    const enum scope scope = scope_of_name(word);
     const int error = word_lookup(catalog, word, found, why);
     const struct event *known = error == 0 ? *found : NULL;
 
@@ -152,8 +151,7 @@ int imported_word_lookup(struct catalog *catalog, const char *word, const struct
                                            known->is_portable || known->preset >= 0)))
         return error;
 
-    const struct event *event =
-        find(catalog, scope == SCOPE_COUNT ? word : word + strlen(scope_prefix(scope)), why);
+    const struct event *event = find(catalog, scope_after_prefix(word), why);
     if (!event || (known && event->refusal))
         return error;
     *found = event;

@@ -1,5 +1,7 @@
 #include "events/probe.h"
 
+#include "sys/perf_explain.h"
+
 /* Intel's: event 0 with unit mask 4 is slots, and with 0x80 to 0x87 a share of them. */
 enum {
     SLOTS = 0x400,

@@ -15,17 +15,10 @@
 
 static const struct event *find_word(struct lookup *lookup, const char *word);
 
-static const char *after_scope(const char *word)
-{
-    const enum scope scope = scope_of_name(word);
-
-    return scope == SCOPE_COUNT ? word : word + strlen(scope_prefix(scope));
-}
-
 /* A name, a full metric name and PAPI's spelling all come out as the name. */
 static char *name_from_word(const char *word)
 {
-    AUTO_FREE char *spelling = alloc_text(after_scope(word));
+    AUTO_FREE char *spelling = alloc_text(scope_after_prefix(word));
 
     for (char *dot = spelling; (dot = strchr(dot, '.'));)
         *dot = '-';
@@ -198,7 +191,7 @@ static const struct event *find_word(struct lookup *lookup, const char *word)
     struct lookup second = {.catalog = lookup->catalog,
                             .skips_tracepoints = lookup->skips_tracepoints,
                             .is_in_pmu = lookup->is_in_pmu};
-    AUTO_FREE char *body = alloc_text(after_scope(word));
+    AUTO_FREE char *body = alloc_text(scope_after_prefix(word));
     const enum mode mode = mode_take_letters(body);
     const struct event *other = mode ? lookup_in_mode(lookup->catalog, find_word(&second, body), mode)
                                      : find_by_other_names(&second, body);

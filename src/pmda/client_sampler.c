@@ -8,7 +8,9 @@
 
 #include "events/gather.h"
 #include "pmda/users.h"
+#include "sys/perf_explain.h"
 #include "util/cgroup_files.h"
+#include "util/pid_namespace.h"
 #include "util/sampler.h"
 
 static struct cpu_list cpus_of(const struct event *event, const struct operand *operand,
@@ -127,7 +129,7 @@ static bool may_copy_stacks(const struct identity *client, pid_t thread)
     struct stat status;
 
     return client->has_uid &&
-           (client->uid == 0 || (thread > 0 && threads_have_own_proc() && stat(path, &status) == 0 &&
+           (client->uid == 0 || (thread > 0 && pid_namespace_has_proc() && stat(path, &status) == 0 &&
                                  status.st_uid == client->uid));
 }
 
@@ -137,7 +139,7 @@ static int check_loan(const struct agent *agent, const struct sampler_loan *loan
 
     if (!event || loan->counter >= event->operand_count)
         return reason_set(why, -EINVAL, "papi.client.sampler has no such counter");
-    if (loan->pid_namespace != sampler_pid_namespace())
+    if (loan->pid_namespace != pid_namespace_id())
         return reason_set(why, -EOPNOTSUPP,
                           "the agent does not see this program's PIDs; run it in the agent's PID namespace");
     if (!(loan->plan.flags & SAMPLER_HAS_RATE) && loan->plan.period < threshold_least_period(event))

@@ -4,6 +4,7 @@
 #include "target/allocation.h"
 #include "target/attach.h"
 #include "util/cgroup_files.h"
+#include "util/pid_namespace.h"
 
 /* For one user, and for all together. */
 static const struct share {
@@ -140,7 +141,7 @@ int users_check_task(const struct agent *agent, pid_t id, struct reason *why)
     if (id <= 0)
         return reason_set(why, -EACCES,
                           "you may measure only your own work; give a command, -p PID or -G JOB");
-    if (threads_have_own_proc() && threads_owner(id) == agent->collector->viewer.owner)
+    if (pid_namespace_has_proc() && threads_owner(id) == agent->collector->viewer.owner)
         return 0;
     return reason_set(
         why, -ESRCH,

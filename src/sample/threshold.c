@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "sys/perf_explain.h"
 #include "sys/ring.h"
+#include "util/pid_namespace.h"
 
 enum {
     /* Below this a hardware event or a clock would interrupt a CPU all the time. */
@@ -177,8 +179,8 @@ struct threshold *threshold_new(struct backend_env *env, const struct event *eve
     static const struct backend backend = {.per_cpu = true, .update = update};
     struct threshold *threshold = ALLOC(struct threshold, .event = event, .serial = serial);
 
-    threshold->sees_all_pids = threads_are_all_visible();
-    threshold->has_own_proc = threads_have_own_proc();
+    threshold->sees_all_pids = pid_namespace_is_first();
+    threshold->has_own_proc = pid_namespace_has_proc();
     threshold->sets.model = (struct counter_set){.backend = &backend, .env = env, .owner = threshold};
     return threshold;
 }

@@ -15,7 +15,7 @@ static const struct encoding *only_counter(const struct event *event, const stru
     return only && only->weight == 1 && operand_takes_turns(only) ? &only->encoding : NULL;
 }
 
-/* PAPI gives one event several presets, and enabling one of them has never given the others. */
+/* PAPI gives one event several presets, and enabling one of them does not give the others. */
 static bool implies(const struct collector *collector, const struct event *cause, const struct event *event,
                     const struct cpu_list *cpus)
 {

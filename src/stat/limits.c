@@ -1,6 +1,7 @@
 #include "stat/limits.h"
 
 #include "backend/snapshots.h"
+#include "sys/perf_explain.h"
 
 enum {
     /* Each takes a turn on the PMU, beside the machine's own groups. */

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 
-#include "sys/perf_event.h"
+#include "sys/perf_explain.h"
 
 bool cgroups_has_run(const char *root, const char *name)
 {

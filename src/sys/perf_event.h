@@ -86,8 +86,3 @@ bool perf_leaves_out_guests(const struct encoding *encoding);
 
 /* Holds the PMU's driver loaded: x86 allocates buffers on every CPU at each first open. Close the result. */
 int perf_hold_driver(int cpu);
-
-/* Turns the kernel's error for an encoding into the error and the cause that a user gets. */
-int perf_explain(int error, const struct encoding *encoding, int cpu, struct reason *why);
-/* The same for a PMU that is not the core's. */
-int perf_explain_box(int error, int cpu, struct reason *why);

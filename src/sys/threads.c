@@ -1,14 +1,10 @@
 #include "sys/threads.h"
 
-#include <sys/stat.h>
-
 #include <inttypes.h>
 #include <sys/stat.h>
 
 /* The kernel's PF_EXITING. */
 #define FLAG_EXITING 0x4U
-/* The kernel's PROC_PID_INIT_INO. */
-#define FIRST_NAMESPACE 0xEFFFFFFCU
 
 int threads_stat(pid_t pid, struct process_stat *stat)
 {
@@ -30,13 +26,6 @@ int threads_stat(pid_t pid, struct process_stat *stat)
     snprintf(found.command, COMMAND_SIZE, "%.*s", (int)(end - start - 1), start + 1);
     *stat = found;
     return 0;
-}
-
-bool threads_are_all_visible(void)
-{
-    struct stat status;
-
-    return stat("/proc/self/ns/pid", &status) < 0 || status.st_ino == FIRST_NAMESPACE;
 }
 
 /* Whether the line has the same id each time: the real one, the effective one, the saved one and that for
@@ -68,11 +57,6 @@ owner_id threads_owner(pid_t id)
         (file.st_uid != uid && strstr(status, "\nVmSize:")))
         return OWNER_MIXED;
     return OWNER_OF_UID(uid);
-}
-
-bool threads_have_own_proc(void)
-{
-    return file_number(-1, "/proc/self", "stat") == getpid();
 }
 
 uint64_t threads_ticks_now(void)

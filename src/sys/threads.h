@@ -26,10 +26,6 @@ struct thread_ids {
 int threads_stat(pid_t pid, struct process_stat *stat);
 /* Of a process or a thread. It is OWNER_UNSEEN if that is gone. */
 owner_id threads_owner(pid_t id);
-/* Whether every process has a PID that the agent can see, so that 0 stands only for the idle task. */
-bool threads_are_all_visible(void);
-/* False if /proc is that of another PID namespace, where the same PID is another process. */
-bool threads_have_own_proc(void);
 /* The present time, as `start_time` would give it. */
 uint64_t threads_ticks_now(void);
 

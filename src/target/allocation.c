@@ -1,6 +1,6 @@
 #include "target/allocation.h"
 
-#include "sys/threads.h"
+#include "util/pid_namespace.h"
 
 enum {
     /* Of one look. A step has five folders, and one more for each task. */
@@ -98,7 +98,7 @@ static void read_cpus(struct allocation *allocation, const char *folder, const s
 
 void allocation_read(struct allocation *allocation, const char *folder, const struct host *host)
 {
-    if (allocation->certainty != USER_KNOWN && threads_have_own_proc())
+    if (allocation->certainty != USER_KNOWN && pid_namespace_has_proc())
         look_for_user(allocation, folder);
     read_cpus(allocation, folder, host);
 }

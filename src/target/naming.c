@@ -95,10 +95,10 @@ static void explain_folder(const char *folder, int error, const char *what, stru
                    alloc_format("some %s lack their names, as %s has too many entries; remove the old ones",
                                 what, folder));
     else if (error < 0)
-        vec_append(sentences, alloc_format("%s may lack their names, as %s cannot be read (%s); the agent "
-                                           "must run as root, and in a pod "
-                                           "have that folder of the node mounted there",
-                                           what, folder, strerror(-error)));
+        vec_append(sentences,
+                   alloc_format("%s may lack their names, as %s cannot be read (%s); the agent "
+                                "must run as root, and in a pod have that folder of the node mounted there",
+                                what, folder, strerror(-error)));
 }
 
 void naming_list_problems(const struct targets *targets, struct vec *sentences)

@@ -1,7 +1,6 @@
 #include "util/sampler.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 #include <time.h>
 
 /* The words of a loan. Its CPUs follow. */
@@ -60,13 +59,6 @@ struct perf_event_attr sampler_attr(const struct sampler_counter *counter, struc
         attr.sample_stack_user = plan.stack_bytes;
     }
     return attr;
-}
-
-uint64_t sampler_pid_namespace(void)
-{
-    struct stat status;
-
-    return stat("/proc/self/ns/pid", &status) == 0 ? status.st_ino : 0;
 }
 
 /* The weight goes by its bits, as the command may have a locale with a decimal comma. */

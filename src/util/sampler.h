@@ -65,8 +65,6 @@ struct sampler_loan {
 /* It is stopped. A thread's also samples the threads and processes that it will start. */
 struct perf_event_attr sampler_attr(const struct sampler_counter *counter, struct sampler_plan plan,
                                     bool is_of_thread);
-/* Of the calling process, or 0. */
-uint64_t sampler_pid_namespace(void);
 
 /* The caller frees the texts. Parsing a counter returns what follows it, or NULL. */
 char *sampler_print_counter(const struct sampler_counter *counter);

@@ -19,3 +19,10 @@ enum scope scope_of_name(const char *name)
         scope++;
     return scope;
 }
+
+const char *scope_after_prefix(const char *name)
+{
+    const enum scope scope = scope_of_name(name);
+
+    return scope == SCOPE_COUNT ? name : name + strlen(scope_prefix(scope));
+}

@@ -38,3 +38,5 @@ enum scope {
 const char *scope_prefix(enum scope scope);
 /* The scope that a metric's name is in, in any letter case, or SCOPE_COUNT. */
 enum scope scope_of_name(const char *name);
+/* What follows the scope's prefix in the name, or all of a name that has none. */
+const char *scope_after_prefix(const char *name);

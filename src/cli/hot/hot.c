@@ -2,19 +2,17 @@
 #include <inttypes.h>
 
 #include "cli/child.h"
+#include "cli/hot/notes.h"
 #include "cli/hot/print.h"
 #include "cli/hot/samplers.h"
 #include "cli/hot/tasks.h"
-#include "cli/proc.h"
 #include "cli/state.h"
 #include "cli/verbs.h"
+#include "util/pid_namespace.h"
 
 #define DRAIN_GAP (20 * MILLISECOND)
 /* Between two questions to the agent about a hold or a pause. */
 #define STATE_GAP (100 * MILLISECOND)
-/* Of the event, and as a number of periods: more than both is worth a note. */
-#define MUCH_UNSAMPLED 0.2
-#define PERIODS_UNSAMPLED 20
 
 enum {
     DEFAULT_SECONDS = 5,
@@ -149,7 +147,7 @@ static void prepare_tasks(struct hot *hot)
         .cgroup_root = hot->target.root,
         .sample_type = sampler_attr(&(struct sampler_counter){0}, hot->samplers.plan, false).sample_type,
         .leaves_out_idle = text_after(event, "perf.") && strstr(event, "CLOCK"),
-        .is_in_namespace = !proc_has_all()};
+        .is_in_namespace = !pid_namespace_is_first()};
     const bool has_kernel = tasks_init(&hot->tasks);
 
     if (source_is_user())
@@ -225,88 +223,6 @@ static void record(struct hot *hot)
         vec_append(&hot->profile.notes, trouble);
 }
 
-/* Each new thread starts a period of its own, and what it does before the end of that leaves no record. */
-static void note_unsampled(struct hot *hot)
-{
-    struct profile *profile = &hot->profile;
-    const bool is_of_threads = hot->target.form == OF_COMMAND || hot->target.form == OF_PROCESS;
-    const double count =
-        is_of_threads && profile->lost + profile->throttles == 0 ? samplers_count(&hot->samplers) : 0;
-
-    if (count - profile->events > MAX(count * MUCH_UNSAMPLED, PERIODS_UNSAMPLED * profile_period(profile)))
-        vec_append(&profile->notes,
-                   alloc_format("The records stand for only %.0f%% of the event, as when threads end before "
-                                "their first one. -G or --system samples those too.",
-                                100 * profile->events / count));
-    else if (profile->records == 0)
-        vec_append(
-            &profile->notes,
-            alloc_text(
-                "There are no records: the target did not run, or the event did not happen often enough."));
-}
-
-static void note_gaps(struct hot *hot)
-{
-    AUTO_FREE char *description = source_fetch_text("papi.client.sampler");
-    const struct profile *profile = &hot->profile;
-    struct vec *notes = &hot->profile.notes;
-    bool may_have_lost = false;
-
-    vec_for_each (const struct ring, ring, &hot->samplers.rings)
-        may_have_lost = may_have_lost || ring->may_have_lost;
-    if (strcmp(description, hot->samplers.description) != 0)
-        vec_append(notes, alloc_text("A CPU came or went, and was not recorded for all of the time."));
-    else if ((long)hot->samplers.cpu_count < sysconf(_SC_NPROCESSORS_ONLN))
-        vec_append(notes, alloc_format("Only %zu CPUs were recorded: the others lack the event, or the "
-                                       "agent's config leaves them out.",
-                                       hot->samplers.cpu_count));
-    if (may_have_lost)
-        vec_append(
-            notes,
-            alloc_text(
-                "A buffer was full at the end, so more records may be lost than are counted; raise -c."));
-    if (profile->throttles > 0)
-        vec_append(notes,
-                   alloc_format("Recording stopped %" PRIu64
-                                " times, as overflows came too fast. Those are not among the lost; raise -c.",
-                                profile->throttles));
-    if (profile->idle > 0)
-        vec_append(notes, alloc_format("%" PRIu64 " records of idle CPUs%s are left out.", profile->idle,
-                                       proc_has_all() ? "" : ", or from outside this PID namespace,"));
-    if (target_is_gone(&hot->target))
-        vec_append(notes, alloc_text("The target has gone, and the records end there."));
-}
-
-static void note_names(struct hot *hot)
-{
-    const struct profile *profile = &hot->profile;
-    const struct jits *jits = &hot->tasks.jits;
-    struct vec *notes = &hot->profile.notes;
-    bool has_unknown = false;
-
-    vec_for_each (const struct place, place, &hot->tasks.objects.places.all)
-        has_unknown = has_unknown || (place->code == CODE_NATIVE && place_is_unknown(place));
-    if (profile->cut > 0)
-        vec_append(notes,
-                   alloc_format("%" PRIu64 " of the stacks are cut: they are deeper than --stack copies, or "
-                                "have code with neither tables nor frame pointers.",
-                                profile->cut));
-    if (profile->without_room > 0)
-        vec_append(notes,
-                   alloc_format("%" PRIu64
-                                " records lack their callers, as there were too many different stacks.",
-                                profile->without_room));
-    if (has_unknown)
-        vec_append(notes, alloc_format(
-                              "%s is code with no symbols, or of a process that this user may not read.",
-                              profile->has_calls ? "[unknown], or a file's name in brackets," : "[unknown]"));
-    if (jits->refusal)
-        vec_append(notes, alloc_text(jits->refusal));
-    else if (jits->lacks_map)
-        vec_append(notes, alloc_text("Code from a JIT has names only with a /tmp/perf-PID.map: use node "
-                                     "--perf-basic-prof, python -X perf, or jcmd PID Compiler.perfmap."));
-}
-
 /* With a picture in the file, the table goes to stdout. */
 static void print(const struct hot *hot)
 {
@@ -345,9 +261,7 @@ int verb_hot(const struct command *command)
     if (command->program.count == 0 || child_start(&hot.child, &command->program)) {
         start(&hot);
         record(&hot);
-        note_gaps(&hot);
-        note_unsampled(&hot);
-        note_names(&hot);
+        notes_add(&hot.profile, &hot.target, &hot.samplers, &hot.tasks);
         print(&hot);
     }
     samplers_close(&hot.samplers);

@@ -8,9 +8,11 @@
 #include <sys/un.h>
 
 #include "cli/proc.h"
+#include "cli/proc_cgroup.h"
 #include "cli/source.h"
 #include "cli/store.h"
 #include "util/cgroup_files.h"
+#include "util/pid_namespace.h"
 
 enum {
     /* What any user may lock for each CPU. Copies of stacks get more, within a limit for all CPUs. */
@@ -148,7 +150,7 @@ static int borrow(struct samplers *samplers, struct sampler_loan *loan, int *fds
         return reason_set(why, -EIO, "a socket for the agent's samplers cannot be made (%s)",
                           strerror(errno));
     memcpy(loan->socket, address.sun_path + 1, sizeof(loan->socket) - 1);
-    loan->pid_namespace = sampler_pid_namespace();
+    loan->pid_namespace = pid_namespace_id();
 
     AUTO_FREE char *request = sampler_print_loan(loan);
     const int error = store_try("papi.client.borrow", request, why);
@@ -278,7 +280,7 @@ int samplers_open(struct samplers *samplers, const struct target *target, pid_t 
 
     const bool lists_threads = target->form == OF_PROCESS || (target->form == OF_CGROUP && source_is_user());
 
-    if (lists_threads && !proc_is_own())
+    if (lists_threads && !pid_namespace_has_proc())
         return reason_set(why, -ESRCH,
                           "/proc is that of another PID namespace, so the threads of %d cannot be listed",
                           pid);

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <sys/sysmacros.h>
 
+#include "cli/proc_cgroup.h"
+#include "util/pid_namespace.h"
 #include "util/sampler.h"
 
 #define SWEEP_GAP (SECOND / 2)
@@ -71,7 +73,7 @@ static struct thread *get_thread(struct tasks *tasks, struct ids ids, const char
     else
         thread = tree_add(&tasks->threads, ALLOC(struct thread, .tid = ids.tid), tree_by_number);
     if (!name)
-        name = ids.pid != ids.tid && proc_is_own() && proc_read_stat(ids.pid, ids.tid, &stat)
+        name = ids.pid != ids.tid && pid_namespace_has_proc() && proc_read_stat(ids.pid, ids.tid, &stat)
                    ? stat.name
                    : get_known_process(tasks, ids)->command;
     snprintf(thread->name, sizeof(thread->name), "%s", name);
@@ -170,7 +172,7 @@ static void parse_stack(const struct tasks *tasks, const uint64_t *word, struct 
 /* It is not known for a process that has ended before its first record is taken. */
 static const char *find_container(const struct tasks *tasks, pid_t pid)
 {
-    AUTO_FREE char *cgroup = pid > 0 && proc_is_own() ? proc_cgroup(pid, false) : NULL;
+    AUTO_FREE char *cgroup = pid > 0 && pid_namespace_has_proc() ? proc_cgroup(pid, false) : NULL;
 
     return pod_names_read_around(tasks->cgroup_root, cgroup);
 }

@@ -1,5 +1,6 @@
 #include "target/descriptors/task_records.h"
 
+#include "sys/perf_explain.h"
 #include "sys/ring.h"
 
 /* Room for 1,600 records. The agent wakes when a quarter of it is used. */
