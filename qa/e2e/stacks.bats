@@ -57,6 +57,13 @@ assert_line() {
     done
 }
 
+@test "a stub of the PLT has the name of its function, and its callers" {
+    pmcd_start
+    papi hot --folded -o "$WORK/folded" -e page-faults -c 100 -- "$BUILD/calls" stub 200
+    cat "$WORK/folded"
+    assert_between "$(share ';main;outer;middle;fault_in_stub;getppid@plt ' <"$WORK/folded")" 90 100
+}
+
 @test "C++ names are demangled, but for one that would take gigabytes" {
     pmcd_start
     assert_line ';middle;_Z4bomb[^;]*;shop::Cart<int>::total.int. const ' -- "$BUILD/calls" c++ 600
@@ -144,7 +151,7 @@ assert_runtime_line() {
         run_commands example docs/slow-service.md' 3>&-
     grep -qE '[0-9] visitors$' transcript
     grep -q '< is_known < count_visit < count_visitors < main' transcript
-    grep -q 'strcmp@plt' visitors.svg
+    grep -q '<title>is_known ' visitors.svg
     grep -qE 'changed most is .*, which fell by [6-9][0-9]%' transcript
     xmllint --noout visitors.svg
 }

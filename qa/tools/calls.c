@@ -82,6 +82,17 @@ KEPT static void measure(void)
             abort();
 }
 
+/* A page fault in the PLT's stub, where a timer seldom stops some CPUs. The PLT follows _init, on another
+ * page than this. */
+KEPT __attribute__((aligned(4096))) static void fault_in_stub(void)
+{
+    extern char init[] __asm__("_init");
+
+    madvise(init - (uintptr_t)init % 4096, 4096, MADV_DONTNEED);
+    getppid();
+    NO_TAIL_CALL();
+}
+
 KEPT static void descend(int depth)
 {
     volatile char room[256];
@@ -224,10 +235,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*work)(void);
-    } kinds[] = {
-        {"leaf", leaf},         {"five", five}, {"strlen", measure}, {"deep", deep},
-        {"signal", in_handler}, {"c++", bomb},  {"jit", compiled},   {"threads", start_thread_and_wait},
-        {"gaps", gaps}};
+    } kinds[] = {{"leaf", leaf},         {"five", five},
+                 {"strlen", measure},    {"deep", deep},
+                 {"signal", in_handler}, {"c++", bomb},
+                 {"jit", compiled},      {"threads", start_thread_and_wait},
+                 {"gaps", gaps},         {"stub", fault_in_stub}};
 
     word = argc > 3 ? argv[3] : "";
     for (size_t i = 0; i < COUNT_OF(kinds) && argc >= 3; i++) {
@@ -236,5 +248,6 @@ int main(int argc, char **argv)
             return EXIT_SUCCESS;
         }
     }
-    errx(EXIT_FAILURE, "usage: calls leaf|five|strlen|deep|signal|c++|jit|threads|gaps MILLISECONDS [WORD]");
+    errx(EXIT_FAILURE,
+         "usage: calls leaf|five|strlen|deep|signal|c++|jit|threads|gaps|stub MILLISECONDS [WORD]");
 }
