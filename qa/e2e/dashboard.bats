@@ -44,8 +44,8 @@ need_prometheus() {
     start_beside in_cgroup "$victim" nice -n 5 "$BUILD/workload" nops "${CPUS[0]}" 0
     start_beside in_cgroup "$CONTAINER" "$BUILD/workload" nops "${CPUS[0]}" 0
 
-    has_lasted() { assert_between "$(promql_values instance:papi_window:seconds)" 6 1000; }
-    WAIT_SECONDS=30 eventually has_lasted
+    has_lasted() { assert_between "$(promql_values instance:papi_scraped:seconds)" 14 1000; }
+    WAIT_SECONDS=40 eventually has_lasted
     ask_dashboard "$PROXY" shop web >"$WORK/panels"
     assert_equal "$(empty_panels "$WORK/panels")" \
         "$(jq -r '[.panels[] | select(.fieldConfig.defaults.noValue // "" | contains("needs a PMU")).title] | join("; ")' "$SOURCE/etc/grafana/hwpapi.json")"
@@ -103,4 +103,27 @@ container() {
         "$(near 'pod:papi_faults:rate5m{pod_name="crash"}' 3 0.1)" \
         "$(near 'pod:papi_faults:rate5m{instance="b"}' 10 0.1)" "$(near 'sum(socket:papi_package_joules:rate5m)' 100 0.1)" \
         'absent(pod:papi_faults:rate5m{instance=~"c|d"})'
+}
+
+# bats test_tags=beside
+@test "a new agent's rates are true though its counters began before its uptime, and none come from a scrape during its start" {
+    local a='instance="a", started="1"' b='instance="b", started="1"' name
+    local pod="$a"', namespace="shop", pod_name="web", container_name="app", container="1"'
+    need_prometheus
+    # The node's counters are 20 s ahead, and the container's 10 s.
+    series papi_control_uptime "$a" '_x28 10e9+60e9x2'
+    for name in energy_package memory_read_bytes memory_write_bytes; do
+        series papi_persocket_$name "$a, event=\"$name\"" '_x28 3000+6000x2'
+        series papi_system_$name "$a, event=\"$name\"" '_x28 3000+6000x2'
+    done
+    series papi_attached_cgroup_elapsed "$pod" '_x28 20e9+60e9x2'
+    series papi_cgroup_perf_PAGE_FAULTS "$pod" '_x28 200+600x2'
+
+    series papi_control_uptime "$b" '_x28 0 50e9 110e9'
+    series papi_persocket_energy_package "$b" '_x29 5500 11500'
+    series papi_system_energy_package "$b" '_x29 5500 11500'
+
+    assert_rules "$(near 'socket:papi_package_joules:rate5m{instance="a"}' 100 0.1)" "$(near socket:papi_memory_bytes:rate5m 100 0.1)" \
+        "$(near 'instance:papi_counts:rate5m{instance="a"}' 100 0.1)" "$(near pod:papi_faults:rate5m 10 0.1)" \
+        'absent({__name__=~"socket:.+|instance:papi_counts:rate5m", instance="b"})'
 }

@@ -158,6 +158,7 @@ check_restart() {
     assert_always "pod:papi_cpus:rate5m{pod_name=\"web\"} and on (instance) instance:papi_window:seconds{started!=\"$before\"}" $since 0.18 0.22
     assert_always 'pod:papi_ipc:ratio_rate5m{pod_name="web"}' $since 1.455 1.545
     assert_always 'sum(socket:papi_package_joules:rate5m)' $since 95 105
+    assert_always 'instance:papi_counts:rate5m{counter="energy_package"}' $since 95 105
     assert_equal "$(promql 'resets({__name__="papi_cgroup_perf_TASK_CLOCK"}[1h]) > 0')" '[]'
 }
 
