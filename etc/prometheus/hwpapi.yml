@@ -42,6 +42,7 @@ groups:
         expr: rate(papi_control_uptime[5m]) / 1e9 and papi_control_uptime and papi_control_uptime offset 5m
       # For a new series rate() guesses when it was 0, and each counter began at its own time. Then the rules take the growth since
       # the first scrape, in these seconds. Fewer would show that a scrape takes a while, and at an uptime of 0 not all was on yet.
+      # They do not divide by a recorded time: a scrape can arrive between two rules.
       - record: instance:papi_scraped:seconds
         expr: |
           (papi_control_uptime - (min_over_time(papi_control_uptime[5m]) > 0)) / 1e9 > 12
@@ -52,20 +53,23 @@ groups:
           sum without (event, units) (
             rate(papi_persocket_memory_read_bytes[5m]) / on (instance, job, started) group_left instance:papi_counted:ratio_rate5m
             or (papi_persocket_memory_read_bytes - min_over_time(papi_persocket_memory_read_bytes[5m]))
-              / on (instance, job, started) group_left instance:papi_scraped:seconds)
+              / on (instance, job, started) group_left () (papi_control_uptime - min_over_time(papi_control_uptime[5m])) * 1e9
+              and on (instance, job, started) instance:papi_scraped:seconds)
       - record: socket:papi_memory_bytes:rate5m
         labels: {direction: write}
         expr: |
           sum without (event, units) (
             rate(papi_persocket_memory_write_bytes[5m]) / on (instance, job, started) group_left instance:papi_counted:ratio_rate5m
             or (papi_persocket_memory_write_bytes - min_over_time(papi_persocket_memory_write_bytes[5m]))
-              / on (instance, job, started) group_left instance:papi_scraped:seconds)
+              / on (instance, job, started) group_left () (papi_control_uptime - min_over_time(papi_control_uptime[5m])) * 1e9
+              and on (instance, job, started) instance:papi_scraped:seconds)
       - record: socket:papi_package_joules:rate5m
         expr: |
           sum without (event, units) (
             rate(papi_persocket_energy_package[5m]) / on (instance, job, started) group_left instance:papi_counted:ratio_rate5m
             or (papi_persocket_energy_package - min_over_time(papi_persocket_energy_package[5m]))
-              / on (instance, job, started) group_left instance:papi_scraped:seconds)
+              / on (instance, job, started) group_left () (papi_control_uptime - min_over_time(papi_control_uptime[5m])) * 1e9
+              and on (instance, job, started) instance:papi_scraped:seconds)
       - record: cpu:papi_frequency_hertz:ratio_rate5m
         expr: |
           1e9 * sum without (event) (rate(papi_percpu_frequency_cycles[5m]))
@@ -349,20 +353,22 @@ groups:
             (
               label_replace({__name__=~"papi_system_.+|papi_attached_idle_time"}, "counter", "$2", "__name__", "papi_(system|attached)_(.+)")
               - label_replace({__name__=~"papi_system_.+|papi_attached_idle_time"} offset 5m, "counter", "$2", "__name__", "papi_(system|attached)_(.+)") >= 0
-            ) / on (instance, started) group_left instance:papi_window:seconds
+            ) / on (instance, job, started) group_left () (papi_control_uptime - papi_control_uptime offset 5m) * 1e9
+            and on (instance, started) instance:papi_window:seconds
             or (
               label_replace({__name__=~"papi_system_.+|papi_attached_idle_time"}, "counter", "$2", "__name__", "papi_(system|attached)_(.+)")
               - ignoring (counter) group_left min_over_time({__name__=~"papi_system_.+|papi_attached_idle_time"}[5m])
-            ) / on (instance, job, started) group_left instance:papi_scraped:seconds
+            ) / on (instance, job, started) group_left () (papi_control_uptime - min_over_time(papi_control_uptime[5m])) * 1e9
+            and on (instance, job, started) instance:papi_scraped:seconds
           )
       # The containers that the agent finds at its start are counted from a little before its uptime.
-      - record: container:papi_window:seconds
+      - record: container:papi_head_start:seconds
         expr: |
-          max by (instance, started, container) (
-            (last_over_time(papi_attached_cgroup_elapsed{pod_name!=""}[5m]) unless papi_attached_cgroup_elapsed offset 5m) / 1e9
-              > on (instance, started) group_left instance:papi_window:seconds
-            or last_over_time(papi_attached_cgroup_elapsed{pod_name!=""}[5m]) * 0 + on (instance, started) group_left instance:papi_window:seconds
-          )
+          max by (instance, job, started, container) (
+            (last_over_time(papi_attached_cgroup_elapsed{pod_name!=""}[5m])
+              - on (instance, job, started) group_left () (papi_control_uptime unless papi_control_uptime offset 5m)) / 1e9 > 0
+            or last_over_time(papi_attached_cgroup_elapsed{pod_name!=""}[5m]) * 0
+          ) and on (instance, started) instance:papi_window:seconds
       - record: container:papi_counts:rate5m
         expr: |
           sum by (instance, namespace, pod_name, container_name, counter) (
@@ -374,7 +380,10 @@ groups:
               or label_replace(last_over_time({__name__=~"papi_cgroup_.+|papi_attached_cgroup_(waiting|stalled|throttled)", pod_name!=""}[5m]),
                 "counter", "$2", "__name__", "papi_(attached_)?cgroup_(.+)")
                 unless on (instance, started, container) papi_attached_cgroup_elapsed offset 5m
-            ) / on (instance, started, container) group_left container:papi_window:seconds
+            ) / on (instance, job, started, container) group_left () (
+              container:papi_head_start:seconds + on (instance, job, started) group_left ()
+                (papi_control_uptime - (papi_control_uptime offset 5m or papi_control_uptime * 0)) / 1e9
+            )
           )
 
       # These need no PMU. The machine's task-clock also runs while a CPU is idle.
