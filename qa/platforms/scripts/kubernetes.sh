@@ -150,11 +150,14 @@ assert_always() {
 }
 
 check_restart() {
-    local before since=$EPOCHSECONDS
+    local before since=$EPOCHSECONDS web='{pod_name="web", container_name="app"}'
+    local used=papi_cgroup_perf_TASK_CLOCK$web
     before=$(promql papi_control_uptime | jq -r '.[].metric.started')
     kubectl -n pmdapapi delete pod --all
     await 400 has_series "papi_control_uptime{started!=\"$before\"} > 70e9"
-    assert_always 'irate(papi_cgroup_perf_TASK_CLOCK{pod_name="web", container_name="app"}[5m]) / 1e9' $since 0.18 0.22
+    # Prometheus dates a scrape by its start, and here it takes seconds. So its own clock is asked only over scrape.yml's interval.
+    assert_always "irate(${used}[5m]) / ignoring (event) irate(papi_attached_cgroup_elapsed${web}[5m])" $since 0.18 0.22
+    assert_always "($used - $used offset 30s) / (timestamp($used) - timestamp($used offset 30s)) / 1e9" $since 0.18 0.22
     assert_always "pod:papi_cpus:rate5m{pod_name=\"web\"} and on (instance) instance:papi_window:seconds{started!=\"$before\"}" $since 0.18 0.22
     assert_always 'pod:papi_ipc:ratio_rate5m{pod_name="web"}' $since 1.455 1.545
     assert_always 'sum(socket:papi_package_joules:rate5m)' $since 95 105
