@@ -21,8 +21,9 @@ pod() {
     printf -- '---\n{apiVersion: v1, kind: Pod, metadata: {name: %s, namespace: shop}, spec: {nodeName: node1, terminationGracePeriodSeconds: 1, %s}}\n' "$@"
 }
 
+# The pod's status gets the seconds that it ran. Its CPU time would also have the runtime's work to set it up.
 faults() {
-    echo "exec workload faults 0 $1"
+    echo "exec busybox time -f %e -o /dev/termination-log workload faults 0 $1"
 }
 
 # faults_of POD CONTAINER: of each of its runs, also those that have gone.
@@ -69,7 +70,7 @@ check_known_counts() {
 }
 
 check_odd_pods() {
-    local name count runs
+    local name count runs seconds
     pod static "restartPolicy: Never, containers: [$(container app "$(faults 70000)")]" >/run/manifests/static.yaml
     {
         pod init "restartPolicy: Never, initContainers: [$(container setup "$(faults 60000)")], containers: [$(container app "$(faults 80000)")]"
@@ -84,6 +85,8 @@ check_odd_pods() {
     # By itself, so that it is over in a second even here.
     pod short "restartPolicy: Never, containers: [$(container app "$(faults 10000)")]" | kubectl apply -f -
     await 300 is_over short
+    seconds=$(api /api/v1/namespaces/shop/pods/short | jq -r '.status.containerStatuses[0].state.terminated.message')
+    assert_between "$seconds" 0 0.99
     kubectl -n shop delete pod short
     sleep 25
     assert_near $(($(faults_of short app) - START_FAULTS)) 10000 3
@@ -103,8 +106,8 @@ check_odd_pods() {
     # The kubelet itself cannot run the longest name that the API takes.
     grep -q "$TOO_LONG.*file name too long" "$WORK/kubelet.log"
     assert_equal "$(promql "count_over_time({pod_name=\"$TOO_LONG\"}[1h])")" '[]'
-    figure "$DRIVER: a pod of $(promql_values 'papi_cgroup_perf_TASK_CLOCK{pod_name="short", container_name="app"} / 1e9') s has" \
-        "$(($(faults_of short app) - START_FAULTS)) of its 10000 faults, and the runs of a crash loop ${runs[*]} of 90000"
+    figure "$DRIVER: a pod of $seconds s has $(($(faults_of short app) - START_FAULTS)) of its 10000 faults," \
+        "and the runs of a crash loop ${runs[*]} of 90000"
 }
 
 # It wants a whole CPU, and its limit gives it a fifth.
