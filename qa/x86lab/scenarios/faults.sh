@@ -16,9 +16,10 @@ start_with() {
     sleep 1.5
 }
 
-# assert_false EVENT SENTENCE_GLOB
+# assert_false EVENT SENTENCE_GLOB [SECONDS]: the sentence is about those seconds, as it has what was counted since the last fetch.
 assert_false() {
     assert_equal "$(pminfo -f papi.{system,percpu,persocket,cgroup}."$1" | grep ' value ' || true)" ''
+    sleep "${3:-0}"
     assert_like "$(value papi.event.state "$1")" "$2, which cannot be; *"
     assert_equal "$(value papi.event.state_code "$1")" 8
 }
@@ -53,11 +54,9 @@ assert_near "${COUNTED[0]}" 0.2 5
 lacks=papi.coverage.cgroup.lacks
 assert_equal "$(value $lacks.topdown_frontend_bound "$CGROUP/new") $(value $lacks.topdown_retiring "$CGROUP/new")" '1 0'
 
-# The sentence has the share since the last fetch. A delay in a change of turns skews it, so this fetch spans many.
+# A delay in a change of turns skews the share, so it has to span many.
 start_with 0x19c 15.6 topdown
-sleep 4
-assert_like "$(value papi.event.state topdown_backend_bound)" 'topdown_frontend_bound came to 31[0-4]% of the slots of cpu0, *'
-for share in frontend_bound backend_bound; do assert_false topdown_$share 'topdown_frontend_bound came to +([0-9])% of the slots of cpu0'; done
+for share in frontend_bound backend_bound; do assert_false topdown_$share 'topdown_frontend_bound came to 31[0-4]% of the slots of cpu0' 4; done
 
 start_with 0xc0 7.5e-8 ipc
 assert_false TOT_INS 'cpu0 counted +([0-9]) instructions in +([0-9]) cycles'
